@@ -1,0 +1,57 @@
+import type { Document } from '../openstack/cloud.js';
+import type { ReadContext, ResourceState } from './context.js';
+
+/**
+ * How long a value holds: for the resource's life, until Convect next changes the resource, or not at all.
+ * A plan knows a stable attribute even of a resource that it will update.
+ */
+export type Freshness = 'stable' | 'cached' | 'live';
+
+export type AttributeKind = 'string' | 'integer' | 'boolean' | 'list' | 'map';
+
+interface Described {
+  readonly description?: string;
+  readonly kind?: AttributeKind;
+  readonly secret?: boolean;
+}
+
+/** Values may be plain data or exact values. */
+export type Attribute<P> = Described &
+  (
+    | {
+        readonly freshness: Freshness;
+        /** `document` gives what the type's `read` gives, and attributes that are fetched together share that call. */
+        fetch(context: ReadContext<P>, document: () => Promise<Document>): Promise<unknown>;
+      }
+    | {
+        /** Needs no call. A plan runs it too, with the planned `values`, if `inPlan` says that it reads nothing else. */
+        compute(state: ResourceState<P>): unknown;
+        readonly inPlan?: boolean;
+      }
+  );
+
+function field<P>(freshness: Freshness, name: string, about?: Described): Attribute<P> {
+  return { ...about, freshness, fetch: async (_context, document) => (await document())[name] };
+}
+
+/** From names to a kind and a description. */
+type Fields = Readonly<Record<string, readonly [kind: AttributeKind, description: string]>>;
+
+function fields(freshness: Freshness): (declared: Fields) => Record<string, Attribute<unknown>> {
+  return (declared) =>
+    Object.fromEntries(
+      Object.entries(declared).map(([name, [kind, description]]) => [
+        name,
+        field(freshness, name, { kind, description }),
+      ]),
+    );
+}
+
+export const attr = {
+  /** Members of the document that `read` gives, under their own names. So are `cached` and `live`. */
+  stable: fields('stable'),
+  cached: fields('cached'),
+  live: fields('live'),
+  /** A member of that document with another name. */
+  field,
+};

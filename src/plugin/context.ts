@@ -1,0 +1,93 @@
+// What a resource type's handlers are given.
+import type { Cloud } from '../openstack/cloud.js';
+import type { Path } from '../template/diagnostic.js';
+import type { Json, Unknown, Value, ValueMap } from '../template/value.js';
+import type { NestedStack } from './nested.js';
+
+/** Properties before an apply: any of them, at any depth, may be UNKNOWN. */
+export type Planned<T> =
+  Unknown | (T extends readonly (infer Item)[] ? Planned<Item>[] : T extends object ? PlannedMembers<T> : T);
+export type PlannedMembers<T> = { readonly [K in keyof T]: Planned<T[K]> };
+
+export interface StackInfo {
+  readonly id: string;
+  readonly name: string;
+  readonly rootId: string;
+  readonly projectId: string;
+}
+
+/** A resource as it is recorded. */
+export interface ResourceState<P> {
+  /** Its name in the template. */
+  readonly name: string;
+  readonly stack: StackInfo;
+  /** Converted to the schema, with defaults filled in, old names translated and names resolved to ids. */
+  readonly properties: P;
+  /** The same as exact values, with their secret marks. */
+  readonly values: ValueMap;
+  readonly metadata: Value;
+  readonly physicalId: string | undefined;
+  /** What the handlers have recorded. It is encrypted at rest. */
+  readonly data: Readonly<Record<string, Json | undefined>>;
+}
+
+/** For handlers that only read. */
+export interface ReadContext<P> extends ResourceState<P> {
+  readonly cloud: Cloud;
+  /** Unique to this instance and fixed before its first call. It rides in calls, so that `find` can tell what they made. */
+  readonly marker: string;
+  /** `STACK-RESOURCE-SUFFIX`, as Heat names things, at most `limit` characters long. The suffix is unique to this instance. */
+  defaultName(limit?: number): string;
+}
+
+export interface Context<P> extends ReadContext<P> {
+  /** An earlier run of this action was cut short or failed, so part of its work may be done. */
+  readonly resumed: boolean;
+  /** When this action first started, in milliseconds since the epoch. */
+  readonly startedAt: number;
+  /** Fires when the operation is cancelled, superseded or out of time. Let calls finish; only waits stop. */
+  readonly signal: AbortSignal;
+  /** Makes progress durable. `data` is merged into what is there, and `undefined` removes a key. */
+  record(progress: { physicalId?: string; data?: Readonly<Record<string, Json | undefined>> }): Promise<void>;
+  /** Asks at once and then ever more slowly, until `check` gives something other than `undefined` or `false`. */
+  waitFor<T>(what: string, check: () => Promise<T | undefined | false>): Promise<T>;
+  sleep(milliseconds: number): Promise<void>;
+}
+
+export interface Change<P> {
+  /** The properties that were last applied in full. */
+  readonly previous: P;
+  /** Those that differ, and those that an unfinished update may have touched. */
+  readonly changed: ReadonlySet<keyof P & string>;
+}
+
+/** For a type's own validation. It runs in a plan, and again at apply when all is known. */
+export interface CheckContext<P> {
+  readonly properties: PlannedMembers<P>;
+  /** Absent in `validate`, which uses no cloud. */
+  readonly cloud: Cloud | undefined;
+  readonly report: {
+    error(property: string | Path, message: string, suggestion?: string): void;
+    warning(property: string | Path, message: string, suggestion?: string): void;
+  };
+}
+
+/** Names a relation to a thing: `['subnet', network]` is "a subnet of that network". */
+export type Key = readonly [kind: string, subject: unknown];
+
+/**
+ * For declaring implicit dependencies. Properties are as written, with parameters filled in, old names translated and
+ * an opaque string in place of each reference to another resource. They are not checked yet, and names are not resolved.
+ */
+export interface OrderContext<P> {
+  readonly properties: Partial<P>;
+  /** The opaque string that stands for `get_resource` of this resource. */
+  readonly reference: string;
+  /** The resource of the same stack that a value refers to, if it refers to one. */
+  sibling(reference: unknown): { type: string; properties: Record<string, unknown> } | undefined;
+}
+
+export interface CompositeState<P> extends ResourceState<P> {
+  readonly updatePolicy: ValueMap;
+  readonly nested: NestedStack;
+}

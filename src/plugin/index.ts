@@ -1,0 +1,9 @@
+// `convect/plugin`: all that a resource type may use.
+export * from '../openstack/cloud.js';
+export { type Infer, Prop, type PropertySchema, type Props, prop } from '../template/schema.js';
+export { suggest } from '../template/suggest.js';
+export * from '../template/value.js';
+export * from './attribute.js';
+export * from './context.js';
+export * from './nested.js';
+export * from './resource-type.js';

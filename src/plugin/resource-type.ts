@@ -1,0 +1,118 @@
+// The contract of a resource type.
+import type { Cloud, Document } from '../openstack/cloud.js';
+import type { Infer, Props } from '../template/schema.js';
+import type { Json, ValueMap } from '../template/value.js';
+import type { Attribute } from './attribute.js';
+import type {
+  Change,
+  CheckContext,
+  Context,
+  Key,
+  OrderContext,
+  PlannedMembers,
+  ReadContext,
+  ResourceState,
+} from './context.js';
+import type { Composite } from './nested.js';
+
+export interface Handlers<P> {
+  /** Rewrites old forms that `replacedBy` cannot express. Runs first, on values that may be secret or UNKNOWN. */
+  translate?(values: ValueMap): ValueMap;
+  /** Rules that the schema cannot express. */
+  check?(context: CheckContext<P>): void | Promise<void>;
+  /** Implicit dependencies: a resource comes after all that provide a key that it names. Keys without a subject are ignored. */
+  order?(context: OrderContext<P>): { provides?: readonly Key[]; after?: readonly Key[] };
+
+  /**
+   * Updatable properties among those changed that call for a replacement all the same. It must change nothing.
+   * It is also asked when nothing has changed, so that a policy can demand a replacement on every update.
+   */
+  replaceOn?(next: PlannedMembers<P>, change: Change<P>): readonly (keyof P & string)[];
+  /** Whether a resource whose create or update failed can be mended in place. Without this, it is replaced. */
+  usable?(context: ReadContext<P>): Promise<boolean>;
+  /**
+   * What only one resource can hold at a time, such as an address. Before another resource takes one of these, an
+   * outgoing holder is asked to `release`; a type that has no `release` is deleted first.
+   */
+  claims?(state: Pick<ResourceState<P>, 'properties' | 'data'>): readonly string[];
+  release?(context: Context<P>): Promise<void>;
+  /** Undoes `release`, when a rollback returns to this resource. */
+  reclaim?(context: Context<P>): Promise<void>;
+
+  /**
+   * Finds what an unfinished `create` made, by `context.marker` or a unique key, and gives its physical id.
+   * A mere look-alike is not it: throw an error that names the candidates.
+   */
+  find?(context: ReadContext<P>): Promise<string | undefined>;
+  /**
+   * Makes the resource, records its physical id at once, and waits until it is ready. The intent is durable before it
+   * runs. After a crash `find` runs, then this again, so it skips what is done.
+   * A type that records no physical id gets one made up.
+   */
+  create?(context: Context<P>): Promise<void>;
+  /** May run again after a crash, perhaps towards other properties, so it works from what the cloud has. */
+  update?(context: Context<P>, change: Change<P>): Promise<void>;
+  /** Succeeds if the resource is already gone. After an unfinished `create` there may be data and no physical id. */
+  delete?(context: Context<P>): Promise<void>;
+  /** The cloud's document, which is the attribute `show`; `undefined` if the resource is gone. */
+  read?(context: ReadContext<P>): Promise<Document | undefined>;
+
+  suspend?(context: Context<P>): Promise<void>;
+  resume?(context: Context<P>): Promise<void>;
+  /** Heat's "check" action: throws if the resource is unwell. Without this, it is well if `read` finds it. */
+  verify?(context: Context<P>): Promise<void>;
+  /** Saves the resource's contents, and gives what `restore` and `deleteSnapshot` need. Also runs for `deletion_policy: Snapshot`. */
+  snapshot?(context: Context<P>): Promise<Json>;
+  deleteSnapshot?(context: ReadContext<P>, snapshot: Json): Promise<void>;
+  /** Properties to lay over the template's, so that the resource is made from the snapshot; `undefined` removes one. */
+  restore?(snapshot: Json, properties: P): Readonly<Record<string, Json | undefined>>;
+
+  /** What `get_resource` gives, where that is not the physical id. */
+  referenceId?(state: ResourceState<P>): string;
+  readonly composite?: Composite<P>;
+}
+
+export interface ResourceType<S extends Props = Props> extends Handlers<Infer<S>> {
+  readonly type: string;
+  readonly description: string;
+  /** The service that the cloud must have, such as `network`. */
+  readonly service?: string;
+  /** What to use instead; shown as a warning. */
+  readonly deprecated?: string;
+  readonly properties: S;
+  /** Takes any property, and has any attribute. */
+  readonly open?: boolean;
+  readonly updatePolicy?: Props;
+  readonly attributes?: Readonly<Record<string, Attribute<Infer<S>>>>;
+  /** Its handlers touch nothing outside the store, so the engine need not commit before it runs them. */
+  readonly local?: boolean;
+}
+
+/** Declares a type. The schema gives the handlers their types. */
+export function defineResource<S extends Props>(type: ResourceType<S>): ResourceType<S> {
+  return type;
+}
+
+/** A kind of thing in the cloud that templates name. It serves `prop.idOf` and the custom constraint of the same name. */
+export interface Finder {
+  /** Such as `neutron.network`. */
+  readonly kind: string;
+  readonly service: string;
+  /** The id for a name or an id. It only reads, and throws `LookupFailed` when there is no match or several. */
+  find(cloud: Cloud, nameOrId: string): Promise<string>;
+}
+
+export class LookupFailed extends Error {
+  constructor(
+    message: string,
+    readonly suggestion?: string,
+  ) {
+    super(message);
+  }
+}
+
+/** A set of types and finders, such as those of one service. */
+export interface Plugin {
+  readonly types?: readonly ResourceType[];
+  readonly finders?: readonly Finder[];
+}

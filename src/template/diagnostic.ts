@@ -1,0 +1,48 @@
+/** Keys and indexes from the top of a document. */
+export type Path = readonly (string | number)[];
+
+/** A place in a file. Lines and columns are worked out from it only when there is something to report. */
+export interface Place {
+  readonly file: string;
+  readonly path: Path;
+  /** Points at the last key of the path instead of its value. */
+  readonly atKey?: boolean;
+  /** Set where the place is known without a path, as for a syntax error. Both count from 1. */
+  readonly position?: { readonly line: number; readonly column: number };
+}
+
+/** A fault or a doubt, with where it is. */
+export interface Problem extends Place {
+  readonly severity: 'error' | 'warning';
+  readonly message: string;
+  readonly suggestion?: string;
+  /** Names a kind of problem that callers tell apart, such as `unknown-parameter`. */
+  readonly code?: string;
+  /** The resources, from the root stack down, through which a nested template was reached. */
+  readonly via?: readonly string[];
+}
+
+/** A problem as users see it. */
+export interface Diagnostic {
+  readonly severity: 'error' | 'warning';
+  readonly message: string;
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  /** The text of that line. */
+  readonly source?: string;
+  readonly suggestion?: string;
+  readonly code?: string;
+  readonly via?: readonly string[];
+}
+
+export type Report = (problem: Problem) => void;
+
+export const within = (place: Place, ...path: Path): Place => ({ file: place.file, path: [...place.path, ...path] });
+
+/** Thrown where evaluation cannot go on. */
+export class ProblemError extends Error {
+  constructor(readonly problem: Problem) {
+    super(problem.message);
+  }
+}
