@@ -7,6 +7,9 @@ export class Float {
 
 /** Marks a value, and all that is derived from it, as one to encrypt at rest and mask in plans and errors. */
 export class Secret {
+  // Without a member of its own, the compiler would take a Float for a Secret.
+  declare readonly isSecret: true;
+
   constructor(readonly value: Value) {}
 }
 
