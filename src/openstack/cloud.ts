@@ -3,9 +3,38 @@
 /** A JSON document of the cloud. Callers say which members they rely on. */
 export type Document = Record<string, unknown>;
 
+export type Query = Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
+
+export type Method = 'GET' | 'HEAD' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+
 export interface RequestOptions {
-  readonly query?: Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
+  readonly query?: Query;
   readonly headers?: Readonly<Record<string, string>>;
+  /** The highest microversion to use, where a later one removed something. */
+  readonly microversion?: string;
+  /** Whether the call may be sent again after its reply was lost. By default, all but POST and PATCH may. */
+  readonly repeatable?: boolean;
+}
+
+export interface Reply {
+  readonly status: number;
+  /** Names are in lower case. */
+  readonly headers: Readonly<Record<string, string | undefined>>;
+  readonly body: Buffer;
+}
+
+/** How to read items of one kind, singly or many at once. */
+export interface Collection {
+  /** An item is at `PATH/ID`. */
+  readonly path: string;
+  /** The member that wraps an item; absent where items come bare. */
+  readonly item?: string;
+  /** The member that holds the list. */
+  readonly items: string;
+  /** Where whole items are listed, if not at `path`. */
+  readonly listPath?: string;
+  /** The list takes several `id` filters. */
+  readonly filtersById?: boolean;
 }
 
 /** One service of the catalog. Paths are relative to its versioned root: `/networks`, `/servers/ID`. */
@@ -17,6 +46,14 @@ export interface Service {
   delete(path: string, options?: RequestOptions): Promise<void>;
   /** Every item of the list named `key`, from all pages. */
   list<T = Document>(path: string, key: string, options?: RequestOptions): Promise<T[]>;
+  /** An item as it is now, or `undefined` if it is gone. Many polls at a time share a list call where that is cheaper. */
+  poll<T = Document>(collection: Collection, id: string): Promise<T | undefined>;
+  /** For bodies that are not JSON, and for a reply's headers. */
+  request(method: Method, path: string, options?: RequestOptions & { body?: string | Uint8Array }): Promise<Reply>;
+  /** Whether calls can use this microversion. */
+  supports(microversion: string): Promise<boolean>;
+  /** The versioned root. */
+  url(): Promise<string>;
 }
 
 export interface Identity {
@@ -51,4 +88,33 @@ export class CloudError extends Error {
 }
 
 /** The cloud did not answer, or refused the login. Nothing is wrong with the resource, so its work stays resumable. */
-export class CloudUnavailable extends Error {}
+export class CloudUnavailable extends Error {
+  constructor(
+    message: string,
+    /** Where a gateway or the service did answer, such as 503. */
+    readonly status?: number,
+  ) {
+    super(message);
+  }
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): error is CloudError {
+  return error instanceof CloudError && statuses.includes(error.status);
+}
+
+/** What a call gives, or `undefined` if its subject does not exist. */
+export async function unlessGone<T>(call: Promise<T>): Promise<T | undefined> {
+  try {
+    return await call;
+  } catch (error) {
+    if (hasStatus(error, 404)) return undefined;
+    throw error;
+  }
+}
+
+/** Text as one segment of a path. */
+export function segment(text: string): string {
+  // No escape keeps these from meaning another path.
+  if (/^\.{0,2}$/.test(text)) throw new CloudError(`Nothing in a cloud can be called "${text}".`, 404);
+  return encodeURIComponent(text);
+}

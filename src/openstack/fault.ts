@@ -1,0 +1,53 @@
+// Reads replies: their JSON, and the reason in each service's own shape of error.
+import { STATUS_CODES } from 'node:http';
+import { CloudUnavailable, type Document, type Reply } from './cloud.js';
+
+const MAX_REASON_LENGTH = 1000;
+const REASON_MEMBERS = ['message', 'faultstring', 'description', 'detail', 'title'];
+
+const isDocument = (value: unknown): value is Document => typeof value === 'object' && value !== null;
+
+function findReason(body: unknown, depth: number): { reason: string; fault?: string } | undefined {
+  if (!isDocument(body) || depth > 2) return undefined;
+  const member = REASON_MEMBERS.find((name) => typeof body[name] === 'string' && body[name] !== '');
+  if (member) return { reason: String(body[member]), fault: typeof body.type === 'string' ? body.type : undefined };
+  for (const inner of Object.values(body)) {
+    const found = findReason(inner, depth + 1);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** Keeps both ends, since a service that echoes its input gives the verdict after it. */
+function shorten(text: string): string {
+  const half = MAX_REASON_LENGTH / 2;
+  return text.length > MAX_REASON_LENGTH ? `${text.slice(0, half)} … ${text.slice(-half)}` : text;
+}
+
+/** The reason for a refusal, on one line of bounded length, without any of `secrets`. */
+export function reasonOf(reply: Reply, secrets: readonly (string | undefined)[]): { reason: string; fault?: string } {
+  const text = reply.body.toString();
+  let found: ReturnType<typeof findReason>;
+  try {
+    found = findReason(JSON.parse(text), 0);
+  } catch {
+    // Gateways and Glance answer in HTML or plain text.
+  }
+  let reason = found?.reason ?? text;
+  for (const secret of secrets) if (secret) reason = reason.replaceAll(secret, '******');
+  // Nova and Cinder repeat a value that they refuse, which may be a password or user data.
+  reason = reason.replace(/(attribute (?:user_data|adminPass|contents)\.) Value: .*/s, '$1');
+  if (!found || /<br ?\/>/.test(reason)) reason = reason.replace(/<[^<>]*>/g, ' ');
+  reason = shorten(reason.replace(/\s+/g, ' ').trim());
+  return { reason: reason || (STATUS_CODES[reply.status] ?? 'no reason given'), fault: found?.fault };
+}
+
+/** A reply's JSON; `undefined` for an empty one. `peer` is for messages. */
+export function jsonOf<T>(peer: string, reply: Reply): T {
+  if (reply.body.length === 0) return undefined as T;
+  try {
+    return JSON.parse(reply.body.toString());
+  } catch {
+    throw new CloudUnavailable(`${peer} answered with something other than JSON.`);
+  }
+}

@@ -1,0 +1,4 @@
+// Access to an OpenStack cloud.
+export * from './cloud.js';
+export { type CloudConfig, CloudConfigError, findCloudConfig } from './config.js';
+export { connect, type Session } from './session.js';

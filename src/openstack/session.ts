@@ -1,0 +1,69 @@
+import { kindOf } from './catalog.js';
+import type { Cloud, Identity } from './cloud.js';
+import type { CloudConfig } from './config.js';
+import { Keystone } from './keystone.js';
+import { ServiceClient } from './service.js';
+import { Transport } from './transport.js';
+
+/** A login to one region of a cloud. */
+export class Session implements Cloud {
+  readonly name: string;
+  private readonly services = new Map<string | undefined, ServiceClient>();
+
+  constructor(
+    private readonly config: CloudConfig,
+    private readonly transport: Transport,
+    private readonly keystone: Keystone,
+  ) {
+    this.name = config.name;
+  }
+
+  async identity(): Promise<Identity> {
+    const { project, user, roles = [] } = await this.keystone.login();
+    return {
+      authUrl: this.keystone.url,
+      projectId: project.id,
+      userId: user.id,
+      userName: user.name,
+      roles: roles.map((role) => role.name),
+      region: this.config.region_name,
+    };
+  }
+
+  async hasService(type: string): Promise<boolean> {
+    return (await this.service(type).endpoint()) !== undefined;
+  }
+
+  service(type: string): ServiceClient {
+    const kind = kindOf(type);
+    const client =
+      this.services.get(kind.types[0]) ?? new ServiceClient(kind, this.config, this.keystone, this.transport);
+    this.services.set(kind.types[0], client);
+    return client;
+  }
+
+  async token(): Promise<string> {
+    return (await this.keystone.login()).token;
+  }
+
+  /** A service's versioned root. */
+  endpoint(type: string): Promise<string> {
+    return this.service(type).url();
+  }
+
+  /** Shares this session's login and connections, so closing either closes both. */
+  forRegion(name: string): Session {
+    return new Session({ ...this.config, region_name: name }, this.transport, this.keystone);
+  }
+
+  /** Lets calls in flight finish. */
+  close(): Promise<void> {
+    return this.transport.close();
+  }
+}
+
+/** Makes no call: the login happens when it is first needed. */
+export function connect(config: CloudConfig): Session {
+  const transport = new Transport(config);
+  return new Session(config, transport, new Keystone(config, transport));
+}
