@@ -3,6 +3,7 @@ import type { Cloud } from '../openstack/cloud.js';
 import type { Path } from '../template/diagnostic.js';
 import type { Json, Unknown, Value, ValueMap } from '../template/value.js';
 import type { NestedStack } from './nested.js';
+import type { SoftwareConfigReader, SoftwareConfigs } from './software-config.js';
 
 /** Properties before an apply: any of them, at any depth, may be UNKNOWN. */
 export type Planned<T> =
@@ -34,6 +35,7 @@ export interface ResourceState<P> {
 /** For handlers that only read. */
 export interface ReadContext<P> extends ResourceState<P> {
   readonly cloud: Cloud;
+  readonly softwareConfigs: SoftwareConfigReader;
   /** Unique to this instance and fixed before its first call. It rides in calls, so that `find` can tell what they made. */
   readonly marker: string;
   /** `STACK-RESOURCE-SUFFIX`, as Heat names things, at most `limit` characters long. The suffix is unique to this instance. */
@@ -41,6 +43,7 @@ export interface ReadContext<P> extends ResourceState<P> {
 }
 
 export interface Context<P> extends ReadContext<P> {
+  readonly softwareConfigs: SoftwareConfigs;
   /** An earlier run of this action was cut short or failed, so part of its work may be done. */
   readonly resumed: boolean;
   /** When this action first started, in milliseconds since the epoch. */

@@ -7,3 +7,4 @@ export * from './attribute.js';
 export * from './context.js';
 export * from './nested.js';
 export * from './resource-type.js';
+export * from './software-config.js';

@@ -5,23 +5,29 @@ import type { CompositeState, Context } from './context.js';
 /** A resource of a generated stack. Its values are data: nothing in them is evaluated again. */
 export interface MemberDefinition {
   readonly type: string;
-  readonly provider?: string;
   readonly properties: Value;
   readonly metadata?: Value;
   readonly dependsOn?: readonly string[];
 }
 
-export type NestedGoal =
-  | { readonly file: string; readonly parameters: Value }
-  | {
-      readonly members: ReadonlyMap<string, MemberDefinition>;
-      /** The property that holds the members' definition, so that errors can point at it. */
-      readonly definedBy: string;
-    };
+export interface MembersGoal {
+  readonly members: ReadonlyMap<string, MemberDefinition>;
+  /** The property that holds the members' definition, so that errors can point at it. */
+  readonly definedBy: string;
+  /** In a plan: the real members are not known yet, and these only serve to check the definition. */
+  readonly tentative?: boolean;
+}
+
+export interface TemplateGoal {
+  /** As the resource's template names it. */
+  readonly file: string;
+  readonly parameters: Value;
+}
+
+export type NestedGoal = MembersGoal | TemplateGoal;
 
 export interface Member {
   readonly name: string;
-  readonly definition: MemberDefinition | undefined;
   readonly physicalId: string | undefined;
   readonly failed: boolean;
   readonly createdAt: number;
@@ -29,25 +35,34 @@ export interface Member {
 
 /** The nested stack as it is, or in a plan as it will be. Values may be UNKNOWN. */
 export interface NestedStack {
-  members(): Member[];
+  readonly arn: Value;
+  /** In the order of the goal. */
+  members(): readonly Member[];
   reference(member: string): Value;
   attribute(member: string, name: string, path: readonly Value[]): Value;
-  output(name: string): Value;
+  /** `undefined` if there is no such output. */
+  output(name: string): Value | undefined;
 }
 
 export interface RolloutContext<P> extends Context<P>, CompositeState<P> {
-  /** Makes the nested stack match a goal on the way to the final one, and deletes what that leaves over. */
-  converge(goal: NestedGoal): Promise<void>;
+  /** The members that exist and that the goal would change. */
+  outdated(): Promise<string[]>;
+  /** Creates or updates just these members, and deletes what they replace. They need not be in the goal. */
+  converge(members: ReadonlyMap<string, MemberDefinition>): Promise<void>;
+  remove(members: readonly string[]): Promise<void>;
 }
 
 export interface Composite<P> {
   /**
    * What the nested stack should hold, and data to record with it. It must change nothing, since plans call it too;
-   * there `properties` and `values` may hold UNKNOWN, and it answers UNKNOWN if that hides the goal's shape.
+   * there `properties` and `values` may hold UNKNOWN, and it answers UNKNOWN if that hides the goal altogether.
    */
   goal(state: CompositeState<P>): Unknown | (NestedGoal & { readonly data?: Context<P>['data'] });
   /** Takes steps towards the goal, such as the batches of a rolling update. The engine then converges the goal itself. */
-  rollout?(context: RolloutContext<P>, goal: NestedGoal): Promise<void>;
-  /** Any attribute, by name and path. */
+  rollout?(context: RolloutContext<P>, goal: MembersGoal): Promise<void>;
+  /** Whether `attribute` answers to a name that the type does not declare. Without this it answers to all. */
+  hasAttribute?(name: string): boolean;
   attribute(state: CompositeState<P>, name: string, path: readonly Value[]): Value;
+  /** What `get_resource` gives, where that is not the nested stack's id. */
+  reference?(state: CompositeState<P>): Value;
 }

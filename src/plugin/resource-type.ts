@@ -1,7 +1,7 @@
 // The contract of a resource type.
 import type { Cloud, Document } from '../openstack/cloud.js';
 import type { Infer, Props } from '../template/schema.js';
-import type { Json, ValueMap } from '../template/value.js';
+import type { Json, Value, ValueMap } from '../template/value.js';
 import type { Attribute } from './attribute.js';
 import type {
   Change,
@@ -68,7 +68,7 @@ export interface Handlers<P> {
   restore?(snapshot: Json, properties: P): Readonly<Record<string, Json | undefined>>;
 
   /** What `get_resource` gives, where that is not the physical id. */
-  referenceId?(state: ResourceState<P>): string;
+  referenceId?(state: ResourceState<P>): Value;
   readonly composite?: Composite<P>;
 }
 

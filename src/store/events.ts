@@ -1,0 +1,43 @@
+import type { Database, EventRow } from './tables.js';
+
+export interface StoredEvent extends EventRow {
+  readonly sequence: number;
+  readonly stackName: string;
+}
+
+export interface EventFilter {
+  readonly rootId: string;
+  /** Absent for the whole tree. */
+  readonly stackIds?: readonly string[];
+  /** Only stacks at most this deep in the tree. */
+  readonly maxDepth?: number;
+  /** Each column must have one of these values. */
+  readonly oneOf?: Partial<Record<'resourceType' | 'physicalId' | 'action' | 'status', readonly string[]>>;
+  /** A stack's own events go by the stack's name. */
+  readonly names?: readonly string[];
+  readonly sequence?: number;
+  readonly ascending?: boolean;
+  /** The sequence number of the last event of the page before. */
+  readonly after?: number;
+  readonly limit?: number;
+}
+
+export function listEvents(db: Database, filter: EventFilter): Promise<StoredEvent[]> {
+  const { stackIds, names, after, ascending } = filter;
+  let query = db
+    .selectFrom('events')
+    .innerJoin('stacks', 'stacks.id', 'events.stackId')
+    .selectAll('events')
+    .select('stacks.name as stackName')
+    .where('events.rootId', '=', filter.rootId)
+    .orderBy('sequence', ascending ? 'asc' : 'desc');
+  if (stackIds) query = query.where('stackId', 'in', stackIds);
+  if (filter.maxDepth !== undefined) query = query.where('stacks.depth', '<=', filter.maxDepth);
+  for (const [column, values] of Object.entries(filter.oneOf ?? {})) {
+    if (values?.length) query = query.where(`events.${column as 'action'}`, 'in', values);
+  }
+  if (names?.length) query = query.where((row) => row(row.fn.coalesce('resourceName', 'stacks.name'), 'in', names));
+  if (filter.sequence !== undefined) query = query.where('sequence', '=', filter.sequence);
+  if (after !== undefined) query = query.where('sequence', ascending ? '>' : '<', after);
+  return (filter.limit === undefined ? query : query.limit(filter.limit)).execute();
+}

@@ -1,0 +1,10 @@
+export * from './batch.js';
+export * from './blobs.js';
+export * from './events.js';
+export * from './leases.js';
+export { UnusableStore } from './migrations.js';
+export * from './operations.js';
+export * from './resources.js';
+export * from './stacks.js';
+export * from './store.js';
+export * from './tables.js';

@@ -1,0 +1,146 @@
+// The rows. Times are milliseconds since the epoch. "Sealed" text is encrypted; see cipher.ts.
+import type { Generated, Kysely } from 'kysely';
+
+export type Status = 'IN_PROGRESS' | 'COMPLETE' | 'FAILED';
+
+export interface StackRow {
+  id: string;
+  rootId: string;
+  parentId: string | null;
+  parentResource: string | null;
+  depth: number;
+  name: string;
+  projectId: string;
+  userId: string;
+  userName: string;
+  action: string;
+  status: Status;
+  reason: string;
+  description: string;
+  /** JSON: the parameters as they are shown, with secrets masked. */
+  parameters: string;
+  /** The blob of the root goal that this stack was last asked to match. */
+  goalId: string;
+  /** Sealed. For a nested stack: its own part of that goal. */
+  nestedGoal: string | null;
+  /** Between commas, with one at each end. */
+  tags: string;
+  timeoutMinutes: number | null;
+  rollback: number;
+  createdAt: number;
+  updatedAt: number | null;
+  deletedAt: number | null;
+}
+
+/** What only a root stack has. */
+export interface RootRow {
+  id: string;
+  /** The number of the newest operation. An owner that runs an older one has been superseded. */
+  operation: number;
+  /** The newest operation whose goal was reached: where a rollback returns to. */
+  settled: number | null;
+  /** JSON: the cloud and project that the stack belongs to. */
+  home: string;
+  /** JSON: what may not be deleted or replaced. */
+  protection: string;
+  holder: string | null;
+  leaseExpiresAt: number;
+  fence: number;
+}
+
+export interface OperationRow {
+  rootId: string;
+  number: number;
+  action: string;
+  status: Status;
+  reason: string;
+  goalId: string;
+  description: string;
+  parameters: string;
+  userName: string;
+  /** Sealed: the credential and the operation's options. */
+  request: string;
+  requestedAt: number;
+  finishedAt: number | null;
+}
+
+export interface ResourceRow {
+  id: string;
+  rootId: string;
+  stackId: string;
+  name: string;
+  type: string;
+  resolvedType: string;
+  action: string;
+  status: Status;
+  reason: string;
+  physicalId: string | null;
+  /** 0 once it is replaced or removed, and only waits to be deleted. */
+  current: number;
+  /** The ids of the instances that it required, between spaces. */
+  requires: string;
+  /** Properties, data and progress. Sealed if any of it is secret. */
+  state: string;
+  createdAt: number;
+  updatedAt: number | null;
+}
+
+export interface EventRow {
+  rootId: string;
+  stackId: string;
+  /** Null for an event of the stack itself. */
+  resourceName: string | null;
+  resourceType: string;
+  physicalId: string | null;
+  action: string;
+  status: Status;
+  reason: string;
+  /** JSON, with secrets masked. */
+  properties: string | null;
+  time: number;
+}
+
+export interface MessageRow {
+  rootId: string;
+  /** Sealed. */
+  body: string;
+}
+
+export interface SnapshotRow {
+  id: string;
+  rootId: string;
+  name: string | null;
+  status: Status;
+  reason: string;
+  /** The operation whose goal it holds. */
+  operation: number;
+  /** Sealed. */
+  data: string | null;
+  createdAt: number;
+}
+
+export interface SoftwareConfigRow {
+  id: string;
+  projectId: string;
+  name: string | null;
+  group: string;
+  /** Sealed. */
+  body: string;
+  createdAt: number;
+}
+
+export interface Tables {
+  settings: { name: string; value: string };
+  stacks: StackRow;
+  roots: RootRow;
+  operations: OperationRow;
+  /** Sealed content by its keyed hash: goals and their files. */
+  blobs: { rootId: string; id: string; content: string };
+  resources: ResourceRow;
+  events: EventRow & { sequence: Generated<number> };
+  inbox: MessageRow & { sequence: Generated<number> };
+  snapshots: SnapshotRow;
+  softwareConfigs: SoftwareConfigRow;
+}
+
+export type Database = Kysely<Tables>;
