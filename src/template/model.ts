@@ -1,7 +1,7 @@
 // A template once it is read: its shape is checked and its function calls are compiled, but nothing is evaluated.
 import type { Constraint } from './constraint.js';
-import type { Place } from './diagnostic.js';
-import type { Value, ValueMap } from './value.js';
+import type { Place, Problem } from './diagnostic.js';
+import type { Unknown, Value, ValueMap } from './value.js';
 
 export type ParameterType = 'string' | 'number' | 'boolean' | 'comma_delimited_list' | 'json';
 
@@ -20,7 +20,41 @@ export interface ParameterDefinition {
 }
 
 /** A compiled piece of a template. Only `evaluate` and `referencesOf` look inside. */
-export type Expression = { readonly kind: 'literal'; readonly value: Value };
+export type Expression =
+  | { readonly kind: 'literal'; readonly value: Value }
+  | { readonly kind: 'list'; readonly items: readonly Expression[] }
+  | { readonly kind: 'map'; readonly members: readonly (readonly [string, Expression])[] }
+  | Call
+  | { readonly kind: 'if'; readonly test: Expression; readonly whenTrue: Expression; readonly whenFalse: Expression }
+  /** Leaves out the item or the member that it stands for. */
+  | { readonly kind: 'nothing' }
+  /** Fails when it is reached. */
+  | { readonly kind: 'fault'; readonly problem: Problem };
+
+export interface Call {
+  readonly kind: 'call';
+  /** What messages call it; empty for a step that has no name in the template. */
+  readonly name: string;
+  readonly function: TemplateFunction;
+  readonly argument: Expression;
+  readonly place: Place;
+}
+
+export interface CallContext {
+  readonly scope: Scope;
+  /** Whether a condition holds. It is a boolean, or a name in the conditions section. */
+  decide(condition: Value): boolean | Unknown;
+}
+
+/** Both methods throw a `Fault` for a bad argument. */
+export interface TemplateFunction {
+  readonly description: string;
+  /** Checks the outline of the argument, both as written and as evaluated. */
+  check?(argument: Value): void;
+  apply(argument: Exclude<Value, Unknown>, context: CallContext): Value;
+  /** Set where the argument is a resource's name, or a list that starts with one and an attribute. */
+  readonly reads?: 'resource' | 'attribute';
+}
 
 export const literal = (value: Value): Expression => ({ kind: 'literal', value });
 
@@ -33,6 +67,8 @@ export interface ResourceDefinition {
   readonly properties?: Expression;
   readonly metadata?: Expression;
   readonly updatePolicy?: Expression;
+  readonly creationPolicy?: Expression;
+  /** Gives `Delete`, `Retain` or `Snapshot`, however the template spells it. */
   readonly deletionPolicy?: Expression;
   readonly externalId?: Expression;
   readonly condition?: Expression;

@@ -1,0 +1,67 @@
+// Gathers a template's files, from disk or from URLs.
+import { readdir } from 'node:fs/promises';
+import path from 'node:path';
+import { type Bundle, linkedName, type Report } from '../template/index.js';
+import { gather, reasonOf, type Source } from './gather.js';
+import { isRemote, resolveName } from './location.js';
+import { fetchText, readGivenFile, readRegularFile } from './read.js';
+
+export type Fetch = (url: string) => Promise<string>;
+
+export interface BundleRequest {
+  /** A path or a URL, as are the environments. */
+  readonly template: string;
+  readonly environments?: readonly string[];
+  /** Its YAML and JSON files are environments that come first, in the order of their names. */
+  readonly environmentFolder?: string;
+  readonly fetch?: Fetch;
+}
+
+function reportUnreadable(file: string, error: unknown, report: Report): void {
+  report({ file, path: [], severity: 'error', code: 'unreadable', message: `Cannot read ${file}: ${reasonOf(error)}` });
+}
+
+async function environmentsIn(folder: string | undefined, report: Report): Promise<string[]> {
+  if (folder === undefined) return [];
+  try {
+    const names = (await readdir(folder)).filter((name) => /^[^.].*\.(ya?ml|json|env)$/.test(name));
+    return names.sort().map((name) => path.join(folder, name));
+  } catch (error) {
+    reportUnreadable(folder, error, report);
+    return [];
+  }
+}
+
+/** Reads a template and its environments with all that they name. No text is changed: `links` says what names mean. */
+export async function loadBundle(request: BundleRequest, report: Report): Promise<Bundle> {
+  const { fetch = fetchText } = request;
+  const nameOf = (given: string): string => resolveName(given) ?? given;
+  const template = nameOf(request.template);
+  const given = [...(await environmentsIn(request.environmentFolder, report)), ...(request.environments ?? [])];
+  const environments = given.map(nameOf);
+  const files = new Map<string, string>();
+  for (const file of new Set([template, ...environments])) {
+    try {
+      files.set(file, await (isRemote(file) ? fetch(file) : readGivenFile(file)));
+    } catch (error) {
+      reportUnreadable(file, error, report);
+    }
+  }
+  const source: Source = {
+    resolve: ({ name }, from) => resolveName(name, from),
+    read: (file) => (isRemote(file) ? fetch(file) : readRegularFile(file)),
+  };
+  return gather({ template, environments: environments.filter((file) => files.has(file)), files }, source, report);
+}
+
+/** For a service: fetches the http(s) templates that a bundle names but lacks, and never reads a local file. */
+export function completeBundle(bundle: Bundle, fetch: Fetch, report: Report): Promise<Bundle> {
+  const resolve: Source['resolve'] = ({ name, role }, from) => {
+    const linked = linkedName(bundle, from, name);
+    if (bundle.files.has(linked)) return linked;
+    if (role !== 'template') return undefined;
+    if (isRemote(linked)) return linked;
+    return isRemote(from) ? resolveName(name, from) : undefined;
+  };
+  return gather(bundle, { resolve, read: fetch }, report);
+}

@@ -1,0 +1,70 @@
+// Values to JSON text.
+import { compareText } from './python.js';
+import { floatText } from './python-number.js';
+import { Float, isMap, Secret, UNKNOWN, unwrap, type Value } from './value.js';
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: JSON escapes them
+const NEEDS_ESCAPE = /["\\\u0000-\u001f\ud800-\udfff]/;
+
+/** `JSON.stringify`, but quicker for the short words that most values are made of. */
+export const jsonString = (text: string): string =>
+  text.length > 64 || NEEDS_ESCAPE.test(text) ? JSON.stringify(text) : `"${text}"`;
+
+/** JSON has no infinity, but every reader takes a number too large for one. */
+function portableFloat(value: number): string {
+  if (Number.isFinite(value)) return floatText(value);
+  if (Number.isNaN(value)) return 'null';
+  return value > 0 ? '1e999' : '-1e999';
+}
+
+function stringifyObject(data: object): string {
+  let text = '';
+  if (Array.isArray(data)) {
+    for (const item of data) text += text === '' ? stringifyJson(item) : `,${stringifyJson(item)}`;
+    return `[${text}]`;
+  }
+  if (data instanceof Float) return portableFloat(data.value);
+  if (data instanceof Secret) return stringifyJson(data.value);
+  if (data instanceof Date) return JSON.stringify(data);
+  for (const [key, member] of data instanceof Map ? data : Object.entries(data)) {
+    if (member !== undefined) text += `${text === '' ? '' : ','}${jsonString(String(key))}:${stringifyJson(member)}`;
+  }
+  return `{${text}}`;
+}
+
+/** Compact JSON for plain data that may hold values. Secrets are revealed, and UNKNOWN becomes null. */
+export function stringifyJson(data: unknown): string {
+  switch (typeof data) {
+    case 'string':
+      return jsonString(data);
+    case 'number':
+      return Number.isFinite(data) ? String(data) : portableFloat(data);
+    case 'boolean':
+    case 'bigint':
+      return String(data);
+    case 'object':
+      return data === null ? 'null' : stringifyObject(data);
+    default:
+      return 'null';
+  }
+}
+
+export const unicodeEscape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+const asciiString = (text: string): string => jsonString(text).replace(/[\u007f-\uffff]/g, unicodeEscape);
+
+/** Python's `json.dumps`, byte for byte. */
+export function pythonJson(marked: Value, options: { readonly sortKeys?: boolean } = {}): string {
+  const value = unwrap(marked);
+  if (typeof value === 'string') return asciiString(value);
+  if (value === UNKNOWN) return 'null';
+  if (value instanceof Float) return Number.isFinite(value.value) ? floatText(value.value) : String(value.value);
+  if (Array.isArray(value)) return `[${value.map((item) => pythonJson(item, options)).join(', ')}]`;
+  if (!isMap(value)) return String(value);
+  const members = [...value];
+  if (options.sortKeys) members.sort(([a], [b]) => compareText(a, b));
+  return `{${members.map(([key, member]) => `${asciiString(key)}: ${pythonJson(member, options)}`).join(', ')}}`;
+}
+
+/** The key that a scalar becomes in a map. */
+export const keyText = (key: Value): string => (typeof key === 'string' ? key : pythonJson(key));

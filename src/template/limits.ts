@@ -1,0 +1,29 @@
+/** Past these, input is refused. docs/limits.md explains each. */
+export const limits = {
+  fileBytes: 50 * 1024 * 1024,
+  bundleBytes: 200 * 1024 * 1024,
+  bundleFiles: 10_000,
+  /** Levels of lists and maps in a document or a computed value. */
+  nesting: 200,
+  /** What aliases may add to a document, by `weight`. */
+  aliasWeight: 100_000_000,
+  /** The size of a function's result, by `weight`. */
+  valueWeight: 100_000_000,
+  /** What each member of a list or map weighs. A character weighs 1. */
+  memberWeight: 20,
+  textLength: 64 * 1024 * 1024,
+  integerDigits: 4300,
+  repeatItems: 1_000_000,
+  /** Characters that one `str_replace` or `repeat` may search, over all its placeholders. */
+  searchedCharacters: 1_000_000_000,
+  cidrRanges: 256,
+  conditionDepth: 200,
+  patternLength: 20_000,
+  patternMilliseconds: 2000,
+  yaqlLength: 100_000,
+  yaqlDepth: 300,
+  yaqlSteps: 5_000_000,
+  yaqlItems: 1_000_000,
+  /** All the text that one expression may build or search. */
+  yaqlCharacters: 100_000_000,
+} as const;
