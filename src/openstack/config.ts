@@ -101,7 +101,8 @@ function normalize(entry: unknown): Settings & { auth: Settings } {
 }
 
 function merge(...entries: unknown[]): Settings & { auth: Settings } {
-  return entries.map(normalize).reduce((base, more) => ({ ...base, ...more, auth: { ...base.auth, ...more.auth } }));
+  const layers = entries.map(normalize);
+  return Object.assign({}, ...layers, { auth: Object.assign({}, ...layers.map((layer) => layer.auth)) });
 }
 
 function fromVariables(env: Environment): Settings & { auth: Settings } {
@@ -122,7 +123,7 @@ function profileOf(entry: Settings, env: Environment): unknown {
 }
 
 function finish(name: string, settings: Settings & { auth: Settings }): CloudConfig {
-  const regions = (Array.isArray(settings.regions) ? settings.regions : []).map((region) =>
+  const regions: Settings[] = (Array.isArray(settings.regions) ? settings.regions : []).map((region) =>
     isSettings(region) ? region : { name: region },
   );
   const region = settings.region_name ?? regions[0]?.name;

@@ -25,7 +25,7 @@ export class Poller {
     try {
       const listed = this.inFlight > CROWD ? (await this.join(id)).get(id) : undefined;
       // A list may leave out what exists, such as another project's item.
-      return listed ?? (await this.read(id));
+      return listed ?? (await unlessGone(this.read(id)));
     } finally {
       this.inFlight--;
     }
@@ -33,7 +33,7 @@ export class Poller {
 
   private async read(id: string): Promise<Document | undefined> {
     const { path, item } = this.collection;
-    const reply = await unlessGone(this.service.get(`${path}/${segment(id)}`));
+    const reply = await this.service.get(`${path}/${segment(id)}`);
     return item ? (reply?.[item] as Document | undefined) : reply;
   }
 

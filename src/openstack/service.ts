@@ -82,7 +82,7 @@ export class ServiceClient implements Service {
         ...options,
         query: { ...options?.query, ...position },
       });
-      const items = page?.[key];
+      const items: unknown = page?.[key];
       if (!page || !Array.isArray(items)) throw new CloudUnavailable(`${this.peer} gave no list of ${key}.`);
       pages.push(items);
       position = items.length > 0 ? nextPage(page, key) : undefined;

@@ -1,0 +1,50 @@
+import { type Context, defineResource, type Infer, prop, type ReadContext } from '../../plugin/index.js';
+import { attach, detach, type Link, readLink } from './attaching.js';
+
+const properties = {
+  instance_uuid: prop.string("The server's id.").required().updatable(),
+  volume_id: prop.idOf('cinder.volume', 'The volume.').required().updatable(),
+  mountpoint: prop
+    .string('The device name to ask for, such as /dev/vdb. Many hypervisors choose their own.')
+    .updatable(),
+};
+
+type Properties = Infer<typeof properties>;
+
+function goalOf({ properties: given }: ReadContext<Properties>): Link {
+  return { server: given.instance_uuid, volume: given.volume_id, device: given.mountpoint ?? '' };
+}
+
+/** The link that this resource has made, or may have. It is recorded before the call, and only if it did not exist. */
+const linkOf = ({ data }: ReadContext<Properties>): Link | undefined => data.link as Link | undefined;
+
+async function converge(context: Context<Properties>): Promise<void> {
+  const [goal, link] = [goalOf(context), linkOf(context)];
+  if (link?.server !== goal.server || link.volume !== goal.volume || link.device !== goal.device) {
+    if (link) await detach(context, link);
+    if (await readLink(context.cloud, goal)) {
+      throw new Error(
+        `The volume ${goal.volume} is already attached to the server ${goal.server}, and not by this resource.`,
+      );
+    }
+    await context.record({ data: { link: goal } });
+  }
+  await attach(context, goal);
+  await context.record({ physicalId: goal.volume });
+}
+
+export const volumeAttachment = defineResource({
+  type: 'OS::Cinder::VolumeAttachment',
+  description: 'Attaches a volume to a server.',
+  service: 'block-storage',
+  properties,
+  claims: ({ properties: { volume_id } }) => [`attachment of ${volume_id}`],
+  usable: async () => true,
+  create: converge,
+  update: converge,
+  read: (context) => readLink(context.cloud, goalOf(context)),
+  async delete(context) {
+    const link = linkOf(context);
+    if (link) await detach(context, link);
+  },
+});

@@ -1,0 +1,34 @@
+import { type Attribute, attr, type Freshness, fromPlain, pythonJson, pythonText } from '../../plugin/index.js';
+
+/** Heat gives most of a volume's members as Python would print them, "None" included. */
+function printed(
+  freshness: Freshness,
+  name: string,
+  description: string,
+  print = pythonText,
+): Record<string, Attribute<unknown>> {
+  const fetch: (context: unknown, document: () => Promise<Record<string, unknown>>) => Promise<string> = async (
+    _context,
+    document,
+  ) => print(fromPlain((await document())[name]));
+  return { [name]: { kind: 'string', description, freshness, fetch } };
+}
+
+export const attributes: Record<string, Attribute<unknown>> = {
+  ...printed('stable', 'availability_zone', 'Where it is.'),
+  ...printed('cached', 'size', 'Its size in GB.'),
+  ...printed('stable', 'snapshot_id', 'The snapshot that it was made from.'),
+  ...printed('stable', 'source_volid', 'The volume that it was copied from.'),
+  ...printed('stable', 'created_at', 'When it was made.'),
+  ...printed('cached', 'volume_type', 'Its type.'),
+  ...printed('cached', 'bootable', 'Whether a server can boot from it.'),
+  ...printed('cached', 'encrypted', 'Whether it is encrypted.'),
+  ...printed('cached', 'multiattach', 'Whether several servers can attach it.'),
+  ...printed('cached', 'metadata', 'Its metadata, as JSON.', pythonJson),
+  ...printed('live', 'status', 'Its status.'),
+  ...printed('live', 'attachments', 'Its attachments, as text. Prefer "attachments_list".'),
+  display_name: attr.field('cached', 'name', { kind: 'string', description: 'Its name.' }),
+  display_description: attr.field('cached', 'description', { kind: 'string', description: 'Its description.' }),
+  metadata_values: attr.field('cached', 'metadata', { kind: 'map', description: 'Its metadata.' }),
+  attachments_list: attr.field('live', 'attachments', { kind: 'list', description: 'Its attachments.' }),
+};

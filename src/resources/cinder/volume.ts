@@ -1,0 +1,124 @@
+import { type Change, type Context, type Finder, type Infer, prop } from '../../plugin/index.js';
+import { imageFinder } from '../glance/api.js';
+import { atMostOne, isSet, mayBeSet } from '../shared/checks.js';
+import { idOf, onlyId, snapshotName } from '../shared/identity.js';
+import { metadataText } from '../shared/metadata.js';
+import { RestItem } from '../shared/rest-item.js';
+import { restResource } from '../shared/rest-resource.js';
+import { backupFinder, backups, snapshotFinder, type Volume, volumeFinder, volumes } from './api.js';
+import { attributes } from './volume-attributes.js';
+import { VolumeChanges } from './volume-changes.js';
+
+// Sources are compared as they are written, not by id: a new image with the old name must not replace a volume.
+const properties = {
+  availability_zone: prop.string('Where it is.'),
+  size: prop.integer('Its size in GB. It can grow but not shrink.').range({ min: 1 }).updatable(),
+  snapshot_id: prop.string('A snapshot to make it from.').constraint('cinder.snapshot'),
+  backup_id: prop.string('A backup to make it from. A new one overwrites it.').constraint('cinder.backup').updatable(),
+  name: prop.string('Display name.').updatable(),
+  description: prop.string('What it is for.').updatable(),
+  volume_type: prop.string('Its type.').constraint('cinder.vtype').updatable(),
+  metadata: prop.map('Keys and values for Cinder to keep.').default({}).updatable(),
+  imageRef: prop.string('An old name of "image".').replacedBy('image'),
+  image: prop.string('An image to make it from.').constraint('glance.image'),
+  source_volid: prop.string('A volume to copy.').constraint('cinder.volume'),
+  scheduler_hints: prop.map('Hints for its placement.'),
+  read_only: prop.boolean('Whether servers may only read it.').updatable(),
+  multiattach: prop.boolean('Has no effect.').default(false).deprecated('Use a "volume_type" that allows it.'),
+};
+
+type Properties = Infer<typeof properties>;
+type Snapshot = { backup_id: string };
+
+const SOURCES: readonly [property: 'backup_id' | 'snapshot_id' | 'source_volid' | 'image', field: string, Finder][] = [
+  ['backup_id', 'backup_id', backupFinder],
+  ['snapshot_id', 'snapshot_id', snapshotFinder],
+  ['source_volid', 'source_volid', volumeFinder],
+  ['image', 'imageRef', imageFinder],
+];
+
+const basic = restResource({
+  type: 'OS::Cinder::Volume',
+  description: 'A disk that outlives servers.',
+  api: volumes,
+  foundByName: true,
+  properties,
+  attributes,
+  unsent: Object.keys(properties).filter((name) => name !== 'name' && name !== 'description') as (keyof Properties)[],
+  envelope: ({ scheduler_hints }) => ({ 'OS-SCH-HNT:scheduler_hints': scheduler_hints }),
+  async adjust(fields, { cloud, properties: given, values }, update) {
+    const metadata = metadataText(values.get('metadata'));
+    if (update) return update.changed.has('metadata') ? { ...fields, metadata } : fields;
+    const [source, field, finder] = SOURCES.find(([name]) => given[name]) ?? [];
+    return {
+      ...fields,
+      metadata,
+      size: given.size,
+      // Cinder refuses an empty zone.
+      availability_zone: given.availability_zone || undefined,
+      volume_type: given.volume_type || undefined,
+      ...(source && { [String(field)]: await finder?.find(cloud, String(given[source])) }),
+    };
+  },
+  check(context) {
+    const { size, backup_id, snapshot_id, source_volid } = context.properties;
+    if (!isSet(backup_id)) atMostOne(context, 'image', 'snapshot_id', 'source_volid');
+    if (![size, backup_id, snapshot_id, source_volid].some(mayBeSet)) {
+      context.report.error(
+        [],
+        'A volume needs a "size", unless it is made from a snapshot, a backup or another volume.',
+      );
+    }
+  },
+});
+
+async function update(context: Context<Properties>, change: Change<Properties>): Promise<void> {
+  const { size, backup_id, volume_type, read_only = false } = context.properties;
+  const { changed, previous } = change;
+  const disk = new VolumeChanges(context);
+  await context.record({ data: { wasMade: true } });
+  const held = changed.has('size') ? (await disk.get<Volume>()).size : 0;
+  // After an update that grew the volume and then failed, the way back is to leave it larger.
+  if (size && size < held && size !== previous.size) {
+    throw new Error(`A volume cannot shrink: ${disk.id} has ${held} GB, and the template asks for ${size}.`);
+  }
+  await basic.update(context, change);
+  if (changed.has('volume_type') && volume_type) await disk.retype(volume_type);
+  if (changed.has('size') && size) await disk.grow(size);
+  if (changed.has('backup_id') && backup_id) await disk.restore(backup_id, previous.backup_id);
+  if (changed.has('read_only')) await disk.setReadOnly(read_only);
+  await disk.reattach();
+}
+
+async function backUp(context: Context<Properties>): Promise<Snapshot> {
+  const cinder = context.cloud.service('block-storage');
+  const name = snapshotName(context);
+  const volume = new RestItem(volumes, context.cloud, idOf(context));
+  let id = context.resumed ? onlyId(await cinder.list('/backups', 'backups', { query: { name } })) : undefined;
+  if (id === undefined) {
+    await volume.idle(context);
+    const backup = { volume_id: volume.id, name, force: true };
+    id = (await cinder.post<{ backup: { id: string } }>('/backups', { backup })).backup.id;
+  }
+  await new RestItem(backups, context.cloud, id).ready(context);
+  await volume.idle(context);
+  return { backup_id: id };
+}
+
+export const volume: typeof basic = {
+  ...basic,
+  async create(context) {
+    await basic.create(context);
+    if (context.properties.read_only) await new VolumeChanges(context).setReadOnly(true);
+  },
+  update,
+  /** A volume that may hold data is never replaced for being in a bad state. */
+  async usable({ cloud, data, physicalId }) {
+    if (physicalId === undefined) return false;
+    const item = new RestItem(volumes, cloud, physicalId);
+    return data.wasMade ? (await item.read()) !== undefined : item.isWell();
+  },
+  snapshot: backUp,
+  deleteSnapshot: ({ cloud }, snapshot) => new RestItem(backups, cloud, (snapshot as Snapshot).backup_id).discard(),
+  restore: (snapshot) => ({ ...(snapshot as Snapshot), image: undefined, source_volid: undefined }),
+};

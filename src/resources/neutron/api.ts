@@ -1,0 +1,55 @@
+// Neutron's collections, and the finders for their names.
+import type { Cloud, CloudError, Finder } from '../../plugin/index.js';
+import { isUuid, restFinder } from '../shared/finder.js';
+import type { Outlook } from '../shared/patience.js';
+import type { RestApi } from '../shared/rest-item.js';
+
+export function neutronOutlook({ status, fault = '', message }: CloudError, action: string): Outlook {
+  // The route that a floating IP needs may be on its way, from a resource that nothing ties it to.
+  if (fault === 'ExternalGatewayForFloatingIPNotFound') return 'perhaps';
+  if (action !== 'delete') return 'never';
+  // Some clouds report a busy subnet as a bad request.
+  return status === 409 || (status === 400 && /in ?use|IP allocation/i.test(fault + message)) ? 'perhaps' : 'never';
+}
+
+/** `item` is Neutron's word for one, such as `security_group`. */
+export function neutronApi(item: string, items = `${item}s`, path = `/${items.replaceAll('_', '-')}`): RestApi {
+  return {
+    service: 'network',
+    noun: item.replaceAll('_', ' '),
+    collection: { path, item, items, filtersById: true },
+    statuses: { busy: /^(BUILD|ALLOCATING|PENDING_\w+)$/, failed: /^(ERROR|DEGRADED)$/ },
+    outlook: neutronOutlook,
+  };
+}
+
+export const networks = neutronApi('network');
+export const subnets = neutronApi('subnet');
+export const ports = neutronApi('port');
+export const routers = neutronApi('router');
+export const securityGroups = neutronApi('security_group');
+export const securityGroupRules = neutronApi('security_group_rule');
+export const floatingIps: RestApi = { ...neutronApi('floatingip'), noun: 'floating IP' };
+
+/** An administrator sees every project's groups, and each project has one called "default". */
+export const securityGroupFinder = restFinder('neutron.security_group', securityGroups, {
+  scope: async (cloud) => ({ project_id: (await cloud.identity()).projectId }),
+});
+
+/** Resolved at the last moment, since a template may name a group that it also makes. */
+export async function securityGroupIds(cloud: Cloud, groups: readonly unknown[]): Promise<string[]> {
+  const ids = groups.map(String).map((group) => (isUuid(group) ? group : securityGroupFinder.find(cloud, group)));
+  return [...new Set(await Promise.all(ids))];
+}
+
+export const finders: readonly Finder[] = [
+  restFinder('neutron.network', networks),
+  restFinder('neutron.subnet', subnets),
+  restFinder('neutron.port', ports),
+  restFinder('neutron.router', routers),
+  securityGroupFinder,
+  restFinder('neutron.qos_policy', { ...neutronApi('policy', 'policies', '/qos/policies'), noun: 'QoS policy' }),
+  restFinder('neutron.subnetpool', neutronApi('subnetpool')),
+  restFinder('neutron.address_scope', neutronApi('address_scope')),
+  restFinder('neutron.segment', neutronApi('segment')),
+];

@@ -1,0 +1,63 @@
+import { attr, prop } from '../../plugin/index.js';
+import { isSet, mayBeSet } from '../shared/checks.js';
+import { idOf } from '../shared/identity.js';
+import { floatingIps } from './api.js';
+import { associate, associationFields, dissociate, floatingClaim } from './association.js';
+import { neutronResource, valueSpecs } from './neutron-resource.js';
+import { gatewayTo, routesNeeded, subnetOf } from './order.js';
+
+export const floatingIp = neutronResource({
+  type: 'OS::Neutron::FloatingIP',
+  description: 'An address on an external network that leads to a port.',
+  api: floatingIps,
+  properties: {
+    floating_network_id: prop.string('An old name of "floating_network".').replacedBy('floating_network'),
+    floating_network: prop.idOf('neutron.network', 'The external network.').required().sentAs('floating_network_id'),
+    floating_subnet: prop.idOf('neutron.subnet', 'The subnet to take the address from.').sentAs('subnet_id'),
+    value_specs: valueSpecs,
+    port_id: prop.idOf('neutron.port', 'The port that it leads to.').updatable(),
+    fixed_ip_address: prop.string("Which of the port's addresses it leads to.").constraint('ip_addr').updatable(),
+    floating_ip_address: prop.string('The address to ask for.').constraint('ip_addr'),
+    dns_name: prop.string('Its name in DNS.').constraint('rel_dns_name').updatable(),
+    dns_domain: prop.string('The domain of that name.').constraint('dns_domain').updatable(),
+  },
+  unsent: ['port_id', 'fixed_ip_address'],
+  attributes: {
+    ...attr.stable({
+      tenant_id: ['string', 'The project that owns it.'],
+      floating_network_id: ['string', 'The external network.'],
+      floating_ip_address: ['string', 'The address.'],
+    }),
+    ...attr.cached({ router_id: ['string', 'The router that translates it.'] }),
+    ...attr.live({
+      fixed_ip_address: ['string', 'The address that it leads to.'],
+      port_id: ['string', 'The port that it leads to.'],
+    }),
+  },
+  check({ properties, report }) {
+    if (isSet(properties.fixed_ip_address) && !mayBeSet(properties.port_id)) {
+      report.error('fixed_ip_address', '"fixed_ip_address" needs "port_id".');
+    }
+  },
+  order(context) {
+    const { floating_network: network, port_id: port } = context.properties;
+    return { after: [gatewayTo(network), subnetOf(network), ...routesNeeded(context, { port })] };
+  },
+  adjust({ floating_ip_address, ...fields }, { properties: { port_id, fixed_ip_address } }, update) {
+    const isMoved = update ? update.changed.has('port_id') || update.changed.has('fixed_ip_address') : Boolean(port_id);
+    return {
+      ...fields,
+      ...(floating_ip_address ? { floating_ip_address } : {}),
+      ...(isMoved && associationFields(port_id, fixed_ip_address)),
+    };
+  },
+  claims: ({ properties: { port_id } }) => (port_id ? [floatingClaim(port_id)] : []),
+  async release(context) {
+    const { port_id } = context.properties;
+    if (port_id) await dissociate(context, idOf(context), port_id);
+  },
+  async reclaim(context) {
+    const { port_id, fixed_ip_address } = context.properties;
+    if (port_id) await associate(context, idOf(context), port_id, fixed_ip_address);
+  },
+});

@@ -1,0 +1,79 @@
+// Security group rules, whether a group lists them or they stand alone.
+import ipaddr from 'ipaddr.js';
+import { type Cloud, type Document, prop } from '../../plugin/index.js';
+
+/** The protocols that Neutron knows by name, with their numbers. */
+const PROTOCOLS = new Map(
+  Object.entries({
+    ah: 51,
+    dccp: 33,
+    egp: 8,
+    esp: 50,
+    gre: 47,
+    icmp: 1,
+    icmpv6: 58,
+    igmp: 2,
+    ipip: 4,
+    'ipv6-encap': 41,
+    'ipv6-frag': 44,
+    'ipv6-icmp': 58,
+    'ipv6-nonxt': 59,
+    'ipv6-opts': 60,
+    'ipv6-route': 43,
+    ospf: 89,
+    pgm: 113,
+    rsvp: 46,
+    sctp: 132,
+    tcp: 6,
+    udp: 17,
+    udplite: 136,
+    vrrp: 112,
+  }),
+);
+
+const portNumber = { min: 0, max: 65535 };
+
+export const ruleProperties = {
+  direction: prop.string('Whether it is for traffic in or out.').default('ingress').oneOf('ingress', 'egress'),
+  ethertype: prop.string('The version of IP.').default('IPv4').oneOf('IPv4', 'IPv6'),
+  port_range_min: prop.integer('The first port, or the type of ICMP.').range(portNumber),
+  port_range_max: prop.integer('The last port, or the code of ICMP.').range(portNumber),
+  protocol: prop.string('The protocol, by name or number.'),
+  remote_ip_prefix: prop.string('The addresses at the other end.').constraint('net_cidr'),
+  description: prop.string('What it is for.'),
+};
+
+/** The protocol's number, where it is known. */
+export function protocolOf({ protocol, ethertype }: Document): string {
+  const name = String(protocol ?? '').toLowerCase();
+  const number = String(PROTOCOLS.get(name) ?? name);
+  return number === '1' && ethertype === 'IPv6' ? '58' : number;
+}
+
+function blockOf(prefix: unknown): string {
+  const text = String(prefix ?? '');
+  if (text === '' || text.endsWith('/0')) return '';
+  if (!ipaddr.isValidCIDR(text)) return text;
+  const [address, length] = ipaddr.parseCIDR(text);
+  return `${address}/${length}`;
+}
+
+/** The same for two rules that Neutron would refuse as duplicates. */
+export function ruleKey(rule: Document): string {
+  const protocol = protocolOf(rule);
+  const range = `${rule.port_range_min ?? ''}-${rule.port_range_max ?? ''}`;
+  // Neutron stores the whole range as no range.
+  const ports = range === '1-65535' ? '-' : range;
+  const remote = rule.remote_group_id || rule.remote_address_group_id || blockOf(rule.remote_ip_prefix);
+  return [rule.direction, rule.ethertype, protocol, ports, remote].join(' ');
+}
+
+/** Neutron takes no empty text in place of a missing field. */
+export function withoutBlanks(rule: Document): Document {
+  return Object.fromEntries(Object.entries(rule).filter(([, value]) => value !== '' && value !== undefined));
+}
+
+export function rulesOf(cloud: Cloud, group: string): Promise<Document[]> {
+  const query = { security_group_id: group };
+  return cloud.service('network').list('/security-group-rules', 'security_group_rules', { query });
+}

@@ -1,0 +1,66 @@
+// Nova's collections, and the finders for their names.
+import { type CloudError, type Document, type Finder, segment, unlessGone } from '../../plugin/index.js';
+import { notFound, restFinder } from '../shared/finder.js';
+import type { Outlook } from '../shared/patience.js';
+import type { RestApi } from '../shared/rest-item.js';
+
+/** A lock or a task ends; a state such as "suspended" may not. */
+export function novaOutlook({ status, message }: CloudError): Outlook {
+  if (status !== 409) return 'never';
+  return /is locked|task_state|vm_state (building|resized)/.test(message) ? 'later' : 'perhaps';
+}
+
+export const servers: RestApi = {
+  service: 'compute',
+  noun: 'server',
+  collection: { path: '/servers', item: 'server', items: 'servers', listPath: '/servers/detail' },
+  statuses: {
+    busy: /^(BUILD|REBUILD|RESIZE|REVERT_RESIZE|MIGRATING|PASSWORD|(HARD_)?REBOOT)\b/,
+    failed: /^(ERROR|(SOFT_)?DELETED)\b/,
+    reason: async ({ fault }) => (fault as Document | undefined)?.message?.toString().slice(0, 1000),
+  },
+  outlook: novaOutlook,
+};
+
+export const flavors: RestApi = {
+  service: 'compute',
+  noun: 'flavor',
+  collection: { path: '/flavors', item: 'flavor', items: 'flavors' },
+};
+
+export const serverGroups: RestApi = {
+  service: 'compute',
+  noun: 'server group',
+  collection: { path: '/os-server-groups', item: 'server_group', items: 'server_groups' },
+};
+
+/** Nova reads a server's name as a regular expression, in whichever dialect its database speaks. */
+export const namePattern = (name: string): string => name.replace(/[^A-Za-z0-9]+/g, '.*');
+
+const keyPairFinder: Finder = {
+  kind: 'nova.keypair',
+  service: 'compute',
+  async find(cloud, name) {
+    const compute = cloud.service('compute');
+    // Templates pass "" for no key.
+    if (name === '' || (await unlessGone(compute.get(`/os-keypairs/${segment(name)}`)))) return name;
+    const all = await compute.list<{ keypair: { name: string } }>('/os-keypairs', 'keypairs');
+    throw notFound(
+      cloud,
+      'key pair',
+      name,
+      all.map(({ keypair }) => keypair.name),
+    );
+  },
+};
+
+export const finders: readonly Finder[] = [
+  restFinder('nova.flavor', flavors, { byName: () => ({ is_public: 'None' }) }),
+  restFinder('nova.server', servers, { byName: (name) => ({ name: namePattern(name) }) }),
+  keyPairFinder,
+  restFinder('keystone.user', {
+    service: 'identity',
+    noun: 'user',
+    collection: { path: '/users', item: 'user', items: 'users' },
+  }),
+];

@@ -1,0 +1,79 @@
+import { type Context, defineResource, isUnknown } from '../../../plugin/index.js';
+import { routesNeeded, subnetOf } from '../../neutron/order.js';
+import { mapsIn } from '../../shared/checks.js';
+import { idOf } from '../../shared/identity.js';
+import { RestItem } from '../../shared/rest-item.js';
+import { servers } from '../api.js';
+import { attributes } from './attributes.js';
+import { checkServer } from './check.js';
+import { createServer, findServer } from './create.js';
+import { claimsOf, syncInterfaces } from './interfaces.js';
+import { Machine, type Server } from './machine.js';
+import { deleteOwnPorts, type Plan } from './ports.js';
+import { type Properties, properties } from './properties.js';
+import { deleteSnapshot, type Snapshot, takeSnapshot } from './snapshots.js';
+import { updateServer } from './update.js';
+
+const POLICIES = [
+  ['flavor', 'flavor_update_policy'],
+  ['image', 'image_update_policy'],
+  ['user_data', 'user_data_update_policy'],
+] as const;
+
+/** The interfaces that a server keeps after it has given up what its successor may need. */
+function unclaimed({ networks = [] }: Properties): Plan[] {
+  const kept = networks.filter((nic) => claimsOf(nic).length === 0);
+  return kept.length > 0 ? kept : [{ allocate_network: 'none' }];
+}
+
+async function deleteServer(context: Context<Properties>): Promise<void> {
+  if (context.physicalId !== undefined) await new Machine(context).destroy();
+  await deleteOwnPorts(context);
+}
+
+export const server = defineResource({
+  type: 'OS::Nova::Server',
+  description: 'A virtual machine.',
+  service: 'compute',
+  properties,
+  attributes,
+  check: checkServer,
+  order: (context) => ({
+    after: mapsIn(context.properties.networks).flatMap((nic) => [
+      subnetOf(nic.network),
+      ...(nic.floating_ip ? routesNeeded(context, nic) : []),
+    ]),
+  }),
+  replaceOn: (next, { changed }) =>
+    POLICIES.filter(
+      ([name, policy]) => changed.has(name) && (next[policy] === 'REPLACE' || isUnknown(next[policy])),
+    ).map(([name]) => name),
+
+  find: findServer,
+  create: createServer,
+  update: updateServer,
+  delete: deleteServer,
+  read: (context) => new RestItem(servers, context.cloud, idOf(context)).read(),
+  usable: async ({ cloud, physicalId }) =>
+    physicalId !== undefined && new RestItem(servers, cloud, physicalId).isWell(),
+
+  claims: (state) => (state.properties.networks ?? []).flatMap(claimsOf),
+  async release(context) {
+    const isWell = context.physicalId !== undefined && (await new Machine(context).isWell());
+    // Nova detaches nothing from a server that has failed.
+    if (isWell) await syncInterfaces(context, context.properties.networks, unclaimed(context.properties));
+    else await deleteServer(context);
+  },
+  reclaim: (context) => syncInterfaces(context, unclaimed(context.properties), context.properties.networks),
+
+  suspend: (context) => new Machine(context).reach('SUSPENDED', 'suspend'),
+  resume: (context) => new Machine(context).reach('ACTIVE', 'resume'),
+  async verify(context) {
+    const machine = new Machine(context);
+    const current = await machine.get<Server>();
+    if (current.status !== 'ACTIVE') throw await machine.failure(current);
+  },
+  snapshot: takeSnapshot,
+  deleteSnapshot,
+  restore: (snapshot) => ({ image: (snapshot as Snapshot).snapshot_image_id }),
+});

@@ -1,0 +1,47 @@
+import { type Cloud, type Document, type Finder, LookupFailed, type Query, suggest } from '../../plugin/index.js';
+import { type RestApi, RestItem } from './rest-item.js';
+
+const MAX_LISTED = 10;
+
+export const isUuid = (text: string): boolean => /^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$/i.test(text);
+
+interface Search {
+  /** A filter that narrows a list to a name, or near enough. */
+  byName?(name: string): Query;
+  /** Filters for every list. */
+  scope?(cloud: Cloud): Promise<Query>;
+}
+
+export function notFound(cloud: Cloud, noun: string, given: string, names: string[]): LookupFailed {
+  const choices =
+    names.length > 0 && names.length <= MAX_LISTED ? `It has: ${names.toSorted().join(', ')}.` : undefined;
+  return new LookupFailed(`The cloud "${cloud.name}" has no ${noun} "${given}".`, suggest(given, names) ?? choices);
+}
+
+/** Finds the items of a collection by id or by name. */
+export function restFinder(kind: string, api: RestApi, search: Search = {}): Finder {
+  const { byName = (name) => ({ name }), scope } = search;
+  const { path, items } = api.collection;
+  return {
+    kind,
+    service: api.service,
+    async find(cloud, given) {
+      if (isUuid(given) && (await new RestItem(api, cloud, given).read())) return given;
+      const filters = await scope?.(cloud);
+      const list = (query?: Query): Promise<Document[]> =>
+        cloud.service(api.service).list(path, items, { query: { ...filters, ...query } });
+      const listed = await list(byName(given));
+      if (listed.some(({ id }) => id === given)) return given;
+      const ids = listed.filter(({ name }) => name === given).map(({ id }) => String(id));
+      if (ids[0] !== undefined && ids.length === 1) return ids[0];
+      if (ids.length > 1) {
+        throw new LookupFailed(
+          `The cloud "${cloud.name}" has more than one ${api.noun} called "${given}".`,
+          `Use one of the ids: ${ids.slice(0, MAX_LISTED).join(', ')}${ids.length > MAX_LISTED ? ', …' : '.'}`,
+        );
+      }
+      const names = new Set((await list()).flatMap(({ name }) => (name ? [String(name)] : [])));
+      throw notFound(cloud, api.noun, given, [...names]);
+    },
+  };
+}
