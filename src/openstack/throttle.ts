@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import pLimit from 'p-limit';
+import pLimit, { type LimitFunction } from 'p-limit';
 
 const DEFAULT_CONCURRENCY = 16;
 
 /** Limits the calls in flight to one service. The limit halves when the service is busy, and creeps back. */
 export class Throttle {
-  private readonly limit;
+  private readonly limit: LimitFunction;
   private pausedUntil = 0;
   private callsSinceChange = 0;
 

@@ -7,11 +7,14 @@ function printed(
   description: string,
   print = pythonText,
 ): Record<string, Attribute<unknown>> {
-  const fetch: (context: unknown, document: () => Promise<Record<string, unknown>>) => Promise<string> = async (
-    _context,
-    document,
-  ) => print(fromPlain((await document())[name]));
-  return { [name]: { kind: 'string', description, freshness, fetch } };
+  return {
+    [name]: {
+      kind: 'string',
+      description,
+      freshness,
+      fetch: async (_context, document) => print(fromPlain((await document())[name])),
+    },
+  };
 }
 
 export const attributes: Record<string, Attribute<unknown>> = {

@@ -48,8 +48,14 @@ export class VolumeChanges extends RestItem {
     });
   }
 
+  /** Ends an update. From here on, the recorded properties say which backup the volume holds. */
+  async finish(): Promise<void> {
+    await this.reattach();
+    await this.context.record({ data: { restored: undefined } });
+  }
+
   /** Puts back the attachments that a change took off, even one that was interrupted. */
-  async reattach(): Promise<void> {
+  private async reattach(): Promise<void> {
     const links = this.context.data.detached as Link[] | undefined;
     if (!links) return;
     for (const link of links) await attach(this.context, link);

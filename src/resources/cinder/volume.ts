@@ -87,7 +87,7 @@ async function update(context: Context<Properties>, change: Change<Properties>):
   if (changed.has('size') && size) await disk.grow(size);
   if (changed.has('backup_id') && backup_id) await disk.restore(backup_id, previous.backup_id);
   if (changed.has('read_only')) await disk.setReadOnly(read_only);
-  await disk.reattach();
+  await disk.finish();
 }
 
 async function backUp(context: Context<Properties>): Promise<Snapshot> {
@@ -120,5 +120,6 @@ export const volume: typeof basic = {
   },
   snapshot: backUp,
   deleteSnapshot: ({ cloud }, snapshot) => new RestItem(backups, cloud, (snapshot as Snapshot).backup_id).discard(),
-  restore: (snapshot) => ({ ...(snapshot as Snapshot), image: undefined, source_volid: undefined }),
+  // A backup outranks the other sources, so they stay and the volume is restored in place.
+  restore: (snapshot) => snapshot as Snapshot,
 };

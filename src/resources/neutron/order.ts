@@ -21,8 +21,7 @@ function placesOf(context: Siblings, plug: Plug): Plug[] {
   const port = context.sibling(plug.port)?.properties;
   if (!port)
     return [{ subnet: plug.subnet, network: plug.network ?? context.sibling(plug.subnet)?.properties.network }];
-  // A port may be named through an attribute of its server.
-  if (port.networks) return mapsIn(port.networks).map(({ subnet, network }) => ({ subnet, network }));
+
   const addresses = mapsIn(port.fixed_ips);
   return (addresses.length > 0 ? addresses : [{}]).map(({ subnet }: Plug) => ({ subnet, network: port.network }));
 }

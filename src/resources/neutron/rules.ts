@@ -1,6 +1,6 @@
 // Security group rules, whether a group lists them or they stand alone.
 import ipaddr from 'ipaddr.js';
-import { type Cloud, type Document, prop } from '../../plugin/index.js';
+import { type Cloud, type Document, prop, suggest } from '../../plugin/index.js';
 
 /** The protocols that Neutron knows by name, with their numbers. */
 const PROTOCOLS = new Map(
@@ -48,6 +48,13 @@ export function protocolOf({ protocol, ethertype }: Document): string {
   const name = String(protocol ?? '').toLowerCase();
   const number = String(PROTOCOLS.get(name) ?? name);
   return number === '1' && ethertype === 'IPv6' ? '58' : number;
+}
+
+/** What is wrong with a protocol, if Neutron would not know it. */
+export function protocolFault(protocol: string): [message: string, suggestion: string | undefined] | undefined {
+  const number = protocolOf({ protocol });
+  if (/^\d*$/.test(number) && Number(number) <= 255) return undefined;
+  return [`"${protocol}" is neither a protocol's name nor a number up to 255.`, suggest(protocol, PROTOCOLS.keys())];
 }
 
 function blockOf(prefix: unknown): string {

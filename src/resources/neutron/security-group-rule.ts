@@ -4,7 +4,7 @@ import { fieldsOf } from '../shared/fields.js';
 import { byUniqueKey } from '../shared/identity.js';
 import { restResource } from '../shared/rest-resource.js';
 import { securityGroupRules } from './api.js';
-import { protocolOf, ruleKey, ruleProperties, rulesOf, withoutBlanks } from './rules.js';
+import { protocolFault, protocolOf, ruleKey, ruleProperties, rulesOf, withoutBlanks } from './rules.js';
 
 const properties = {
   security_group: prop
@@ -31,6 +31,8 @@ export const securityGroupRule = restResource({
     atMostOne(context, 'remote_group', 'remote_ip_prefix');
     const { port_range_min, port_range_max } = context.properties;
     const protocol = known(context.properties.protocol);
+    const fault = protocolFault(protocol ?? '');
+    if (fault) context.report.error('protocol', ...fault);
     const isBackwards = (known(port_range_min) ?? 0) > (known(port_range_max) ?? Number.POSITIVE_INFINITY);
     if (isBackwards && protocol && !ICMP.includes(protocolOf({ protocol }))) {
       context.report.error('port_range_max', 'port_range_max must not be less than port_range_min.');

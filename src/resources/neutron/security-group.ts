@@ -1,9 +1,10 @@
 import { type Context, type Document, type Infer, type Json, prop } from '../../plugin/index.js';
+import { known, knownItems } from '../shared/checks.js';
 import { makeOnce } from '../shared/patience.js';
 import { RestItem } from '../shared/rest-item.js';
 import { securityGroupIds, securityGroupRules, securityGroups } from './api.js';
 import { neutronResource } from './neutron-resource.js';
-import { ruleKey, ruleProperties, rulesOf, withoutBlanks } from './rules.js';
+import { protocolFault, ruleKey, ruleProperties, rulesOf, withoutBlanks } from './rules.js';
 
 const rule = prop.object('Traffic to allow.', {
   ...ruleProperties,
@@ -84,7 +85,11 @@ export const securityGroup = neutronResource({
   description: 'A set of firewall rules for ports.',
   api: securityGroups,
   properties,
-  check({ properties: { name }, report }) {
+  check({ properties: { name, rules }, report }) {
+    for (const [{ protocol }, index] of knownItems(rules)) {
+      const fault = protocolFault(known(protocol) ?? '');
+      if (fault) report.error(['rules', index, 'protocol'], ...fault);
+    }
     if (name === 'default') report.error('name', 'Neutron keeps the name "default" for its own group.');
   },
   adjust: (fields, { properties: { stateful } }, update) =>

@@ -57,6 +57,8 @@ export const subnet = neutronResource({
       enable_dhcp: ['string', 'Whether DHCP serves it.'],
     }),
   },
+  // Elsewhere null means the same as leaving a property out.
+  translate: (values) => (values.get('gateway_ip') === null ? new Map(values).set('gateway_ip', '') : values),
   check(context) {
     const { properties, report } = context;
     exactlyOne(context, 'subnetpool', 'cidr');

@@ -62,8 +62,10 @@ async function addressesOf({ cloud }: Read, port: Port, more: Document = {}): Pr
   ];
 }
 
-function perNetwork(itemsOf: (context: Read, port: Port, network: Document) => Promise<unknown[]>) {
-  return async (context: Read, document: () => Promise<Document>): Promise<Map<unknown, unknown[]>> => {
+function perNetwork(
+  itemsOf: (context: Read, port: Port, network: Document) => Promise<unknown[]>,
+): (context: Read, document: () => Promise<Document>) => Promise<unknown> {
+  return async (context, document) => {
     const all = await plugs(context, (await document()) as Server);
     const lists = all.map(async ({ port, network }) => [network, await itemsOf(context, port, network)] as const);
     return byNetwork(await Promise.all(lists));

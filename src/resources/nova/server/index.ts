@@ -11,7 +11,7 @@ import { claimsOf, syncInterfaces } from './interfaces.js';
 import { Machine, type Server } from './machine.js';
 import { deleteOwnPorts, type Plan } from './ports.js';
 import { type Properties, properties } from './properties.js';
-import { deleteSnapshot, type Snapshot, takeSnapshot } from './snapshots.js';
+import { deleteSnapshot, restore, takeSnapshot } from './snapshots.js';
 import { updateServer } from './update.js';
 
 const POLICIES = [
@@ -75,5 +75,5 @@ export const server = defineResource({
   },
   snapshot: takeSnapshot,
   deleteSnapshot,
-  restore: (snapshot) => ({ image: (snapshot as Snapshot).snapshot_image_id }),
+  restore,
 });

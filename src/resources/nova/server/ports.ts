@@ -1,5 +1,5 @@
 // The ports behind a server's `networks`: which entry a port answers to, and those that the server makes itself.
-import { isDeepStrictEqual } from 'node:util';
+
 import type { Context, Document, ReadContext } from '../../../plugin/index.js';
 import { ports, securityGroupIds, subnets } from '../../neutron/api.js';
 import { changedSpecs } from '../../neutron/neutron-resource.js';
@@ -104,5 +104,5 @@ export async function adjustPort(context: Context<unknown>, port: Port, nic: Pla
   const differing = Object.entries(wanted).filter(([field, value]) => !covers(port[field], value));
   const specs = changedSpecs(port, earlier.port_extra_properties?.value_specs, nic.port_extra_properties?.value_specs);
   const { description: _marker, ...fields } = { ...Object.fromEntries(differing), ...specs };
-  if (!isDeepStrictEqual(fields, {})) await new RestItem(ports, context.cloud, port.id).change(context, fields);
+  if (Object.keys(fields).length > 0) await new RestItem(ports, context.cloud, port.id).change(context, fields);
 }

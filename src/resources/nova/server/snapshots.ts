@@ -6,7 +6,9 @@ import { onlyId, snapshotName } from '../../shared/identity.js';
 import { RestItem } from '../../shared/rest-item.js';
 import { Machine } from './machine.js';
 
-export type Snapshot = { snapshot_image_id: string };
+import type { Properties } from './properties.js';
+
+type Snapshot = { snapshot_image_id: string };
 
 export async function takeSnapshot(context: Context<unknown>): Promise<Snapshot> {
   const machine = new Machine(context);
@@ -29,4 +31,13 @@ export async function deleteSnapshot({ cloud }: ReadContext<unknown>, snapshot: 
   for (const { snapshot_id } of disks)
     if (snapshot_id) await new RestItem(snapshots, cloud, String(snapshot_id)).discard();
   await image.discard();
+}
+
+export function restore(snapshot: Json, properties: Properties): Record<string, Json | undefined> {
+  const image = (snapshot as Snapshot).snapshot_image_id;
+  if (properties.image) return { image };
+  const disks = [...(properties.block_device_mapping ?? []), ...(properties.block_device_mapping_v2 ?? [])];
+  // Volumes that exist apart from the server are restored by their own resources. Otherwise the image has all the disks.
+  if (disks.some(({ volume_id }) => volume_id)) return {};
+  return { image, block_device_mapping: undefined, block_device_mapping_v2: undefined };
 }
