@@ -28,6 +28,10 @@ export type Attribute<P> = Described &
         compute(state: ResourceState<P>): unknown;
         readonly inPlan?: boolean;
       }
+    | {
+        /** The type's `composite.attribute` gives it. */
+        readonly ofMembers: true;
+      }
   );
 
 function field<P>(freshness: Freshness, name: string, about?: Described): Attribute<P> {

@@ -45,6 +45,8 @@ export interface NestedStack {
 }
 
 export interface RolloutContext<P> extends Context<P>, CompositeState<P> {
+  /** The resource has never been complete. */
+  readonly isCreating: boolean;
   /** The members that exist and that the goal would change. */
   outdated(): Promise<string[]>;
   /** Creates or updates just these members, and deletes what they replace. They need not be in the goal. */
@@ -65,4 +67,15 @@ export interface Composite<P> {
   attribute(state: CompositeState<P>, name: string, path: readonly Value[]): Value;
   /** What `get_resource` gives, where that is not the nested stack's id. */
   reference?(state: CompositeState<P>): Value;
+}
+
+const INNER_RESOURCE = 'resource.';
+
+export const isInnerAttribute = (name: string): boolean => name.startsWith(INNER_RESOURCE);
+
+/** Reads `resource.NAME`, which is that member's reference, or `resource.NAME.ATTRIBUTE`. */
+export function innerAttribute(nested: NestedStack, name: string, path: readonly Value[]): Value {
+  const [member = '', ...dotted] = name.slice(INNER_RESOURCE.length).split('.');
+  const [attribute, ...rest] = dotted.length > 0 ? [dotted.join('.'), ...path] : path;
+  return attribute === undefined ? nested.reference(member) : nested.attribute(member, String(attribute), rest);
 }

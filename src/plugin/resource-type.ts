@@ -84,6 +84,8 @@ export interface ResourceType<S extends Props = Props> extends Handlers<Infer<S>
   readonly open?: boolean;
   readonly updatePolicy?: Props;
   readonly attributes?: Readonly<Record<string, Attribute<Infer<S>>>>;
+  /** For a type whose attributes' names are not fixed: one that it does not declare. */
+  otherAttribute?(name: string): Attribute<Infer<S>>;
   /** Its handlers touch nothing outside the store, so the engine need not commit before it runs them. */
   readonly local?: boolean;
 }
@@ -113,6 +115,7 @@ export class LookupFailed extends Error {
 
 /** A set of types and finders, such as those of one service. */
 export interface Plugin {
-  readonly types?: readonly ResourceType[];
+  // biome-ignore lint/suspicious/noExplicitAny: each type has its own schema, and no other type stands for them all.
+  readonly types?: readonly ResourceType<any>[];
   readonly finders?: readonly Finder[];
 }

@@ -5,6 +5,7 @@ export * from './leases.js';
 export { UnusableStore } from './migrations.js';
 export * from './operations.js';
 export * from './resources.js';
+export * from './snapshots.js';
 export * from './stacks.js';
 export * from './store.js';
 export * from './tables.js';

@@ -104,6 +104,11 @@ export function fromPlain(plain: unknown): Value {
   return map;
 }
 
+/** A value derived from `source`, marked secret if any part of that is. */
+export function markedLike(source: Value, derived: unknown): Value {
+  return hasSecret(source) ? secret(fromPlain(derived)) : fromPlain(derived);
+}
+
 /** Whether two values are known to be the same: 1 is not 1.0, but secret marks and the order of keys do not count. */
 export function same(left: Value | undefined, right: Value | undefined): boolean {
   const a = left instanceof Secret ? unwrap(left) : left;

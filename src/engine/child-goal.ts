@@ -1,0 +1,78 @@
+// Asks a composite resource what its nested stack should hold.
+import type { Context, NestedGoal } from '../plugin/index.js';
+import { isUnknown, linkedName, type Report, UNKNOWN, type Unknown, type Value, within } from '../template/index.js';
+import type { Desired } from './desired.js';
+import { messageOf } from './errors.js';
+import type { Instance } from './instance.js';
+import type { Layout } from './layout.js';
+import { MAX_NESTING } from './limits.js';
+import type { ChildGoal } from './nested-goal.js';
+import { CompositeInstanceState, recordedStack } from './recorded.js';
+import type { Session } from './session.js';
+
+export interface ProposedChild {
+  readonly goal: ChildGoal;
+  /** As the type gave it. Absent for a provider. */
+  readonly proposal?: NestedGoal;
+  readonly data?: Context<unknown>['data'];
+}
+
+function templateGoal(desired: Desired, file: string, parameters: Value): ChildGoal {
+  const facade = new Map<string, Value>([
+    ['metadata', desired.metadata ?? new Map()],
+    ['deletion_policy', desired.deletionPolicy],
+    ['update_policy', desired.updatePolicy],
+  ]);
+  return { place: desired.place, passedOver: desired.type.passedOver, file, parameters, facade };
+}
+
+/** UNKNOWN if the goal is not known yet, or a fault was reported. */
+export async function proposeChild(
+  session: Session,
+  layout: Layout,
+  instance: Instance,
+  desired: Desired,
+  report: Report,
+): Promise<ProposedChild | Unknown> {
+  const { template, known, passedOver } = desired.type;
+  const fail = (message: string): Unknown => {
+    report({
+      severity: 'error',
+      file: desired.place.file,
+      path: desired.place.path.slice(0, -1),
+      atKey: true,
+      message,
+      code: 'nesting',
+    });
+    return UNKNOWN;
+  };
+  if (layout.path.length >= MAX_NESTING) {
+    const isOwn = template && passedOver.slice(0, -1).some((entry) => entry.endsWith(` ${template.file}`));
+    return fail(
+      `${isOwn ? `${template.file} includes itself, so stacks` : 'Stacks'} are nested deeper than the limit of ${MAX_NESTING}.`,
+    );
+  }
+  if (template) return { goal: templateGoal(desired, template.file, desired.values) };
+
+  const nested = recordedStack(session, session.options.tree?.childOf(instance));
+  const state = new CompositeInstanceState(
+    session,
+    { ...instance, updatePolicy: desired.updatePolicy },
+    desired.values,
+    nested,
+  );
+  let proposal: ReturnType<NonNullable<typeof known.handlers.composite>['goal']>;
+  try {
+    proposal = await session.reader.settle(() => known.handlers.composite?.goal(state) ?? UNKNOWN);
+  } catch (error) {
+    return fail(messageOf(error));
+  }
+  if (isUnknown(proposal)) return UNKNOWN;
+  if ('members' in proposal) {
+    const goal = { place: within(desired.place, proposal.definedBy), passedOver, members: proposal.members };
+    return { goal, proposal, data: proposal.data };
+  }
+  const file = linkedName(layout.program.goal.bundle, layout.template.file, proposal.file);
+  if (!layout.program.template(file)) return fail(`The template "${file}" was not found, or is not readable.`);
+  return { goal: templateGoal(desired, file, proposal.parameters), data: proposal.data };
+}

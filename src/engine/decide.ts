@@ -1,0 +1,108 @@
+// What must happen to one resource. A plan and an apply both come here, so they cannot disagree.
+import { type Json, type Report, type Scope, within } from '../template/index.js';
+import { checkDesired, type Desired, draft, withIds } from './desired.js';
+import { creation, type Difference, diff } from './diff.js';
+import type { Instance } from './instance.js';
+import { type Layout, placeOfMember } from './layout.js';
+import type { Entry } from './outline.js';
+import type { ResolvedType } from './resolve-type.js';
+import { InstanceState, type Properties } from './resource-state.js';
+import type { Session } from './session.js';
+import type { StackNode } from './tree.js';
+
+export interface Decision {
+  readonly desired: Desired;
+  readonly difference: Difference;
+  /** The instance that goes on, or for a replacement the one that goes. It may be a survivor that is not current. */
+  readonly prior: Instance | undefined;
+}
+
+export interface Situation {
+  readonly session: Session;
+  readonly layout: Layout;
+  readonly scope: Scope;
+  /** Absent where a plan would create the stack. */
+  readonly stack: StackNode | undefined;
+  /** By path: what a restore makes resources from. */
+  readonly snapshots?: Readonly<Record<string, Json>>;
+  /** The paths of the resources that may not be replaced. */
+  readonly protectedPaths: readonly string[];
+}
+
+/** The code of a problem that is about a change to what exists, not about the template. */
+export const REFUSED_CHANGE = 'refused-change';
+
+async function isUsable(session: Session, instance: Instance, { known: { handlers } }: ResolvedType): Promise<boolean> {
+  if (handlers.composite || instance.resolvedType !== handlers.type) return true;
+  return (
+    instance.physicalId !== undefined && ((await handlers.usable?.(new InstanceState(session, instance))) ?? false)
+  );
+}
+
+function refusalOf(
+  { layout, protectedPaths }: Situation,
+  name: string,
+  { action, certain, refusal }: Difference,
+): Difference['refusal'] {
+  if (refusal || !certain || action === 'none' || action === 'create') return refusal;
+  if (layout.registry.restrictedActions(name).includes(action)) {
+    return { message: `The environment's restricted_actions forbid to ${action} "${name}".` };
+  }
+  if (action === 'replace' && isProtected(protectedPaths, [...layout.path, name])) {
+    return { message: `"${name}" is protected from replacement.` };
+  }
+  return undefined;
+}
+
+/** Whether the resource, one that holds it, or one that it holds is protected. */
+export function isProtected(protectedPaths: readonly string[], path: readonly string[]): boolean {
+  const own = `${path.join('/')}/`;
+  return protectedPaths.some((other) => own.startsWith(`${other}/`) || `${other}/`.startsWith(own));
+}
+
+export async function decide(
+  situation: Situation,
+  entry: Entry,
+  type: ResolvedType,
+  report: Report,
+): Promise<Decision> {
+  const { session, layout, scope, stack } = situation;
+  const { definition } = entry;
+  const { restore } = type.known.handlers;
+  const snapshot = restore && situation.snapshots?.[[...layout.path, definition.name].join('/')];
+  const overlay = restore && snapshot ? (properties: Properties) => restore(snapshot, properties) : undefined;
+  const drafted = await session.reader.settle((note) => draft(scope, entry, type, note, overlay), report);
+
+  let decision: Decision | undefined;
+  // The current instance first. If that cannot serve, one that it was to replace may: so a rollback reuses a survivor.
+  const instances = stack?.named(definition.name) ?? [];
+  for (const prior of instances.length > 1
+    ? instances.toSorted((a, b) => Number(b.current) - Number(a.current))
+    : instances) {
+    if (!prior.current && prior.progress.phase !== 'live' && !type.known.handlers.composite) continue;
+    const desired =
+      drafted.lookups.length > 0 ? await withIds(session, drafted, prior.progress.names, report) : drafted;
+    const usable = !prior.progress.damaged || (await isUsable(session, prior, type));
+    const candidate = { desired, prior, difference: diff(prior, desired, usable) };
+    if (candidate.difference.action !== 'replace') {
+      decision = candidate;
+      break;
+    }
+    decision ??= candidate;
+  }
+
+  if (!decision || decision.difference.action === 'replace') {
+    const desired = await withIds(session, drafted, undefined, report);
+    decision = { desired, prior: decision?.prior, difference: decision?.difference ?? creation(desired) };
+  }
+  const { desired, difference, prior } = decision;
+  if (difference.action === 'none') return decision;
+
+  await checkDesired(session, desired, placeOfMember(layout.template, definition, 'type'), report);
+  const refusal = prior?.progress.phase === 'live' ? refusalOf(situation, definition.name, difference) : undefined;
+  if (refusal) {
+    const place = refusal.property ? within(desired.place, refusal.property) : { ...definition.place, atKey: true };
+    report({ severity: 'error', ...place, message: refusal.message, code: REFUSED_CHANGE });
+  }
+  return decision;
+}

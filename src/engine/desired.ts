@@ -1,0 +1,208 @@
+// From a resource's definition to what it should be: evaluate, translate old names, check, and resolve names to ids.
+import type { CheckContext } from '../plugin/index.js';
+import {
+  conformProperties,
+  type Expression,
+  evaluate,
+  fromPlain,
+  hasUnknown,
+  isMap,
+  isUnknown,
+  type Json,
+  mapMembers,
+  type Path,
+  type Place,
+  type PropertyLookup,
+  type Report,
+  type Scope,
+  Secret,
+  secret,
+  setPath,
+  UNKNOWN,
+  type Unknown,
+  unwrap,
+  type Value,
+  type ValueMap,
+  within,
+} from '../template/index.js';
+import { type DeletionPolicy, NO_VALUES } from './instance.js';
+import { placeOfMember } from './layout.js';
+import { excessOf } from './limits.js';
+import { nameKey } from './names.js';
+import type { Entry } from './outline.js';
+import type { ResolvedType } from './resolve-type.js';
+import { type Properties, plainProperties } from './resource-state.js';
+import type { Session } from './session.js';
+
+export interface Desired {
+  readonly type: ResolvedType;
+  readonly values: ValueMap;
+  readonly lookups: readonly PropertyLookup[];
+  /** The ids that the look-ups gave. */
+  readonly names?: Record<string, string>;
+  readonly metadata: Value;
+  readonly updatePolicy: ValueMap;
+  readonly deletionPolicy: DeletionPolicy;
+  readonly externalId: string | Unknown | undefined;
+  /** Where the properties are written. */
+  readonly place: Place;
+}
+
+const POLICIES: Record<string, DeletionPolicy> = { delete: 'Delete', retain: 'Retain', snapshot: 'Snapshot' };
+
+/** A secret map as a map of secrets. */
+function opened(value: Value): Value {
+  return value instanceof Secret && isMap(unwrap(value)) ? mapMembers(unwrap(value), secret) : value;
+}
+
+function providerValues(given: Value, { template }: ResolvedType): ValueMap {
+  if (isMap(given)) return new Map([...given].filter(([, value]) => value !== null));
+  return isUnknown(given)
+    ? new Map(Array.from(template?.parameters.keys() ?? [], (name) => [name, UNKNOWN]))
+    : NO_VALUES;
+}
+
+/** Inside `Reader.settle`. `overlay` holds properties that a snapshot lays over the template's. */
+export function draft(
+  scope: Scope,
+  { definition }: Entry,
+  type: ResolvedType,
+  report: Report,
+  overlay?: (properties: Properties) => Readonly<Record<string, Json | undefined>>,
+): Desired {
+  const { handlers, schemas, policySchemas } = type.known;
+  const placeOf = (member: string): Place => placeOfMember(scope.template, definition, member);
+  const fail = (member: string, message: string): Unknown => {
+    report({ severity: 'error', ...placeOf(member), message });
+    return UNKNOWN;
+  };
+  function mapOf(member: string, expression: Expression | undefined): Value {
+    if (!expression) return null;
+    const value = opened(evaluate(expression, scope, report));
+    const excess = excessOf(value);
+    if (excess) return fail(member, `The value of "${member}" is ${excess}.`);
+    return value === null || isMap(value) || isUnknown(value) ? value : fail(member, `"${member}" must be a map.`);
+  }
+
+  const external = definition.externalId && unwrap(evaluate(definition.externalId, scope, report));
+  const externalId =
+    external === null || external === undefined
+      ? undefined
+      : typeof external === 'string' || isUnknown(external)
+        ? external
+        : fail('external_id', '"external_id" must be text.');
+
+  const place = placeOf('properties');
+  const written = handlers.open ? null : mapOf('properties', definition.properties);
+  let values: ValueMap;
+  let lookups: readonly PropertyLookup[] = [];
+  if (type.template) {
+    values = providerValues(written, type);
+  } else {
+    const given = isMap(written) ? (handlers.translate?.(written) ?? written) : (written ?? NO_VALUES);
+    // What is external is only read, so its properties need not be complete.
+    const options = {
+      place,
+      report: externalId === undefined ? report : () => {},
+      description: definition.description,
+    };
+    ({ values, lookups } = conformProperties(schemas, given, options));
+    if (overlay) {
+      const laid = Object.entries(overlay(plainProperties(values))).map(
+        ([name, value]) => [name, fromPlain(value)] as const,
+      );
+      ({ values, lookups } = conformProperties(
+        schemas,
+        new Map([...values, ...laid].filter(([, value]) => value !== null)),
+        options,
+      ));
+    }
+    if (externalId !== undefined)
+      [values, lookups] = [new Map([...values].filter(([, value]) => !hasUnknown(value))), []];
+  }
+
+  const policy = mapOf('update_policy', definition.updatePolicy);
+  const updatePolicy =
+    policy !== null && policySchemas
+      ? conformProperties(policySchemas, policy, { place: placeOf('update_policy'), report }).values
+      : isMap(policy)
+        ? policy
+        : NO_VALUES;
+
+  const policyName = definition.deletionPolicy
+    ? (unwrap(evaluate(definition.deletionPolicy, scope, report)) ?? 'Delete')
+    : 'Delete';
+  const deletionPolicy = typeof policyName === 'string' ? POLICIES[policyName.toLowerCase()] : undefined;
+  if (!deletionPolicy && !isUnknown(policyName))
+    fail('deletion_policy', 'The deletion policy must be Delete, Retain or Snapshot.');
+  if (deletionPolicy === 'Snapshot' && !handlers.snapshot && !handlers.open) {
+    fail(
+      'deletion_policy',
+      `${definition.type} cannot be snapshotted, so it cannot have the deletion policy Snapshot.`,
+    );
+  }
+
+  const metadata = mapOf('metadata', definition.metadata);
+  return {
+    type,
+    values,
+    lookups,
+    metadata,
+    updatePolicy,
+    deletionPolicy: deletionPolicy ?? 'Delete',
+    externalId,
+    place,
+  };
+}
+
+/**
+ * Puts ids in place of names. A name in `remembered` keeps the id that it had, so that uploading a new image under an
+ * old name rebuilds nothing.
+ */
+export async function withIds(
+  session: Session,
+  desired: Desired,
+  remembered: Readonly<Record<string, string>> | undefined,
+  report: Report,
+): Promise<Desired> {
+  if (desired.lookups.length === 0) return desired;
+  const ids = await Promise.all(
+    desired.lookups.map((lookup) => remembered?.[nameKey(lookup)] ?? session.names.resolve(lookup, report)),
+  );
+  const names: Record<string, string> = {};
+  let values: Value = desired.values;
+  desired.lookups.forEach((lookup, index) => {
+    const id = ids[index] ?? UNKNOWN;
+    if (!isUnknown(id) && !lookup.secret) names[nameKey(lookup)] = id;
+    if (lookup.replace) values = setPath(values, lookup.path, lookup.secret ? secret(id) : id);
+  });
+  return { ...desired, values: values as ValueMap, names };
+}
+
+/** The checks that only a resource that is about to be made or changed needs. */
+export async function checkDesired(
+  session: Session,
+  desired: Desired,
+  typePlace: Place,
+  report: Report,
+): Promise<void> {
+  const { handlers } = desired.type.known;
+  const { cloud } = session.options;
+  if (handlers.deprecated) {
+    report({
+      severity: 'warning',
+      ...typePlace,
+      message: `${handlers.type} is deprecated.`,
+      suggestion: handlers.deprecated,
+    });
+  }
+  if (handlers.service && cloud && !(await cloud.hasService(handlers.service))) {
+    const message = `${handlers.type} needs the ${handlers.service} service, which the cloud ${cloud.name} does not have.`;
+    return report({ severity: 'error', ...typePlace, message });
+  }
+  if (!handlers.check || desired.externalId !== undefined) return;
+  const as = (severity: 'error' | 'warning') => (property: string | Path, message: string, suggestion?: string) =>
+    report({ severity, ...within(desired.place, ...[property].flat()), message, suggestion });
+  const properties = plainProperties(desired.values) as CheckContext<Properties>['properties'];
+  await handlers.check({ properties, cloud, report: { error: as('error'), warning: as('warning') } });
+}

@@ -1,0 +1,89 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Context, SoftwareConfigs } from '../plugin/index.js';
+import type { ValueMap } from '../template/index.js';
+import { Stopped } from './errors.js';
+import type { Instance } from './instance.js';
+import { InstanceState, type Properties } from './resource-state.js';
+import type { Run } from './run.js';
+
+const FIRST_POLL_MS = 20;
+const SLOWEST_POLL_MS = 5000;
+/** Polling at this share of the time waited so far adds at most that share to the wait. */
+const POLL_SHARE = 0.1;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** What a handler that changes something is given. Its functions are getters, so that handlers can take it apart. */
+export class HandlerContext extends InstanceState implements Context<Properties> {
+  constructor(
+    protected readonly run: Run,
+    instance: Instance,
+    readonly resumed: boolean,
+    values?: ValueMap,
+  ) {
+    super(run.session, instance, values);
+  }
+
+  get startedAt(): number {
+    return this.instance.progress.unfinished?.startedAt ?? Date.now();
+  }
+
+  get signal(): AbortSignal {
+    return this.run.signal;
+  }
+
+  override get softwareConfigs(): SoftwareConfigs {
+    return this.run.softwareConfigs;
+  }
+
+  get record(): Context<Properties>['record'] {
+    const { instance, run } = this;
+    return async ({ physicalId, data }) => {
+      if (physicalId !== undefined) {
+        instance.physicalId = physicalId;
+        run.session.names.addOwnId(physicalId);
+      }
+      if (data)
+        instance.data = Object.fromEntries(
+          Object.entries({ ...instance.data, ...data }).filter(([, value]) => value !== undefined),
+        );
+      run.journal.touch(instance);
+      if (!run.session.typeOf(instance).handlers.local) await run.journal.commit();
+    };
+  }
+
+  get sleep(): Context<Properties>['sleep'] {
+    const { signal } = this;
+    return async (milliseconds) => {
+      if (milliseconds <= 0) return;
+      await sleep(Math.min(milliseconds, LONGEST_TIMER_MS), undefined, { signal }).catch(() => signal.throwIfAborted());
+    };
+  }
+
+  get waitFor(): Context<Properties>['waitFor'] {
+    const { run, instance } = this;
+    return async (what, check) => {
+      const started = Date.now();
+      for (;;) {
+        let wake = (): void => {};
+        const woken = new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+        let timer: NodeJS.Timeout | undefined;
+        run.news.on(instance.id, wake);
+        run.signal.addEventListener('abort', wake);
+        try {
+          const result = await check();
+          if (result !== undefined && result !== false) return result;
+          timer = setTimeout(wake, Math.min(SLOWEST_POLL_MS, FIRST_POLL_MS + (Date.now() - started) * POLL_SHARE));
+          if (!run.signal.aborted) await woken;
+        } finally {
+          clearTimeout(timer);
+          run.news.off(instance.id, wake);
+          run.signal.removeEventListener('abort', wake);
+        }
+        const { reason } = run.signal;
+        if (reason instanceof Stopped) throw new Stopped(reason.kind, `${reason.message} It was waiting for ${what}.`);
+      }
+    };
+  }
+}

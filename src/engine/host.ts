@@ -1,0 +1,105 @@
+// The process's side of running stacks: it starts owners, wakes them and stops them.
+import type { Cloud } from '../plugin/index.js';
+import {
+  type Database,
+  type Lease,
+  type OperationRow,
+  type Store,
+  takeLease,
+  unattendedRoots,
+} from '../store/index.js';
+import type { Json } from '../template/index.js';
+import type { Catalog } from './catalog.js';
+import { isDead, newHolder } from './holder.js';
+import type { EventListener } from './journal.js';
+import { Owner } from './owner.js';
+import { Programs } from './program.js';
+import type { OperationRequest } from './request.js';
+import type { Services } from './session.js';
+import { Trees } from './trees.js';
+
+export interface HostOptions {
+  readonly store: Store;
+  readonly catalog: Catalog;
+  /** The cloud that a stored credential leads to. It must not log in until it is used. */
+  cloudFor(credential: Json): Promise<Cloud>;
+  /** Hears of each resource event as it happens. */
+  readonly onEvent?: EventListener;
+  onFinished?(operation: OperationRow, request: OperationRequest): void;
+  /** An owner stopped because the store failed it. Its stack stays resumable. */
+  onError?(error: unknown, rootId: string): void;
+}
+
+export class Host implements Services {
+  readonly store: Store;
+  readonly catalog: Catalog;
+  readonly programs: Programs;
+  readonly trees: Trees;
+  readonly cloudFor: HostOptions['cloudFor'];
+  readonly onEvent: HostOptions['onEvent'];
+  readonly onFinished: HostOptions['onFinished'];
+  private readonly holder = newHolder();
+  private readonly owners = new Map<string, { owner: Owner; done: Promise<void> }>();
+  private isClosing = false;
+
+  constructor(private readonly options: HostOptions) {
+    ({
+      store: this.store,
+      catalog: this.catalog,
+      cloudFor: this.cloudFor,
+      onEvent: this.onEvent,
+      onFinished: this.onFinished,
+    } = options);
+    this.programs = new Programs(this.store);
+    this.trees = new Trees(this.store);
+  }
+
+  get busyStacks(): number {
+    return this.owners.size;
+  }
+
+  takeLease(db: Database, rootId: string): Promise<Lease | undefined> {
+    return takeLease(db, rootId, this.holder, isDead);
+  }
+
+  /** Runs `submit` in a transaction, and then has an owner see to what it left: the one there is, or a new one here. */
+  async submit<T>(rootId: string, submit: (db: Database) => Promise<T>): Promise<T> {
+    const [result, lease] = await this.store.transaction(async (db) => {
+      const submitted = await submit(db);
+      return [submitted, this.isClosing ? undefined : await this.takeLease(db, rootId)] as const;
+    });
+    if (lease) this.own(lease);
+    else await this.owners.get(rootId)?.owner.look();
+    return result;
+  }
+
+  private own(lease: Lease): void {
+    const { rootId } = lease;
+    const owner = new Owner(this, lease);
+    const done: Promise<void> = owner
+      .work()
+      .catch((error) => this.options.onError?.(error, rootId))
+      .finally(() => {
+        if (this.owners.get(rootId)?.done === done) this.owners.delete(rootId);
+      });
+    this.owners.set(rootId, { owner, done });
+    if (this.isClosing) owner.leave('Shutting down.');
+  }
+
+  /** Takes over every stack whose operation has no live owner. */
+  async resumeUnattended(): Promise<void> {
+    for (const rootId of await unattendedRoots(this.store.db, isDead)) await this.submit(rootId, async () => {});
+  }
+
+  /** Resolves when this process no longer owns the stack. */
+  async released(rootId: string): Promise<void> {
+    for (let owning = this.owners.get(rootId); owning; owning = this.owners.get(rootId)) await owning.done;
+  }
+
+  /** Lets calls in flight finish, and leaves each operation resumable. */
+  async close(): Promise<void> {
+    this.isClosing = true;
+    for (const { owner } of this.owners.values()) owner.leave('Shutting down.');
+    await Promise.all([...this.owners.keys()].map((rootId) => this.released(rootId)));
+  }
+}

@@ -1,0 +1,72 @@
+// An instance as its type's handlers see it.
+import type { Cloud, ReadContext, SoftwareConfigReader, StackInfo } from '../plugin/index.js';
+import { toPlain, type Value, type ValueMap } from '../template/index.js';
+import type { Instance } from './instance.js';
+import type { Session } from './session.js';
+
+export type Properties = Record<string, unknown>;
+
+export const plainProperties = (values: ValueMap): Properties => toPlain(values) as Properties;
+
+/** `STACK-RESOURCE-SUFFIX`, cut in the middle as Heat does where it is too long. */
+export function defaultNameOf(instance: Instance, limit = 255): string {
+  const name = `${instance.stack.row.name}-${instance.name}-${instance.id.slice(-12)}`;
+  return name.length <= limit ? name : `${name.slice(0, 2)}-${name.slice(3 - limit)}`;
+}
+
+export class InstanceState implements ReadContext<Properties> {
+  private plain: Properties | undefined;
+
+  constructor(
+    protected readonly session: Session,
+    protected readonly instance: Instance,
+    readonly values: ValueMap = instance.values,
+  ) {}
+
+  get name(): string {
+    return this.instance.name;
+  }
+
+  get stack(): StackInfo {
+    const { id, name, rootId, projectId } = this.instance.stack.row;
+    return { id, name, rootId, projectId };
+  }
+
+  get properties(): Properties {
+    this.plain ??= plainProperties(this.values);
+    return this.plain;
+  }
+
+  get metadata(): Value {
+    return this.instance.metadata;
+  }
+
+  get updatePolicy(): ValueMap {
+    return this.instance.updatePolicy;
+  }
+
+  get physicalId(): string | undefined {
+    return this.instance.physicalId;
+  }
+
+  get data(): Instance['data'] {
+    return this.instance.data;
+  }
+
+  get cloud(): Cloud {
+    return this.session.cloud;
+  }
+
+  get softwareConfigs(): SoftwareConfigReader {
+    return this.session.softwareConfigs;
+  }
+
+  get marker(): string {
+    return this.instance.id;
+  }
+
+  // Handlers take their context apart, so its functions must work without `this`.
+  get defaultName(): (limit?: number) => string {
+    return (limit) => defaultNameOf(this.instance, limit);
+  }
+}

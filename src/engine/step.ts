@@ -1,0 +1,76 @@
+// Runs one handler on one instance: the intent first, then the work, then the outcome.
+import { CloudUnavailable } from '../plugin/index.js';
+import { LeaseLost } from '../store/index.js';
+import type { Value, ValueMap } from '../template/index.js';
+import { messageOf, ResourceFailure, Stopped } from './errors.js';
+import { HandlerContext } from './handler-context.js';
+import { type Instance, pathOf } from './instance.js';
+import type { Run } from './run.js';
+import { safeReason } from './secrets.js';
+
+const rootCause = (error: unknown): unknown => (error instanceof ResourceFailure ? error.cause : error);
+
+/** Whether the error says nothing about the resource itself, so that its work can simply go on later. */
+export function isInterruption(error: unknown): boolean {
+  const cause = rootCause(error);
+  return (
+    cause instanceof CloudUnavailable ||
+    cause instanceof LeaseLost ||
+    (cause instanceof Stopped && cause.kind !== 'timeout')
+  );
+}
+
+/** Records a failure on the instance, and gives the error to pass on. */
+export function failure(run: Run, instance: Instance, action: string, error: unknown, sent: Value = null): unknown {
+  if (run.stopped?.kind === 'shutdown' && isInterruption(error)) return error;
+  if (error instanceof ResourceFailure) {
+    const isOwn = error.path.join('/') === pathOf(instance).join('/');
+    if (!isOwn || instance.status !== 'FAILED') run.setState(instance, action, 'FAILED', error.message);
+    return error;
+  }
+  const reason = safeReason(messageOf(error), run.secretsAround(instance, sent));
+  run.setState(instance, action, 'FAILED', reason);
+  if (error instanceof Stopped && error.kind !== 'timeout') return error;
+  run.windDown();
+  return new ResourceFailure(pathOf(instance), action, reason, error);
+}
+
+/** Notes that the action has begun, and gives the context for its handler. */
+export function begin(run: Run, instance: Instance, action: string, values?: ValueMap): HandlerContext {
+  const { progress } = instance;
+  const resumed = progress.unfinished?.action === action;
+  if (!resumed || progress.damaged) progress.unfinished = { action, startedAt: Date.now() };
+  if (action !== 'CREATE') instance.updatedAt = Date.now();
+  run.setState(instance, action, 'IN_PROGRESS');
+  return new HandlerContext(run, instance, resumed, values);
+}
+
+export function complete(run: Run, instance: Instance, action: string, reason?: string): void {
+  instance.progress.unfinished = undefined;
+  run.setState(instance, action, 'COMPLETE', reason);
+}
+
+export async function perform(
+  run: Run,
+  instance: Instance,
+  action: string,
+  work: (context: HandlerContext) => Promise<void> | undefined,
+  values?: ValueMap,
+): Promise<void> {
+  const context = begin(run, instance, action, values);
+  try {
+    if (!run.session.typeOf(instance).handlers.local) await run.journal.commit();
+    await work(context);
+  } catch (error) {
+    if ((action === 'CREATE' || action === 'UPDATE') && !isInterruption(error)) instance.progress.damaged = true;
+    throw failure(run, instance, action, error, values);
+  }
+  complete(run, instance, action);
+}
+
+/** After a create that did not finish: asks the type what that create made. */
+export async function recover(run: Run, instance: Instance, context: HandlerContext): Promise<void> {
+  if (instance.physicalId !== undefined) return;
+  const physicalId = await run.session.typeOf(instance).handlers.find?.(context);
+  if (physicalId !== undefined) await context.record({ physicalId });
+}

@@ -1,0 +1,71 @@
+// What all kinds of group share: reading members' attributes, and changing members in batches.
+import {
+  innerAttribute,
+  isInnerAttribute,
+  type MemberDefinition,
+  type MembersGoal,
+  type NestedStack,
+  type RolloutContext,
+  selectPath,
+  type Value,
+} from '../../plugin/index.js';
+
+export const MAX_MEMBERS = 100_000;
+
+/** From each member's name to what `read` gives for it. */
+export function byMember(nested: NestedStack, read: (member: string) => Value): Map<string, Value> {
+  return new Map(nested.members().map(({ name }) => [name, read(name)]));
+}
+
+/** `refs`, `refs_map`, `attributes`, `resource.N` and `resource.N.ATTRIBUTE`; any other name is asked of every member. */
+export function groupAttribute(nested: NestedStack, name: string, path: readonly Value[]): Value {
+  const reference = (member: string): Value => nested.reference(member);
+  const [first, ...rest] = path;
+  if (name === 'refs') {
+    // Picking first keeps it linear when each of many resources reads one entry.
+    const member = typeof first === 'number' ? nested.members().at(first) : undefined;
+    return (
+      (member
+        ? selectPath(reference(member.name), rest)
+        : selectPath([...byMember(nested, reference).values()], path)) ?? null
+    );
+  }
+  if (name === 'refs_map') return selectPath(byMember(nested, reference), path) ?? null;
+  if (name === 'attributes') {
+    if (typeof first !== 'string')
+      throw new Error('"attributes" must be followed by the name of an attribute of the members.');
+    return byMember(nested, (member) => nested.attribute(member, first, rest));
+  }
+  if (isInnerAttribute(name)) return innerAttribute(nested, name, path);
+  return nested.members().map((member) => nested.attribute(member.name, name, path));
+}
+
+export interface Batching {
+  readonly max_batch_size: number;
+  readonly pause_time: number;
+  readonly min_in_service?: number;
+}
+
+/**
+ * Converges the named members of the goal a batch at a time. Where that would leave fewer than `min_in_service`
+ * members untouched, members from `spare` stand in until the end.
+ */
+export async function inBatches(
+  context: RolloutContext<unknown>,
+  goal: MembersGoal,
+  names: readonly string[],
+  { max_batch_size, pause_time, min_in_service = 0 }: Batching,
+  spare?: (count: number) => ReadonlyMap<string, MemberDefinition>,
+): Promise<void> {
+  const existing = new Set(context.nested.members().flatMap(({ name, physicalId }) => (physicalId ? name : [])));
+  const size = Math.min(max_batch_size, names.filter((name) => existing.has(name)).length);
+  const wanted = Math.min(min_in_service, goal.members.size, existing.size);
+  const inService = [...goal.members.keys()].filter((name) => existing.has(name)).length;
+  if (spare && size > 0 && inService - size < wanted) await context.converge(spare(wanted - (inService - size)));
+
+  for (let start = 0; start < names.length; start += max_batch_size) {
+    if (start > 0) await context.sleep(pause_time * 1000);
+    const batch = names.slice(start, start + max_batch_size);
+    await context.converge(new Map(batch.map((name) => [name, goal.members.get(name) as MemberDefinition])));
+  }
+}

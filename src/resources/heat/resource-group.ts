@@ -1,0 +1,160 @@
+import {
+  type CompositeState,
+  defineResource,
+  hasUnknown,
+  type Infer,
+  isMap,
+  isUnknown,
+  type MemberDefinition,
+  mapMembers,
+  prop,
+  Secret,
+  secret,
+  selectPath,
+  toPlain,
+  UNKNOWN,
+  unwrap,
+  type Value,
+} from '../../plugin/index.js';
+import { type Batching, groupAttribute, inBatches, MAX_MEMBERS } from './group.js';
+
+const properties = {
+  count: prop.integer('How many members.').default(1).range({ min: 0 }).updatable(),
+  index_var: prop
+    .string("The text in a member's properties that stands for its index.")
+    .default('%index%')
+    .length({ min: 3 }),
+  resource_def: prop
+    .object('What each member is.', {
+      type: prop.string('Its type or template.').required(),
+      properties: prop.map('Its properties.'),
+      metadata: prop.map('Its metadata.'),
+    })
+    .required()
+    .updatable(),
+  removal_policies: prop
+    .list(
+      'Members to remove.',
+      prop.object('A policy.', { resource_list: prop.list('Their names or ids.').default([]) }),
+    )
+    .default([])
+    .updatable(),
+  removal_policies_mode: prop
+    .string('Whether removed names stay out of use (append), or only while they are listed (update).')
+    .default('append')
+    .oneOf('append', 'update')
+    .updatable(),
+};
+type State = CompositeState<Infer<typeof properties>>;
+
+const batching = {
+  max_batch_size: prop.integer('The most members at once.').default(1).range({ min: 1 }),
+  pause_time: prop.number('Seconds between batches.').default(0).range({ min: 0 }),
+};
+
+function withIndex(value: Value, variable: string, index: string): Value {
+  if (typeof value === 'string') return value.replaceAll(variable, index);
+  if (value instanceof Secret) return secret(withIndex(value.value, variable, index));
+  return mapMembers(value, (member) => withIndex(member, variable, index));
+}
+
+function membersNamed(
+  { values, properties: { resource_def, index_var } }: State,
+  names: readonly string[],
+): Map<string, MemberDefinition> {
+  const part = (name: string): Value => selectPath(values, ['resource_def', name]) ?? null;
+  const written = unwrap(part('properties'));
+  // As in Heat, a null property counts as one that is not given.
+  const kept = isMap(written) ? new Map([...written].filter(([, value]) => value !== null)) : written;
+  const given = part('properties') instanceof Secret ? secret(kept) : kept;
+  const metadata = part('metadata') ?? undefined;
+  return new Map(
+    names.map((name) => [name, { type: resource_def.type, properties: withIndex(given, index_var, name), metadata }]),
+  );
+}
+
+function freeNames(count: number, taken: { has(name: string): boolean }): string[] {
+  const names: string[] = [];
+  for (let index = 0; names.length < count; index++) if (!taken.has(String(index))) names.push(String(index));
+  return names;
+}
+
+const removedSoFar = ({ data }: State): string[] => (data.removed as string[] | undefined) ?? [];
+
+function removedNames(state: State): string[] {
+  const {
+    nested,
+    physicalId,
+    properties: { removal_policies, removal_policies_mode },
+  } = state;
+  const before = removedSoFar(state);
+  const listed = new Set(removal_policies.flatMap(({ resource_list }) => resource_list.map(String)));
+  const removed = new Set(removal_policies_mode === 'append' ? before : before.filter((name) => listed.has(name)));
+  for (const name of physicalId === undefined ? listed : []) removed.add(name);
+  for (const { name } of listed.size > 0 ? nested.members() : []) {
+    if (listed.has(name) || listed.has(String(unwrap(nested.reference(name))))) removed.add(name);
+  }
+  return [...removed].sort();
+}
+
+export const resourceGroup = defineResource({
+  type: 'OS::Heat::ResourceGroup',
+  description: 'Any number of resources from one definition, as a nested stack.',
+  local: true,
+  properties,
+  updatePolicy: {
+    rolling_update: prop.object('Changes members in batches.', {
+      ...batching,
+      min_in_service: prop.integer('The fewest members that stay untouched at any time.').default(0).range({ min: 0 }),
+    }),
+    batch_create: prop.object('Creates the group in batches.', batching),
+  },
+  attributes: {
+    refs: { kind: 'list', description: "The members' ids.", ofMembers: true },
+    refs_map: { kind: 'map', description: "From the members' names to their ids.", ofMembers: true },
+    attributes: { kind: 'map', description: "From the members' names to the attribute named next.", ofMembers: true },
+    removed_rsrc_list: {
+      kind: 'list',
+      description: 'The names that removal policies have put out of use.',
+      ofMembers: true,
+    },
+  },
+  check({ properties: { count }, report }) {
+    if (!isUnknown(count) && count > MAX_MEMBERS)
+      report.error('count', `A group holds at most ${MAX_MEMBERS} members.`);
+  },
+  composite: {
+    goal(state) {
+      const {
+        values,
+        properties: { count },
+      } = state;
+      if (hasUnknown([selectPath(values, ['resource_def', 'type']) ?? UNKNOWN, values.get('index_var') ?? null]))
+        return UNKNOWN;
+      const shape = ['count', 'removal_policies', 'removal_policies_mode'].map((name) => values.get(name) ?? null);
+      if (hasUnknown(shape) || count > MAX_MEMBERS)
+        return { members: membersNamed(state, ['0']), definedBy: 'resource_def', tentative: true };
+      const removed = removedNames(state);
+      const data = removed.length + removedSoFar(state).length > 0 ? { removed } : undefined;
+      return { members: membersNamed(state, freeNames(count, new Set(removed))), definedBy: 'resource_def', data };
+    },
+    async rollout(context, goal) {
+      const { rolling_update, batch_create } = toPlain(context.updatePolicy) as Record<string, Batching | undefined>;
+      if (!rolling_update && !batch_create) return;
+      const made = new Set(
+        context.nested.members().flatMap(({ name, physicalId, failed }) => (physicalId && !failed ? name : [])),
+      );
+      const missing = [...goal.members.keys()].filter((name) => !made.has(name));
+      if (context.isCreating) return batch_create && inBatches(context, goal, missing, batch_create);
+      const outdated = rolling_update ? await context.outdated() : [];
+      if (!rolling_update || outdated.length === 0) return;
+      const taken = new Set([...goal.members.keys(), ...removedSoFar(context)]);
+      const spare = (count: number): Map<string, MemberDefinition> => membersNamed(context, freeNames(count, taken));
+      await inBatches(context, goal, [...new Set([...missing, ...outdated.reverse()])], rolling_update, spare);
+    },
+    attribute: (state, name, path) =>
+      name === 'removed_rsrc_list'
+        ? (selectPath(removedSoFar(state), path) ?? null)
+        : groupAttribute(state.nested, name, path),
+  },
+});
