@@ -1,0 +1,44 @@
+// The commands that give a stack a goal: plan, confirm, apply.
+import type { Target } from '../../runtime/index.js';
+import { withBackend } from '../backend.js';
+import { confirm } from '../confirm.js';
+import type { ApplyFlags, TemplateFlags } from '../options.js';
+import { counted } from '../output.js';
+import { planSummary, planText } from '../plan-text.js';
+import { inputFrom } from '../template-input.js';
+import { watch } from '../watch.js';
+import { requireValid } from './check.js';
+
+function reach(name: string, target: Target, flags: ApplyFlags): Promise<void> {
+  return withBackend(flags, async (backend) => {
+    const plan = await backend.stacks.plan(name, target, { exclusive: true });
+    requireValid(plan);
+    const { changes, approval } = plan;
+    const atRisk = new Set([...approval.destructive, ...approval.deferred]).size;
+    const isShown = process.stderr.isTTY || (atRisk > 0 && !flags.yes);
+    process.stderr.write(`${isShown ? planText(changes, process.stderr, { brief: true }) : planSummary(changes)}\n`);
+    if (atRisk > 0) await confirm(`replace or delete up to ${counted(atRisk, 'resource')}`, flags, { name, changes });
+
+    const settings = { approval, timeoutMinutes: flags.timeout, rollback: flags.rollback ?? false, tags: flags.tag };
+    const started = await backend.stacks.up(name, target, settings);
+    await watch(
+      backend,
+      name,
+      started,
+      flags,
+      'rollbackTo' in target ? (status) => status === 'ROLLBACK_COMPLETE' : undefined,
+    );
+  });
+}
+
+export async function up(name: string, template: string, flags: TemplateFlags & ApplyFlags): Promise<void> {
+  await reach(name, { input: await inputFrom(template, flags) }, flags);
+}
+
+export function rollback(name: string, flags: ApplyFlags & { to?: number }): Promise<void> {
+  return reach(name, { rollbackTo: flags.to ?? null }, flags);
+}
+
+export function restore(name: string, snapshot: string, flags: ApplyFlags): Promise<void> {
+  return reach(name, { snapshot }, flags);
+}

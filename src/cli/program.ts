@@ -1,0 +1,149 @@
+// The commands and their flags.
+import { createRequire } from 'node:module';
+import { Command, Option } from 'commander';
+import { address, collect, collectAssignment, collectTag, positiveInteger } from './arguments.js';
+
+const apply = () => import('./commands/apply.js');
+const check = () => import('./commands/check.js');
+const inspect = () => import('./commands/inspect.js');
+const lifecycle = () => import('./commands/lifecycle.js');
+
+export function command(parent: Command, usage: string, description: string): Command {
+  return parent
+    .command(usage)
+    .description(description)
+    .option('--json', 'print the result as JSON')
+    .option('--cloud <name>', 'a cloud of clouds.yaml, or "sandbox"')
+    .option('--state <dir>', 'the state folder (default: CONVECT_STATE, else the XDG state folder)')
+    .option('--plugins <dir>', 'a folder of plugins', collect);
+}
+
+export function stackCommand(parent: Command, usage: string, description: string): Command {
+  return command(parent, usage, description).option('--server <url>', 'work through a Convect service');
+}
+
+function takingTemplate(plain: Command): Command {
+  return plain
+    .option('-e, --environment <file>', 'an environment file; later ones win', collect)
+    .option('-P, --parameter <name=value>', 'a parameter, kept until it is given again', collectAssignment)
+    .option('--unset <name>', 'forget a parameter that was given before', collect);
+}
+
+export const confirming = (plain: Command): Command => plain.option('-y, --yes', 'replace and delete without asking');
+
+function addChanging(program: Command): void {
+  takingTemplate(
+    command(program, 'validate <template>', 'check a template, with no cloud and no parameter values'),
+  ).action(async (template, flags) => (await check()).validate(template, flags));
+  takingTemplate(stackCommand(program, 'plan <name> <template>', 'show what "up" would change'))
+    .option('--check', 'exit with 3 if there are changes')
+    .action(async (name, template, flags) => (await check()).plan(name, template, flags));
+  confirming(
+    takingTemplate(
+      stackCommand(program, 'up <name> <template>', 'create or update a stack, or finish what was interrupted'),
+    ),
+  )
+    .option('--timeout <minutes>', 'fail after this long (default: 60)', positiveInteger)
+    .option('--rollback', 'on failure, return to the last goal that was reached')
+    .option('--tag <tag>', "replace the stack's tags", collectTag)
+    .action(async (name, template, flags) => (await apply()).up(name, template, flags));
+  confirming(stackCommand(program, 'down <name>', 'delete a stack and its resources')).action(async (name, flags) =>
+    (await lifecycle()).down(name, flags),
+  );
+  confirming(stackCommand(program, 'rollback <name>', 'return to an earlier goal'))
+    .option('--to <number>', 'an entry of "history" (default: the goal before this one)', positiveInteger)
+    .action(async (name, flags) => (await apply()).rollback(name, flags));
+}
+
+function addReading(program: Command): void {
+  stackCommand(program, 'list', 'list the stacks').action(async (flags) => (await inspect()).list(flags));
+  stackCommand(program, 'show <name>', "show a stack's status, parameters and outputs").action(async (name, flags) =>
+    (await inspect()).show(name, flags),
+  );
+  stackCommand(program, 'resources <name>', "list a stack's resources at every depth").action(async (name, flags) =>
+    (await inspect()).resources(name, flags),
+  );
+  stackCommand(program, 'outputs <name> [key]', "show a stack's outputs, or one as bare text").action(
+    async (name, key, flags) => (await inspect()).outputs(name, key, flags),
+  );
+  stackCommand(program, 'events <name>', "list a stack's events, oldest first")
+    .option('--last <count>', 'only the newest', positiveInteger)
+    .option('-f, --follow', 'go on until the stack is at rest')
+    .action(async (name, flags) => (await inspect()).events(name, flags));
+  stackCommand(program, 'history <name>', 'list every operation and goal that a stack has had').action(
+    async (name, flags) => (await inspect()).history(name, flags),
+  );
+  stackCommand(program, 'graph <name>', "draw a stack's dependencies")
+    .addOption(
+      new Option('--format <format>', 'the language to draw in').choices(['mermaid', 'dot']).default('mermaid'),
+    )
+    .action(async (name, flags) => (await import('./commands/graph.js')).graph(name, flags));
+  command(program, 'types [type]', 'list the resource types, or describe one').action(async (type, flags) =>
+    (await import('./commands/types.js')).types(type, flags),
+  );
+}
+
+function addLifecycle(program: Command): void {
+  const actions = {
+    suspend: "suspend a stack's resources",
+    resume: 'resume a suspended stack',
+    check: 'check that each resource is well',
+  };
+  for (const [action, description] of Object.entries(actions)) {
+    stackCommand(program, `${action} <name>`, description).action(async (name, flags) =>
+      (await lifecycle()).act(name, action, flags),
+    );
+  }
+  stackCommand(program, 'cancel <name>', 'stop the operation in progress')
+    .option('--rollback', 'then return to the last goal that was reached')
+    .action(async (name, flags) => (await lifecycle()).cancel(name, flags));
+  stackCommand(program, 'mark-unhealthy <name> <resource>', 'have the next "up" replace a resource')
+    .option('--reason <text>', 'why')
+    .option('--reset', 'mark it healthy again')
+    .action(async (name, path, flags) => (await lifecycle()).markUnhealthy(name, path, flags));
+  stackCommand(
+    program,
+    'protect <name> [resources...]',
+    'protect a stack from deletion, or resources from replacement and removal',
+  ).action(async (name, paths, flags) => (await lifecycle()).protect(name, paths, true, flags));
+  stackCommand(program, 'unprotect <name> [resources...]', 'undo "protect"').action(async (name, paths, flags) =>
+    (await lifecycle()).protect(name, paths, false, flags),
+  );
+
+  const snapshot = program
+    .command('snapshot')
+    .description('save and restore a stack with the contents of its volumes and servers');
+  stackCommand(snapshot, 'create <name> [snapshot]', 'take a snapshot').action(async (name, label, flags) =>
+    (await lifecycle()).takeSnapshot(name, label, flags),
+  );
+  stackCommand(snapshot, 'list <name>', "list a stack's snapshots").action(async (name, flags) =>
+    (await inspect()).snapshots(name, flags),
+  );
+  confirming(stackCommand(snapshot, 'restore <name> <snapshot>', 'return to a snapshot')).action(
+    async (name, id, flags) => (await apply()).restore(name, id, flags),
+  );
+  confirming(stackCommand(snapshot, 'delete <name> <snapshot>', 'delete a snapshot')).action(async (name, id, flags) =>
+    (await lifecycle()).deleteSnapshot(name, id, flags),
+  );
+}
+
+function addServers(program: Command): void {
+  command(program, 'sandbox', "serve the state folder's sandbox cloud to other clients")
+    .option('--listen <host:port>', 'where to listen', address, address('127.0.0.1:5000'))
+    .action(async (flags) => (await import('./commands/sandbox.js')).sandbox(flags));
+  command(program, 'serve', "serve Heat's API")
+    .option('--listen <host:port>', 'where to listen (default: 127.0.0.1:8004)', address)
+    .addOption(new Option('--auth <kind>', 'how callers are checked').choices(['keystone', 'token', 'none']))
+    .option('--public-url <url>', 'the address by which clients reach this service')
+    .option('--config <file>', 'the configuration file')
+    .action(async (flags) => (await import('./commands/serve.js')).serve(flags));
+}
+
+export function buildProgram(): Command {
+  const program = new Command('convect')
+    .description('Turns Heat templates into running OpenStack resources, and keeps the two in step.')
+    .version(createRequire(import.meta.url)('convect/package.json').version)
+    .exitOverride();
+  for (const add of [addChanging, addReading, addLifecycle, addServers]) add(program);
+  return program;
+}

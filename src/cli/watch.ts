@@ -1,0 +1,55 @@
+import { follow, type Started } from '../runtime/index.js';
+import type { Backend } from './backend.js';
+import type { CommonFlags } from './options.js';
+import { CommandFailure, EXIT, notice, printJson } from './output.js';
+import { startProgress } from './progress.js';
+import { printOutcome, stackJson } from './stack-text.js';
+
+const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
+
+/** Shows an operation's progress, and then its outcome. It fails unless the status is one that `isWanted`. */
+export async function watch(
+  { stacks, runtime }: Backend,
+  name: string,
+  started: Started,
+  flags: CommonFlags,
+  isWanted = (status: string): boolean => status.endsWith('COMPLETE') && !status.startsWith('ROLLBACK'),
+): Promise<void> {
+  const leaving = new AbortController();
+  let isInterrupted = false;
+  function interrupt(): void {
+    if (isInterrupted) process.exit(EXIT.failed);
+    isInterrupted = true;
+    notice(
+      runtime
+        ? 'Stopping once the calls in flight have finished. Press Ctrl-C again to stop at once.'
+        : 'The service carries on.',
+    );
+    void Promise.resolve(runtime?.engine.host.close()).then(() => leaving.abort());
+  }
+
+  const progress = startProgress(name);
+  const failures: string[] = [];
+  for (const signal of SIGNALS) process.on(signal, interrupt);
+  const ended = await follow(stacks, started, {
+    signal: leaving.signal,
+    patient: !runtime,
+    onEvents(events) {
+      failures.push(
+        ...events.flatMap(({ path, status, reason }) => (path === '' && status.endsWith('FAILED') ? reason : [])),
+      );
+      progress.show(events);
+    },
+  }).finally(() => {
+    progress.end();
+    for (const signal of SIGNALS) process.off(signal, interrupt);
+  });
+
+  // What failed may well be the cloud, which outputs would ask again.
+  const stack = ended.status.endsWith('COMPLETE') ? await stacks.show(started.id) : ended;
+  if (isWanted(stack.status)) return flags.json ? printJson(stackJson(stack)) : printOutcome(stack);
+  const why = stack.status.endsWith('IN_PROGRESS')
+    ? 'Run the same command again to finish it.'
+    : (failures[0] ?? stack.reason);
+  throw new CommandFailure(`${stack.name} is ${stack.status}. ${why}`, stackJson(stack));
+}

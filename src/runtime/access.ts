@@ -1,0 +1,56 @@
+// Which stacks someone can reach, and as whom they act on them.
+import { type Caller, Refusal } from '../engine/index.js';
+import { getRoot, getStack, listStacks, type StackSummary } from '../store/index.js';
+import { suggest } from '../template/index.js';
+import { type Credential, checkHome, type Home, SANDBOX } from './clouds.js';
+import type { Runtime } from './runtime.js';
+
+export interface Access {
+  /** Absent for every project in the state. */
+  readonly projectId: string | undefined;
+  readonly maxStacks?: number;
+  /** Without a stack: the caller who would create one. */
+  caller(stack?: StackSummary): Promise<Caller>;
+}
+
+export async function homeOf(runtime: Runtime, stack: StackSummary): Promise<Home> {
+  return JSON.parse((await getRoot(runtime.store.db, stack.rootId))?.home ?? '{}');
+}
+
+/** A user at their own machine. `onSandbox` is told when the sandbox is the cloud in use. */
+export function localAccess(runtime: Runtime, cloudName?: string, onSandbox?: () => void): Access {
+  const { clouds } = runtime;
+  return {
+    projectId: undefined,
+    async caller(stack) {
+      const home = stack && (await homeOf(runtime, stack));
+      const remembered: Credential =
+        !home || home.isSandbox ? { kind: 'sandbox' } : { kind: 'named', name: home.cloud };
+      const credential = clouds.configured(cloudName) ?? remembered;
+      if (credential.kind === 'sandbox' || (credential.kind === 'named' && credential.name === SANDBOX)) onSandbox?.();
+      const caller = await clouds.caller(credential);
+      if (stack && home) checkHome(stack.name, home, caller.home as unknown as Home);
+      return caller;
+    },
+  };
+}
+
+/** A live root stack by name, or any root stack by id. */
+export async function findStack(runtime: Runtime, access: Access, name: string): Promise<StackSummary | undefined> {
+  const { db } = runtime.store;
+  const { projectId } = access;
+  const named = await listStacks(db, { projectId, oneOf: { name: [name] } });
+  if (named.length > 1) {
+    const caller = await access.caller();
+    return named.find((stack) => stack.projectId === caller.projectId) ?? named[0];
+  }
+  const stack = named[0] ?? (await getStack(db, name));
+  return stack?.depth === 0 && (projectId === undefined || stack.projectId === projectId) ? stack : undefined;
+}
+
+export async function requireStack(runtime: Runtime, access: Access, name: string): Promise<StackSummary> {
+  const stack = await findStack(runtime, access, name);
+  if (stack) return stack;
+  const names = (await listStacks(runtime.store.db, { projectId: access.projectId })).map((each) => each.name);
+  throw new Refusal('not-found', `There is no stack named "${name}". ${suggest(name, names) ?? ''}`.trim());
+}

@@ -1,0 +1,24 @@
+// What `import 'convect'` gives.
+import { validate as validateGoal } from '../engine/index.js';
+import type { Plugin } from '../plugin/index.js';
+import { goalOf, type StackInput } from './input.js';
+import type { PlanReport } from './reports.js';
+import { catalogWith } from './runtime.js';
+
+export { Refusal } from '../engine/index.js';
+export { type Diagnostic, formatDiagnostic } from '../template/index.js';
+export { type Access, localAccess } from './access.js';
+export { type FollowOptions, follow } from './follow.js';
+export { loadInput, type StackInput } from './input.js';
+export type * from './reports.js';
+export { Runtime, type RuntimeOptions } from './runtime.js';
+export { Stacks, type Started, type Target, type UpOptions } from './stacks.js';
+
+/** Checks a template with no cloud and no state. Parameters need no values. */
+export async function validate(
+  input: StackInput,
+  plugins?: readonly Plugin[],
+): Promise<Pick<PlanReport, 'valid' | 'diagnostics'>> {
+  const { isValid, diagnostics } = await validateGoal(catalogWith(plugins), goalOf(input));
+  return { valid: isValid, diagnostics };
+}

@@ -1,0 +1,44 @@
+// A goal as plain JSON, the form in which commands hand it to a local engine or to a service.
+import { type Goal, Refusal } from '../engine/index.js';
+import { loadBundle } from '../loader/index.js';
+import { type Bundle, fromPlain, type Json, locate, type Problem, type ValueMap } from '../template/index.js';
+
+export interface StackInput {
+  readonly template: string;
+  readonly environments?: readonly string[];
+  /** The text of each file, the template and the environments included. */
+  readonly files: Readonly<Record<string, string>>;
+  /** For each file, the names that it uses and the files that they mean. */
+  readonly links?: Readonly<Record<string, Readonly<Record<string, string>>>>;
+  readonly parameters?: Readonly<Record<string, Json>>;
+  /** Parameters of the stack to forget. The rest are kept. */
+  readonly unset?: readonly string[];
+  /** Published templates to use for their types. */
+  readonly use?: readonly string[];
+}
+
+export function inputOf({ template, environments, files, links }: Bundle): StackInput {
+  const linked = Array.from(links ?? [], ([from, names]) => [from, Object.fromEntries(names)]);
+  return { template, environments, files: Object.fromEntries(files), links: Object.fromEntries(linked) };
+}
+
+/** Reads a template and its environments, from paths or URLs, with every file that they name. */
+export async function loadInput(template: string, environments: readonly string[] = []): Promise<StackInput> {
+  const problems: Problem[] = [];
+  const bundle = await loadBundle({ template, environments }, (problem) => problems.push(problem));
+  const errors = problems.filter(({ severity }) => severity === 'error');
+  if (errors.length > 0)
+    throw new Refusal('invalid', errors.map(({ message }) => message).join('\n'), locate(errors, bundle.files));
+  return inputOf(bundle);
+}
+
+export function bundleOf({ template, environments = [], files, links = {} }: StackInput): Bundle {
+  const missing = [template, ...environments].find((name) => !Object.hasOwn(files, name));
+  if (missing !== undefined) throw new Refusal('invalid', `"${missing}" is not among the files.`);
+  const linked = Object.entries(links).map(([from, names]) => [from, new Map(Object.entries(names))] as const);
+  return { template, environments, files: new Map(Object.entries(files)), links: new Map(linked) };
+}
+
+export function goalOf(input: StackInput): Goal {
+  return { bundle: bundleOf(input), parameters: fromPlain(input.parameters ?? {}) as ValueMap, use: input.use };
+}

@@ -1,0 +1,126 @@
+// What commands print, as plain JSON. Secrets are masked in all but outputs.
+import type { Approval, Change, Plan } from '../engine/index.js';
+import {
+  type Diagnostic,
+  hasUnknown,
+  isUnknown,
+  type Json,
+  mapMembers,
+  mask,
+  toPlain,
+  type Value,
+} from '../template/index.js';
+
+export const NOT_KNOWN = '(known after apply)';
+
+export interface PropertyReport {
+  readonly name: string;
+  readonly before?: Json;
+  readonly after?: Json;
+  /** False if part of `after` is only known once the apply has reached it. */
+  readonly known: boolean;
+  /** This change is why the resource is replaced. */
+  readonly replaces: boolean;
+}
+
+export interface ChangeReport extends Omit<Change, 'properties'> {
+  readonly properties: readonly PropertyReport[];
+}
+
+export interface PlanReport {
+  readonly valid: boolean;
+  readonly diagnostics: readonly Diagnostic[];
+  readonly changes: readonly ChangeReport[];
+  /** Pass it to `up`, which then stops rather than replace or delete anything else. */
+  readonly approval: Approval;
+}
+
+export interface OutputReport {
+  readonly key: string;
+  readonly description?: string;
+  /** As JSON text, which keeps large integers and 1.0 exact. */
+  readonly json: string;
+  readonly error?: string;
+}
+
+export interface StackReport {
+  readonly name: string;
+  readonly id: string;
+  /** As in Heat, such as `CREATE_COMPLETE`. */
+  readonly status: string;
+  readonly reason: string;
+  readonly cloud: string;
+  readonly description: string;
+  readonly created_at: string;
+  readonly updated_at: string | null;
+  readonly tags: readonly string[];
+}
+
+export interface StackDetails extends StackReport {
+  readonly parameters: Readonly<Record<string, string>>;
+  /** In progress, but no process is working on it. */
+  readonly interrupted: boolean;
+  readonly protected: { readonly stack: boolean; readonly resources: readonly string[] };
+  readonly outputs: readonly OutputReport[];
+}
+
+export interface ResourceReport {
+  readonly path: string;
+  readonly name: string;
+  readonly type: string;
+  readonly status: string;
+  readonly reason: string;
+  readonly physical_id: string | null;
+  /** The paths of the resources that refer to it or depend on it. */
+  readonly required_by: readonly string[];
+}
+
+export interface EventReport {
+  readonly sequence: number;
+  readonly time: string;
+  /** Empty for an event of the root stack. */
+  readonly path: string;
+  readonly type: string;
+  readonly status: string;
+  readonly reason: string;
+  readonly physical_id: string | null;
+}
+
+export interface HistoryReport {
+  readonly number: number;
+  readonly status: string;
+  readonly reason: string;
+  readonly user: string;
+  readonly time: string;
+  /** The first entry that had the same template, files and parameters. */
+  readonly goal: number;
+  readonly description: string;
+  readonly parameters: Readonly<Record<string, string>>;
+}
+
+export interface SnapshotReport {
+  readonly id: string;
+  readonly name: string | null;
+  readonly status: string;
+  readonly reason: string;
+  readonly created_at: string;
+}
+
+const readable = (value: Value): Value => (isUnknown(value) ? NOT_KNOWN : mapMembers(value, readable));
+export const shownValue = (value: Value | undefined): Json | undefined =>
+  value === undefined ? undefined : (toPlain(readable(mask(value))) as Json);
+
+export function changeReport({ properties, ...change }: Change): ChangeReport {
+  const report = properties.map(({ name, before, after, replaces }) => {
+    return { name, before: shownValue(before), after: shownValue(after), known: !hasUnknown(after ?? null), replaces };
+  });
+  return { ...change, properties: report };
+}
+
+export function planReport(plan: Plan): PlanReport {
+  const { isValid: valid, diagnostics, approval } = plan;
+  return { valid, diagnostics, changes: plan.changes.map(changeReport), approval };
+}
+
+export const isoTime = (time: number): string => new Date(time).toISOString();
+export const statusOf = ({ action, status }: { action: string; status: string }): string => `${action}_${status}`;

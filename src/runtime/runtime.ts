@@ -1,0 +1,58 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { Catalog, Engine, type HostOptions } from '../engine/index.js';
+import type { Plugin } from '../plugin/index.js';
+import { builtinPlugins } from '../resources/index.js';
+import { Store } from '../store/index.js';
+import { Clouds, type Credential, type Variables } from './clouds.js';
+
+export interface RuntimeOptions extends Pick<HostOptions, 'onEvent' | 'onFinished' | 'onError'> {
+  /** By default CONVECT_STATE, or else the XDG state folder. */
+  readonly state?: string;
+  readonly keyFile?: string;
+  readonly plugins?: readonly Plugin[];
+  readonly env?: Variables;
+}
+
+export function stateFolder(given: string | undefined, env: Variables = process.env): string {
+  return resolve(
+    given || env.CONVECT_STATE || join(env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'convect'),
+  );
+}
+
+export const catalogWith = (plugins: readonly Plugin[] = []): Catalog => new Catalog([...builtinPlugins, ...plugins]);
+
+/** The store, the engine and the clouds, put together. */
+export class Runtime implements AsyncDisposable {
+  private constructor(
+    readonly folder: string,
+    readonly store: Store,
+    readonly engine: Engine,
+    readonly clouds: Clouds,
+  ) {}
+
+  static async open(options: RuntimeOptions = {}): Promise<Runtime> {
+    const { env = process.env, onEvent, onFinished, onError } = options;
+    const folder = stateFolder(options.state, env);
+    const store = await Store.open(folder, { keyFile: options.keyFile });
+    const clouds = new Clouds(folder, env);
+    const cloudFor: HostOptions['cloudFor'] = (credential) => clouds.session(credential as Credential);
+    const engine = new Engine({ store, catalog: catalogWith(options.plugins), cloudFor, onEvent, onFinished, onError });
+    return new Runtime(folder, store, engine, clouds);
+  }
+
+  get catalog(): Catalog {
+    return this.engine.host.catalog;
+  }
+
+  /** Lets calls in flight finish. Operations that are cut short stay resumable. */
+  async close(): Promise<void> {
+    await this.engine.host.close();
+    await this.clouds.close();
+    await this.store.close();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+}

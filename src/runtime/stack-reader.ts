@@ -1,0 +1,142 @@
+// The commands that only read. Arguments and results are plain JSON, so a service can offer them as they are.
+import { isDead, listResources, MAX_NESTING, nodeOf, type Protection, readOutputs } from '../engine/index.js';
+import {
+  getRoot,
+  getStack,
+  isHeld,
+  listEvents,
+  listOperations,
+  listSnapshots,
+  listStacks,
+  type StackSummary,
+  unpackTags,
+} from '../store/index.js';
+import { stringifyJson } from '../template/index.js';
+import { type Access, homeOf, requireStack } from './access.js';
+import {
+  type EventReport,
+  type HistoryReport,
+  isoTime,
+  type OutputReport,
+  type ResourceReport,
+  type SnapshotReport,
+  type StackDetails,
+  type StackReport,
+  statusOf,
+} from './reports.js';
+import type { Runtime } from './runtime.js';
+
+export class StackReader {
+  constructor(
+    protected readonly runtime: Runtime,
+    protected readonly access: Access,
+  ) {}
+
+  protected stack(name: string): Promise<StackSummary> {
+    return requireStack(this.runtime, this.access, name);
+  }
+
+  private async summary(stack: StackSummary): Promise<StackReport> {
+    const { name, id, reason, description, createdAt, updatedAt } = stack;
+    const { cloud } = await homeOf(this.runtime, stack);
+    const times = { created_at: isoTime(createdAt), updated_at: updatedAt === null ? null : isoTime(updatedAt) };
+    return { name, id, status: statusOf(stack), reason, cloud, description, ...times, tags: unpackTags(stack.tags) };
+  }
+
+  async list(): Promise<StackReport[]> {
+    const stacks = await listStacks(
+      this.runtime.store.db,
+      { projectId: this.access.projectId },
+      { sortKeys: ['name'], ascending: true },
+    );
+    return Promise.all(stacks.map((stack) => this.summary(stack)));
+  }
+
+  /** Here and below, `name` may also be the stack's id. */
+  async show(name: string, { outputs = true } = {}): Promise<StackDetails> {
+    const stack = await this.stack(name);
+    const root = await getRoot(this.runtime.store.db, stack.id);
+    const protection: Protection = JSON.parse(root?.protection ?? '{}');
+    return {
+      ...(await this.summary(stack)),
+      parameters: JSON.parse(stack.parameters),
+      interrupted: stack.status === 'IN_PROGRESS' && !(root && isHeld(root, isDead)),
+      protected: { stack: protection.stack ?? false, resources: protection.resources ?? [] },
+      outputs: outputs && stack.deletedAt === null ? await this.outputs(stack.id) : [],
+    };
+  }
+
+  async outputs(name: string): Promise<OutputReport[]> {
+    const stack = await this.stack(name);
+    const session = await this.runtime.engine.session(await this.access.caller(stack), stack);
+    const outputs = await readOutputs(session, nodeOf(session, stack));
+    return outputs.map(({ value, ...output }) => ({ ...output, json: stringifyJson(value) }));
+  }
+
+  async resources(name: string): Promise<ResourceReport[]> {
+    const listed = await listResources(this.runtime.store, await this.stack(name), MAX_NESTING);
+    return listed.map((resource) => ({
+      path: resource.path.join('/'),
+      name: resource.name,
+      type: resource.type,
+      status: statusOf(resource),
+      reason: resource.reason,
+      physical_id: resource.physicalId,
+      required_by: resource.requiredBy.map((sibling) => [...resource.path.slice(0, -1), sibling].join('/')),
+    }));
+  }
+
+  /** Oldest first, at every depth. With `last`, only that many of the newest. */
+  async events(name: string, { after, last }: { after?: number; last?: number } = {}): Promise<EventReport[]> {
+    const { db } = this.runtime.store;
+    const { id: rootId } = await this.stack(name);
+    const events = await listEvents(
+      db,
+      last === undefined ? { rootId, after, ascending: true } : { rootId, limit: last },
+    );
+    if (last !== undefined) events.reverse();
+
+    const prefixes = new Map([[rootId, '']]);
+    async function prefixOf(stackId: string): Promise<string> {
+      if (!prefixes.has(stackId)) {
+        const stack = await getStack(db, stackId);
+        prefixes.set(stackId, `${await prefixOf(stack?.parentId ?? rootId)}${stack?.parentResource}/`);
+      }
+      return prefixes.get(stackId) ?? '';
+    }
+    const reports: EventReport[] = [];
+    // A nested stack's own events repeat those of the resource that holds it.
+    for (const event of events.filter(({ resourceName, stackId }) => resourceName !== null || stackId === rootId)) {
+      const { sequence, reason, resourceType: type, physicalId: physical_id } = event;
+      const path = (await prefixOf(event.stackId)) + (event.resourceName ?? '');
+      reports.push({ sequence, time: isoTime(event.time), path, type, status: statusOf(event), reason, physical_id });
+    }
+    return reports;
+  }
+
+  async history(name: string): Promise<HistoryReport[]> {
+    const operations = await listOperations(this.runtime.store.db, (await this.stack(name)).id);
+    const firstUse = new Map(operations.toReversed().map(({ goalId, number }) => [goalId, number]));
+    return operations.map((operation) => ({
+      number: operation.number,
+      status: statusOf(operation),
+      reason: operation.reason,
+      user: operation.userName,
+      time: isoTime(operation.requestedAt),
+      goal: firstUse.get(operation.goalId) ?? operation.number,
+      description: operation.description,
+      parameters: JSON.parse(operation.parameters),
+    }));
+  }
+
+  async snapshots(name: string): Promise<SnapshotReport[]> {
+    const rows = await listSnapshots(this.runtime.store.db, (await this.stack(name)).id);
+    return rows.map(({ id, name: given, status, reason, createdAt }) => ({
+      id,
+      name: given,
+      status,
+      reason,
+      created_at: isoTime(createdAt),
+    }));
+  }
+}
