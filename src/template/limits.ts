@@ -21,9 +21,9 @@ export const limits = {
   patternLength: 20_000,
   patternMilliseconds: 2000,
   yaqlLength: 100_000,
-  yaqlDepth: 300,
-  yaqlSteps: 5_000_000,
-  yaqlItems: 1_000_000,
+  yaqlDepth: 500,
+  /** Each call, and each item that is visited or built, is a step. So this bounds collections too. */
+  yaqlSteps: 2_000_000,
   /** All the text that one expression may build or search. */
-  yaqlCharacters: 100_000_000,
+  yaqlCharacters: 50_000_000,
 } as const;

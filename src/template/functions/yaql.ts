@@ -1,10 +1,25 @@
+import { wrongKind } from '../fault.js';
 import type { TemplateFunction } from '../model.js';
-import { mapOf } from './arguments.js';
+import { isMap, Secret, UNKNOWN, unwrap } from '../value.js';
+import { evaluateYaql, parseExpression } from '../yaql/index.js';
+import { asMap, asText, mapOf, secretIf } from './arguments.js';
+
+const hasKeys = mapOf(['expression'], ['data']);
 
 export const yaql: TemplateFunction = {
   description: 'Evaluates a yaql expression on some data.',
-  check: mapOf(['expression'], ['data']),
-  apply() {
-    throw new Error('yaql is not available yet');
+  check(argument) {
+    hasKeys(argument);
+    const expression = unwrap(asMap(argument).get('expression') ?? null);
+    if (typeof expression === 'string') parseExpression(expression);
+    else if (expression !== UNKNOWN && !isMap(expression)) throw wrongKind('the expression', 'a string', expression);
+  },
+  apply(argument) {
+    const members = asMap(argument);
+    const expression = members.get('expression');
+    if (expression === UNKNOWN) return UNKNOWN;
+    const data = members.get('data');
+    const result = evaluateYaql(asText(expression, 'the expression'), data === undefined ? new Map() : data);
+    return secretIf(expression instanceof Secret, result);
   },
 };

@@ -1,0 +1,31 @@
+// What the expression in hand may still spend. Evaluation is synchronous and never nested, so there is one budget.
+import { Fault } from '../fault.js';
+import { limits } from '../limits.js';
+
+let steps = 0;
+let characters = 0;
+
+export function resetBudget(): void {
+  steps = 0;
+  characters = 0;
+}
+
+export function spendSteps(count = 1): void {
+  steps += count;
+  if (steps > limits.yaqlSteps) throw new Fault(`the expression passes the limit of ${limits.yaqlSteps} steps`);
+}
+
+export function spendCharacters(count: number): void {
+  characters += count;
+  if (characters > limits.yaqlCharacters) {
+    throw new Fault(`the expression passes the limit of ${limits.yaqlCharacters} characters of text`);
+  }
+}
+
+/** For work whose steps cannot be counted: a microsecond is one. */
+export function spendTime<T>(work: () => T): T {
+  const start = performance.now();
+  const result = work();
+  spendSteps((performance.now() - start) * 1000);
+  return result;
+}
