@@ -10,6 +10,7 @@ import { omit } from './core/values.js';
 import { seedImage } from './glance/images.js';
 import { addToCatalog } from './keystone/catalog.js';
 import { projectNamed } from './keystone/directory.js';
+import { isCidr, normalCidr, versionOf } from './neutron/ip.js';
 import { networks } from './neutron/networks.js';
 import { subnets } from './neutron/subnets.js';
 import { seedFlavor } from './nova/flavors.js';
@@ -71,8 +72,9 @@ function seedNetwork(context: Context, item: Json, place: string): void {
   const input = { ...omit(item, 'external', 'subnets'), 'router:external': external };
   const network = ensure(owner, networks, { name: item.name, project_id: owner.caller.projectId }, input);
   for (const [index, subnet] of (items.read(item.subnets ?? []) as Json[]).entries()) {
-    const key = { network_id: network.id, cidr: subnet.cidr };
-    const ip_version = String(subnet.cidr).includes(':') ? 6 : 4;
+    const cidr = String(subnet.cidr);
+    const key = { network_id: network.id, cidr: isCidr(cidr) ? normalCidr(cidr) : cidr };
+    const ip_version = versionOf(cidr);
     at(`${place}.subnets[${index}]`, () => ensure(owner, subnets, key, { ip_version, ...subnet, ...key }));
   }
 }

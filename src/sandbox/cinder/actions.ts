@@ -1,7 +1,8 @@
 import { accepted, type Context, ok } from '../core/context.js';
 import { requireAdmin } from '../core/dialect.js';
 import { badRequest } from '../core/fault.js';
-import { anything, choice, flag, integer, map, readBody, text } from '../core/fields.js';
+import { anything, choice, flag, integer, map, text } from '../core/fields.js';
+import { readBody } from '../core/form.js';
 import type { Action } from '../core/rest.js';
 import type { Json } from '../core/store.js';
 import { omit, pick } from '../core/values.js';

@@ -3,7 +3,8 @@
 import { Collection, type Owned } from '../core/collection.js';
 import { accepted, type Context, type Route, route } from '../core/context.js';
 import { badRequest } from '../core/fault.js';
-import { flag, member, readBody, readOnly, text } from '../core/fields.js';
+import { flag, readOnly, text } from '../core/fields.js';
+import { member, readBody } from '../core/form.js';
 import { pick } from '../core/values.js';
 import { cinderDialect, cinderQuotas, invalidVolume, labelFields, linksOf } from './dialect.js';
 import { requireStatus, type Volume, volumes } from './volumes.js';

@@ -6,7 +6,8 @@ import type { Json } from '../core/store.js';
 import { volumeActions } from './actions.js';
 import { backupRoutes, backups, snapshots } from './copies.js';
 import { cinderDialect, cinderQuotas } from './dialect.js';
-import { DEFAULT_TYPE, qosSpecs, typeRoutes, volumeTypes } from './types.js';
+import { qosRoutes, qosSpecs } from './qos-specs.js';
+import { DEFAULT_TYPE, typeRoutes, volumeTypes } from './types.js';
 import { messages, volumes, ZONE } from './volumes.js';
 
 const microversions = { name: 'volume', major: 3, min: 0, max: 70 };
@@ -45,6 +46,7 @@ export const cinder: Service = {
     ...mapRoutes(snapshots, metadata),
     ...backupRoutes,
     ...typeRoutes,
+    ...qosRoutes,
     route('GET', '/os-availability-zone', () =>
       ok({ availabilityZoneInfo: [{ zoneName: ZONE, zoneState: { available: true } }] }),
     ),

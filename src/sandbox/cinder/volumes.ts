@@ -83,6 +83,7 @@ function sourceOf(context: Context, { snapshot_id, source_volid, backup_id }: Vo
 }
 
 function creating(context: Context, volume: Volume): void {
+  if (volume.multiattach) throw badRequest('multiattach parameter has been removed. Use a volume type that allows it.');
   const image = volume.imageRef || volume.image_id;
   if ([image, volume.snapshot_id, volume.source_volid, volume.backup_id].filter(Boolean).length > 1) {
     throw invalidInput('May specify only one of snapshot, imageRef, source volume or backup.');
@@ -150,7 +151,7 @@ export const volumes: Collection<Volume> = new Collection<Volume>({
     snapshot_id: source,
     source_volid: source,
     consistencygroup_id: source,
-    group_id: source,
+    group_id: source.since(13),
     backup_id: text().nullable().fixed().hidden(),
     imageRef: text().nullable().fixed().hidden(),
     image_id: text().nullable().fixed().hidden(),

@@ -2,7 +2,8 @@
 
 import { type Context, param } from './context.js';
 import type { Fault } from './fault.js';
-import { defaultsOf, type Form, fieldNamed, readForm } from './fields.js';
+import { defaultsOf, fieldNamed } from './fields.js';
+import { type Form, readForm } from './form.js';
 import type { Amounts, Quotas } from './quotas.js';
 import { type Doc, isIndexed, type Json } from './store.js';
 

@@ -28,10 +28,9 @@ export interface InterceptedRequest {
 export type Outcome = Reply | 'drop';
 
 /** `proceed` applies the request, once at most, and gives the reply. Returning nothing lets the request go on. */
-export type Interceptor = (
-  request: InterceptedRequest,
-  proceed: () => Promise<Outcome>,
-) => Promise<Outcome | undefined | void> | Outcome | undefined | void;
+export type Interceptor = Handler<Outcome | undefined> | Handler<void>;
+
+type Handler<T> = (request: InterceptedRequest, proceed: () => Promise<Outcome>) => T | Promise<T>;
 
 const MAX_CALLS = 50_000;
 const MAX_BODY_BYTES = 64 * 2 ** 20;

@@ -2,7 +2,8 @@
 
 import { accepted, type Context, ok, param, queryFlag, type Reply, type Route, route } from './context.js';
 import { type Dialect, requireAdmin } from './dialect.js';
-import { anything, readBody } from './fields.js';
+import { anything } from './fields.js';
+import { readBody } from './form.js';
 import { type Amounts, EVERY_PROJECT, type Quotas, quotaProject } from './quotas.js';
 import { omit, pick } from './values.js';
 

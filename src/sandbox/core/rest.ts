@@ -4,7 +4,8 @@ import type { Collection, Operation } from './collection.js';
 import { type Context, noContent, ok, param, type Reply, type Route, route } from './context.js';
 import { requireAdmin } from './dialect.js';
 import { badRequest, notFound } from './fault.js';
-import { list, map, member, readMember, text } from './fields.js';
+import { list, map, text } from './fields.js';
+import { member, readMember } from './form.js';
 import { listBody } from './listing.js';
 import type { Doc, Json } from './store.js';
 import { isJson, omit, unique } from './values.js';
@@ -93,7 +94,7 @@ export function tagRoutes(collection: Collection, tag = text(255, 1)): Route[] {
       'tags',
       list(tag, 50),
     );
-    return { tags: collection.save(context, collection.own(context), { tags: unique(checked).sort() }).tags };
+    return { tags: collection.save(context, collection.own(context), { tags: unique(checked) }).tags };
   }
   function existing(context: Context): string {
     const name = param(context, 'tag');

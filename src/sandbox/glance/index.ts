@@ -1,6 +1,7 @@
 import { accepted, type Context, noContent, ok, param, type Reply, type Route, route } from '../core/context.js';
 import { badRequest, conflict, Fault, forbidden, notFound } from '../core/fault.js';
-import { anything, choice, fieldNamed, list, matching, readBody, readMember, shape } from '../core/fields.js';
+import { anything, choice, fieldNamed, list, matching, shape } from '../core/fields.js';
+import { readBody, readMember } from '../core/form.js';
 import type { Service } from '../core/service.js';
 import type { Json } from '../core/store.js';
 import { omit } from '../core/values.js';

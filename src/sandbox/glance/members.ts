@@ -3,7 +3,8 @@
 import { Collection } from '../core/collection.js';
 import { type Context, noContent, ok, param, type Route, route } from '../core/context.js';
 import { conflict, forbidden, notFound } from '../core/fault.js';
-import { choice, readMember, text } from '../core/fields.js';
+import { choice, text } from '../core/fields.js';
+import { readMember } from '../core/form.js';
 import type { Doc } from '../core/store.js';
 import { glanceDialect } from './dialect.js';
 import { type Image, images } from './images.js';

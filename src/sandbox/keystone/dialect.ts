@@ -2,6 +2,7 @@ import { Collection, type CollectionSpec } from '../core/collection.js';
 import type { Context } from '../core/context.js';
 import { commonDialect, type Dialect, identityFault } from '../core/dialect.js';
 import { conflict, forbidden, notFound } from '../core/fault.js';
+import { text } from '../core/fields.js';
 import type { Doc, Json } from '../core/store.js';
 import { hexId } from '../core/values.js';
 
@@ -51,6 +52,8 @@ export function keystoneCollection<T extends Doc>(spec: KeystoneSpec<T>): Collec
     path: `/${kind}`,
     extensible: true,
     ...spec,
+    // Clients echo the id in an update, but may not choose it.
+    fields: { id: text().updateOnly(), ...spec.fields },
     creating(context, doc) {
       spec.creating?.(context, doc);
       checkUnique(context, doc);

@@ -4,7 +4,7 @@ import { randomBytes } from 'node:crypto';
 import type { Collection } from '../core/collection.js';
 import { type Context, noContent, ok, open, queryFlag, type Reply, type Route, route } from '../core/context.js';
 import { badRequest, forbidden, notFound, raise, unauthorized } from '../core/fault.js';
-import { member } from '../core/fields.js';
+import { member } from '../core/form.js';
 import type { Doc } from '../core/store.js';
 import { unique } from '../core/values.js';
 import { catalogFor } from './catalog.js';

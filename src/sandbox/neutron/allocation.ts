@@ -137,6 +137,8 @@ export function allocate(
     const candidates = own.filter((subnet) => subnet.ip_version === version && !isStateless(subnet));
     if (candidates.length) result.push(claimAny(context, port, candidates));
   }
-  const automatic = isInternal || wanted ? [] : own.filter(isStateless);
+  const automatic = own.filter(
+    (subnet) => isStateless(subnet) && !isInternal && !result.some((ip) => ip.subnet_id === subnet.id),
+  );
   return [...result, ...automatic.map((subnet) => claimAny(context, port, [subnet]))];
 }

@@ -35,7 +35,10 @@ export const neutronDialect: Dialect = {
       mode === 'create' ? `Attribute '${name}' not allowed in POST` : `Cannot update read-only attribute ${name}`,
     ),
   missingField: (_singular, name) => badRequest(`Failed to parse request. Required attribute '${name}' not specified`),
-  badField: (name, reason) => badRequest(`Invalid input for ${name}. Reason: ${reason}.`),
+  badField: (name, reason) =>
+    /converted|not an integer|IP subnet/.test(reason)
+      ? invalidInput(reason)
+      : badRequest(`Invalid input for ${name}. Reason: ${reason}.`),
   unknownFilter: (name) => badRequest(`['${name}'] is invalid attribute for filtering`),
 };
 

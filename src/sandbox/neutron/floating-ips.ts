@@ -204,7 +204,13 @@ export const portForwardings: Collection<Forwarding> = neutronCollection<Forward
     const _subnet_ids = portForwardings.find(context, { floatingip_id }).map((one) => one._subnet_id);
     if (ip) floatingIps.save(context, ip, _subnet_ids.length ? { _subnet_ids } : UNASSOCIATED);
   },
-  view: () => ({ floatingip_id: undefined, project_id: undefined, tenant_id: undefined }),
+  view: (_context, rule) => ({
+    external_port_range: rule.external_port_range ?? `${rule.external_port}:${rule.external_port}`,
+    internal_port_range: rule.internal_port_range ?? `${rule.internal_port}:${rule.internal_port}`,
+    floatingip_id: undefined,
+    project_id: undefined,
+    tenant_id: undefined,
+  }),
 });
 
 export function releaseFloatingIps(context: Context, port_id: string): void {

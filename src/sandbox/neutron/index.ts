@@ -1,9 +1,10 @@
 import type { Collection } from '../core/collection.js';
 import { type Context, elevated, ok, type Route, route } from '../core/context.js';
-import { member } from '../core/fields.js';
+import { member } from '../core/form.js';
 import { pathOf, tagRoutes } from '../core/rest.js';
 import type { Service } from '../core/service.js';
 import { projectNamed } from '../keystone/directory.js';
+import { addressGroupRoutes, addressGroups } from './address-groups.js';
 import { allocations } from './allocation.js';
 import { neutronDialect, neutronQuotas } from './dialect.js';
 import { floatingIps, portForwardings } from './floating-ips.js';
@@ -13,14 +14,10 @@ import { networks } from './networks.js';
 import { ports } from './ports.js';
 import { qosPolicies, qosRules } from './qos.js';
 import { rbacPolicies } from './rbac.js';
-import { addInterface, routerRoutes, routers } from './routers.js';
-import {
-  addressGroups,
-  defaultSecurityGroup,
-  securityGroupRoutes,
-  securityGroupRules,
-  securityGroups,
-} from './security-groups.js';
+import { addInterface, routerRoutes } from './router-actions.js';
+import { routers } from './routers.js';
+import { securityGroupRules } from './security-group-rules.js';
+import { defaultSecurityGroup, securityGroupRoutes, securityGroups } from './security-groups.js';
 import { segmentRanges, segments } from './segments.js';
 import { addressScopes, subnetPools } from './subnet-pools.js';
 import { subnets } from './subnets.js';
@@ -102,6 +99,7 @@ export const neutron: Service = {
     ...[networks, subnets, ports, securityGroupRules].map(bulkRoute),
     ...routerRoutes,
     ...securityGroupRoutes,
+    ...addressGroupRoutes,
     ...trunkRoutes,
     ...informationRoutes,
   ],

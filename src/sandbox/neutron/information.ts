@@ -3,7 +3,8 @@
 import { type Context, noContent, ok, param, type Route, route } from '../core/context.js';
 import { requireAdmin } from '../core/dialect.js';
 import { notFound, raise } from '../core/fault.js';
-import { flag, readBody } from '../core/fields.js';
+import { flag } from '../core/fields.js';
+import { readBody } from '../core/form.js';
 import { type Amounts, EVERY_PROJECT, quotaProject } from '../core/quotas.js';
 import type { Json } from '../core/store.js';
 import { omit } from '../core/values.js';

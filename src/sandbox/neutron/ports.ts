@@ -2,9 +2,9 @@ import { randomBytes } from 'node:crypto';
 import type { Collection, Owned } from '../core/collection.js';
 import type { Context } from '../core/context.js';
 import { badRequest, conflict } from '../core/fault.js';
-import { choice, flag, list, map, readOnly, shape, text } from '../core/fields.js';
+import { choice, flag, list, map, matching, readOnly, shape, text } from '../core/fields.js';
 import type { Json } from '../core/store.js';
-import { unique } from '../core/values.js';
+import { isUuid, unique } from '../core/values.js';
 import { allocate, allocations, claim } from './allocation.js';
 import { nameField, neutronCollection, neutronDialect } from './dialect.js';
 import { releaseFloatingIps } from './floating-ips.js';
@@ -123,6 +123,8 @@ function creating(context: Context, port: Port): void {
 }
 
 function updating(context: Context, port: Port, before: Port, changes: Json): void {
+  if ('mac_address' in changes && !context.caller.admin)
+    throw neutronDialect.forbidden('update', 'port', 'mac_address');
   checkRights(context, port, changes, 'update');
   checkQosPolicy(context, changes);
   if (port.mac_address?.toLowerCase() === before.mac_address) port.mac_address = before.mac_address;
@@ -167,7 +169,7 @@ export const ports: Collection<Port> = neutronCollection<Port>({
     device_profile: text().nullable().fixed(),
     numa_affinity_policy: choice('required', 'preferred', 'legacy').nullable(),
     port_security_enabled: flag(),
-    security_groups: list(text()).nullable(),
+    security_groups: list(matching(isUuid, 'a valid UUID')).nullable(),
     allowed_address_pairs: list(
       shape({ ip_address: addressOrCidrField.required(), mac_address: macField }),
       10,
@@ -179,6 +181,7 @@ export const ports: Collection<Port> = neutronCollection<Port>({
     'binding:vnic_type': choice(...VNIC_TYPES).default('normal'),
     'binding:host_id': text().default('').nullable().adminOnly(),
     'binding:profile': map().default({}).nullable().adminOnly(),
+    resource_request: readOnly(null).adminOnly(),
     'binding:vif_type': readOnly('unbound').adminOnly(),
     'binding:vif_details': readOnly({}).adminOnly(),
   },

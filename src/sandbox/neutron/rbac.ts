@@ -1,8 +1,7 @@
 // Sharing. `shared` and `router:external` are short ways to make a policy for every project.
 
 import type { Collection, Owned } from '../core/collection.js';
-import type { Context } from '../core/context.js';
-import { isTrue } from '../core/context.js';
+import { type Context, isTrue } from '../core/context.js';
 import { conflict, notFound } from '../core/fault.js';
 import { choice, flag, text } from '../core/fields.js';
 import type { Json } from '../core/store.js';

@@ -1,7 +1,7 @@
 import type { Collection, Owned } from '../core/collection.js';
-import { type Context, elevated, ok, type Route, route } from '../core/context.js';
-import { badRequest, conflict, notFound } from '../core/fault.js';
-import { flag, list, readBody, readForm, readOnly, shape, text } from '../core/fields.js';
+import { type Context, elevated } from '../core/context.js';
+import { badRequest, conflict } from '../core/fault.js';
+import { flag, list, readOnly, shape, text } from '../core/fields.js';
 import type { Json } from '../core/store.js';
 import { badCall, nameField, neutronCollection, neutronDialect } from './dialect.js';
 import { floatingIps } from './floating-ips.js';
@@ -18,7 +18,7 @@ interface Gateway extends Json {
   external_fixed_ips?: FixedIp[];
 }
 
-interface StaticRoute {
+export interface StaticRoute {
   destination: string;
   nexthop: string;
 }
@@ -31,13 +31,13 @@ export interface Router extends Owned {
 export const INTERFACE = 'network:router_interface';
 const GATEWAY = 'network:router_gateway';
 
-const portsOf = (context: Context, router: Router, device_owner?: string): Port[] =>
+export const portsOf = (context: Context, router: Router, device_owner?: string): Port[] =>
   ports.find(context, { device_id: router.id, ...(device_owner && { device_owner }) });
 
-const subnetsOf = (context: Context, held: readonly Port[]): Subnet[] =>
+export const subnetsOf = (context: Context, held: readonly Port[]): Subnet[] =>
   held.flatMap((port) => port.fixed_ips).flatMap((ip) => subnets.peek(context, ip.subnet_id) ?? []);
 
-function checkNoOverlap(context: Context, router: Router, added: readonly Subnet[]): void {
+export function checkNoOverlap(context: Context, router: Router, added: readonly Subnet[]): void {
   for (const old of subnetsOf(context, portsOf(context, router))) {
     for (const { id, cidr } of added) {
       if (old.id === id) throw badCall('router', `Router already has a port on subnet ${id}`);
@@ -49,13 +49,9 @@ function checkNoOverlap(context: Context, router: Router, added: readonly Subnet
 
 function setGateway(context: Context, router: Router, action: string): void {
   const { network_id, external_fixed_ips: fixed_ips, enable_snat, ...rest } = router.external_gateway_info ?? {};
-  if (!context.caller.admin && (enable_snat === false || fixed_ips?.some((ip) => ip.ip_address))) {
-    throw neutronDialect.forbidden(
-      action,
-      'router',
-      `external_gateway_info:${enable_snat === false ? 'enable_snat' : 'external_fixed_ips'}`,
-    );
-  }
+  const reserved = ['enable_snat', 'external_fixed_ips'].find((name) => name in (router.external_gateway_info ?? {}));
+  if (reserved && !context.caller.admin)
+    throw neutronDialect.forbidden(action, 'router', `external_gateway_info:${reserved}`);
   let [port] = portsOf(context, router, GATEWAY);
   if (port && port.network_id !== network_id) {
     if (floatingIps.first(context, { router_id: router.id })) {
@@ -91,7 +87,7 @@ function setGateway(context: Context, router: Router, action: string): void {
   };
 }
 
-const routeKey = ({ destination, nexthop }: StaticRoute): string => `${destination} ${nexthop}`;
+export const routeKey = ({ destination, nexthop }: StaticRoute): string => `${destination} ${nexthop}`;
 
 function checkRoutes(context: Context, router: Router): void {
   const held = portsOf(context, router);
@@ -140,109 +136,3 @@ export const routers: Collection<Router> = neutronCollection<Router>({
   },
   removed: (context, { id }) => ports.removeAll(context, { device_id: id, device_owner: GATEWAY }),
 });
-
-function interfaceRequest(context: Context): { subnet_id?: string; port_id?: string } {
-  const fields = { subnet_id: text().nullable(), port_id: text().nullable() };
-  const given = readForm(
-    context,
-    { dialect: neutronDialect, singular: 'router', fields, extensible: true },
-    context.body ?? {},
-  );
-  if (!given.subnet_id && !given.port_id) throw badCall('router', 'Either subnet_id or port_id must be specified');
-  return given;
-}
-
-function interfaceBody(router: Router, port: Port): Json {
-  const subnet_ids = port.fixed_ips.map((ip) => ip.subnet_id);
-  return {
-    id: router.id,
-    tenant_id: port.project_id,
-    port_id: port.id,
-    network_id: port.network_id,
-    subnet_id: subnet_ids[0],
-    subnet_ids,
-  };
-}
-
-export function addInterface(context: Context, router: Router): Port {
-  const { subnet_id, port_id } = interfaceRequest(context);
-  const device = { device_id: router.id, device_owner: INTERFACE };
-  if (subnet_id && port_id) throw badCall('router', 'Cannot specify both subnet-id and port-id');
-  if (port_id) {
-    const port = ports.own(context, port_id);
-    if (port.device_id) {
-      throw conflict(
-        `Unable to complete operation on port ${port.id} for network ${port.network_id}. Port already has an attached device ${port.device_id}.`,
-        'PortInUse',
-      );
-    }
-    if (!port.fixed_ips.length) throw badCall('router', 'Router port must have at least one fixed IP');
-    checkNoOverlap(context, router, subnetsOf(context, [port]));
-    return ports.save(context, port, { ...device, _router_network_id: port.network_id });
-  }
-  const subnet = subnets.get(context, subnet_id);
-  if (!subnet.gateway_ip) throw badCall('router', 'Subnet for router interface must have a gateway IP');
-  if (!context.caller.admin && !subnets.isOwner(context, subnet)) {
-    throw badCall(
-      'router',
-      `Cannot add interface to router because subnet ${subnet.id} is not owned by project making the request`,
-    );
-  }
-  checkNoOverlap(context, router, [subnet]);
-  const fixed_ips = [{ subnet_id, ip_address: subnet.gateway_ip }];
-  return ports.create(
-    elevated(context, router.project_id),
-    { network_id: subnet.network_id, fixed_ips, ...device },
-    { _router_network_id: subnet.network_id },
-  );
-}
-
-function removeInterface(context: Context, router: Router): Port {
-  const { subnet_id, port_id } = interfaceRequest(context);
-  if (subnet_id) subnets.get(context, subnet_id);
-  const port = portsOf(context, router, INTERFACE).find((one) =>
-    port_id ? one.id === port_id : one.fixed_ips.some((ip) => ip.subnet_id === subnet_id),
-  );
-  if (!port) {
-    throw port_id
-      ? notFound(`Router ${router.id} does not have an interface with id ${port_id}`, 'RouterInterfaceNotFound')
-      : notFound(`Router ${router.id} has no interface on subnet ${subnet_id}`, 'RouterInterfaceNotFoundForSubnet');
-  }
-  for (const { id, cidr } of subnetsOf(context, [port])) {
-    const refusal = `Router interface for subnet ${id} on router ${router.id} cannot be deleted, as it is required by one or more`;
-    if (floatingIps.first(context, { _subnet_ids: id, router_id: router.id }))
-      throw conflict(`${refusal} floating IPs.`, 'RouterInterfaceInUseByFloatingIP');
-    if (router.routes.some(({ nexthop }) => holds(cidr, nexthop)))
-      throw conflict(`${refusal} routes.`, 'RouterInterfaceInUseByRoute');
-  }
-  ports.remove(context, port);
-  return port;
-}
-
-function extraRoutesRoute(action: 'add' | 'remove'): Route {
-  return route('PUT', `/routers/:id/${action}_extraroutes`, (context) => {
-    const router = routers.own(context);
-    const given = readBody<{ routes: StaticRoute[] }>(context, neutronDialect, 'router', {
-      routes: routesField.default([]),
-    }).routes;
-    const named = new Set(given.map(routeKey));
-    const others = router.routes.filter((one) => !named.has(routeKey(one)));
-    return ok(
-      routers.wrap(
-        context,
-        routers.update(context, router, { routes: action === 'add' ? [...others, ...given] : others }),
-      ),
-    );
-  });
-}
-
-export const routerRoutes: Route[] = [
-  ...Object.entries({ add: addInterface, remove: removeInterface }).map(([action, change]) =>
-    route('PUT', `/routers/:id/${action}_router_interface`, (context) => {
-      const router = routers.own(context);
-      return ok(interfaceBody(router, change(context, router)));
-    }),
-  ),
-  extraRoutesRoute('add'),
-  extraRoutesRoute('remove'),
-];

@@ -54,7 +54,8 @@ export const segments: Collection<Segment> = neutronCollection<Segment>({
   kind: 'segments',
   singular: 'segment',
   title: 'Segment',
-  access: 'admin',
+  access: 'public',
+  visible: () => false,
   fields: {
     name: text().default(null),
     description: text().default(null),

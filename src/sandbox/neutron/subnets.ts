@@ -199,9 +199,9 @@ export const subnets: Collection<Subnet> = neutronCollection<Subnet>({
   },
   updating(context, subnet, { gateway_ip }) {
     check(context, subnet);
-    const port =
-      gateway_ip && gateway_ip !== subnet.gateway_ip && ports.peek(context, holderOf(context, subnet, gateway_ip));
-    if (port && port.device_owner.startsWith('network:router')) {
+    const moved = gateway_ip && gateway_ip !== subnet.gateway_ip;
+    const port = moved ? ports.peek(context, holderOf(context, subnet, gateway_ip)) : undefined;
+    if (port?.device_owner.startsWith('network:router')) {
       throw conflict(
         `Current gateway ip ${gateway_ip} already in use by port ${port.id}. Unable to update.`,
         'GatewayIpInUse',

@@ -1,7 +1,8 @@
 import type { Collection, Owned } from '../core/collection.js';
 import { type Context, ok, type Route, route } from '../core/context.js';
 import { conflict, notFound } from '../core/fault.js';
-import { choice, flag, integer, list, readMember, readOnly, shape, text } from '../core/fields.js';
+import { choice, flag, integer, list, readOnly, shape, text } from '../core/fields.js';
+import { readMember } from '../core/form.js';
 import type { Json } from '../core/store.js';
 import { invalidInput, nameField, neutronCollection, neutronDialect } from './dialect.js';
 import { ports } from './ports.js';

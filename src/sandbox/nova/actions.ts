@@ -3,7 +3,8 @@
 import { accepted, type Context, noContent, ok, type Reply } from '../core/context.js';
 import { requireAdmin } from '../core/dialect.js';
 import { badRequest, conflict, notFound, raise } from '../core/fault.js';
-import { anything, choice, flag, map, member, readBody, text } from '../core/fields.js';
+import { anything, choice, flag, map, text } from '../core/fields.js';
+import { member, readBody } from '../core/form.js';
 import type { Action } from '../core/rest.js';
 import type { Json } from '../core/store.js';
 import { omit, pick, unique } from '../core/values.js';
@@ -13,7 +14,7 @@ import { novaDialect } from './dialect.js';
 import { portsOf, securityGroupId } from './interfaces.js';
 import { serverFields } from './server-fields.js';
 import { checkKeyAndMetadata, flavorFor, imageFor, newPassword, servers } from './servers.js';
-import { requireState, restingIn, type Server, type VmState } from './state.js';
+import { failedWith, requireState, restingIn, type Server, type VmState } from './state.js';
 
 /** An action that only takes a server from some states to another. */
 function move(name: string, from: readonly VmState[], task: string, to: VmState): Action<Server> {
@@ -68,18 +69,13 @@ function rebuild(context: Context, server: Server): Reply {
     'OS-DCF:diskConfig': choice('AUTO', 'MANUAL'),
   });
   requireState(context, server, 'rebuild', ['active', 'stopped', 'error']);
-  if (given.preserve_ephemeral)
-    throw badRequest('The current driver does not support preserving ephemeral partitions.');
   const { id } = imageFor(context, given.imageRef, server._flavor);
   Object.assign(server, omit(given, 'preserve_ephemeral'), { imageRef: server.imageRef && id });
   checkKeyAndMetadata(context, { ...server, key_name: (given.key_name ?? null) as string | null });
-  servers.transition(
-    context,
-    server,
-    'server',
-    { status: 'REBUILD', _task: 'rebuilding' },
-    restingIn(server._vm_state === 'stopped' ? 'stopped' : 'active'),
-  );
+  const outcome = given.preserve_ephemeral
+    ? failedWith('The current driver does not support preserving ephemeral partitions.')
+    : restingIn(server._vm_state === 'stopped' ? 'stopped' : 'active');
+  servers.transition(context, server, 'server', { status: 'REBUILD', _task: 'rebuilding' }, outcome);
   return accepted({ server: { ...servers.view(context, server), adminPass: given.adminPass ?? newPassword() } });
 }
 

@@ -13,7 +13,7 @@ export const novaDialect: Dialect = {
 
 export const novaQuotas = new Quotas(
   'compute',
-  () => ({
+  ({ version }) => ({
     instances: 1000,
     cores: 4000,
     ram: 8_192_000,
@@ -21,9 +21,7 @@ export const novaQuotas = new Quotas(
     metadata_items: 128,
     server_groups: 500,
     server_group_members: 1000,
-    injected_files: 5,
-    injected_file_content_bytes: 10_240,
-    injected_file_path_bytes: 255,
+    ...(version < 57 && { injected_files: 5, injected_file_content_bytes: 10_240, injected_file_path_bytes: 255 }),
   }),
   ({ name, requested, used, limit }) =>
     forbidden(`Quota exceeded for ${name}: Requested ${requested}, but already used ${used} of ${limit} ${name}`),

@@ -1,7 +1,8 @@
 import { Collection } from '../core/collection.js';
 import { type Context, isTrue, ok, type Reply, type Route, route } from '../core/context.js';
 import { conflict, notFound } from '../core/fault.js';
-import { anything, flag, integer, map, readBody, readOnly, text } from '../core/fields.js';
+import { anything, flag, integer, map, readOnly, text } from '../core/fields.js';
+import { readBody } from '../core/form.js';
 import { actionRoute, mapRoutes } from '../core/rest.js';
 import type { Doc, Json } from '../core/store.js';
 import { linksOf, novaDialect } from './dialect.js';

@@ -1,5 +1,5 @@
 import { accepted, type Context, ok, type Reply, route } from '../core/context.js';
-import { member } from '../core/fields.js';
+import { member } from '../core/form.js';
 import { quotaSetRoutes } from '../core/quota-sets.js';
 import { actionRoute, mapRoutes, tagRoutes } from '../core/rest.js';
 import type { Service } from '../core/service.js';

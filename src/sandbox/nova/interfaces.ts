@@ -2,7 +2,8 @@
 
 import { accepted, type Context, elevated, ok, param, type Route, route, since } from '../core/context.js';
 import { asInput, badRequest, conflict, Fault, forbidden, notFound, raise } from '../core/fault.js';
-import { list, readBody, shape, text } from '../core/fields.js';
+import { list, shape, text } from '../core/fields.js';
+import { readBody } from '../core/form.js';
 import type { Json } from '../core/store.js';
 import { addressField } from '../neutron/ip.js';
 import { type Network, networks } from '../neutron/networks.js';

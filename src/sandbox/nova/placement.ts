@@ -3,7 +3,8 @@
 import { Collection, type Owned } from '../core/collection.js';
 import { type Context, ok, queryFlag, type Reply, type Route, route } from '../core/context.js';
 import { badRequest, conflict, notFound } from '../core/fault.js';
-import { choice, integer, list, map, readBody, readOnly, shape, text } from '../core/fields.js';
+import { choice, integer, list, map, readOnly, shape, text } from '../core/fields.js';
+import { readBody } from '../core/form.js';
 import { actionRoute } from '../core/rest.js';
 import type { Doc, Json } from '../core/store.js';
 import { isoMicroseconds, unique } from '../core/values.js';

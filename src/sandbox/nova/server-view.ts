@@ -47,25 +47,13 @@ function flavorView(context: Context, { _flavor: flavor }: Server): Json {
   };
 }
 
-function hostnameOf({ hostname, name }: Server): unknown {
-  return (
-    hostname ??
-    name
-      .toLowerCase()
-      .replace(/[ _.]/g, '-')
-      .replace(/[^a-z0-9-]/g, '')
-      .slice(0, 63)
-      .replace(/^-+|-+$/g, '')
-  );
-}
-
 function adminView(context: Context, server: Server): Json {
   return {
     'OS-EXT-SRV-ATTR:host': HOST,
     'OS-EXT-SRV-ATTR:hypervisor_hostname': HOST,
     'OS-EXT-SRV-ATTR:instance_name': `instance-${server.id.slice(0, 8)}`,
     ...since(context, 3, {
-      'OS-EXT-SRV-ATTR:hostname': hostnameOf(server),
+      'OS-EXT-SRV-ATTR:hostname': server.hostname,
       'OS-EXT-SRV-ATTR:user_data': server.user_data ?? null,
     }),
   };
@@ -95,7 +83,7 @@ export function serverView(context: Context, server: Server): Json {
       ...since(context, 3, { delete_on_termination }),
     })),
     ...since(context, 71, { server_groups: server._group_id ? [server._group_id] : [] }),
-    ...since(context, 90, { 'OS-EXT-SRV-ATTR:hostname': hostnameOf(server) }),
+    ...since(context, 90, { 'OS-EXT-SRV-ATTR:hostname': server.hostname }),
     ...(context.caller.admin && adminView(context, server)),
   };
 }

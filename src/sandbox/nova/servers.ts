@@ -3,7 +3,7 @@ import { Collection } from '../core/collection.js';
 import type { Context } from '../core/context.js';
 import { takeFailure } from '../core/failures.js';
 import { asInput, badRequest } from '../core/fault.js';
-import { member } from '../core/fields.js';
+import { member } from '../core/form.js';
 import { tagFilters } from '../core/listing.js';
 import { isoMicroseconds, isoSeconds } from '../core/values.js';
 import { type Image, images } from '../glance/images.js';
@@ -15,7 +15,7 @@ import { keypairOf } from './keypairs.js';
 import { DEFAULT_ZONE, serverGroups, zones } from './placement.js';
 import { serverFields } from './server-fields.js';
 import { addressesOf, serverView } from './server-view.js';
-import { requireUnlocked, restingIn, type Server } from './state.js';
+import { failedWith, requireUnlocked, restingIn, type Server } from './state.js';
 
 /** A reference may be an id or an address that ends in one. */
 const idIn = (reference: unknown): string => String(reference).split('/').at(-1) ?? '';
@@ -58,6 +58,18 @@ function place(context: Context, server: Server): void {
   );
 }
 
+function hostnameOf({ hostname, name }: Server): unknown {
+  return (
+    hostname ??
+    name
+      .toLowerCase()
+      .replace(/[ _.]/g, '-')
+      .replace(/[^a-z0-9-]/g, '')
+      .slice(0, 63)
+      .replace(/^-+|-+$/g, '')
+  );
+}
+
 function creating(context: Context, server: Server): void {
   if (server.networks === undefined && context.version >= 37) throw novaDialect.missingField('server', 'networks');
   if (typeof server.networks === 'string' && context.version < 37)
@@ -68,6 +80,7 @@ function creating(context: Context, server: Server): void {
     _disks: [],
     _own_ports: [],
   });
+  server.hostname = hostnameOf(server);
   server._flavor = flavorFor(context, server.flavorRef);
   server.imageRef &&= imageFor(context, server.imageRef, server._flavor).id;
   if (context.version < 19) server.description = server.name;
@@ -88,7 +101,7 @@ function creating(context: Context, server: Server): void {
 function created(context: Context, server: Server): void {
   const message = takeFailure(context, 'server');
   const outcome = message
-    ? { ...restingIn('error'), fault: { code: 500, message, created: isoSeconds() } }
+    ? failedWith(message)
     : { ...restingIn('active'), 'OS-SRV-USG:launched_at': isoMicroseconds() };
   servers.transition(context, server, 'server', {}, outcome);
 }

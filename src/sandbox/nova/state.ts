@@ -4,6 +4,7 @@ import type { Owned } from '../core/collection.js';
 import type { Context } from '../core/context.js';
 import { conflict } from '../core/fault.js';
 import type { Json } from '../core/store.js';
+import { isoSeconds } from '../core/values.js';
 import type { Flavor } from './flavors.js';
 
 export interface Disk {
@@ -63,6 +64,10 @@ export const restingIn = (state: VmState): Partial<Server> => ({
   _vm_state: state,
   _task: null,
 });
+
+export function failedWith(message: string): Partial<Server> {
+  return { ...restingIn('error'), fault: { code: 500, message, created: isoSeconds() } };
+}
 
 export function requireUnlocked(context: Context, server: Server): void {
   if (server.locked && !context.caller.admin) throw conflict(`Instance ${server.id} is locked`);
