@@ -39,7 +39,7 @@ export const routerInterface = defineResource({
   properties,
   check: (context) => exactlyOne(context, 'subnet', 'port'),
   order: (context) => ({ provides: routesGiven(context, context.properties) }),
-  claims: ({ properties: { subnet } }) => (subnet ? [`gateway address of ${subnet}`] : []),
+  claims: ({ properties: given }) => [given.subnet ? `gateway address of ${given.subnet}` : physicalIdOf(given)],
   read: routerPort,
   usable: async (context) => context.physicalId !== undefined && (await routerPort(context)) !== undefined,
 

@@ -36,6 +36,9 @@ export const serverGroup = restResource({
     }
   },
 
+  // An unfinished one must be cleared up first, or it would take its successor for a look-alike.
+  claims: ({ properties: { name }, data }) => (name && !data.wasMade ? [`server group ${name}`] : []),
+
   /** A group has no field for a marker, so with a name of the user's there is no telling whose a new one is. */
   async find(context) {
     if (!context.properties.name) return onlyId(await namesakes(context));
@@ -55,7 +58,7 @@ export const serverGroup = restResource({
     try {
       const body = { server_group: { name: nameOf(context), ...policy } };
       const reply = await compute.post<{ server_group: { id: string } }>('/os-server-groups', body);
-      await context.record({ physicalId: reply.server_group.id, data: { namesakes: undefined } });
+      await context.record({ physicalId: reply.server_group.id, data: { namesakes: undefined, wasMade: true } });
     } catch (error) {
       if (error instanceof CloudError && error.status < 500) await context.record({ data: { namesakes: undefined } });
       throw error;

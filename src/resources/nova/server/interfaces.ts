@@ -1,15 +1,11 @@
 // Plugs a server into its networks, at first and when they change.
 import { isDeepStrictEqual } from 'node:util';
-import { type Cloud, type Context, type Document, segment, unlessGone } from '../../../plugin/index.js';
+import { type Cloud, type Context, type Document, type Json, segment, unlessGone } from '../../../plugin/index.js';
 import { associate, dissociate } from '../../neutron/association.js';
 import { addressClaim, type Port } from '../../neutron/port-settings.js';
-import { markOf } from '../../shared/identity.js';
 import { Machine, type Server } from './machine.js';
 import { adjustPort, assign, deleteOwnPorts, makePort, ownPorts, type Plan, portsOf } from './ports.js';
 import type { Properties } from './properties.js';
-
-/** Whether each port that the template has asked for was `given` by its id or `made` to fit an entry. */
-type Managed = Record<string, 'given' | 'made'>;
 
 /** "auto" or "none", unless the entries say which networks to use. */
 export function allocationOf(nics: readonly Plan[] = []): string | undefined {
@@ -77,6 +73,28 @@ async function detach(context: Context<Properties>, machine: Machine, port: Port
   });
 }
 
+/** The entry that each of the template's ports answers to. Once ports have moved, only the record can tell. */
+function entriesByPort(
+  context: Context<Properties>,
+  previous: readonly Plan[] | undefined,
+  attached: Port[],
+): Map<string, Plan> {
+  if (context.data.interfaces) return new Map(Object.entries(context.data.interfaces as Record<string, Plan>));
+  if (!previous || allocationOf(previous)) return new Map(attached.map(({ id }) => [id, {}]));
+  return new Map(
+    [
+      ...assign(
+        previous.map((nic) => ({ ...nic })),
+        attached,
+      ),
+    ].map(([nic, port]) => [port.id, nic]),
+  );
+}
+
+function recordEntries(context: Context<Properties>, entries: Map<string, Plan>): Promise<void> {
+  return context.record({ data: { interfaces: Object.fromEntries(entries) as Json } });
+}
+
 /**
  * Attaches and detaches ports until the server has what `next` asks for. A port that fits an entry stays, with its
  * addresses, and so does one that somebody else attached.
@@ -87,30 +105,17 @@ export async function syncInterfaces(
   next: readonly Plan[] | undefined,
 ): Promise<void> {
   const machine = new Machine(context);
-  const attached = await portsOf(context);
-  const wasListed = !allocationOf(previous);
-  const nics = await plansOf(context.cloud, next);
-  const pairs = assign(wasListed ? (previous ?? []).map((nic) => ({ ...nic })) : [], attached);
-  const earlier = new Map([...pairs].map(([nic, port]) => [port.id, nic]));
-  const own = await ownPorts(context);
+  const [attached, own, nics] = await Promise.all([portsOf(context), ownPorts(context), plansOf(context.cloud, next)]);
+  const given = nics.flatMap(({ port }) => port || []);
+  const earlier = entriesByPort(context, previous, attached);
+  for (const port of given) earlier.set(port, { ...earlier.get(port), port });
+  await recordEntries(context, earlier);
 
-  // Once ports start to move, `previous` no longer tells which are the template's.
-  const managed: Managed = {
-    ...Object.fromEntries(own.map(({ id }) => [id, 'made'])),
-    ...((context.data.interfaces as Managed | undefined) ??
-      Object.fromEntries(
-        attached
-          .filter(({ id }) => !wasListed || earlier.has(id))
-          .map(({ id }) => [id, earlier.get(id)?.port ? 'given' : 'made']),
-      )),
-    ...Object.fromEntries(nics.flatMap(({ port }) => (port ? [[port, 'given']] : []))),
-  };
-  await context.record({ data: { interfaces: managed } });
-
-  const ours = attached.filter(({ id }) => managed[id]);
+  const ours = attached.filter(({ id }) => earlier.has(id) || own.some((port) => port.id === id));
   const kept = assign(nics, [...ours, ...own.filter(({ device_id }) => !device_id)], (port, nic) => {
     const before = earlier.get(port.id);
-    if ((!nic.port && managed[port.id] === 'given') || (before && (before.tag || '') !== (nic.tag || ''))) return -1;
+    // A port that was given by its id belongs to another resource, which may be about to go.
+    if (before && ((before.port && !nic.port) || (before.tag || '') !== (nic.tag || ''))) return -1;
     if (isDeepStrictEqual(before, nic)) return 2;
     return nics.some((other) => isDeepStrictEqual(before, other)) ? 0 : 1;
   });
@@ -121,24 +126,25 @@ export async function syncInterfaces(
     if (floating_ip && !isStillWanted) await dissociate(context, floating_ip, id);
   }
   for (const port of ours.filter(({ id }) => !keptIds.includes(id))) await detach(context, machine, port);
-  await deleteOwnPorts(context, [...keptIds, ...nics.flatMap(({ port }) => port ?? [])]);
+  await deleteOwnPorts(context, [...keptIds, ...given]);
 
+  const entries = new Map<string, Plan>();
   for (const [index, nic] of nics.entries()) {
     const existing = kept.get(nic);
     if (existing && !nic.port) await adjustPort(context, existing, nic, earlier.get(existing.id));
     // Even a plain port is made here and not by Nova, so that it carries the marker.
     const port_id = existing?.id ?? (nic.port || (await makePort(context, nic, index)).id);
+    entries.set(port_id, nic);
     if (existing?.device_id !== machine.id) {
       const body = { interfaceAttachment: { port_id, tag: nic.tag || undefined } };
+      await recordEntries(context, new Map([...earlier, ...entries]));
       await machine.whenFree(() => machine.service.post(`${machine.path}/os-interface`, body));
     }
     if (nic.floating_ip) await associate(context, nic.floating_ip, port_id, nic.fixed_ip);
   }
+  await recordEntries(context, entries);
 
   // Nova's view of the addresses lags behind.
-  const awaited = (await portsOf(context)).filter(
-    ({ id, fixed_ips, description }) => fixed_ips.length > 0 && (managed[id] || description === markOf(context)),
-  );
+  const awaited = (await portsOf(context)).filter(({ id, fixed_ips }) => entries.has(id) && fixed_ips.length > 0);
   await machine.settled('show its addresses', (server) => awaited.every((port) => shows(server, port)));
-  await context.record({ data: { interfaces: undefined } });
 }
