@@ -50,7 +50,7 @@ test('a SLAAC subnet gives addresses from the MAC, for as long as it exists', as
 
 test.each([
   [{ cidr: '10.0.0.128/25' }, '400 InvalidInput'],
-  [{ cidr: '10.1/16' }, '400 HTTPBadRequest'],
+  [{ cidr: '10.1/16' }, '400 InvalidInput'],
   [{ cidr: '10.1.0.0/24', colour: 'red' }, '400 HTTPBadRequest'],
   [
     { cidr: '10.1.0.0/24', allocation_pools: [{ start: '10.1.0.1', end: '10.1.0.9' }] },
@@ -180,4 +180,23 @@ test('trunks and QoS policies protect what they are tied to', async () => {
   ]);
   expect(refusal(await admin.delete(`/qos/policies/${policy.id}`))).toBe('409 QosPolicyInUse');
   expect(refusal(await network.delete(`/ports/${child.id}`))).toBe('409 PortInUseAsSubPort');
+});
+
+test('an administrator moves a network on and off an agent', async () => {
+  const { sandbox, network, network_id } = await withSubnet();
+  const admin = (await login(sandbox, 'admin')).network;
+  const [{ id }] = await admin.read('/agents?binary=neutron-dhcp-agent');
+  expect(await network.read('/agents')).toEqual([]);
+  await admin.post(`/agents/${id}/dhcp-networks`, { network_id });
+  expect(await admin.read(`/networks/${network_id}/dhcp-agents`)).toMatchObject([{ id }]);
+  await admin.delete(`/agents/${id}/dhcp-networks/${network_id}`);
+  expect(await admin.read(`/agents/${id}/dhcp-networks`)).toEqual([]);
+});
+
+test("only an administrator chooses a router's SNAT, even its default", async () => {
+  const { network, idOf } = await connect();
+  const external_gateway_info = { network_id: idOf('networks', 'public'), enable_snat: true };
+  for (const router of [{ external_gateway_info }, { distributed: false }]) {
+    expect(refusal(await network.post('/routers', { router }))).toBe('403 PolicyNotAuthorized');
+  }
 });

@@ -30,6 +30,7 @@ function copyFrom(context: Context, copy: Copy, mayBeInUse: unknown): Volume {
   requireStatus(volume, 'available', ...(mayBeInUse ? ['in-use'] : []));
   Object.assign(copy, pick(volume, 'size', 'bootable', 'volume_image_metadata', 'volume_type_id'), {
     _type: volume.volume_type,
+    user_id: context.caller.userId,
     metadata: copy.metadata ?? {},
   });
   return volume;

@@ -104,6 +104,8 @@ export const floatingIps: Collection<FloatingIp> = neutronCollection<FloatingIp>
     subnet_id: text().nullable().fixed().hidden(),
     port_id: text().default(null),
     fixed_ip_address: addressField.default(null),
+    dns_name: text().fixed(),
+    dns_domain: text().fixed(),
     router_id: readOnly(null),
     status: readOnly('DOWN'),
     qos_policy_id: text().default(null),

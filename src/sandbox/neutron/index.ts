@@ -5,6 +5,7 @@ import { pathOf, tagRoutes } from '../core/rest.js';
 import type { Service } from '../core/service.js';
 import { projectNamed } from '../keystone/directory.js';
 import { addressGroupRoutes, addressGroups } from './address-groups.js';
+import { agentRoutes, agents, seedAgents } from './agents.js';
 import { allocations } from './allocation.js';
 import { neutronDialect, neutronQuotas } from './dialect.js';
 import { floatingIps, portForwardings } from './floating-ips.js';
@@ -50,6 +51,7 @@ function bulkRoute(collection: Collection): Route {
 }
 
 function seed(admin: Context): void {
+  seedAgents(admin);
   const outer = networks.create(admin, { name: 'public', 'router:external': true });
   subnets.create(admin, {
     name: 'public',
@@ -87,6 +89,7 @@ export const neutron: Service = {
     securityGroupRules,
     addressGroups,
     addressScopes,
+    agents,
     allocations,
     portForwardings,
     rbacPolicies,
@@ -100,6 +103,7 @@ export const neutron: Service = {
     ...routerRoutes,
     ...securityGroupRoutes,
     ...addressGroupRoutes,
+    ...agentRoutes,
     ...trunkRoutes,
     ...informationRoutes,
   ],

@@ -1,21 +1,19 @@
-// What Neutron says about itself: extensions, agents and quotas.
+// What Neutron says about itself: extensions and quotas.
 
 import { type Context, noContent, ok, param, type Route, route } from '../core/context.js';
 import { requireAdmin } from '../core/dialect.js';
-import { notFound, raise } from '../core/fault.js';
+import { notFound } from '../core/fault.js';
 import { flag } from '../core/fields.js';
 import { readBody } from '../core/form.js';
 import { type Amounts, EVERY_PROJECT, quotaProject } from '../core/quotas.js';
 import type { Json } from '../core/store.js';
 import { omit } from '../core/values.js';
 import { neutronDialect, neutronQuotas } from './dialect.js';
-import { networks } from './networks.js';
 import { QOS_RULE_TYPES } from './qos.js';
-import { routers } from './routers.js';
 
 const EXTENSIONS =
   `address-group address-scope agent allowed-address-pairs availability_zone binding default-subnetpools
-  dhcp_agent_scheduler dvr empty-string-filtering expose-port-forwarding-in-fip ext-gw-mode external-net extra_dhcp_opt
+  dhcp_agent_scheduler dns-integration dvr empty-string-filtering expose-port-forwarding-in-fip ext-gw-mode external-net extra_dhcp_opt
   extraroute extraroute-atomic filter-validation fip-port-details floating-ip-port-forwarding
   floating-ip-port-forwarding-description floating-ip-port-forwarding-port-ranges ip-substring-filtering ip_allocation
   l2_adjacency l3-ha l3_agent_scheduler metering multi-provider net-mtu net-mtu-writable network-segment-range
@@ -26,7 +24,7 @@ const EXTENSIONS =
   router_availability_zone security-group security-groups-normalized-cidr security-groups-remote-address-group
   security-groups-shared-filtering segment sorting standard-attr-description standard-attr-revisions standard-attr-segment
   standard-attr-tag standard-attr-timestamp stateful-security-group subnet-segmentid-writable subnet_allocation trunk
-  trunk-details`.split(/\s+/);
+  trunk-details uplink-status-propagation`.split(/\s+/);
 
 const extension = (alias: string): Json => ({
   alias,
@@ -35,27 +33,6 @@ const extension = (alias: string): Json => ({
   updated: '2022-10-05T00:00:00-00:00',
   links: [],
 });
-
-/** No packet flows, so there are no agents, and nothing can be scheduled to one. */
-const agentRoutes: Route[] = [
-  route('GET', '/agents', () => ok({ agents: [] })),
-  route('GET', '/availability_zones', () => ok({ availability_zones: [] })),
-  ...Object.entries({ '/networks/:id/dhcp-agents': networks, '/routers/:id/l3-agents': routers }).map(
-    ([path, collection]) =>
-      route('GET', path, (context) => {
-        requireAdmin(context, neutronDialect, 'get', 'agents');
-        collection.get(context);
-        return ok({ agents: [] });
-      }),
-  ),
-  ...(['GET', 'POST', 'DELETE'] as const).flatMap((method) =>
-    ['/agents/:id', '/agents/:id/*'].map((path) =>
-      route(method, path, (context) =>
-        raise(notFound(`Agent with id=${param(context)} could not be found`, 'AgentNotFound')),
-      ),
-    ),
-  ),
-];
 
 const limitsOf = (context: Context): Json => ({
   quota: neutronQuotas.limits(context, quotaProject(context, neutronDialect)),
@@ -99,6 +76,6 @@ export const informationRoutes: Route[] = [
     return ok({ extension: extension(param(context)) });
   }),
   route('GET', '/qos/rule-types', () => ok({ rule_types: Object.keys(QOS_RULE_TYPES).map((type) => ({ type })) })),
-  ...agentRoutes,
+  route('GET', '/availability_zones', () => ok({ availability_zones: [] })),
   ...quotaRoutes,
 ];

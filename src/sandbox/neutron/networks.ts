@@ -54,6 +54,7 @@ export const networks: Collection<Network> = shareableCollection<Network>('netwo
     admin_state_up: flag().default(true),
     status: readOnly('ACTIVE'),
     mtu: integer(),
+    dns_domain: text(),
     port_security_enabled: flag().default(true),
     qos_policy_id: text().default(null),
     'router:external': flag().default(false).admin(),

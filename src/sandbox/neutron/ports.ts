@@ -152,6 +152,11 @@ function hasFixedIp(port: Port, filter: string): boolean {
   );
 }
 
+function dnsAssignment({ dns_name: hostname, fixed_ips }: Port): Json[] | undefined {
+  if (!hostname) return undefined;
+  return fixed_ips.map(({ ip_address }) => ({ ip_address, hostname, fqdn: `${hostname}.openstacklocal.` }));
+}
+
 export const ports: Collection<Port> = neutronCollection<Port>({
   kind: 'ports',
   singular: 'port',
@@ -166,6 +171,9 @@ export const ports: Collection<Port> = neutronCollection<Port>({
     ip_allocation: readOnly('immediate'),
     device_id: text().default(''),
     device_owner: text().default(''),
+    dns_name: text(),
+    dns_domain: text(),
+    propagate_uplink_status: flag().fixed(),
     device_profile: text().nullable().fixed(),
     numa_affinity_policy: choice('required', 'preferred', 'legacy').nullable(),
     port_security_enabled: flag(),
@@ -212,6 +220,7 @@ export const ports: Collection<Port> = neutronCollection<Port>({
   },
   view: (context, port) => ({
     qos_network_policy_id: networks.peek(context, port.network_id)?.qos_policy_id,
+    dns_assignment: dnsAssignment(port),
     trunk_details: trunkDetails(context, port.id),
   }),
 });

@@ -37,6 +37,7 @@ const version = ({ url }: Context): Json => ({
 
 function createServer(context: Context): Reply {
   const server = servers.create(context, member(context.body, 'server'));
+  if (server.return_reservation_id) return accepted({ reservation_id: `r-${server.id.slice(0, 8)}` });
   return accepted({
     server: {
       ...pick(server, 'id', 'OS-DCF:diskConfig'),

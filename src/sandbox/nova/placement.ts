@@ -2,6 +2,7 @@
 
 import { Collection, type Owned } from '../core/collection.js';
 import { type Context, ok, queryFlag, type Reply, type Route, route } from '../core/context.js';
+import { requireAdmin } from '../core/dialect.js';
 import { badRequest, conflict, notFound } from '../core/fault.js';
 import { choice, integer, list, map, readOnly, shape, text } from '../core/fields.js';
 import { readBody } from '../core/form.js';
@@ -108,7 +109,18 @@ const hostOf = (context: Context, key: string): string =>
 const changed = (context: Context, aggregate: Aggregate, changes: Partial<Aggregate>): Reply =>
   ok(aggregates.wrap(context, aggregates.save(context, aggregate, changes)));
 
+function hostRoute(path: string, key: string, members: Json): Route {
+  return route('GET', path, (context) => {
+    requireAdmin(context, novaDialect, 'list', `os-${key}`);
+    return ok({ [key]: [{ id: 1, state: 'up', status: 'enabled', ...members }] });
+  });
+}
+
 export const placementRoutes: Route[] = [
+  hostRoute('/os-services', 'services', { binary: 'nova-compute', host: HOST, zone: DEFAULT_ZONE, updated_at: null }),
+  ...['', '/detail'].map((last) =>
+    hostRoute(`/os-hypervisors${last}`, 'hypervisors', { hypervisor_hostname: HOST, service: { id: 1, host: HOST } }),
+  ),
   ...['', '/detail'].map((last) =>
     route('GET', `/os-availability-zone${last}`, (context) =>
       ok({

@@ -69,6 +69,7 @@ export const serverFields = {
   personality: atBoot(list(shape({ path: text(), contents: base64(13_656) })).until(56)),
   availability_zone: atBoot(text(255, 1)),
   adminPass: atBoot(text()),
+  return_reservation_id: atBoot(flag()),
   min_count: atBoot(integer(1, 1)),
   max_count: atBoot(integer(1, 1)),
   host: atBoot(text().admin().since(74)),
