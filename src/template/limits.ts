@@ -12,6 +12,8 @@ export const limits = {
   /** What each member of a list or map weighs. A character weighs 1. */
   memberWeight: 20,
   textLength: 64 * 1024 * 1024,
+  /** Parts that one function may cut a text into. */
+  textParts: 1_000_000,
   integerDigits: 4300,
   repeatItems: 1_000_000,
   /** Characters that one `str_replace` or `repeat` may search, over all its placeholders. */

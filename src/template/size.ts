@@ -11,6 +11,17 @@ export function joinText(parts: readonly string[], separator: string): string {
   return parts.join(separator);
 }
 
+export function checkParts(count: number): void {
+  if (count > limits.textParts)
+    throw new Fault(`the text would be cut into more than the limit of ${limits.textParts} parts`);
+}
+
+export function splitText(text: string, separator: string | RegExp): string[] {
+  const parts = text.split(separator, limits.textParts + 1);
+  checkParts(parts.length);
+  return parts;
+}
+
 export function checkWeight(weight: number): void {
   if (weight > limits.valueWeight) throw new Fault('the result would pass the limit on the size of a value');
 }

@@ -135,12 +135,12 @@ class Builder {
     const items: Value[] = [];
     let next = first;
     for (const entry of entries) {
-      while (this.nodes[next]?.isEmpty) next++;
       let node = entry;
       if (node instanceof YamlNode) next++;
       else if (node !== null) {
         // In brackets, `key: value` is a map of its own.
-        const key = this.nodes[next] ?? list;
+        const key = this.nodes[next];
+        if (!key || key.isEmpty) throw new Fault('a key is missing');
         const pair = new YamlNode(null, key.from, key.end);
         const start = next;
         next += this.hasValue(key) ? 2 : 1;

@@ -1,7 +1,7 @@
 import { Fault, wrongKind } from '../fault.js';
 import { limits } from '../limits.js';
 import type { TemplateFunction } from '../model.js';
-import { checkWeight, joinText, weigh } from '../size.js';
+import { checkWeight, joinText, splitText, weigh } from '../size.js';
 import { isMap, Secret, secret, UNKNOWN, unwrap, type Value, type ValueMap } from '../value.js';
 import { asList, asMap, asText, isNull, mapOf, secretIf } from './arguments.js';
 import { checkSearch } from './replace.js';
@@ -40,7 +40,7 @@ class Filler {
       if (!text.includes(placeholder)) continue;
       if (item === UNKNOWN) return UNKNOWN;
       hidden ||= item instanceof Secret;
-      text = joinText(text.split(placeholder), asText(item, 'each item in "for_each"'));
+      text = joinText(splitText(text, placeholder), asText(item, 'each item in "for_each"'));
     }
     this.weight += text.length - template.length;
     checkWeight(this.weight);

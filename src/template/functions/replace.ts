@@ -4,7 +4,7 @@ import { pythonJson } from '../json-text.js';
 import { limits } from '../limits.js';
 import type { TemplateFunction } from '../model.js';
 import { compareText, pythonText, textLength } from '../python.js';
-import { joinText } from '../size.js';
+import { checkParts, joinText, splitText } from '../size.js';
 import { hasSecret, hasUnknown, isMap, Secret, UNKNOWN, unwrap, type Value } from '../value.js';
 import { asList, asMap, asText, listOf, mapOf, secretIf } from './arguments.js';
 
@@ -40,10 +40,11 @@ function cut(pieces: readonly Piece[], key: string, replacement: Piece): Piece[]
   for (const piece of pieces) {
     if (typeof piece !== 'string') result.push(piece);
     else {
-      for (const [index, part] of piece.split(key).entries()) {
+      for (const [index, part] of splitText(piece, key).entries()) {
         if (index > 0) result.push(replacement);
         if (part !== '') result.push(part);
       }
+      checkParts(result.length);
     }
   }
   return result;

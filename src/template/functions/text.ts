@@ -5,7 +5,7 @@ import { pythonJson } from '../json-text.js';
 import type { TemplateFunction } from '../model.js';
 import { isTruthy, pythonText } from '../python.js';
 import { toInteger } from '../python-number.js';
-import { joinText, weigh } from '../size.js';
+import { joinText, splitText, weigh } from '../size.js';
 import { suggest } from '../suggest.js';
 import { isMap, type Value } from '../value.js';
 import { asList, asText, listOf, whole } from './arguments.js';
@@ -40,7 +40,8 @@ export const joinMany: TemplateFunction = {
 function split(separator: Value | undefined, text: Value | undefined): string[] {
   if (separator === '') throw new Fault('the separator may not be empty');
   const source = asText(text, 'what to split');
-  return separator === null ? (source.match(/\S+/g) ?? []) : source.split(asText(separator, 'the separator'));
+  if (separator === null) return splitText(source, /\s+/).filter(Boolean);
+  return splitText(source, asText(separator, 'the separator'));
 }
 
 export const strSplit: TemplateFunction = {
