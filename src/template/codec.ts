@@ -15,11 +15,11 @@ export function encodeValue(value: Value): string {
   if (value instanceof Float) return `{"!float":"${Object.is(value.value, -0) ? '-0' : value.value}"}`;
   if (value instanceof Secret) return `{"!secret":${encodeValue(value.value)}}`;
   if (Array.isArray(value)) return `[${value.map(encodeValue).join()}]`;
-  let text = '';
+  const members: string[] = [];
   for (const [key, member] of value) {
-    text += `${text === '' ? '' : ','}${jsonString(GUARDED_KEY.test(key) ? `$${key}` : key)}:${encodeValue(member)}`;
+    members.push(`${jsonString(GUARDED_KEY.test(key) ? `$${key}` : key)}:${encodeValue(member)}`);
   }
-  return `{${text}}`;
+  return `{${members.join()}}`;
 }
 
 function reviveTagged(tag: string, content: unknown): Value {

@@ -113,9 +113,7 @@ export class Compiler {
       if (expression) calls = (calls ?? new Map()).set(key, expression);
     }
     if (!calls) return undefined;
-    const members: [string, Expression][] = [];
-    for (const [key, member] of value) members.push([key, calls.get(key) ?? literal(member)]);
-    return { kind: 'map', members };
+    return { kind: 'map', members: [...value].map(([key, member]) => [key, calls.get(key) ?? literal(member)]) };
   }
 
   private namedCall(name: string, argument: Value): Expression | undefined {

@@ -18,18 +18,15 @@ function portableFloat(value: number): string {
 }
 
 function stringifyObject(data: object): string {
-  let text = '';
-  if (Array.isArray(data)) {
-    for (const item of data) text += text === '' ? stringifyJson(item) : `,${stringifyJson(item)}`;
-    return `[${text}]`;
-  }
+  if (Array.isArray(data)) return `[${data.map(stringifyJson).join()}]`;
   if (data instanceof Float) return portableFloat(data.value);
   if (data instanceof Secret) return stringifyJson(data.value);
   if (data instanceof Date) return JSON.stringify(data);
+  const members: string[] = [];
   for (const [key, member] of data instanceof Map ? data : Object.entries(data)) {
-    if (member !== undefined) text += `${text === '' ? '' : ','}${jsonString(String(key))}:${stringifyJson(member)}`;
+    if (member !== undefined) members.push(`${jsonString(String(key))}:${stringifyJson(member)}`);
   }
-  return `{${text}}`;
+  return `{${members.join()}}`;
 }
 
 /** Compact JSON for plain data that may hold values. Secrets are revealed, and UNKNOWN becomes null. */
