@@ -89,7 +89,7 @@ test('an outage around every change leaves the same things as a smooth run', asy
 });
 
 test('statuses that take time are waited for, and a second up changes nothing', async () => {
-  const stack = await newSandboxStack({ delays: { server: 60, volume: 60 }, pageSize: 2 });
+  const stack = await newSandboxStack({ delays: { server: 60, volume: 60, attachment: 60, backup: 60 }, pageSize: 2 });
   await stack.up(everything(1));
   await stack.up(everything(2));
   const { calls } = stack.target.cloud;

@@ -100,7 +100,7 @@ async function backUp(context: Context<Properties>): Promise<Snapshot> {
     const backup = { volume_id: volume.id, name, force: true };
     id = (await cinder.post<{ backup: { id: string } }>('/backups', { backup })).backup.id;
   }
-  await new RestItem(backups, context.cloud, id).ready(context);
+  await new RestItem(backups, context.cloud, id).readyOrDiscard(context);
   await volume.idle(context);
   return { backup_id: id };
 }

@@ -27,6 +27,7 @@ const properties = {
 type Properties = Infer<typeof properties>;
 
 const OPEN_EGRESS = ['IPv4', 'IPv6'].map((ethertype) => ({ direction: 'egress', ethertype }));
+const OPEN_EGRESS_KEYS = OPEN_EGRESS.map(ruleKey);
 
 /** The rules that the template asks for, by key. */
 async function wantedRules(
@@ -50,10 +51,7 @@ async function wantedRules(
  */
 async function setRules(context: Context<Properties>, group: RestItem): Promise<void> {
   const wanted = await wantedRules(context, group.id);
-  const own = new Set([
-    ...((context.data.rules as string[] | undefined) ?? OPEN_EGRESS.map(ruleKey)),
-    ...wanted.keys(),
-  ]);
+  const own = new Set([...((context.data.rules as string[] | undefined) ?? OPEN_EGRESS_KEYS), ...wanted.keys()]);
   const record = (keys: Iterable<Json>): Promise<void> => context.record({ data: { rules: [...keys] } });
   await record(own);
 
@@ -62,7 +60,9 @@ async function setRules(context: Context<Properties>, group: RestItem): Promise<
   const existing = (await rulesOf(context.cloud, group.id)).filter((each) => own.has(ruleKey(each)));
   const isCurrent = (each: Document): boolean => {
     const goal = wanted.get(ruleKey(each));
-    return goal !== undefined && (goal.description ?? each.description) === each.description;
+    // Neutron may have described the open egress rules itself.
+    const unsaid = OPEN_EGRESS_KEYS.includes(ruleKey(each)) ? each.description : '';
+    return goal !== undefined && ((goal.description ?? unsaid) || '') === (each.description || '');
   };
   await remove(existing.filter((each) => !isCurrent(each)));
 

@@ -95,6 +95,15 @@ export class RestItem {
     return item;
   }
 
+  /** As `ready`, for an item that nothing has a record of: if it fails, it is deleted. */
+  async readyOrDiscard(context: Waiter): Promise<void> {
+    const item = await this.idle(context);
+    if (!this.is('failed', item)) return;
+    const failure = await this.failure(item);
+    await this.discard();
+    throw failure;
+  }
+
   /** Whether it exists and has not failed. */
   async isWell(): Promise<boolean> {
     const item = await this.read();

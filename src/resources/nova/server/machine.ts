@@ -64,7 +64,8 @@ export class Machine extends RestItem {
     await this.whenFree(() => this.discard());
     await this.context.waitFor(`the server ${this.id} to be deleted`, async () => {
       const server = await this.read<Server>();
-      if (!server || server.status === 'DELETED') return true;
+      // One that shows as DELETED still counts towards the quota.
+      if (!server) return true;
       if (server['OS-EXT-STS:task_state']) return false;
       // Until it is really deleted, it holds its ports and volumes.
       if (server.status === 'SOFT_DELETED') await unlessGone(this.act('forceDelete'));

@@ -19,7 +19,7 @@ export async function takeSnapshot(context: Context<unknown>): Promise<Snapshot>
   // Only later microversions give the image's id in the body.
   id ??= (await machine.act<{ image_id?: string } | undefined>('createImage', { name }))?.image_id ?? (await look());
   if (id === undefined) throw new Error(`Nova made no image of the server ${machine.id}.`);
-  await new RestItem(images, context.cloud, id).ready(context);
+  await new RestItem(images, context.cloud, id).readyOrDiscard(context);
   await machine.settled('finish its snapshot');
   return { snapshot_image_id: id };
 }
