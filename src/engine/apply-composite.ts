@@ -12,7 +12,7 @@ import { HandlerContext } from './handler-context.js';
 import type { Instance } from './instance.js';
 import { childLayout, type Layout } from './layout.js';
 import { type ChildGoal, childGoalToValue } from './nested-goal.js';
-import { type PlanItem, Planner } from './planner.js';
+import { changesAnything, type PlanItem, Planner } from './planner.js';
 import { identityOf, recordedStack } from './recorded.js';
 import { cleanUp, inChild, retire } from './remove.js';
 import { defaultNameOf, type Properties } from './resource-state.js';
@@ -45,9 +45,6 @@ function storeGoal(run: Run, child: StackNode, layout: Layout, goal: ChildGoal):
   run.session.layouts.set(child, layout);
   if (!isSame) run.journal.touchStack(child);
 }
-
-const changesAnything = (item: PlanItem): boolean =>
-  item.action !== 'none' || (item.nested?.items.some(changesAnything) ?? false);
 
 class Rollout extends HandlerContext implements RolloutContext<Properties> {
   constructor(

@@ -21,13 +21,13 @@ import type { StackAction } from './actions.js';
 import type { Catalog } from './catalog.js';
 import { REFUSED_CHANGE } from './decide.js';
 import { Refusal } from './errors.js';
-import { type Goal, packGoal } from './goal.js';
+import { packGoal } from './goal.js';
 import { describeHolder, isDead } from './holder.js';
 import { Host, type HostOptions } from './host.js';
 import { rootLayout } from './layout.js';
 import { postMessage } from './messages.js';
 import { makePlan, type Plan } from './plan.js';
-import { Program } from './program.js';
+import type { Program } from './program.js';
 import { type Approval, type OperationRequest, type Protection, sealRequest } from './request.js';
 import { startRollback } from './rollback.js';
 import { Session } from './session.js';
@@ -79,9 +79,9 @@ export interface PlanRequest {
 const STACK_NAME = /^[a-zA-Z][a-zA-Z0-9_.-]{0,254}$/;
 
 /** Checks a goal with no cloud and no stack. A parameter with no value is taken as unknown. */
-export function validate(catalog: Catalog, goal: Goal): Promise<Plan> {
+export function validate(catalog: Catalog, program: Program): Promise<Plan> {
   const identity = { id: UNKNOWN, name: UNKNOWN, projectId: UNKNOWN } as const;
-  return makePlan(new Session({ catalog }), new Program(goal), { identity, missing: 'unknown', protectedPaths: [] });
+  return makePlan(new Session({ catalog }), program, { identity, missing: 'unknown', protectedPaths: [] });
 }
 
 export function invalid(plan: Plan): Refusal {

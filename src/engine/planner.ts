@@ -51,6 +51,9 @@ export interface PlannedStack {
   readonly items: readonly PlanItem[];
 }
 
+export const changesAnything = (item: PlanItem): boolean =>
+  item.action !== 'none' || (item.nested?.items.some(changesAnything) ?? false);
+
 /** Holds the stand-ins for instances in stacks that a plan would create. */
 const UNMADE_STACK = new StackNode({ id: '', rootId: '', name: '', projectId: '' } as StackRow, undefined);
 

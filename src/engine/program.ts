@@ -38,6 +38,20 @@ export class Program {
     return new Map([...(this.root?.environment.parameters ?? []), ...this.goal.parameters]);
   }
 
+  /** The names that any template of the bundle hides, or that an environment encrypts. */
+  get hiddenParameterNames(): ReadonlySet<string> {
+    const { files, environments } = this.goal.bundle;
+    const names = new Set(this.root?.environment.encryptedParamNames);
+    for (const [file, text] of files) {
+      if (environments.includes(file) || !/hidden|NoEcho/.test(text)) continue;
+      // Read apart, since a file that is no template is not a problem of this program.
+      const document = parseDocument(text, file, () => {});
+      const template = document === undefined ? undefined : readTemplate(document, file, () => {});
+      for (const { name, hidden } of template?.parameters.values() ?? []) if (hidden) names.add(name);
+    }
+    return names;
+  }
+
   template(file: string): Template | undefined {
     if (!this.templates.has(file)) {
       const text = this.goal.bundle.files.get(file);

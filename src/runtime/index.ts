@@ -1,5 +1,5 @@
 // What `import 'convect'` gives.
-import { validate as validateGoal } from '../engine/index.js';
+import { Program, validate as validateGoal } from '../engine/index.js';
 import type { Plugin } from '../plugin/index.js';
 import { goalOf, type StackInput } from './input.js';
 import type { PlanReport } from './reports.js';
@@ -19,6 +19,6 @@ export async function validate(
   input: StackInput,
   plugins?: readonly Plugin[],
 ): Promise<Pick<PlanReport, 'valid' | 'diagnostics'>> {
-  const { isValid, diagnostics } = await validateGoal(catalogWith(plugins), goalOf(input));
+  const { isValid, diagnostics } = await validateGoal(catalogWith(plugins), new Program(goalOf(input)));
   return { valid: isValid, diagnostics };
 }

@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import type { Database, EventRow } from './tables.js';
 
 export interface StoredEvent extends EventRow {
@@ -16,6 +17,8 @@ export interface EventFilter {
   /** A stack's own events go by the stack's name. */
   readonly names?: readonly string[];
   readonly sequence?: number;
+  /** Sorts by the resource's type, and by time only within a type. */
+  readonly byType?: boolean;
   readonly ascending?: boolean;
   /** The sequence number of the last event of the page before. */
   readonly after?: number;
@@ -29,8 +32,9 @@ export function listEvents(db: Database, filter: EventFilter): Promise<StoredEve
     .innerJoin('stacks', 'stacks.id', 'events.stackId')
     .selectAll('events')
     .select('stacks.name as stackName')
-    .where('events.rootId', '=', filter.rootId)
-    .orderBy('sequence', ascending ? 'asc' : 'desc');
+    .where('events.rootId', '=', filter.rootId);
+  const keys = filter.byType ? (['resourceType', 'sequence'] as const) : (['sequence'] as const);
+  for (const key of keys) query = query.orderBy(key, ascending ? 'asc' : 'desc');
   if (stackIds) query = query.where('stackId', 'in', stackIds);
   if (filter.maxDepth !== undefined) query = query.where('stacks.depth', '<=', filter.maxDepth);
   for (const [column, values] of Object.entries(filter.oneOf ?? {})) {
@@ -38,6 +42,9 @@ export function listEvents(db: Database, filter: EventFilter): Promise<StoredEve
   }
   if (names?.length) query = query.where((row) => row(row.fn.coalesce('resourceName', 'stacks.name'), 'in', names));
   if (filter.sequence !== undefined) query = query.where('sequence', '=', filter.sequence);
-  if (after !== undefined) query = query.where('sequence', ascending ? '>' : '<', after);
+  if (after !== undefined && filter.byType) {
+    const last = db.selectFrom('events').select(keys).where('sequence', '=', after);
+    query = query.where(sql`(${sql.ref('resourceType')}, ${sql.ref('sequence')})`, ascending ? '>' : '<', sql`${last}`);
+  } else if (after !== undefined) query = query.where('sequence', ascending ? '>' : '<', after);
   return (filter.limit === undefined ? query : query.limit(filter.limit)).execute();
 }

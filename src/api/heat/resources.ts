@@ -1,0 +1,168 @@
+import {
+  clearHook,
+  type Instance,
+  type ListedResource,
+  listResources,
+  markHealth,
+  nodeOf,
+  readAttributes,
+  readLayout,
+  type Session,
+  shownInstance,
+} from '../../engine/index.js';
+import { statusOf } from '../../runtime/reports.js';
+import type { StackSummary } from '../../store/index.js';
+import { isMap, mask, unwrap } from '../../template/index.js';
+import { badRequest, Fault } from '../fault.js';
+import type { Call, Route } from '../route.js';
+import { heatTime, link, resourceUrl, STACK, splitStatuses } from './format.js';
+
+const RESOURCE = `${STACK}/resources/:resource`;
+const FILTERS = ['type', 'status', 'name', 'action', 'id', 'physical_resource_id'];
+
+function summaryDocument(call: Call, resource: ListedResource): object {
+  const { name, stack, nested } = resource;
+  const stackUrl = call.stackUrl(stack);
+  return {
+    resource_name: name,
+    logical_resource_id: name,
+    physical_resource_id: resource.physicalId ?? '',
+    resource_type: resource.type,
+    resource_status: statusOf(resource),
+    resource_status_reason: resource.reason,
+    required_by: resource.requiredBy,
+    creation_time: heatTime(resource.createdAt),
+    updated_time: heatTime(resource.updatedAt ?? resource.createdAt),
+    links: [
+      link('self', resourceUrl(stackUrl, name)),
+      link('stack', stackUrl),
+      ...(nested ? [link('nested', call.stackUrl(nested))] : []),
+    ],
+    ...(stack.parentResource !== null && { parent_resource: stack.parentResource }),
+  };
+}
+
+function requireInstance(session: Session, stack: StackSummary, name: string): Instance {
+  const instance = shownInstance(nodeOf(session, stack), name);
+  if (!instance)
+    throw new Fault(404, 'ResourceNotFound', `The Resource (${name}) could not be found in Stack ${stack.name}.`);
+  return instance;
+}
+
+/** As in Heat, the attributes of a resource that has a document in the cloud are that document. */
+async function detailDocument(
+  call: Call,
+  session: Session,
+  resource: ListedResource,
+  wanted: readonly string[],
+): Promise<object> {
+  const instance = requireInstance(session, resource.stack, resource.name);
+  const { template } = await readLayout(session, instance.stack);
+  const all = await readAttributes(session, instance, ['show', ...wanted]);
+  const shown = unwrap(all.get('show') ?? null);
+  const asked = wanted.map((name) => [name, all.get(name) ?? null] as const);
+  if (!wanted.includes('show')) all.delete('show');
+  const attributes = isMap(shown) ? new Map([...asked, ...shown]) : all;
+  const description = template.resources.get(resource.name)?.description ?? '';
+  return {
+    ...summaryDocument(call, resource),
+    description,
+    attributes: call.principal.role === 'reader' ? mask(attributes) : attributes,
+  };
+}
+
+async function list(call: Call): Promise<object> {
+  const { query } = call;
+  const stack = await call.stack({ orDeleted: true });
+  query.only([...FILTERS, 'nested_depth', 'with_detail'], 'filter parameters');
+  const { action, status } = splitStatuses(query.texts('status'), query.texts('action'));
+  const allowed = {
+    action,
+    status,
+    name: query.texts('name'),
+    id: query.texts('id'),
+    physicalId: query.texts('physical_resource_id'),
+  };
+  const filters = Object.entries(allowed).filter(([, values]) => values.length > 0);
+  const types = query.texts('type');
+  const resources = (await listResources(call.runtime.store, stack, query.integer('nested_depth') ?? 0)).filter(
+    (resource) =>
+      filters.every(([column, values]) => values.includes(resource[column as 'name'])) &&
+      (types.length === 0 || types.includes(resource.type) || types.includes(resource.resolvedType)),
+  );
+  if (!query.boolean('with_detail')) return { resources: resources.map((resource) => summaryDocument(call, resource)) };
+  const session = await call.session(stack);
+  return { resources: await Promise.all(resources.map((resource) => detailDocument(call, session, resource, []))) };
+}
+
+async function show(call: Call): Promise<object> {
+  const stack = await call.stack();
+  const session = await call.session(stack);
+  const { name } = requireInstance(session, stack, call.parameter('resource'));
+  const resource = (await listResources(call.runtime.store, stack, 0)).find((each) => each.name === name);
+  if (!resource) throw new Fault(404, 'ResourceNotFound', `The Resource (${name}) has just been deleted.`);
+  return { resource: await detailDocument(call, session, resource, call.query.texts('with_attr')) };
+}
+
+async function metadata(call: Call): Promise<object> {
+  const stack = await call.stack();
+  const instance = requireInstance(await call.session(stack), stack, call.parameter('resource'));
+  return { metadata: mask(instance.metadata) ?? {} };
+}
+
+async function signal(call: Call): Promise<void> {
+  const stack = await call.stack();
+  const { name, type } = requireInstance(await call.session(stack), stack, call.parameter('resource'));
+  const hook = isMap(call.json) ? call.body.text('unset_hook') : undefined;
+  if (hook === undefined)
+    throw new Fault(400, 'ResourceActionNotSupported', `The resource ${name} (${type}) takes no signal.`);
+  await clearHook(call.runtime.engine.host, stack, name, hook);
+}
+
+async function mark(call: Call): Promise<void> {
+  const { body } = call;
+  const stack = await call.stack();
+  body.only(['mark_unhealthy', 'resource_status_reason'], 'keys in resource mark unhealthy');
+  const unhealthy = body.boolean('mark_unhealthy');
+  if (unhealthy === undefined) throw badRequest('Missing mandatory (mark_unhealthy) key from mark unhealthy request');
+  await markHealth(
+    call.runtime.engine.host,
+    stack,
+    call.parameter('resource'),
+    unhealthy,
+    body.text('resource_status_reason') || undefined,
+  );
+}
+
+export const resourceRoutes: Route[] = [
+  {
+    method: 'GET',
+    path: `${STACK}/resources`,
+    summary: "Lists a stack's resources",
+    role: 'reader',
+    query: [...FILTERS, 'nested_depth', 'with_detail'],
+    handle: list,
+  },
+  { method: 'GET', path: RESOURCE, summary: 'Shows a resource', role: 'reader', query: ['with_attr'], handle: show },
+  {
+    method: 'GET',
+    path: `${RESOURCE}/metadata`,
+    summary: "Gives a resource's metadata",
+    role: 'reader',
+    handle: metadata,
+  },
+  {
+    method: 'POST',
+    path: `${RESOURCE}/signal`,
+    summary: 'Signals a resource, or clears a hook',
+    role: 'member',
+    handle: signal,
+  },
+  {
+    method: 'PATCH',
+    path: RESOURCE,
+    summary: 'Marks a resource unhealthy, or healthy again',
+    role: 'member',
+    handle: mark,
+  },
+];

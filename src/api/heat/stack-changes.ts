@@ -1,0 +1,55 @@
+// Creating, updating and deleting stacks.
+import { type Call, Reply, type Route } from '../route.js';
+import { link, STACK } from './format.js';
+import { programOf, settingsOf, stackNameOf } from './submission.js';
+
+async function create(call: Call): Promise<Reply> {
+  const { engine } = call.runtime;
+  const [name, settings] = [stackNameOf(call), settingsOf(call)];
+  const request = { name, program: await programOf(call) };
+  const caller = await call.caller();
+  const id = await engine.apply(caller, request, await engine.plan(caller, request), settings);
+  const url = call.stackUrl({ projectId: caller.projectId, name, id });
+  return new Reply(201, { stack: { id, links: [link('self', url)] } }, url);
+}
+
+async function update(call: Call, isPatch: boolean): Promise<Reply> {
+  const { engine } = call.runtime;
+  const [stack, settings] = [await call.stack(), settingsOf(call)];
+  const request = { name: stack.name, stack, program: await programOf(call, isPatch ? stack : undefined) };
+  const caller = await call.caller();
+  await engine.apply(caller, request, await engine.plan(caller, request), {
+    ...settings,
+    tags: settings.tags ?? (isPatch ? undefined : []),
+  });
+  return new Reply(202);
+}
+
+export const stackChangeRoutes: Route[] = [
+  { method: 'POST', path: '/stacks', summary: 'Creates a stack', role: 'member', handle: create },
+  {
+    method: 'PUT',
+    path: STACK,
+    summary: 'Updates a stack to a new goal',
+    role: 'member',
+    handle: (call) => update(call, false),
+  },
+  {
+    method: 'PATCH',
+    path: STACK,
+    summary: 'Updates a stack, keeping what is left out',
+    role: 'member',
+    handle: (call) => update(call, true),
+  },
+  {
+    method: 'DELETE',
+    path: STACK,
+    summary: 'Deletes a stack',
+    role: 'member',
+    async handle(call) {
+      const stack = await call.stack();
+      await call.runtime.engine.delete(await call.caller(), stack);
+      return new Reply(204);
+    },
+  },
+];

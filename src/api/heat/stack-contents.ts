@@ -1,0 +1,105 @@
+// What a stack was made from, and what it gives.
+import { exportResources, type Layout, nodeOf, type Output, readLayout, readOutputs } from '../../engine/index.js';
+import { unpackTags } from '../../store/index.js';
+import { fromPlain, isMap, MASK, mask, Secret, type Value, type ValueMap } from '../../template/index.js';
+import { Fault } from '../fault.js';
+import type { Call, Route } from '../route.js';
+import { outputDocument, STACK } from './format.js';
+import { OWN_FILES } from './submission.js';
+
+async function layoutOf(call: Call): Promise<Layout> {
+  const stack = await call.stack();
+  const session = await call.session(stack);
+  return readLayout(session, nodeOf(session, stack));
+}
+
+/** A group's stack has no written template, so it gets one that lists its members. */
+export function templateDocument({ template, goal }: Layout): Value {
+  if (!goal?.members) return template.document;
+  const members = Array.from(
+    goal.members,
+    ([name, { type, properties, metadata, dependsOn }]) =>
+      [name, { type, properties: properties ?? undefined, metadata, depends_on: dependsOn }] as const,
+  );
+  return mask(fromPlain({ heat_template_version: template.version, resources: new Map(members) }));
+}
+
+export function environmentDocument({ program, parameters, goal }: Layout): ValueMap {
+  const document = new Map(program.root?.environment.document);
+  const hidden = program.hiddenParameterNames;
+  const masked = (given: Value | undefined): ValueMap =>
+    new Map(
+      Array.from(isMap(given) ? given : [], ([name, value]) => [
+        name,
+        hidden.has(name) || parameters.get(name) instanceof Secret ? MASK : mask(value),
+      ]),
+    );
+  document.set('parameters', masked(goal ? goal.parameters : program.givenParameters));
+  return document.set('parameter_defaults', masked(document.get('parameter_defaults')));
+}
+
+/** Environment files can hold hidden parameters, so they show only through `environmentDocument`. */
+export function filesDocument({ program: { goal, hiddenParameterNames } }: Layout): Map<string, string> {
+  const { files, environments } = goal.bundle;
+  const own: readonly string[] = Object.values(OWN_FILES);
+  const holdsSecret = (name: string, text: string): boolean =>
+    environments.includes(name) && [...hiddenParameterNames].some((hidden) => text.includes(hidden));
+  return new Map([...files].filter(([name, text]) => !own.includes(name) && !holdsSecret(name, text)));
+}
+
+async function outputsOf(call: Call, wanted: (key: string) => boolean): Promise<Output[]> {
+  const stack = await call.stack();
+  const session = await call.session(stack);
+  return readOutputs(session, nodeOf(session, stack), wanted);
+}
+
+async function showOutput(call: Call): Promise<object> {
+  const wanted = call.parameter('key');
+  const output = (await outputsOf(call, (key) => key === wanted)).find(({ key }) => key === wanted);
+  if (!output) throw new Fault(404, 'NotFound', `Specified output key ${wanted} not found.`);
+  return { output: outputDocument(output) };
+}
+
+async function exportStack(call: Call): Promise<object> {
+  const stack = await call.stack();
+  const session = await call.session(stack);
+  const node = nodeOf(session, stack);
+  const layout = await readLayout(session, node);
+  const { id, name, action, status, projectId } = stack;
+  const contents = {
+    template: templateDocument(layout),
+    environment: environmentDocument(layout),
+    files: filesDocument(layout),
+  };
+  const resources = session.options.tree && exportResources(session.options.tree, node);
+  return {
+    id,
+    name,
+    action,
+    status,
+    ...contents,
+    resources,
+    project_id: projectId,
+    stack_user_project_id: projectId,
+    tags: unpackTags(stack.tags),
+  };
+}
+
+const reading = (part: string, summary: string, handle: Route['handle']): Route => ({
+  method: 'GET',
+  path: `${STACK}/${part}`,
+  summary,
+  role: 'reader',
+  handle,
+});
+
+export const stackContentRoutes: Route[] = [
+  reading('template', "Gives a stack's template", async (call) => templateDocument(await layoutOf(call))),
+  reading('environment', "Gives a stack's environment", async (call) => environmentDocument(await layoutOf(call))),
+  reading('files', "Gives a stack's files", async (call) => filesDocument(await layoutOf(call))),
+  reading('outputs', "Lists a stack's outputs", async (call) => ({
+    outputs: (await outputsOf(call, () => false)).map((output) => outputDocument(output, false)),
+  })),
+  reading('outputs/:key', 'Shows an output', showOutput),
+  { ...reading('export', 'Describes a stack and its resources in one document', exportStack), role: 'member' },
+];

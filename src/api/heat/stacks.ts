@@ -1,0 +1,158 @@
+// Finding, listing and showing stacks.
+import { nodeOf, readOutputs } from '../../engine/index.js';
+import { statusOf } from '../../runtime/reports.js';
+import {
+  countStacks,
+  getStack,
+  getStackByName,
+  listStacks,
+  type StackFilter,
+  type StackSortKey,
+  type StackSummary,
+  unpackTags,
+} from '../../store/index.js';
+import { badRequest, forbidden, notFound } from '../fault.js';
+import { type Call, type Method, Reply, type Route } from '../route.js';
+import { heatTime, link, outputDocument, STACK, splitStatuses } from './format.js';
+
+const SORT_KEYS: Record<string, StackSortKey> = {
+  stack_name: 'name',
+  stack_status: 'status',
+  creation_time: 'createdAt',
+  updated_time: 'updatedAt',
+};
+const ARN = /^arn:openstack:heat::[^:]*:stacks\/[^/]+\/([^/]+)$/;
+
+function summaryDocument(call: Call, stack: StackSummary): object {
+  return {
+    id: stack.id,
+    links: [link('self', call.stackUrl(stack))],
+    stack_name: stack.name,
+    description: stack.description,
+    stack_status: statusOf(stack),
+    stack_status_reason: stack.reason,
+    creation_time: heatTime(stack.createdAt),
+    updated_time: heatTime(stack.updatedAt),
+    deletion_time: heatTime(stack.deletedAt),
+    stack_owner: stack.userName,
+    parent: stack.parentId,
+    stack_user_project_id: stack.projectId,
+    tags: stack.tags ? unpackTags(stack.tags) : null,
+  };
+}
+
+export function stackDocument(call: Call, stack: StackSummary): object {
+  return {
+    ...summaryDocument(call, stack),
+    tags: unpackTags(stack.tags),
+    template_description: stack.description,
+    parameters: JSON.parse(stack.parameters),
+    timeout_mins: stack.timeoutMinutes,
+    disable_rollback: !stack.rollback,
+    capabilities: [],
+    notification_topics: [],
+  };
+}
+
+function filterOf({ query, principal, service }: Call): StackFilter {
+  const isGlobal = query.boolean('global_tenant') ?? false;
+  if (isGlobal && principal.role !== 'admin') throw forbidden("Listing every project's stacks needs the role admin.");
+  const either = (...names: string[]): string[] => names.flatMap((name) => query.texts(name));
+  return {
+    projectId: isGlobal ? undefined : principal.projectId,
+    oneOf: {
+      ...splitStatuses(either('status', 'stack_status'), either('action', 'stack_action')),
+      id: query.texts('id'),
+      name: either('name', 'stack_name'),
+      projectId: query.texts('tenant'),
+      userName: either('username', 'stack_owner'),
+      parentId: either('owner_id', 'parent'),
+    },
+    tags: query.tags('tags'),
+    anyTags: query.tags('tags_any'),
+    notTags: query.tags('not_tags'),
+    notAnyTags: [...(query.tags('not_tags_any') ?? []), ...(query.boolean('show_hidden') ? [] : service.hiddenTags)],
+    deleted: query.boolean('show_deleted'),
+    nested: query.boolean('show_nested'),
+  };
+}
+
+async function list(call: Call): Promise<object> {
+  const { query } = call;
+  const { db } = call.runtime.store;
+  const filter = filterOf(call);
+  const [marker, limit] = [query.text('marker'), query.integer('limit')];
+  const after = marker === undefined ? undefined : await getStack(db, marker);
+  if (marker !== undefined && !call.maySee(after)) throw badRequest(`The marker ${marker} is not the id of a stack.`);
+  const sortKeys = query
+    .texts('sort_keys')
+    .flatMap((key) => (Object.hasOwn(SORT_KEYS, key) ? (SORT_KEYS[key] ?? []) : []));
+  const direction = query.oneOf('sort_dir', ['asc', 'desc']) ?? (sortKeys.length > 0 ? 'asc' : 'desc');
+  const stacks = await listStacks(db, filter, { sortKeys, ascending: direction === 'asc', after, limit });
+
+  const next = new URL(call.incoming.url);
+  next.searchParams.set('marker', stacks.at(-1)?.id ?? '');
+  return {
+    stacks: stacks.map((stack) => ({
+      ...summaryDocument(call, stack),
+      ...(call.principal.role === 'admin' && { project: stack.projectId }),
+    })),
+    ...(limit && stacks.length === limit && { links: [link('next', next.href)] }),
+    ...(query.boolean('with_count') && { count: await countStacks(db, filter) }),
+  };
+}
+
+async function show(call: Call): Promise<object> {
+  const stack = await call.stack({ orDeleted: true });
+  if (stack.deletedAt !== null || call.query.boolean('resolve_outputs') === false)
+    return { stack: stackDocument(call, stack) };
+  const session = await call.session(stack);
+  const outputs = await readOutputs(session, nodeOf(session, stack));
+  return { stack: { ...stackDocument(call, stack), outputs: outputs.map((output) => outputDocument(output)) } };
+}
+
+function lookup(method: Method, rest = ''): Route {
+  return {
+    method,
+    path: `/stacks/:name${rest}`,
+    summary: "Redirects from a stack's name, id or ARN to its address",
+    role: 'reader',
+    async handle(call) {
+      const { db } = call.runtime.store;
+      const name = call.parameter('name');
+      const byId = await getStack(db, ARN.exec(name)?.[1] ?? name);
+      const stack = call.maySee(byId) ? byId : await getStackByName(db, call.principal.projectId, name);
+      if (!stack) throw notFound('Stack', name);
+      return new Reply(302, undefined, call.stackUrl(stack) + rest + call.incoming.url.search);
+    },
+  };
+}
+
+const LIST_QUERY =
+  'id name status action tenant username owner_id limit marker sort_keys sort_dir show_deleted show_nested show_hidden tags tags_any not_tags not_tags_any global_tenant with_count';
+
+export const stackRoutes: Route[] = [
+  {
+    method: 'GET',
+    path: '/stacks',
+    summary: 'Lists stacks',
+    role: 'reader',
+    query: LIST_QUERY.split(' '),
+    handle: list,
+  },
+  {
+    method: 'GET',
+    path: '/stacks/detail',
+    summary: 'Lists stacks in detail',
+    role: 'reader',
+    handle: async (call) => ({
+      stacks: (await listStacks(call.runtime.store.db, filterOf(call))).map((stack) => stackDocument(call, stack)),
+    }),
+  },
+  { method: 'GET', path: STACK, summary: 'Shows a stack', role: 'reader', query: ['resolve_outputs'], handle: show },
+  ...(['GET', 'POST', 'PUT', 'PATCH', 'DELETE'] as const).map((method) => lookup(method)),
+  ...['resources', 'events', 'template', 'actions', 'environment', 'files', 'outputs'].map((part) =>
+    lookup('GET', `/${part}`),
+  ),
+  lookup('POST', '/actions'),
+];

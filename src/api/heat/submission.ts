@@ -1,0 +1,101 @@
+// From the body of a create, update, preview or validate request to a goal.
+import { type ApplyOptions, Program, Refusal } from '../../engine/index.js';
+import { completeBundle } from '../../loader/index.js';
+import type { StackSummary } from '../../store/index.js';
+import { type Bundle, isMap, locate, type Problem, stringifyJson, type Value } from '../../template/index.js';
+import { badRequest } from '../fault.js';
+import type { Fields } from '../fields.js';
+import type { Call } from '../route.js';
+
+/** The names under which a request's own parts stand among its files. */
+export const OWN_FILES = {
+  template: '(template)',
+  environment: '(environment)',
+  earlier: '(earlier environment)',
+} as const;
+
+function textOf(name: string, value: Value): string {
+  if (typeof value !== 'string' && !isMap(value)) throw badRequest(`"${name}" must be text or a map.`);
+  return typeof value === 'string' ? value : stringifyJson(value);
+}
+
+async function templateText({ body, service }: Call): Promise<string | undefined> {
+  const template = body.value('template');
+  if (template !== undefined) return textOf('template', template);
+  const url = body.text('template_url');
+  if (url === undefined) return undefined;
+  return service.fetchText(url).catch((error) => {
+    throw badRequest(`Could not retrieve template: ${error.message}`);
+  });
+}
+
+function filesOf(body: Fields): [string, string][] {
+  return Array.from(body.map('files') ?? [], ([name, content]) => [name, textOf(`files.${name}`, content)]);
+}
+
+/** What a PATCH starts from: the stack's files, and its environments merged into one that gives no parameters. */
+function keptBundle({ goal: { bundle }, root }: Program): Bundle {
+  const environment = new Map(root?.environment.document);
+  for (const section of ['parameters', 'parameter_merge_strategies']) environment.delete(section);
+  const files = new Map(bundle.files).set(OWN_FILES.earlier, stringifyJson(environment));
+  files.delete(OWN_FILES.environment);
+  return { ...bundle, environments: [OWN_FILES.earlier], files };
+}
+
+/** With `patched`, what the body leaves out stays as that stack has it. */
+export async function programOf(call: Call, patched?: StackSummary): Promise<Program> {
+  const { body, runtime, service } = call;
+  if (body.value('files_container') !== undefined)
+    throw badRequest('"files_container" is not supported. Send the files in "files".');
+  const earlier = patched && (await runtime.engine.host.programs.load(patched.rootId, patched.goalId));
+  const kept = earlier && keptBundle(earlier);
+  const files = new Map([...(kept?.files ?? []), ...filesOf(body)]);
+
+  const text = await templateText(call);
+  const template = text === undefined ? kept?.template : OWN_FILES.template;
+  if (template === undefined) throw badRequest('No template specified');
+  if (text !== undefined) files.set(template, text);
+
+  const named = body.texts('environment_files');
+  const missing = named.find((name) => !files.has(name));
+  if (missing !== undefined) throw badRequest(`The environment file "${missing}" is not among the files.`);
+  // Clients that name environment files also send them merged, and Heat ignores that copy.
+  const inline = named.length === 0 ? body.value('environment') : undefined;
+  if (inline !== undefined) files.set(OWN_FILES.environment, textOf('environment', inline));
+  const environments = [...(kept?.environments ?? []), ...(inline === undefined ? named : [OWN_FILES.environment])];
+
+  const problems: Problem[] = [];
+  const bundle = await completeBundle(
+    { template, environments, files, links: kept?.links },
+    service.fetchText,
+    (problem) => problems.push(problem),
+  );
+  const errors = problems.filter(({ severity }) => severity === 'error');
+  if (errors.length > 0)
+    throw new Refusal('invalid', errors.map(({ message }) => message).join('\n'), locate(errors, bundle.files));
+
+  const program = new Program({ bundle, parameters: body.map('parameters') ?? new Map() });
+  const cleared = body.texts('clear_parameters');
+  if (earlier)
+    program.keepParameters(new Map([...earlier.givenParameters].filter(([name]) => !cleared.includes(name))));
+  return program;
+}
+
+export function settingsOf({ body, service }: Call): ApplyOptions {
+  const keepsFailure = body.boolean('disable_rollback');
+  return {
+    tags: body.tags('tags'),
+    timeoutMinutes: body.integer('timeout_mins') || undefined,
+    rollback: keepsFailure === undefined ? undefined : !keepsFailure,
+    maxStacks: service.maxStacksPerProject,
+    failLate: true,
+  };
+}
+
+export function stackNameOf({ body }: Call): string {
+  const name = body.text('stack_name');
+  if (name === undefined) throw badRequest('No stack name specified');
+  if (body.value('converge') !== undefined)
+    throw badRequest('converge flag only supported in stack update (or update preview) request.');
+  return name;
+}

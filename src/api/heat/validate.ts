@@ -1,0 +1,108 @@
+import { invalid, type Layout, type PlannedStack, validate } from '../../engine/index.js';
+import {
+  type Constraint,
+  hasUnknown,
+  isMap,
+  MASK,
+  mask,
+  type ParameterDefinition,
+  type ParameterType,
+  type Value,
+} from '../../template/index.js';
+import type { Call, Route } from '../route.js';
+import { environmentDocument } from './stack-contents.js';
+import { programOf } from './submission.js';
+
+export const CFN_TYPES: Record<ParameterType, string> = {
+  string: 'String',
+  number: 'Number',
+  boolean: 'Boolean',
+  comma_delimited_list: 'CommaDelimitedList',
+  json: 'Json',
+};
+
+/** A constraint as members of a CloudFormation-style parameter. */
+export function cfnConstraint(constraint: Constraint): object {
+  switch (constraint.kind) {
+    case 'length':
+      return { MinLength: constraint.min, MaxLength: constraint.max };
+    case 'range':
+      return { MinValue: constraint.min, MaxValue: constraint.max };
+    case 'modulo':
+      return { Step: constraint.step, Offset: constraint.offset };
+    case 'allowed_values':
+      return { AllowedValues: constraint.values };
+    case 'allowed_pattern':
+      return { AllowedPattern: constraint.pattern };
+    case 'custom':
+      return { CustomConstraint: constraint.name };
+  }
+}
+
+function parameterDocument(
+  parameter: ParameterDefinition,
+  fallback: Value | undefined,
+  given: Value | undefined,
+): object {
+  const { name, type, label, description, hidden, tags, constraints } = parameter;
+  return {
+    Type: CFN_TYPES[type],
+    Description: description ?? '',
+    NoEcho: String(hidden),
+    Label: label ?? name,
+    Default: fallback ?? parameter.default,
+    Value: given === undefined || given === null ? undefined : hidden ? MASK : mask(given),
+    Tags: tags.length > 0 ? tags : undefined,
+    ...Object.assign({}, ...constraints.map(cfnConstraint)),
+    ConstraintDescription: constraints.flatMap((constraint) => constraint.description ?? []).join(' ') || undefined,
+  };
+}
+
+function layoutDocument({ template, program, goal }: Layout): object {
+  const defaults = program.root?.environment.parameterDefaults;
+  const given = goal ? (isMap(goal.parameters) ? goal.parameters : undefined) : program.givenParameters;
+  const parameters = Array.from(template.parameters, ([name, parameter]) => {
+    const value = given?.get(name);
+    return [
+      name,
+      parameterDocument(parameter, defaults?.get(name), value !== undefined && hasUnknown(value) ? undefined : value),
+    ] as const;
+  });
+  return {
+    Description: template.description ?? 'No description',
+    Parameters: new Map(parameters),
+    ParameterGroups: template.parameterGroups,
+  };
+}
+
+function nestedDocuments({ layout, items }: PlannedStack): object {
+  // One member speaks for a group.
+  const shown = layout?.goal?.members ? items.slice(0, 1) : items;
+  const nested = shown.flatMap(({ name, type, nested: inner }) =>
+    inner?.layout ? [[name, { Type: type, ...layoutDocument(inner.layout), ...nestedDocuments(inner) }] as const] : [],
+  );
+  return nested.length > 0 ? { NestedParameters: new Map(nested) } : {};
+}
+
+async function validateTemplate(call: Call): Promise<object> {
+  const isDeep = call.query.boolean('show_nested');
+  const plan = await validate(call.runtime.catalog, await programOf(call));
+  const { layout } = plan.root;
+  if (!plan.isValid || !layout) throw invalid(plan);
+  return {
+    ...layoutDocument(layout),
+    ...(isDeep && nestedDocuments(plan.root)),
+    Environment: environmentDocument(layout),
+  };
+}
+
+export const validateRoutes: Route[] = [
+  {
+    method: 'POST',
+    path: '/validate',
+    summary: 'Checks a template, and describes its parameters',
+    role: 'reader',
+    query: ['show_nested'],
+    handle: validateTemplate,
+  },
+];

@@ -1,0 +1,28 @@
+import { commandRoutes } from './commands.js';
+import { actionRoutes } from './heat/actions.js';
+import { eventRoutes } from './heat/events.js';
+import { previewRoutes } from './heat/previews.js';
+import { resourceRoutes } from './heat/resources.js';
+import { snapshotRoutes } from './heat/snapshots.js';
+import { softwareConfigRoutes } from './heat/software-configs.js';
+import { stackChangeRoutes } from './heat/stack-changes.js';
+import { stackContentRoutes } from './heat/stack-contents.js';
+import { stackRoutes } from './heat/stacks.js';
+import { typeRoutes } from './heat/types.js';
+import { validateRoutes } from './heat/validate.js';
+import type { Route } from './route.js';
+
+export const routes: readonly Route[] = [
+  ...stackRoutes,
+  ...stackChangeRoutes,
+  ...stackContentRoutes,
+  ...previewRoutes,
+  ...actionRoutes,
+  ...snapshotRoutes,
+  ...resourceRoutes,
+  ...eventRoutes,
+  ...validateRoutes,
+  ...typeRoutes,
+  ...softwareConfigRoutes,
+  ...commandRoutes,
+];
