@@ -57,6 +57,16 @@ export interface Handlers<P> {
   /** The cloud's document, which is the attribute `show`; `undefined` if the resource is gone. */
   read?(context: ReadContext<P>): Promise<Document | undefined>;
 
+  /**
+   * The properties that were changed by hand, with the values that the cloud has now (`undefined` for one that was
+   * removed); `undefined` if the resource is gone. What the cloud fills in itself, or another resource manages, is left
+   * out. A repair is an `update` with these as the previous values, or a replacement. Without this, only `read` is asked
+   * whether the resource is gone.
+   */
+  observe?(context: ReadContext<P>): Promise<Readonly<Record<string, unknown>> | undefined>;
+  /** How much it takes of each quota, by the names that a plugin's `quotas` give. What is not known counts as nothing. */
+  usage?(properties: PlannedMembers<P>, cloud: Cloud): Usage | Promise<Usage>;
+
   suspend?(context: Context<P>): Promise<void>;
   resume?(context: Context<P>): Promise<void>;
   /** Heat's "check" action: throws if the resource is unwell. Without this, it is well if `read` finds it. */
@@ -113,9 +123,22 @@ export class LookupFailed extends Error {
   }
 }
 
+/** Amounts by quota, such as `{ cores: 2, 'memory (MB)': 4096 }`. */
+export type Usage = Readonly<Record<string, number>>;
+
+/** A service's quotas for the caller's project. */
+export interface Quotas {
+  readonly service: string;
+  /** The names that `read` may give. It is called only if a plan needs more of one of them. */
+  readonly names: readonly string[];
+  /** Those without a limit are left out. */
+  read(cloud: Cloud): Promise<Readonly<Record<string, { readonly limit: number; readonly used: number }>>>;
+}
+
 /** A set of types and finders, such as those of one service. */
 export interface Plugin {
   // biome-ignore lint/suspicious/noExplicitAny: each type has its own schema, and no other type stands for them all.
   readonly types?: readonly ResourceType<any>[];
   readonly finders?: readonly Finder[];
+  readonly quotas?: readonly Quotas[];
 }
