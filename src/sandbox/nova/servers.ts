@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { RE2JS } from 're2js';
 import { Collection } from '../core/collection.js';
 import type { Context } from '../core/context.js';
 import { takeFailure } from '../core/failures.js';
@@ -106,12 +107,13 @@ function created(context: Context, server: Server): void {
   servers.transition(context, server, 'server', {}, outcome);
 }
 
-/** Nova hands the pattern to its database. Here anchors are honoured, and the rest is plain text. */
+/** Nova hands the pattern to its database, as a regular expression. */
 function matchesPattern(value: string, pattern = ''): boolean {
-  const literal = pattern.replace(/^\^|\$$/g, '').replace(/\\(.)/g, '$1');
-  const [start, end] = [pattern.startsWith('^'), pattern.endsWith('$')];
-  if (start) return end ? value === literal : value.startsWith(literal);
-  return end ? value.endsWith(literal) : value.includes(literal);
+  try {
+    return RE2JS.compile(pattern).matcher(value).find();
+  } catch {
+    throw badRequest(`Invalid input for query parameters: '${pattern}' is not a 'regex'`);
+  }
 }
 
 export const servers: Collection<Server> = new Collection<Server>({
