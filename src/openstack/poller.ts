@@ -53,7 +53,7 @@ export class Poller {
 
   private async list(ids: string[]): Promise<Map<unknown, Document>> {
     const { path, listPath = path, items, filtersById } = this.collection;
-    if (ids.length < 2 || (!filtersById && ids.length * ITEMS_PER_CALL < this.lastListLength)) return new Map();
+    if (!filtersById && (ids.length < 2 || ids.length * ITEMS_PER_CALL < this.lastListLength)) return new Map();
     const found = await this.service.list(listPath, items, { query: { id: filtersById ? ids : undefined } });
     this.lastListLength = found.length;
     return new Map(found.map((item) => [item.id, item]));

@@ -94,6 +94,17 @@ test('a replaced server hands over its port, address and floating IP, and takes 
   await expectConnected();
 });
 
+test('a rollback returns a floating IP to the server that had it', async () => {
+  const stack = await newStack();
+  const ip = os('Neutron::FloatingIP', { floating_network: 'public' });
+  const template = (user_data, more) =>
+    hot({ ip, server: server({ user_data, networks: [{ network: 'private', floating_ip: ref('ip') }] }), ...more });
+  await stack.up(template('one'));
+  const broken = { fault: os('Heat::TestResource', { fail: true }, { depends_on: 'server' }) };
+  expect((await stack.attempt(template('two', broken), { rollback: true })).status).toBe('ROLLBACK_COMPLETE');
+  expect((await portsOf(stack)).map(({ id }) => id)).toEqual([(await stack.shown('ip')).port_id]);
+});
+
 test('a server gets its key, its group and its security group', async () => {
   const stack = await newStack();
   const name = unique();

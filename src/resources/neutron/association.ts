@@ -6,6 +6,9 @@ import { floatingIps } from './api.js';
 /** The claim on being a port's floating IP. */
 export const floatingClaim = (port: string): string => `floating IP of ${port}`;
 
+/** The claim on saying where a floating IP leads. */
+export const targetClaim = (floatingIp: string): string => `target of ${floatingIp}`;
+
 export function associationFields(port: string | undefined, fixedIp: string | undefined): Document {
   return port ? { port_id: port, fixed_ip_address: fixedIp || undefined } : { port_id: null };
 }

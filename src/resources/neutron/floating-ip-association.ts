@@ -1,7 +1,7 @@
 import { type Context, defineResource, type Infer, prop } from '../../plugin/index.js';
 import { RestItem } from '../shared/rest-item.js';
 import { floatingIps } from './api.js';
-import { associate, dissociate, floatingClaim } from './association.js';
+import { associate, dissociate, floatingClaim, targetClaim } from './association.js';
 import { routesNeeded } from './order.js';
 
 const properties = {
@@ -32,7 +32,7 @@ export const floatingIpAssociation = defineResource({
   service: 'network',
   properties,
   order: (context) => ({ after: routesNeeded(context, { port: context.properties.port_id }) }),
-  claims: ({ properties: given }) => [`floating IP ${given.floatingip_id}`, floatingClaim(given.port_id)],
+  claims: ({ properties: given }) => [targetClaim(given.floatingip_id), floatingClaim(given.port_id)],
   usable: async () => true,
   create: link,
   update: link,

@@ -87,7 +87,10 @@ function checkNetworks({ properties, report }: Check): void {
       );
     }
   }
-  if (isSet(properties.security_groups) && nics.some(([nic]) => nic.port && !nic.network && !nic.subnet)) {
+  if (
+    isSet(properties.security_groups) &&
+    nics.some(([nic]) => isSet(nic.port) || (nic.port && !nic.network && !nic.subnet))
+  ) {
     const advice = "Set the port's own security_groups.";
     report.error('security_groups', '"security_groups" cannot be used with an existing "port".', advice);
   }

@@ -1,7 +1,7 @@
 // Plugs a server into its networks, at first and when they change.
 import { isDeepStrictEqual } from 'node:util';
 import { type Cloud, type Context, type Document, type Json, segment, unlessGone } from '../../../plugin/index.js';
-import { associate, dissociate } from '../../neutron/association.js';
+import { associate, dissociate, targetClaim } from '../../neutron/association.js';
 import { addressClaim, type Port } from '../../neutron/port-settings.js';
 import { Machine, type Server } from './machine.js';
 import { adjustPort, assign, deleteOwnPorts, makePort, ownPorts, type Plan, portsOf } from './ports.js';
@@ -14,9 +14,12 @@ export function allocationOf(nics: readonly Plan[] = []): string | undefined {
 
 export function claimsOf(nic: Plan): string[] {
   const mac = nic.port_extra_properties?.mac_address;
-  return [nic.port && `port ${nic.port}`, nic.fixed_ip && addressClaim(nic.fixed_ip), mac && `MAC ${mac}`].filter(
-    (claim): claim is string => Boolean(claim),
-  );
+  return [
+    nic.port && `port ${nic.port}`,
+    nic.fixed_ip && addressClaim(nic.fixed_ip),
+    mac && `MAC ${mac}`,
+    nic.floating_ip && targetClaim(nic.floating_ip),
+  ].filter((claim): claim is string => Boolean(claim));
 }
 
 /** Nova can make only a plain port on a network. */
