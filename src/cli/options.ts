@@ -15,17 +15,19 @@ export interface TemplateFlags extends CommonFlags {
   readonly use?: string[];
 }
 
+export interface PlanFlags extends CommonFlags {
+  readonly refresh?: boolean;
+  readonly quotaCheck?: boolean;
+}
+
 export interface ConfirmFlags extends CommonFlags {
   readonly yes?: boolean;
 }
 
-export interface ApplyFlags extends ConfirmFlags {
+export interface ApplyFlags extends ConfirmFlags, PlanFlags {
   readonly timeout?: number;
   readonly rollback?: boolean;
   readonly tag?: string[];
 }
 
-export interface Address {
-  readonly host: string;
-  readonly port: number;
-}
+export type { Address } from '../api/address.js';

@@ -39,7 +39,7 @@ export function planText(changes: readonly ChangeReport[], stream: NodeJS.WriteS
     const isNew = action === 'create';
     const notes = [
       certain ? '' : 'Possibly: it depends on values known after apply.',
-      isNew || (action === 'update' && properties.length > 0) ? '' : reason,
+      /^It is new|^[^.]* changed\.$/.test(reason) ? '' : reason,
       origin ? `From ${origin}.` : '',
     ];
     const head = `${paint(colour, `${mark} ${action.padEnd(7)}`, stream)} ${printable(`${path} (${type})`)}  ${paint('dim', printable(notes.filter(Boolean).join(' ')), stream)}`;

@@ -29,19 +29,25 @@ function takingTemplate(plain: Command): Command {
     .option('--unset <name>', 'forget a parameter that was given before', collect);
 }
 
+const checkingQuotas = (plain: Command): Command =>
+  plain.option('--no-quota-check', 'go ahead even if it would not fit in the quotas');
+const planning = (plain: Command): Command =>
+  checkingQuotas(takingTemplate(plain)).option(
+    '--refresh',
+    'read the cloud, and also undo what was changed there by hand',
+  );
+
 export const confirming = (plain: Command): Command => plain.option('-y, --yes', 'replace and delete without asking');
 
 function addChanging(program: Command): void {
   takingTemplate(
     command(program, 'validate <template>', 'check a template, with no cloud and no parameter values'),
   ).action(async (template, flags) => (await check()).validate(template, flags));
-  takingTemplate(stackCommand(program, 'plan <name> <template>', 'show what "up" would change'))
+  planning(stackCommand(program, 'plan <name> <template>', 'show what "up" would change'))
     .option('--check', 'exit with 3 if there are changes')
     .action(async (name, template, flags) => (await check()).plan(name, template, flags));
   confirming(
-    takingTemplate(
-      stackCommand(program, 'up <name> <template>', 'create or update a stack, or finish what was interrupted'),
-    ),
+    planning(stackCommand(program, 'up <name> <template>', 'create or update a stack, or finish what was interrupted')),
   )
     .option('--timeout <minutes>', 'fail after this long (default: 60)', positiveInteger)
     .option('--rollback', 'on failure, return to the last goal that was reached')
@@ -50,7 +56,12 @@ function addChanging(program: Command): void {
   confirming(stackCommand(program, 'down <name>', 'delete a stack and its resources')).action(async (name, flags) =>
     (await lifecycle()).down(name, flags),
   );
-  confirming(stackCommand(program, 'rollback <name>', 'return to an earlier goal'))
+  confirming(
+    checkingQuotas(stackCommand(program, 'drift <name>', 'show what was changed or deleted in the cloud by hand')),
+  )
+    .option('--fix', 'repair it')
+    .action(async (name, flags) => (await apply()).drift(name, flags));
+  confirming(checkingQuotas(stackCommand(program, 'rollback <name>', 'return to an earlier goal')))
     .option('--to <number>', 'an entry of "history" (default: the goal before this one)', positiveInteger)
     .action(async (name, flags) => (await apply()).rollback(name, flags));
 }

@@ -12,7 +12,8 @@ import { HandlerContext } from './handler-context.js';
 import type { Instance } from './instance.js';
 import { childLayout, type Layout } from './layout.js';
 import { type ChildGoal, childGoalToValue } from './nested-goal.js';
-import { changesAnything, type PlanItem, Planner } from './planner.js';
+import { changesAnything, type PlanItem } from './plan-item.js';
+import { Planner } from './planner.js';
 import { identityOf, recordedStack } from './recorded.js';
 import { cleanUp, inChild, retire } from './remove.js';
 import { defaultNameOf, type Properties } from './resource-state.js';
@@ -67,7 +68,10 @@ class Rollout extends HandlerContext implements RolloutContext<Properties> {
 
   get outdated(): RolloutContext<Properties>['outdated'] {
     return async () => {
-      const planner = new Planner(new Session(this.run.session.options), { protectedPaths: [] });
+      const planner = new Planner(new Session(this.run.session.options), {
+        protectedPaths: [],
+        refresh: this.run.options.request.refresh,
+      });
       const { items } = await planner.planStack(this.layout, this.child);
       const exists = ({ instance, action }: PlanItem): boolean =>
         action !== 'delete' && instance?.progress.phase === 'live';
@@ -151,7 +155,7 @@ export async function applyComposite(applying: Applying, instance: Instance, dec
   }
 
   run.session.views.delete(instance);
-  if (run.dormant.delete(child)) return confirm(run, instance, desired);
+  if (run.dormant.delete(child)) return confirm(run, instance, decision);
   adopt(instance, desired);
   markWell(instance);
   run.setStackState(child, action, 'COMPLETE');

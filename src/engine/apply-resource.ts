@@ -30,11 +30,13 @@ export function requirementsOf(stack: StackNode, entry: Entry): string[] {
 }
 
 /** Makes the instance that the decision builds on the current one, and retires any other. */
-function takeOver({ run, stack }: Applying, entry: Entry, { prior, difference, desired }: Decision): Instance {
+function takeOver({ run, stack }: Applying, entry: Entry, { prior, difference, desired, isGone }: Decision): Instance {
   const { name, type } = entry.definition;
   const isNew = !prior || difference.action === 'replace';
   const outgoing = stack.current(name);
   if (!isNew && prior === outgoing) return prior;
+  // Only what it made beside itself is left, so there is nothing to approve, release or snapshot.
+  if (isGone && prior) prior.progress.phase = 'deleting';
   if (outgoing) {
     run.checkApproved(outgoing, 'replace');
     retire(run, outgoing);
@@ -114,10 +116,14 @@ async function create(run: Run, instance: Instance, desired: Desired): Promise<v
   });
 }
 
-async function update(run: Run, instance: Instance, { desired, difference: { changed } }: Decision): Promise<void> {
+async function update(
+  run: Run,
+  instance: Instance,
+  { desired, observed, difference: { changed } }: Decision,
+): Promise<void> {
   const { handlers } = desired.type.known;
   const { progress } = instance;
-  const previous = instance.values;
+  const previous = observed ?? instance.values;
   if (changed.size > 0) progress.unsettled = [...changed];
   const work = async (context: HandlerContext): Promise<void> => {
     if (progress.released) {
@@ -138,8 +144,9 @@ async function update(run: Run, instance: Instance, { desired, difference: { cha
 }
 
 /** Nothing differs, but the record may: it may show a failure that touched nothing, or lack new names and secret marks. */
-export function confirm(run: Run, instance: Instance, desired: Desired): void {
+export function confirm(run: Run, instance: Instance, { desired, observed }: Decision): void {
   const isStale =
+    observed !== undefined ||
     hasSecret(desired.values) !== hasSecret(instance.values) ||
     !isDeepStrictEqual(desired.names, instance.progress.names);
   if (isStale) {
@@ -180,7 +187,7 @@ export async function applyResource(applying: Applying, entry: Entry): Promise<v
   if (type.known.handlers.composite && !instance.progress.external) await applyComposite(applying, instance, decision);
   else if (!isMade) await create(run, instance, desired);
   else if (difference.action === 'update' || instance.progress.released) await update(run, instance, decision);
-  else confirm(run, instance, desired);
+  else confirm(run, instance, decision);
 
   if (hooks.length > 0) await pauseAtHook(run, instance, existed ? 'post-update' : 'post-create', hooks);
 }

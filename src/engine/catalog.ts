@@ -1,4 +1,4 @@
-import type { Finder, Plugin, ResourceType } from '../plugin/index.js';
+import type { Finder, Plugin, Quotas, ResourceType } from '../plugin/index.js';
 import { type PropertySchemas, schemasOf } from '../template/index.js';
 
 /** A type, with its schemas in the form that checks use. */
@@ -17,8 +17,10 @@ export function knownType(handlers: ResourceType): KnownType {
 export class Catalog {
   readonly types = new Map<string, KnownType>();
   readonly finders = new Map<string, Finder>();
+  readonly quotas: readonly Quotas[];
 
   constructor(plugins: readonly Plugin[]) {
+    this.quotas = plugins.flatMap((plugin) => plugin.quotas ?? []);
     for (const plugin of plugins) {
       for (const type of plugin.types ?? []) this.types.set(type.type, knownType(type));
       for (const finder of plugin.finders ?? []) this.finders.set(finder.kind, finder);

@@ -5,7 +5,6 @@ import { isProtected } from './decide.js';
 import { faultsAsErrors } from './faults.js';
 import { newInstance, pathOf } from './instance.js';
 import type { Layout } from './layout.js';
-import { MAX_RESOURCES } from './limits.js';
 import { graphOf, isComposite, type Outline, outlineOf } from './outline.js';
 import { recordedStack } from './recorded.js';
 import { retire } from './remove.js';
@@ -43,8 +42,8 @@ export async function converge(run: Run, stack: StackNode, layout: Layout, { isP
   const outline = await faultsAsErrors(layout, (report) => outlineOf(session.catalog, layout, session.pacer, report));
   if (!isPartial) {
     run.resourceCount += outline.size;
-    if (run.resourceCount > MAX_RESOURCES)
-      throw new Error(`The stack holds more resources than the limit of ${MAX_RESOURCES}.`);
+    if (run.resourceCount > session.maxResources)
+      throw new Error(`The stack holds more resources than the limit of ${session.maxResources}.`);
     retireRemoved(run, stack, outline);
   }
   announceAdded(run, stack, outline);
@@ -57,6 +56,7 @@ export async function converge(run: Run, stack: StackNode, layout: Layout, { isP
     scope,
     stack,
     snapshots: run.snapshots,
+    refresh: run.options.request.refresh,
     protectedPaths: run.options.protectedPaths,
   };
   await graphOf(outline).walk((entry) => applyResource(applying, entry), run.control(isComposite));

@@ -1,7 +1,8 @@
 // What must happen to one resource. A plan and an apply both come here, so they cannot disagree.
-import { type Json, type Report, type Scope, within } from '../template/index.js';
-import { checkDesired, type Desired, draft, withIds } from './desired.js';
+import { type Json, type Report, type Scope, same, type ValueMap, within } from '../template/index.js';
+import { checkDesired, type Desired, draft, withFound, withIds } from './desired.js';
 import { creation, type Difference, diff } from './diff.js';
+import { observedValues } from './drift.js';
 import type { Instance } from './instance.js';
 import { type Layout, placeOfMember } from './layout.js';
 import type { Entry } from './outline.js';
@@ -15,6 +16,9 @@ export interface Decision {
   readonly difference: Difference;
   /** The instance that goes on, or for a replacement the one that goes. It may be a survivor that is not current. */
   readonly prior: Instance | undefined;
+  /** After a refresh: the prior's properties as the cloud has them, or that it has none. */
+  readonly observed?: ValueMap;
+  readonly isGone?: boolean;
 }
 
 export interface Situation {
@@ -25,6 +29,8 @@ export interface Situation {
   readonly stack: StackNode | undefined;
   /** By path: what a restore makes resources from. */
   readonly snapshots?: Readonly<Record<string, Json>>;
+  /** Compare with what the cloud has now, not only with what was recorded. */
+  readonly refresh?: boolean;
   /** The paths of the resources that may not be replaced. */
   readonly protectedPaths: readonly string[];
 }
@@ -60,6 +66,37 @@ export function isProtected(protectedPaths: readonly string[], path: readonly st
   return protectedPaths.some((other) => own.startsWith(`${other}/`) || `${other}/`.startsWith(own));
 }
 
+/** What it would take for an instance that exists to serve. */
+async function consider(
+  { session, refresh }: Situation,
+  prior: Instance,
+  drafted: Desired,
+  report: Report,
+): Promise<Decision> {
+  const desired = drafted.lookups.length > 0 ? await withIds(session, drafted, prior.progress.names, report) : drafted;
+  const { handlers } = drafted.type.known;
+  const isObservable =
+    refresh && prior.progress.phase === 'live' && prior.resolvedType === handlers.type && !handlers.composite;
+  const observed = isObservable ? await observedValues(session, prior) : prior.values;
+  if (!observed)
+    return {
+      desired,
+      prior,
+      isGone: true,
+      difference: { ...creation(desired, 'It was deleted outside Convect.'), action: 'replace' },
+    };
+  const usable = !prior.progress.damaged || (await isUsable(session, prior, drafted.type));
+  if (observed === prior.values || same(observed, prior.values))
+    return { desired, prior, difference: diff(prior, desired, usable) };
+  const difference = diff({ ...prior, values: observed }, desired, usable);
+  return {
+    desired,
+    prior,
+    observed,
+    difference: { ...difference, reason: `It was changed outside Convect. ${difference.reason}` },
+  };
+}
+
 export async function decide(
   situation: Situation,
   entry: Entry,
@@ -71,7 +108,8 @@ export async function decide(
   const { restore } = type.known.handlers;
   const snapshot = restore && situation.snapshots?.[[...layout.path, definition.name].join('/')];
   const overlay = restore && snapshot ? (properties: Properties) => restore(snapshot, properties) : undefined;
-  const drafted = await session.reader.settle((note) => draft(scope, entry, type, note, overlay), report);
+  let drafted = await session.reader.settle((note) => draft(scope, entry, type, note, overlay), report);
+  if (type.known.handlers.lookUp) drafted = await withFound(session, drafted, report);
 
   let decision: Decision | undefined;
   // The current instance first. If that cannot serve, one that it was to replace may: so a rollback reuses a survivor.
@@ -80,10 +118,7 @@ export async function decide(
     ? instances.toSorted((a, b) => Number(b.current) - Number(a.current))
     : instances) {
     if (!prior.current && prior.progress.phase !== 'live' && !type.known.handlers.composite) continue;
-    const desired =
-      drafted.lookups.length > 0 ? await withIds(session, drafted, prior.progress.names, report) : drafted;
-    const usable = !prior.progress.damaged || (await isUsable(session, prior, type));
-    const candidate = { desired, prior, difference: diff(prior, desired, usable) };
+    const candidate = await consider(situation, prior, drafted, report);
     if (candidate.difference.action !== 'replace') {
       decision = candidate;
       break;
@@ -93,13 +128,16 @@ export async function decide(
 
   if (!decision || decision.difference.action === 'replace') {
     const desired = await withIds(session, drafted, undefined, report);
-    decision = { desired, prior: decision?.prior, difference: decision?.difference ?? creation(desired) };
+    decision = decision ? { ...decision, desired } : { desired, prior: undefined, difference: creation(desired) };
   }
   const { desired, difference, prior } = decision;
   if (difference.action === 'none') return decision;
 
   await checkDesired(session, desired, placeOfMember(layout.template, definition, 'type'), report);
-  const refusal = prior?.progress.phase === 'live' ? refusalOf(situation, definition.name, difference) : undefined;
+  const refusal =
+    prior?.progress.phase === 'live' && !decision.isGone
+      ? refusalOf(situation, definition.name, difference)
+      : undefined;
   if (refusal) {
     const place = refusal.property ? within(desired.place, refusal.property) : { ...definition.place, atKey: true };
     report({ severity: 'error', ...place, message: refusal.message, code: REFUSED_CHANGE });

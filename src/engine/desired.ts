@@ -1,5 +1,5 @@
 // From a resource's definition to what it should be: evaluate, translate old names, check, and resolve names to ids.
-import type { CheckContext } from '../plugin/index.js';
+import { type CheckContext, FOUND, LookupFailed } from '../plugin/index.js';
 import {
   conformProperties,
   type Expression,
@@ -32,6 +32,7 @@ import { nameKey } from './names.js';
 import type { Entry } from './outline.js';
 import type { ResolvedType } from './resolve-type.js';
 import { type Properties, plainProperties } from './resource-state.js';
+import { safeReason } from './secrets.js';
 import type { Session } from './session.js';
 
 export interface Desired {
@@ -177,6 +178,26 @@ export async function withIds(
     if (lookup.replace) values = setPath(values, lookup.path, lookup.secret ? secret(id) : id);
   });
   return { ...desired, values: values as ValueMap, names };
+}
+
+/** For a type that only reads the cloud: adds what it finds there now. */
+export async function withFound(session: Session, desired: Desired, report: Report): Promise<Desired> {
+  const { cloud } = session.options;
+  let found: Value = UNKNOWN;
+  try {
+    if (cloud && !hasUnknown(desired.values))
+      found = fromPlain(await desired.type.known.handlers.lookUp?.(plainProperties(desired.values), cloud));
+  } catch (error) {
+    if (!(error instanceof LookupFailed)) throw error;
+    report({
+      severity: 'error',
+      ...desired.place,
+      atKey: true,
+      message: safeReason(error.message, desired.values),
+      suggestion: error.suggestion,
+    });
+  }
+  return { ...desired, values: new Map(desired.values).set(FOUND, found) };
 }
 
 /** The checks that only a resource that is about to be made or changed needs. */

@@ -28,6 +28,7 @@ import { rootLayout } from './layout.js';
 import { postMessage } from './messages.js';
 import { makePlan, type Plan } from './plan.js';
 import type { Program } from './program.js';
+import { QuotaCheck } from './quota.js';
 import { type Approval, type OperationRequest, type Protection, sealRequest } from './request.js';
 import { startRollback } from './rollback.js';
 import { Session } from './session.js';
@@ -42,7 +43,7 @@ export interface Caller {
   /** For plans and reads, which end with the request. */
   readonly cloud: Cloud;
   /** For an operation, which outlives the request. It is asked for only when one starts. */
-  credential(): Promise<Json>;
+  credential(stackId: string): Promise<Json>;
   /** Recorded on a new stack: the cloud that it belongs to. */
   readonly home: Json;
 }
@@ -72,6 +73,9 @@ export interface PlanRequest {
   readonly program: Program;
   /** For a return to an earlier goal. */
   readonly action?: 'ROLLBACK';
+  /** Take into account what was changed in the cloud by hand. */
+  readonly refresh?: boolean;
+  readonly checkQuotas?: boolean;
   /** For a restore. */
   readonly snapshotId?: string;
 }
@@ -114,7 +118,7 @@ export class Engine {
     });
   }
 
-  async plan(caller: Caller, { name, stack, program, snapshotId }: PlanRequest): Promise<Plan> {
+  async plan(caller: Caller, { name, stack, program, snapshotId, refresh, checkQuotas }: PlanRequest): Promise<Plan> {
     const { store, programs } = this.host;
     if (stack) checkIsLiveRoot(stack);
     else if (!STACK_NAME.test(name)) {
@@ -134,6 +138,8 @@ export class Engine {
       identity,
       missing: 'error',
       protectedPaths,
+      refresh,
+      quotas: checkQuotas ? new QuotaCheck(this.host.catalog, caller.cloud) : undefined,
       snapshots: snapshotId ? await readSnapshotData(store, snapshotId) : undefined,
       previous: async () =>
         stack && rootLayout(await programs.load(stack.id, stack.goalId), identity, 'unknown', () => {}),
@@ -156,7 +162,7 @@ export class Engine {
     const packed = packGoal(store, plan.goal);
     programs.remember(packed.id, plan.program);
     const shown = { goalId: packed.id, ...shownGoal(layout) };
-    const asked = await this.request(caller, { approval: options.approval, snapshotId });
+    const asked = await this.request(caller, id, { approval: options.approval, refresh: request.refresh, snapshotId });
     const settings: StackSettings = {
       tags: options.tags && packTags(options.tags),
       timeoutMinutes: options.timeoutMinutes,
@@ -229,9 +235,10 @@ export class Engine {
 
   private async request(
     caller: Caller,
+    stackId: string,
     more?: Partial<OperationRequest>,
   ): Promise<Pick<NewOperation, 'userName' | 'request'>> {
-    const request = { credential: await caller.credential(), region: caller.region, ...more };
+    const request = { credential: await caller.credential(stackId), region: caller.region, ...more };
     return { userName: caller.userName, request: sealRequest(this.host.store, request) };
   }
 
@@ -244,7 +251,7 @@ export class Engine {
     check: (now: StackSummary, root: RootRow, db: Database) => void | Promise<void>,
   ): Promise<void> {
     checkIsLiveRoot(stack);
-    const asked = await this.request(caller, { snapshotId: options.snapshotId });
+    const asked = await this.request(caller, stack.id, { snapshotId: options.snapshotId });
     await this.host.submit(stack.id, async (db) => {
       const [now, root] = await current(db, stack.id, options);
       await check(now, root, db);
@@ -308,7 +315,7 @@ export class Engine {
   async cancel(caller: Caller, stack: StackSummary, { rollback }: { rollback: boolean }): Promise<void> {
     checkIsLiveRoot(stack);
     const { store } = this.host;
-    const request = rollback ? { credential: await caller.credential(), region: caller.region } : undefined;
+    const request = rollback ? { credential: await caller.credential(stack.id), region: caller.region } : undefined;
     await this.host.submit(stack.id, async (db) => {
       const [now, root] = await current(db, stack.id, {});
       if (now.status !== 'IN_PROGRESS' || (rollback && now.action !== 'UPDATE' && now.action !== 'CREATE')) {

@@ -21,6 +21,8 @@ import { Trees } from './trees.js';
 export interface HostOptions {
   readonly store: Store;
   readonly catalog: Catalog;
+  /** The most resources in a stack with its nested stacks. */
+  readonly maxResources?: number;
   /** The cloud that a stored credential leads to. It must not log in until it is used. */
   cloudFor(credential: Json): Promise<Cloud>;
   /** Hears of each resource event as it happens. */
@@ -35,6 +37,7 @@ export class Host implements Services {
   readonly catalog: Catalog;
   readonly programs: Programs;
   readonly trees: Trees;
+  readonly maxResources: number | undefined;
   readonly cloudFor: HostOptions['cloudFor'];
   readonly onEvent: HostOptions['onEvent'];
   readonly onFinished: HostOptions['onFinished'];
@@ -46,6 +49,7 @@ export class Host implements Services {
     ({
       store: this.store,
       catalog: this.catalog,
+      maxResources: this.maxResources,
       cloudFor: this.cloudFor,
       onEvent: this.onEvent,
       onFinished: this.onFinished,

@@ -1,9 +1,9 @@
 // A plan as callers see it: diagnostics, and a flat list of changes.
 import { type Diagnostic, locate, type Problem, same } from '../template/index.js';
-import type { Situation } from './decide.js';
 import type { Goal } from './goal.js';
 import { type Layout, rootLayout, type StackIdentity } from './layout.js';
-import { type PlanItem, type PlannedStack, Planner } from './planner.js';
+import type { PlanItem, PlannedStack } from './plan-item.js';
+import { Planner, type PlanRules } from './planner.js';
 import type { Program } from './program.js';
 import type { Approval } from './request.js';
 import type { Session } from './session.js';
@@ -79,7 +79,7 @@ export class Plan {
   }
 }
 
-export interface PlanOptions extends Pick<Situation, 'protectedPaths' | 'snapshots'> {
+export interface PlanOptions extends PlanRules {
   readonly identity: StackIdentity;
   /** What to make of a parameter that has no value. */
   readonly missing: 'error' | 'unknown';
@@ -102,5 +102,6 @@ export async function makePlan(session: Session, program: Program, options: Plan
     report({ severity: 'error', ...place, atKey: true, message, code: 'immutable-parameter' });
   }
   const { items } = await planner.planStack(layout, session.options.tree?.root);
+  await options.quotas?.report(report);
   return new Plan(program, { layout, items }, [...program.problems, ...planner.problems]);
 }

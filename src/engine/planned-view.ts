@@ -42,7 +42,8 @@ export class PlannedResource implements ResourceView {
   }
 
   reference(): Value {
-    const { composite } = this.decision.desired.type.known.handlers;
+    const { composite, lookUp, referenceId } = this.decision.desired.type.known.handlers;
+    if (lookUp && referenceId) return referenceId(this.state);
     if (this.state instanceof CompositeInstanceState)
       return composite?.reference?.(this.state) ?? this.instance.physicalId ?? UNKNOWN;
     if (composite) return composite.reference ? UNKNOWN : (this.instance.physicalId ?? UNKNOWN);

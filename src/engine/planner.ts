@@ -11,48 +11,30 @@ import {
   stackArn,
   UNKNOWN,
   unwrap,
-  type ValueMap,
 } from '../template/index.js';
 import { proposeChild } from './child-goal.js';
 import { type Decision, decide, isProtected, REFUSED_CHANGE, type Situation } from './decide.js';
-import type { Difference } from './diff.js';
 import { messageOf } from './errors.js';
 import { type Instance, newInstance } from './instance.js';
-import { childLayout, type Layout } from './layout.js';
-import { MAX_RESOURCES } from './limits.js';
+import { childLayout, type Layout, type StackIdentity } from './layout.js';
 import { checkedReferences, type Entry, graphOf, isComposite, type Outline, outlineOf } from './outline.js';
+import { deletion, innerDeletions, itemOf, type PlanItem, type PlannedStack, withNestedItems } from './plan-item.js';
 import { PlannedResource, unknownResource } from './planned-view.js';
+import type { QuotaCheck } from './quota.js';
 import { availabilityZones, identityOf, recordedResource } from './recorded.js';
 import { standInScope } from './scope.js';
 import type { Session } from './session.js';
 import { evaluateOutput, type ResourceView, StackView } from './stack-view.js';
 import { StackNode } from './tree.js';
 
-export interface PlanItem extends Pick<Difference, 'certain' | 'reason' | 'properties'> {
-  readonly name: string;
-  /** As the template writes it. */
-  readonly type: string;
-  readonly resolvedType: string;
-  readonly action: Difference['action'] | 'delete';
-  /** The properties as they will be; for a delete, as they are. */
-  readonly values: ValueMap;
-  /** The resources of the same stack that it refers to or depends on. */
-  readonly needs: readonly string[];
-  readonly instance?: Instance;
-  /** Where its provider was published. */
-  readonly origin?: string;
-  /** What it is or holds is not known until the apply, which may then replace or delete any of it. */
-  readonly deferred?: boolean;
-  readonly nested?: PlannedStack;
+export interface PlanRules extends Pick<Situation, 'protectedPaths' | 'snapshots' | 'refresh'> {
+  readonly quotas?: QuotaCheck;
 }
 
-export interface PlannedStack {
-  readonly layout: Layout | undefined;
-  readonly items: readonly PlanItem[];
+interface Planned {
+  readonly item: PlanItem;
+  readonly view: ResourceView;
 }
-
-export const changesAnything = (item: PlanItem): boolean =>
-  item.action !== 'none' || (item.nested?.items.some(changesAnything) ?? false);
 
 /** Holds the stand-ins for instances in stacks that a plan would create. */
 const UNMADE_STACK = new StackNode({ id: '', rootId: '', name: '', projectId: '' } as StackRow, undefined);
@@ -64,7 +46,7 @@ export class Planner {
 
   constructor(
     private readonly session: Session,
-    private readonly rules: Pick<Situation, 'protectedPaths' | 'snapshots'>,
+    private readonly rules: PlanRules,
   ) {}
 
   reporter(via: readonly string[]): Report {
@@ -116,13 +98,14 @@ export class Planner {
   }
 
   private admits({ template, goal }: Layout, report: Report): boolean {
-    const wasWithin = this.resourceCount <= MAX_RESOURCES;
+    const { maxResources } = this.session;
+    const wasWithin = this.resourceCount <= maxResources;
     this.resourceCount += template.resources.size;
-    if (wasWithin && this.resourceCount > MAX_RESOURCES) {
-      const message = `The stack and its nested stacks hold more resources than the limit of ${MAX_RESOURCES}.`;
+    if (wasWithin && this.resourceCount > maxResources) {
+      const message = `The stack and its nested stacks hold more resources than the limit of ${maxResources}.`;
       report({ severity: 'error', ...(goal?.place ?? { file: template.file, path: [] }), message, code: 'limit' });
     }
-    return this.resourceCount <= MAX_RESOURCES && !this.isRunaway;
+    return this.resourceCount <= maxResources && !this.isRunaway;
   }
 
   private async planResource(
@@ -130,82 +113,77 @@ export class Planner {
     entry: Entry,
     certain: boolean,
     report: Report,
-  ): Promise<{ item: PlanItem; view: ResourceView } | undefined> {
+  ): Promise<Planned | undefined> {
     const { session } = this;
     const { definition, type } = entry;
-    if (!type || this.resourceCount > MAX_RESOURCES) return undefined;
+    if (!type || this.resourceCount > session.maxResources) return undefined;
+    const place = { ...definition.place, atKey: true };
     let decision: Decision;
     try {
       decision = await decide(situation, entry, type, report);
+      if (this.rules.quotas) await this.rules.quotas.add(decision, certain && decision.difference.certain, place);
     } catch (error) {
       if (error instanceof CloudUnavailable) throw error;
-      report({ severity: 'error', ...definition.place, atKey: true, message: messageOf(error) });
+      report({ severity: 'error', ...place, message: messageOf(error) });
       return undefined;
     }
 
     const { desired, difference, prior } = decision;
     const { handlers } = type.known;
-    const isNew = !prior || difference.action === 'replace';
-    const instance = isNew
-      ? newInstance(situation.stack ?? UNMADE_STACK, definition.name, definition.type, handlers.type)
-      : prior;
+    const replaced = difference.action === 'replace' ? prior : undefined;
+    const instance =
+      prior && !replaced
+        ? prior
+        : newInstance(situation.stack ?? UNMADE_STACK, definition.name, definition.type, handlers.type);
     const givenName = unwrap(desired.values.get('name') ?? null);
     if (difference.action !== 'none' && typeof givenName === 'string') session.names.expected.add(givenName);
 
-    const item: PlanItem = {
-      name: definition.name,
-      type: definition.type,
-      resolvedType: handlers.type,
-      action: difference.action === 'replace' && prior?.physicalId === undefined ? 'create' : difference.action,
-      certain: certain && difference.certain,
-      reason: difference.reason,
-      properties: difference.properties,
-      values: desired.values,
-      needs: entry.needs,
-      instance: prior,
-      origin: type.origin,
-      deferred: !entry.certain,
-    };
-    if (!handlers.composite || desired.externalId !== undefined) {
-      const view =
-        difference.action === 'none'
-          ? recordedResource(session, instance)
-          : new PlannedResource(session, decision, instance);
-      return { item, view };
+    const item = itemOf(entry, decision, certain);
+    const planned =
+      handlers.composite && desired.externalId === undefined
+        ? await this.planNested(situation, decision, item, instance, replaced ? item.certain : certain)
+        : {
+            item,
+            view:
+              difference.action === 'none'
+                ? recordedResource(session, instance)
+                : new PlannedResource(session, decision, instance),
+          };
+    if (!replaced) return planned;
+    const outgoing = innerDeletions(session.options.tree, replaced, item.certain, 'What holds it is replaced.');
+    return { ...planned, item: withNestedItems(planned.item, outgoing) };
+  }
+
+  private async planNested(
+    { layout: outer }: Situation,
+    decision: Decision,
+    item: PlanItem,
+    instance: Instance,
+    certain: boolean,
+  ): Promise<Planned> {
+    const { session } = this;
+    const { tree, projectId = UNKNOWN, region } = session.options;
+    const report = this.reporter(outer.path);
+    const child = tree?.childOf(instance);
+    const identity: StackIdentity = child
+      ? identityOf(session, child)
+      : { id: UNKNOWN, name: UNKNOWN, projectId, region };
+    const proposed = await proposeChild(session, outer, instance, decision.desired, report);
+    const layout =
+      !isUnknown(proposed) && childLayout(outer.program, [...outer.path, item.name], proposed.goal, identity, report);
+    if (isUnknown(proposed) || !layout) {
+      const atRisk = innerDeletions(tree, instance, false, 'What its stack should hold is not known yet.');
+      return {
+        item: withNestedItems({ ...item, deferred: true }, atRisk),
+        view: new PlannedResource(session, decision, instance),
+      };
     }
 
-    const child = session.options.tree?.childOf(instance);
-    const proposed = await proposeChild(session, situation.layout, instance, desired, report);
-    const identity = child
-      ? identityOf(session, child)
-      : ({
-          id: UNKNOWN,
-          name: UNKNOWN,
-          projectId: session.options.projectId ?? UNKNOWN,
-          region: session.options.region,
-        } as const);
-    const path = [...situation.layout.path, definition.name];
-    const layout = isUnknown(proposed)
-      ? undefined
-      : childLayout(situation.layout.program, path, proposed.goal, identity, report);
-    if (isUnknown(proposed) || !layout)
-      return { item: { ...item, deferred: true }, view: new PlannedResource(session, decision, instance) };
-
     const tentative = proposed.proposal && 'members' in proposed.proposal && proposed.proposal.tentative;
-    const { view, ...nested } = await this.planStack(
-      layout,
-      child,
-      item.certain || (certain && !isNew) ? !tentative : false,
-    );
+    const { view, ...nested } = await this.planStack(layout, child, certain && !tentative);
     const future = { ...instance, data: { ...instance.data, ...proposed.data } };
-    const outgoing =
-      isNew && prior ? (this.deletion(prior, item.certain, 'What holds it is replaced.').nested?.items ?? []) : [];
     return {
-      item: {
-        ...item,
-        deferred: item.deferred || tentative,
-        nested: { ...nested, items: [...nested.items, ...outgoing] },
-      },
+      item: { ...item, deferred: item.deferred || tentative, nested },
       view: new PlannedResource(session, decision, future, tentative ? undefined : view),
     };
   }
@@ -237,11 +215,12 @@ export class Planner {
     certain: boolean,
     report: Report,
   ): PlanItem[] {
+    const { tree } = this.session.options;
     return (stack?.instances() ?? []).flatMap((instance) => {
       const { name, progress } = instance;
       if (progress.phase === 'planned' || items.get(name)?.instance === instance) return [];
       if (outline.has(name))
-        return items.has(name) ? this.deletion(instance, certain, 'An earlier update left it over.') : [];
+        return items.has(name) ? deletion(tree, instance, certain, 'An earlier update left it over.') : [];
       if (certain && isProtected(this.rules.protectedPaths, [...layout.path, name])) {
         const message = `"${name}" is protected, and this would delete it.`;
         report({
@@ -251,31 +230,7 @@ export class Planner {
           code: REFUSED_CHANGE,
         });
       }
-      return this.deletion(instance, certain, 'It is no longer in the template.');
+      return deletion(tree, instance, certain, 'It is no longer in the template.');
     });
-  }
-
-  private deletion(instance: Instance, certain: boolean, reason: string): PlanItem {
-    const { name, type, resolvedType, progress } = instance;
-    const isKept = progress.external || progress.deletionPolicy === 'Retain';
-    const inner = isKept ? undefined : this.session.options.tree?.childOf(instance)?.instances();
-    const nested = inner && {
-      layout: undefined,
-      items: inner.map((each) => this.deletion(each, certain, 'What holds it goes.')),
-    };
-    const why = isKept ? `${reason} It stays in the cloud.` : reason;
-    return {
-      name,
-      type,
-      resolvedType,
-      action: 'delete',
-      certain,
-      reason: why,
-      properties: [],
-      values: instance.values,
-      needs: [],
-      instance,
-      nested,
-    };
   }
 }

@@ -14,6 +14,8 @@ export interface OperationRequest {
   readonly credential: Json;
   readonly region?: string;
   readonly approval?: Approval;
+  /** Repair what was changed in the cloud by hand. */
+  readonly refresh?: boolean;
   /** The snapshot to take, or to restore from. */
   readonly snapshotId?: string;
 }

@@ -4,6 +4,7 @@ import type { Store } from '../store/index.js';
 import type { Catalog, KnownType } from './catalog.js';
 import type { Instance } from './instance.js';
 import type { Layout } from './layout.js';
+import { MAX_RESOURCES } from './limits.js';
 import { Names } from './names.js';
 import { Pacer } from './pacer.js';
 import type { Program, Programs } from './program.js';
@@ -17,6 +18,7 @@ export interface Services {
   readonly store: Store;
   readonly catalog: Catalog;
   readonly programs: Programs;
+  readonly maxResources?: number;
 }
 
 export interface SessionOptions {
@@ -47,6 +49,10 @@ export class Session {
     this.pacer = options.pacer ?? new Pacer();
     this.names = new Names(options.catalog, options.cloud, options.tree);
     this.softwareConfigs = storedConfigs(options.services?.store, options.projectId);
+  }
+
+  get maxResources(): number {
+    return this.options.services?.maxResources ?? MAX_RESOURCES;
   }
 
   get cloud(): Cloud {

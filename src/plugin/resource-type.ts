@@ -15,6 +15,8 @@ import type {
 } from './context.js';
 import type { Composite } from './nested.js';
 
+export const FOUND = '(found)';
+
 export interface Handlers<P> {
   /** Rewrites old forms that `replacedBy` cannot express. Runs first, on values that may be secret or UNKNOWN. */
   translate?(values: ValueMap): ValueMap;
@@ -64,6 +66,8 @@ export interface Handlers<P> {
    * whether the resource is gone.
    */
   observe?(context: ReadContext<P>): Promise<Readonly<Record<string, unknown>> | undefined>;
+  /** For a type that only reads the cloud. It runs in every plan and apply, and `values` then hold its result under `FOUND`. */
+  lookUp?(properties: P, cloud: Cloud): Promise<unknown>;
   /** How much it takes of each quota, by the names that a plugin's `quotas` give. What is not known counts as nothing. */
   usage?(properties: PlannedMembers<P>, cloud: Cloud): Usage | Promise<Usage>;
 

@@ -20,9 +20,20 @@ import { type PlanReport, planReport, type StackDetails } from './reports.js';
 import { deleteSnapshot, earlierGoal, restoreRequest } from './snapshots.js';
 import { StackReader } from './stack-reader.js';
 
-/** What a stack should become: a template, an entry of its history (by default the goal before), or a snapshot. */
-export type Target =
-  { readonly input: StackInput } | { readonly rollbackTo: number | null } | { readonly snapshot: string };
+/**
+ * What a stack should become: a template, an entry of its history (by default the goal before), a snapshot, or with
+ * `repair` its present goal.
+ */
+export type Target = (
+  | { readonly input: StackInput }
+  | { readonly rollbackTo: number | null }
+  | { readonly snapshot: string }
+  | { readonly repair: true }
+) & {
+  /** Take into account what was changed in the cloud by hand. A repair always does. */
+  readonly refresh?: boolean;
+  readonly skipQuotas?: boolean;
+};
 
 export type UpOptions = Pick<ApplyOptions, 'approval' | 'tags' | 'timeoutMinutes' | 'rollback'>;
 
@@ -63,6 +74,10 @@ export class Stacks extends StackReader {
     if (!('input' in target)) {
       const stack = await this.stack(name);
       const caller = await access.caller(stack);
+      if ('repair' in target) {
+        const program = await runtime.engine.host.programs.load(stack.id, stack.goalId);
+        return [caller, { name: stack.name, stack, program, refresh: true }];
+      }
       if ('snapshot' in target) return [caller, await restoreRequest(runtime, stack, target.snapshot)];
       return [
         caller,
@@ -84,7 +99,8 @@ export class Stacks extends StackReader {
   }
 
   private async makePlan(name: string, target: Target): Promise<Planned> {
-    const [caller, request] = await this.requestFor(name, target);
+    const [caller, asked] = await this.requestFor(name, target);
+    const request = { refresh: target.refresh, checkQuotas: !target.skipQuotas, ...asked };
     return { target, caller, request, plan: await this.runtime.engine.plan(caller, request) };
   }
 

@@ -7,9 +7,10 @@ import { counted } from '../output.js';
 import { planSummary, planText } from '../plan-text.js';
 import { inputFrom } from '../template-input.js';
 import { watch } from '../watch.js';
-import { requireValid } from './check.js';
+import { requireValid, showPlan, withPlanFlags } from './check.js';
 
-function reach(name: string, target: Target, flags: ApplyFlags): Promise<void> {
+function reach(name: string, goal: Target, flags: ApplyFlags): Promise<void> {
+  const target = withPlanFlags(goal, flags);
   return withBackend(flags, async (backend) => {
     const plan = await backend.stacks.plan(name, target, { exclusive: true });
     requireValid(plan);
@@ -41,4 +42,10 @@ export function rollback(name: string, flags: ApplyFlags & { to?: number }): Pro
 
 export function restore(name: string, snapshot: string, flags: ApplyFlags): Promise<void> {
   return reach(name, { snapshot }, flags);
+}
+
+export function drift(name: string, flags: ApplyFlags & { fix?: boolean }): Promise<void> {
+  return flags.fix
+    ? reach(name, { repair: true }, flags)
+    : showPlan(name, { repair: true }, { ...flags, check: true, quotaCheck: false });
 }

@@ -1,8 +1,8 @@
 // `validate` and `plan`.
-import { type PlanReport, validate as validateInput } from '../../runtime/index.js';
+import { type PlanReport, type Target, validate as validateInput } from '../../runtime/index.js';
 import { loadPlugins } from '../../runtime/plugins.js';
 import { withBackend } from '../backend.js';
-import type { TemplateFlags } from '../options.js';
+import type { PlanFlags, TemplateFlags } from '../options.js';
 import { CommandFailure, EXIT, print, printJson, showDiagnostics } from '../output.js';
 import { planText } from '../plan-text.js';
 import { inputFrom } from '../template-input.js';
@@ -11,9 +11,11 @@ import { inputFrom } from '../template-input.js';
 export function requireValid(
   { valid, diagnostics }: Pick<PlanReport, 'valid' | 'diagnostics'>,
   isInJson = false,
+  more: object = {},
 ): void {
   const errors = diagnostics.filter(({ severity }) => severity === 'error');
-  if (!valid) throw new CommandFailure(errors.map(({ message }) => message).join('\n'), { valid }, diagnostics);
+  if (!valid)
+    throw new CommandFailure(errors.map(({ message }) => message).join('\n'), { valid, ...more }, diagnostics);
   if (!isInJson) showDiagnostics(diagnostics);
 }
 
@@ -27,13 +29,26 @@ export async function validate(template: string, flags: TemplateFlags): Promise<
   else print(`${template} is valid.`);
 }
 
-export async function plan(name: string, template: string, flags: TemplateFlags & { check?: boolean }): Promise<void> {
-  const input = await inputFrom(template, flags);
-  await withBackend(flags, async ({ stacks }) => {
-    const report = await stacks.plan(name, { input });
-    requireValid(report, flags.json);
-    if (flags.json) printJson({ changes: report.changes, diagnostics: report.diagnostics });
-    else print(planText(report.changes, process.stdout));
-    if (flags.check && report.changes.length > 0) process.exitCode = EXIT.differences;
+export const withPlanFlags = (target: Target, flags: PlanFlags): Target => ({
+  ...target,
+  refresh: flags.refresh,
+  skipQuotas: flags.quotaCheck === false,
+});
+
+/** With `check`, the exit status says whether there are changes. */
+export function showPlan(name: string, target: Target, flags: PlanFlags & { check?: boolean }): Promise<void> {
+  return withBackend(flags, async ({ stacks }) => {
+    const report = await stacks.plan(name, withPlanFlags(target, flags));
+    const { changes, diagnostics } = report;
+    // A plan that does not fit in the quotas is still worth seeing.
+    const isWhole = diagnostics.every(({ severity, code }) => severity !== 'error' || code === 'quota');
+    if (isWhole && !flags.json) print(planText(changes, process.stdout));
+    requireValid(report, flags.json, isWhole ? { changes } : {});
+    if (flags.json) printJson({ changes, diagnostics });
+    if (flags.check && changes.length > 0) process.exitCode = EXIT.differences;
   });
+}
+
+export async function plan(name: string, template: string, flags: TemplateFlags & PlanFlags): Promise<void> {
+  await showPlan(name, { input: await inputFrom(template, flags) }, flags);
 }

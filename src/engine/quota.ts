@@ -1,0 +1,74 @@
+// Whether a plan fits in the project's quotas. Nothing is deleted until all else is done, so the peak is all that it adds.
+import { type Cloud, CloudError, type PlannedMembers, type Usage } from '../plugin/index.js';
+import type { Place, Report, ValueMap } from '../template/index.js';
+import type { Catalog } from './catalog.js';
+import type { Decision } from './decide.js';
+import { type Properties, plainProperties } from './resource-state.js';
+
+export const OVER_QUOTA = 'quota';
+
+interface Need {
+  readonly amount: number;
+  readonly certain: boolean;
+  readonly place: Place;
+}
+
+export class QuotaCheck {
+  private readonly needs = new Map<string, Need[]>();
+
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly cloud: Cloud,
+  ) {}
+
+  async add({ desired, difference: { action }, prior }: Decision, certain: boolean, place: Place): Promise<void> {
+    const { usage } = desired.type.known.handlers;
+    const isUnderWay = action === 'create' && prior?.progress.phase === 'creating';
+    if (!usage || action === 'none' || isUnderWay || desired.externalId !== undefined) return;
+    const usageOf = async (values: ValueMap): Promise<Usage> =>
+      usage(plainProperties(values) as PlannedMembers<Properties>, this.cloud);
+    const before = action === 'update' && prior ? await usageOf(prior.values) : {};
+    for (const [name, after] of Object.entries(await usageOf(desired.values))) {
+      const amount = after - (before[name] ?? 0);
+      if (amount <= 0) continue;
+      const needs = this.needs.get(name) ?? [];
+      this.needs.set(name, needs);
+      needs.push({ amount, certain, place });
+    }
+  }
+
+  async report(report: Report): Promise<void> {
+    for (const { names, read, service } of this.catalog.quotas) {
+      const [place] = names.flatMap((name) => this.needs.get(name)?.[0]?.place ?? []);
+      if (!place) continue;
+      const quotas = await read(this.cloud).catch((error) => {
+        if (!(error instanceof CloudError)) throw error;
+        report({ severity: 'warning', ...place, message: `The ${service} quotas were not checked: ${error.message}` });
+      });
+      for (const [name, quota] of Object.entries(quotas ?? {})) this.reportOne(name, quota, report);
+    }
+  }
+
+  private reportOne(name: string, { limit, used }: { limit: number; used: number }, report: Report): void {
+    const all = this.needs.get(name) ?? [];
+    for (const needs of [all.filter(({ certain }) => certain), all]) {
+      let total = 0;
+      const overflowing = needs.filter(({ amount }) => {
+        total += amount;
+        return used + total > limit;
+      });
+      if (!overflowing[0]) continue;
+      const isSure = needs !== all;
+      const message = `The quota for ${name} is ${limit}, of which ${used} is in use. This ${isSure ? 'needs' : 'may need'} ${total} more at its peak.`;
+      const suggestion = 'Free some, or ask for a larger quota. --no-quota-check goes ahead all the same.';
+      report({
+        severity: isSure ? 'error' : 'warning',
+        ...overflowing[0].place,
+        message,
+        suggestion,
+        code: OVER_QUOTA,
+      });
+      return;
+    }
+  }
+}
