@@ -7,6 +7,7 @@ export default defineConfig({
     exclude: process.env.CONVECT_TEST_CLOUD ? [] : ['test/lab/**'],
     globalSetup: 'test/support/build.ts',
     testTimeout: 120_000,
+    maxConcurrency: 2,
     hookTimeout: 120_000,
   },
 });
