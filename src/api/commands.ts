@@ -1,24 +1,121 @@
 // The routes behind `--server`: each runs one method of `Stacks` for the caller.
-import { Stacks } from '../runtime/index.js';
+import { type Access, Stacks, type Target } from '../runtime/index.js';
+import { bundleOf, inputOf } from '../runtime/input.js';
 import { REMOTE_METHODS } from '../runtime/remote-methods.js';
 import { toPlain } from '../template/index.js';
 import { badRequest } from './fault.js';
-import type { Route } from './route.js';
+import { MAX_TAG_LENGTH, MAX_TAGS } from './fields.js';
+import { withGlobal } from './global-environment.js';
+import type { Call, Route } from './route.js';
+import {
+  anything,
+  exactly,
+  flag,
+  flawOf,
+  listOf,
+  mapOf,
+  object,
+  oneOf,
+  orNull,
+  type Schema,
+  text,
+  whole,
+} from './schema.js';
 
-export const commandRoutes: Route[] = Object.entries(REMOTE_METHODS).map(([method, effect]) => ({
-  method: 'POST',
-  path: `/convect/${method}`,
-  summary: `Runs the command line's "${method}"`,
-  role: effect === 'reads' ? 'reader' : 'member',
-  async handle(call) {
-    const given = call.body.value('arguments') ?? [];
-    if (!Array.isArray(given)) throw badRequest('"arguments" must be a list.');
-    const access = {
-      projectId: call.principal.projectId,
-      maxStacks: call.service.maxStacksPerProject,
-      caller: () => call.caller(),
-    };
-    const stacks = new Stacks(call.runtime, access);
-    return { result: await Reflect.apply(stacks[method as keyof typeof REMOTE_METHODS], stacks, given.map(toPlain)) };
+type Command = keyof typeof REMOTE_METHODS;
+
+const NAME = text("The stack's name or id.");
+const TEXTS = listOf(text());
+const INPUT = exactly(
+  {
+    template: text(),
+    environments: TEXTS,
+    files: mapOf(text()),
+    links: mapOf(mapOf(text())),
+    parameters: mapOf(),
+    unset: TEXTS,
+    use: TEXTS,
   },
-}));
+  'template',
+  'files',
+);
+const GOALS = { input: INPUT, rollbackTo: orNull(whole(1)), snapshot: text(), repair: { const: true } };
+const TARGET = {
+  ...exactly({ ...GOALS, refresh: flag(), skipQuotas: flag() }),
+  oneOf: Object.keys(GOALS).map((name) => ({ required: [name] })),
+};
+const UP_OPTIONS = exactly({
+  approval: exactly({ destructive: TEXTS, deferred: TEXTS }, 'destructive', 'deferred'),
+  tags: { ...listOf({ type: 'string', pattern: `^[^,]{1,${MAX_TAG_LENGTH}}$` }), maxItems: MAX_TAGS },
+  timeoutMinutes: orNull(whole(1, 999_999_999)),
+  rollback: flag(),
+});
+
+/** The arguments that each needs, and those that may follow. */
+const ARGUMENTS: Record<Command, readonly [required: Schema[], optional?: Schema[]]> = {
+  list: [[]],
+  show: [[NAME], [exactly({ outputs: flag() })]],
+  outputs: [[NAME]],
+  resources: [[NAME]],
+  events: [[NAME], [exactly({ after: whole(), last: whole() })]],
+  history: [[NAME]],
+  snapshots: [[NAME]],
+  plan: [[NAME, TARGET], [exactly({ exclusive: flag() })]],
+  up: [[NAME, TARGET], [UP_OPTIONS]],
+  down: [[NAME]],
+  act: [[NAME, oneOf('SUSPEND', 'RESUME', 'CHECK')]],
+  cancel: [[NAME], [exactly({ rollback: flag() })]],
+  takeSnapshot: [[NAME], [orNull(text("The snapshot's name."))]],
+  deleteSnapshot: [[NAME, text("The snapshot's name or id.")]],
+  markHealth: [[NAME, text("The resource's path."), flag('Whether it is unhealthy.')], [text('Why.')]],
+  protect: [[NAME, TEXTS, flag('Whether to protect.')]],
+};
+
+function bodyOf(command: Command): Schema {
+  const [required, optional = []] = ARGUMENTS[command];
+  const items = [...required, ...optional];
+  const list = {
+    type: 'array',
+    ...(items.length > 0 && { prefixItems: items }),
+    minItems: required.length,
+    maxItems: items.length,
+  };
+  return exactly({ arguments: list }, 'arguments');
+}
+
+function withOperatorsFiles({ service }: Call, target: Target): Target {
+  if (!('input' in target)) return target;
+  return {
+    ...target,
+    input: { ...target.input, ...inputOf(withGlobal(service.globalEnvironment, bundleOf(target.input))) },
+  };
+}
+
+async function run(call: Call, command: Command, schema: Schema): Promise<object> {
+  const body = toPlain(call.json);
+  const flaw = flawOf(schema, body, 'The body');
+  if (flaw) throw badRequest(flaw);
+  const given = (body as { arguments: unknown[] }).arguments;
+  if (ARGUMENTS[command][0][1] === TARGET) given[1] = withOperatorsFiles(call, given[1] as Target);
+  const access: Access = {
+    projectId: call.principal.projectId,
+    maxStacks: call.service.config.limits.stacks_per_project,
+    caller: (stack) => call.caller(stack),
+  };
+  const stacks = new Stacks(call.runtime, access);
+  return { result: await Reflect.apply(stacks[command], stacks, given) };
+}
+
+export const commandRoutes: Route[] = (Object.keys(REMOTE_METHODS) as Command[]).map((command) => {
+  const body = bodyOf(command);
+  return {
+    method: 'POST',
+    path: `/convect/${command}`,
+    summary: `Runs the command line's "${command}"`,
+    // A plan with a new template could show the stack's hidden parameters.
+    role: REMOTE_METHODS[command] === 'reads' && command !== 'plan' ? 'reader' : 'member',
+    body,
+    replies: { 200: object({ result: anything("What the method of this name in the package's class Stacks gives.") }) },
+    handle: (call) => run(call, command, body),
+  };
+});

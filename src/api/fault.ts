@@ -1,7 +1,7 @@
 // Heat's fault documents. Every error of the engine is mapped to one here, and nowhere else.
 import { STATUS_CODES } from 'node:http';
 import { Refusal, type RefusalCode } from '../engine/index.js';
-import { CloudUnavailable } from '../openstack/index.js';
+import { CloudError, CloudUnavailable } from '../openstack/index.js';
 import type { Diagnostic } from '../template/index.js';
 
 export class Fault extends Error {
@@ -48,6 +48,8 @@ export function faultOf(error: unknown): Fault {
     return new Fault(status, PROBLEM_TYPES[code ?? ''] ?? type, error.message, error.diagnostics);
   }
   if (error instanceof CloudUnavailable) return new Fault(503, 'HTTPServiceUnavailable', error.message);
+  if (error instanceof CloudError)
+    return error.status < 500 ? badRequest(error.message) : new Fault(502, 'HTTPBadGateway', error.message);
   // The HTTP server's own refusals, such as a body that is too large.
   const { statusCode = 500, message } = error as Error & { statusCode?: number };
   if (statusCode < 500) return new Fault(statusCode, `HTTP${STATUS_CODES[statusCode]?.replace(/\W/g, '')}`, message);

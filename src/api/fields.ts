@@ -2,8 +2,8 @@
 import { isMap, type Value, type ValueMap } from '../template/index.js';
 import { badRequest } from './fault.js';
 
-const MAX_TAG_LENGTH = 80;
-const MAX_TAGS = 100;
+export const MAX_TAG_LENGTH = 80;
+export const MAX_TAGS = 100;
 const MAX_REPEATS = 200;
 
 export class Fields {

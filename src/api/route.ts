@@ -1,19 +1,23 @@
 // What a route is, and what its handler is given.
 import type { Caller, Session } from '../engine/index.js';
+import { homeOf } from '../runtime/access.js';
+import { checkHome, type Home } from '../runtime/clouds.js';
 import type { Runtime } from '../runtime/index.js';
 import { getStack, type StackSummary } from '../store/index.js';
 import { isMap, parseJson, type Value } from '../template/index.js';
-import type { Principal, Role } from './auth.js';
+import type { Admission } from './admission.js';
+import type { Principal, Role } from './auth/principal.js';
+import type { Config } from './config.js';
 import { badRequest, notFound } from './fault.js';
 import { Fields } from './fields.js';
+import type { GlobalEnvironment } from './global-environment.js';
+import type { Schema } from './schema.js';
 
 export interface Service {
   readonly runtime: Runtime;
-  /** Stacks with one of these tags are listed only on request. */
-  readonly hiddenTags: readonly string[];
-  readonly maxStacksPerProject: number | undefined;
-  /** Fetches a URL that a user gave, if the operator allows it. */
-  fetchText(url: string): Promise<string>;
+  readonly config: Config;
+  readonly globalEnvironment: GlobalEnvironment;
+  readonly admission: Admission;
 }
 
 /** A reply other than 200. */
@@ -35,6 +39,9 @@ export interface Route {
   readonly role: Role;
   /** The members of the query that it reads. */
   readonly query?: readonly string[];
+  readonly body?: Schema;
+  /** By status, the body of each reply other than a fault. */
+  readonly replies: Readonly<Record<number, Schema | null>>;
   handle(call: Call): unknown;
 }
 
@@ -50,7 +57,7 @@ export interface Incoming {
 export class Call {
   readonly query: Fields;
   private parsed: Value | undefined;
-  private knownCaller: Promise<Caller> | undefined;
+  private readonly callers = new Map<string | undefined, Promise<Caller>>();
 
   constructor(
     readonly service: Service,
@@ -84,9 +91,21 @@ export class Call {
     return new Fields(json);
   }
 
-  caller(): Promise<Caller> {
-    this.knownCaller ??= this.principal.caller();
-    return this.knownCaller;
+  /** Who acts on this stack; without one, who would create a stack. */
+  caller(stack?: StackSummary): Promise<Caller> {
+    const caller = this.callers.get(stack?.rootId) ?? this.admittedCaller(stack);
+    this.callers.set(stack?.rootId, caller);
+    return caller;
+  }
+
+  private async admittedCaller(stack: StackSummary | undefined): Promise<Caller> {
+    const caller = await this.principal.caller(stack);
+    if (stack) checkHome(stack.name, await homeOf(this.runtime, stack), caller.home as unknown as Home);
+    const credential: Caller['credential'] = async (stackId) => {
+      await this.service.admission.admit(this, stack?.projectId ?? caller.projectId, stackId);
+      return caller.credential(stackId);
+    };
+    return { ...caller, credential };
   }
 
   /** Another project's stack looks like one that does not exist, except to an administrator. */
@@ -104,7 +123,7 @@ export class Call {
   }
 
   async session(stack: StackSummary): Promise<Session> {
-    return this.runtime.engine.session(await this.caller(), stack);
+    return this.runtime.engine.session(await this.caller(stack), stack);
   }
 
   stackUrl({ projectId, name, id }: Pick<StackSummary, 'projectId' | 'name' | 'id'>): string {

@@ -1,4 +1,5 @@
 import { commandRoutes } from './commands.js';
+import { aboutRoutes } from './heat/about.js';
 import { actionRoutes } from './heat/actions.js';
 import { eventRoutes } from './heat/events.js';
 import { previewRoutes } from './heat/previews.js';
@@ -8,6 +9,7 @@ import { softwareConfigRoutes } from './heat/software-configs.js';
 import { stackChangeRoutes } from './heat/stack-changes.js';
 import { stackContentRoutes } from './heat/stack-contents.js';
 import { stackRoutes } from './heat/stacks.js';
+import { typeTemplateRoutes } from './heat/type-templates.js';
 import { typeRoutes } from './heat/types.js';
 import { validateRoutes } from './heat/validate.js';
 import type { Route } from './route.js';
@@ -23,6 +25,8 @@ export const routes: readonly Route[] = [
   ...eventRoutes,
   ...validateRoutes,
   ...typeRoutes,
+  ...typeTemplateRoutes,
+  ...aboutRoutes,
   ...softwareConfigRoutes,
   ...commandRoutes,
 ];

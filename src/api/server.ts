@@ -1,19 +1,28 @@
 // The HTTP side of the service: it authenticates, runs a route, and writes the reply or the fault.
 import { randomUUID } from 'node:crypto';
-import { type FastifyBaseLogger, type FastifyInstance, type FastifyReply, type FastifyRequest, fastify } from 'fastify';
+import { readFileSync } from 'node:fs';
+import { type FastifyInstance, type FastifyReply, type FastifyRequest, fastify } from 'fastify';
+import type { Logger } from 'pino';
 import { stringifyJson } from '../template/index.js';
-import { type Authenticator, ROLES } from './auth.js';
-import { Fault, faultDocument, faultOf, forbidden } from './fault.js';
-import { Call, Reply, type Route, type Service } from './route.js';
+import type { Authentication } from './auth/index.js';
+import { type Principal, ROLES, type Role } from './auth/principal.js';
+import { badRequest, Fault, faultDocument, faultOf, forbidden } from './fault.js';
+import type { Metrics } from './metrics.js';
+import { openApiDocument } from './openapi.js';
+import { Call, type Method, Reply, type Route, type Service } from './route.js';
 import { routes } from './routes.js';
+import { versionDocument, versionedUrl } from './versions.js';
 
-export interface ServerOptions {
+export interface ServerParts {
   readonly service: Service;
-  readonly authenticate: Authenticator;
-  readonly publicUrl?: string;
-  readonly maxBodyBytes: number;
-  readonly logger?: FastifyBaseLogger;
+  readonly authentication: Authentication;
+  readonly metrics: Metrics;
+  readonly log: Logger;
 }
+
+const METHODS: readonly Method[] = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'];
+/** To receive a whole request. */
+const REQUEST_TIMEOUT_MS = 120_000;
 
 function send(reply: FastifyReply, { status, body, location }: Reply): FastifyReply {
   if (location) reply.header('location', location);
@@ -22,61 +31,127 @@ function send(reply: FastifyReply, { status, body, location }: Reply): FastifyRe
     : reply.code(status).type('application/json').send(stringifyJson(body));
 }
 
-function sendFault(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
-  const fault = faultOf(error);
-  if (fault.status === 500) request.log.error({ err: error }, 'request failed');
-  send(reply, new Reply(fault.status, faultDocument(fault)));
-}
+export function buildServer({ service, authentication, metrics, log }: ServerParts): FastifyInstance {
+  const { config, runtime } = service;
+  const principals = new WeakMap<FastifyRequest, Principal>();
+  const publicUrl = config.public_url && new URL(config.public_url).href.replace(/\/+$/, '');
 
-export function buildServer(options: ServerOptions): FastifyInstance {
-  const server = fastify({
-    loggerInstance: options.logger,
-    bodyLimit: options.maxBodyBytes,
-    genReqId: () => `req-${randomUUID()}`,
-    routerOptions: { ignoreTrailingSlash: true, maxParamLength: 2000 },
-    frameworkErrors: sendFault,
-  });
-  const originOf = (request: FastifyRequest): string => options.publicUrl ?? `${request.protocol}://${request.host}`;
+  function sendFault(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
+    const isTooLarge = (error as { statusCode?: number }).statusCode === 413;
+    const fault = isTooLarge
+      ? new Fault(
+          413,
+          'RequestLimitExceeded',
+          `The body is larger than the limit of ${config.limits.body_bytes} bytes.`,
+        )
+      : faultOf(error);
+    if (fault.status >= 500) log.error({ request_id: request.id, err: error }, 'request failed');
+    if (fault.status === 401 && authentication.challenge) reply.header('www-authenticate', authentication.challenge);
+    send(reply, new Reply(fault.status, faultDocument(fault)));
+  }
 
-  async function serve(route: Route, request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
-    const parameters = request.params as Record<string, string>;
-    const principal = await options.authenticate(request.headers, parameters.project ?? '');
+  function originOf({ protocol, host }: FastifyRequest): string {
+    const origin = publicUrl ?? URL.parse(`${protocol}://${host}`)?.origin;
+    if (!origin?.startsWith('http')) throw badRequest('The Host header is not a valid host.');
+    return origin;
+  }
+
+  /** Runs before the body is read. */
+  async function admit(route: Route, request: FastifyRequest): Promise<void> {
+    const principal = await authentication.authenticate(
+      request.headers,
+      (request.params as { project: string }).project,
+    );
+    principals.set(request, principal);
     if (ROLES.indexOf(principal.role) < ROLES.indexOf(route.role))
       throw forbidden(`This needs the role ${route.role}.`);
-    const origin = originOf(request);
-    const incoming = {
-      parameters,
-      origin,
-      url: new URL(origin + request.url),
-      body: request.body as string | undefined,
-    };
-    const result = await route.handle(new Call(options.service, principal, incoming));
-    return send(reply, result instanceof Reply ? result : new Reply(200, result ?? null));
   }
+
+  async function serve(route: Route, request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
+    const origin = originOf(request);
+    const call = new Call(service, principals.get(request) as Principal, {
+      parameters: request.params as Record<string, string>,
+      origin,
+      url: new URL(request.url.startsWith('/') ? origin + request.url : request.url),
+      body: request.body as string | undefined,
+    });
+    try {
+      const result = await route.handle(call);
+      return send(reply, result instanceof Reply ? result : new Reply(200, result ?? null));
+    } finally {
+      service.admission.release(call);
+      call.principal.release?.();
+    }
+  }
+
+  function refuseUnrouted({ method, url }: FastifyRequest, reply: FastifyReply): void {
+    const allowed = METHODS.filter((each) => server.findRoute({ method: each, url })).join(', ');
+    if (!allowed) throw new Fault(404, 'HTTPNotFound', 'There is no such route.');
+    reply.header('allow', allowed);
+    if (method !== 'OPTIONS') throw new Fault(405, 'HTTPMethodNotAllowed', `This route takes ${allowed}.`);
+    send(reply, new Reply(204));
+  }
+
+  function record(request: FastifyRequest, { statusCode: status, elapsedTime }: FastifyReply): void {
+    const { method, id, url } = request;
+    const { url: route = '', config: about } = request.routeOptions;
+    const { role = 'reader' } = about as { role?: Role };
+    metrics.requests.observe({ method, route, status }, elapsedTime / 1000);
+    // Clients poll many times a second.
+    const level = status < 400 && role === 'reader' ? 'debug' : 'info';
+    if (!log.isLevelEnabled(level)) return;
+    const { projectId: project, user } = principals.get(request) ?? {};
+    // A query may hold a signature.
+    const path = url.split('?', 1)[0];
+    const global_request_id = /^req-[0-9a-f-]{36}$/.exec(String(request.headers['x-openstack-request-id']))?.[0];
+    const ms = Math.round(elapsedTime);
+    log[level](
+      { request_id: id, global_request_id, method, path, status, ms, client: request.ip, project, user },
+      'request',
+    );
+  }
+
+  const server = fastify({
+    https: config.tls ? { cert: readFileSync(config.tls.cert), key: readFileSync(config.tls.key) } : null,
+    trustProxy: config.trusted_proxies.length > 0 && [...config.trusted_proxies],
+    bodyLimit: config.limits.body_bytes,
+    requestTimeout: REQUEST_TIMEOUT_MS,
+    genReqId: () => `req-${randomUUID()}`,
+    rewriteUrl: versionedUrl,
+    routerOptions: { ignoreTrailingSlash: true, maxParamLength: 2000 },
+    frameworkErrors: sendFault,
+  }) as unknown as FastifyInstance;
 
   // Bodies are parsed by the routes, so that 1.0, large integers and the order of keys stay exact.
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', { parseAs: 'string' }, (_request, body, done) => done(null, body));
-  server.addHook('onRequest', async (request, reply) => void reply.header('x-openstack-request-id', request.id));
+  server.addHook('onRequest', (request, reply, done) => {
+    reply.header('x-openstack-request-id', request.id);
+    if (request.is404) refuseUnrouted(request, reply);
+    else done();
+  });
+  server.addHook('onResponse', async (request, reply) => record(request, reply));
   server.setErrorHandler(sendFault);
-  server.setNotFoundHandler((request, reply) =>
-    sendFault(new Fault(404, 'HTTPNotFound', 'There is no such route.'), request, reply),
-  );
 
   for (const route of routes) {
     server.route({
       method: route.method,
       url: `/v1/:project${route.path}`,
+      config: { role: route.role },
+      onRequest: (request) => admit(route, request),
       handler: (request, reply) => serve(route, request, reply),
     });
   }
-  server.get('/', (request, reply) => {
-    const versions = [{ id: 'v1.0', status: 'CURRENT', links: [{ rel: 'self', href: `${originOf(request)}/v1/` }] }];
-    return send(reply, new Reply(300, { versions }));
-  });
+  server.get('/', (request, reply) => send(reply, new Reply(300, { versions: [versionDocument(originOf(request))] })));
+  server.get('/v1', async (request) => ({ version: versionDocument(originOf(request)) }));
+  server.get('/openapi.json', async (request) => openApiDocument(routes, originOf(request)));
   server.get('/healthz', async () => {
-    await options.service.runtime.store.db.selectFrom('settings').select('name').limit(1).execute();
+    await runtime.store.db.selectFrom('settings').select('name').limit(1).execute();
     return { status: 'ok' };
   });
-  return server as FastifyInstance;
+  server.get('/metrics', async (_request, reply) => {
+    metrics.running.set(runtime.engine.host.busyStacks);
+    return reply.type(metrics.registry.contentType).send(await metrics.registry.metrics());
+  });
+  return server;
 }

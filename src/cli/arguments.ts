@@ -1,6 +1,6 @@
 // Readers for flags' values.
 import { InvalidArgumentError } from 'commander';
-import type { Address } from './options.js';
+import { type Address, parseAddress } from '../api/address.js';
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -21,7 +21,7 @@ export function positiveInteger(text: string): number {
 }
 
 export function address(text: string): Address {
-  const [, bracketed, plain, port] = /^(?:\[([^\]]+)\]|([^:]+)):(\d{1,5})$/.exec(text) ?? [];
-  if (!port || Number(port) > 65535) throw new InvalidArgumentError('It must be HOST:PORT, such as 127.0.0.1:8004.');
-  return { host: bracketed ?? plain ?? '', port: Number(port) };
+  const parsed = parseAddress(text);
+  if (!parsed) throw new InvalidArgumentError('It must be HOST:PORT, such as 127.0.0.1:8004.');
+  return parsed;
 }

@@ -1,6 +1,6 @@
 // `--server`: each command's method is one POST to the service.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { connect, findCloudConfig } from '../openstack/index.js';
+import { connect, findCloudConfig, type Session } from '../openstack/index.js';
 import { REMOTE_METHODS, type StackCommands } from '../runtime/remote-methods.js';
 import { CommandFailure } from './output.js';
 
@@ -8,11 +8,13 @@ import { CommandFailure } from './output.js';
 const PATIENCE_MS = 60_000;
 const RETRY_MS = 1000;
 
-function tokenSource(cloud: string | undefined): () => Promise<string | undefined> {
-  const { env } = process;
-  const config = env.CONVECT_TOKEN ? undefined : findCloudConfig({ name: cloud, env });
-  const session = config && connect(config);
-  return async () => session?.token() ?? env.CONVECT_TOKEN;
+/** For a Keystone that lets the service make no credential of its own. */
+function handedOver(): Record<string, string> {
+  const given = process.env.CONVECT_APPLICATION_CREDENTIAL;
+  if (!given) return {};
+  const [, id, secret] = /^([^:]+):(.+)$/.exec(given) ?? [];
+  if (!id || !secret) throw new Error('CONVECT_APPLICATION_CREDENTIAL must be ID:SECRET.');
+  return { 'x-application-credential-id': id, 'x-application-credential-secret': secret };
 }
 
 export async function remoteStacks(server: string, cloud: string | undefined): Promise<StackCommands> {
@@ -21,20 +23,28 @@ export async function remoteStacks(server: string, cloud: string | undefined): P
   const given = server.replace(/\/+$/, '').replace(/\/v1$/, '');
   // The project "-" is the token's own.
   const base = /\/v1\/[^/]+$/.test(given) ? given : `${given}/v1/-`;
-  const token = tokenSource(cloud);
+  const { env } = process;
+  const handed = handedOver();
+  // The cloud is logged in to only once the service has asked for a token.
+  let session: Session | undefined;
   let answeredAt = 0;
 
-  async function call(method: string, effect: string, args: unknown[]): Promise<unknown> {
-    const credential = await token();
-    const headers = { 'content-type': 'application/json', ...(credential && { 'x-auth-token': credential }) };
+  async function call(method: string, effect: string, args: unknown[], mayLogIn = true): Promise<unknown> {
+    const credential = env.CONVECT_TOKEN || (await session?.token());
+    const headers = {
+      'content-type': 'application/json',
+      ...handed,
+      ...(credential && { 'x-auth-token': credential }),
+    };
     // JSON would turn a missing last argument into null.
     const body = JSON.stringify({ arguments: args.slice(0, args.findLastIndex((each) => each !== undefined) + 1) });
+    const isPatient = (): boolean => effect === 'reads' && Date.now() - answeredAt < PATIENCE_MS;
     let reply: Response;
     try {
       reply = await fetch(`${base}/convect/${method}`, { method: 'POST', headers, body, redirect: 'error' });
+      if (reply.status === 503 && isPatient()) throw new Error(await reply.text());
     } catch (error) {
-      if (effect === 'reads' && Date.now() - answeredAt < PATIENCE_MS)
-        return sleep(RETRY_MS).then(() => call(method, effect, args));
+      if (isPatient()) return sleep(RETRY_MS).then(() => call(method, effect, args));
       throw new Error(
         `The service at ${server} did not answer: ${((error as Error).cause as Error | undefined)?.message ?? error}`,
       );
@@ -46,6 +56,12 @@ export async function remoteStacks(server: string, cloud: string | undefined): P
       diagnostics?: [];
     };
     if (reply.ok) return answer.result;
+    if (reply.status === 401 && mayLogIn && !env.CONVECT_TOKEN) {
+      const config = findCloudConfig({ name: cloud, env });
+      if (!config) throw new Error(`The service at ${server} needs a token. Give --cloud, or set CONVECT_TOKEN.`);
+      session = connect(config);
+      return call(method, effect, args, false);
+    }
     throw new CommandFailure(
       answer.error?.message ?? `The service at ${server} answered ${reply.status}.`,
       {},

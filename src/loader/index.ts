@@ -6,6 +6,8 @@ import { gather, reasonOf, type Source } from './gather.js';
 import { isRemote, resolveName } from './location.js';
 import { fetchText, readGivenFile, readRegularFile } from './read.js';
 
+export { readText } from './read.js';
+
 export type Fetch = (url: string) => Promise<string>;
 
 export interface BundleRequest {
@@ -52,6 +54,27 @@ export async function loadBundle(request: BundleRequest, report: Report): Promis
     read: (file) => (isRemote(file) ? fetch(file) : readRegularFile(file)),
   };
   return gather({ template, environments: environments.filter((file) => files.has(file)), files }, source, report);
+}
+
+/** The environments of a folder with all that they name. Each name in the result is `prefix` and a path from the folder. */
+export async function loadEnvironmentFolder(
+  folder: string,
+  prefix: string,
+  report: Report,
+): Promise<Omit<Bundle, 'template'>> {
+  const nameOf = (file: string): string => prefix + (isRemote(file) ? file : path.relative(folder, file));
+  const fileOf = (name: string, rest = name.slice(prefix.length)): string =>
+    isRemote(rest) ? rest : path.resolve(folder, rest);
+  const source: Source = {
+    resolve({ name }, from) {
+      const file = resolveName(name, fileOf(from));
+      return file && nameOf(file);
+    },
+    read: (name) => (isRemote(fileOf(name)) ? fetchText : readRegularFile)(fileOf(name)),
+  };
+  const files = new Map<string, string>();
+  for (const file of await environmentsIn(folder, report)) files.set(nameOf(file), await readRegularFile(file));
+  return gather({ template: folder, environments: [...files.keys()], files }, source, report);
 }
 
 /** For a service: fetches the http(s) templates that a bundle names but lacks, and never reads a local file. */

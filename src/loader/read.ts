@@ -5,12 +5,15 @@ import { limits } from '../template/index.js';
 
 const FETCH_TIMEOUT_MS = 60_000;
 
-async function readText(chunks: AsyncIterable<Uint8Array>): Promise<string> {
+export async function readText(
+  chunks: AsyncIterable<Uint8Array>,
+  maxBytes: number = limits.fileBytes,
+): Promise<string> {
   const kept: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of chunks) {
     size += chunk.length;
-    if (size > limits.fileBytes) throw new RangeError(`it passes the limit of ${limits.fileBytes} bytes`);
+    if (size > maxBytes) throw new RangeError(`it passes the limit of ${maxBytes} bytes`);
     kept.push(chunk);
   }
   return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(Buffer.concat(kept));

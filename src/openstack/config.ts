@@ -16,6 +16,8 @@ export interface CloudConfig {
   readonly cert?: string;
   readonly key?: string;
   readonly verify?: boolean;
+  /** What to tell the user if the login is refused. */
+  readonly advice?: string;
   /** In seconds. */
   readonly api_timeout?: number;
   /** Settings of one service, such as `compute_endpoint_override` or `network_interface`. */

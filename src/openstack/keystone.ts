@@ -18,6 +18,8 @@ interface TokenBody {
   readonly project?: Named;
   readonly roles?: readonly Named[];
   readonly catalog?: readonly CatalogEntry[];
+  readonly is_admin_project?: boolean;
+  readonly 'OS-TRUST:trust'?: { readonly id: string };
 }
 
 export interface Login extends TokenBody {
@@ -176,7 +178,7 @@ export class Keystone {
       const { password, token, application_credential_secret } = this.config.auth;
       const { reason } = reasonOf(reply, [password, token, application_credential_secret]);
       const refusal = `The cloud "${this.config.name}" refused the login at ${this.url} (HTTP ${reply.status})`;
-      throw new CloudUnavailable(`${refusal}: ${reason}`, reply.status);
+      throw new CloudUnavailable(`${refusal}: ${reason} ${this.config.advice ?? ''}`.trim(), reply.status);
     }
     const body = jsonOf<{ token?: TokenBody } | undefined>(this.peer, reply)?.token;
     if (!body?.user) throw new CloudUnavailable(`${this.url} does not answer as Keystone does.`);

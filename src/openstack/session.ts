@@ -1,7 +1,7 @@
 import { kindOf } from './catalog.js';
 import type { Cloud, Identity } from './cloud.js';
 import type { CloudConfig } from './config.js';
-import { Keystone } from './keystone.js';
+import { Keystone, type Login } from './keystone.js';
 import { ServiceClient } from './service.js';
 import { Transport } from './transport.js';
 
@@ -44,6 +44,16 @@ export class Session implements Cloud {
 
   async token(): Promise<string> {
     return (await this.keystone.login()).token;
+  }
+
+  /** All that Keystone says of the token. */
+  login(): Promise<Login> {
+    return this.keystone.login();
+  }
+
+  /** Someone else's login to the same cloud. It shares this session's connections. */
+  forLogin(config: CloudConfig): Session {
+    return new Session(config, this.transport, new Keystone(config, this.transport));
   }
 
   /** A service's versioned root. */

@@ -12,7 +12,8 @@ export const SANDBOX = 'sandbox';
 export type Credential =
   | { readonly kind: 'sandbox' }
   | { readonly kind: 'named'; readonly name: string }
-  | { readonly kind: 'config'; readonly config: CloudConfig };
+  | { readonly kind: 'config'; readonly config: CloudConfig }
+  | { readonly kind: 'trust'; readonly trustee: Credential; readonly trustId: string };
 
 /** The cloud and project that a stack belongs to. */
 export interface Home {
@@ -23,6 +24,9 @@ export interface Home {
 }
 
 export type Variables = Readonly<Record<string, string | undefined>>;
+
+export const DEAD_GRANT =
+  'The credential that the stack holds no longer works. Repeat the request as a user with a role in its project.';
 
 const MAX_SESSIONS = 1000;
 
@@ -67,7 +71,11 @@ export class Clouds {
     return session;
   }
 
-  private async configOf(credential: Credential): Promise<CloudConfig> {
+  async configOf(credential: Credential): Promise<CloudConfig> {
+    if (credential.kind === 'trust') {
+      const trustee = await this.configOf(credential.trustee);
+      return { ...trustee, auth: { ...trustee.auth, trust_id: credential.trustId }, advice: DEAD_GRANT };
+    }
     if (credential.kind === 'config') return credential.config;
     if (credential.kind === 'sandbox') return { name: SANDBOX, ...(await this.sandbox()).cloudConfig() };
     return findCloudConfig({ name: credential.name, env: this.env }) as CloudConfig;

@@ -6,7 +6,7 @@ import { builtinPlugins } from '../resources/index.js';
 import { Store } from '../store/index.js';
 import { Clouds, type Credential, type Variables } from './clouds.js';
 
-export interface RuntimeOptions extends Pick<HostOptions, 'onEvent' | 'onFinished' | 'onError'> {
+export interface RuntimeOptions extends Pick<HostOptions, 'onEvent' | 'onFinished' | 'onError' | 'maxResources'> {
   /** By default CONVECT_STATE, or else the XDG state folder. */
   readonly state?: string;
   readonly keyFile?: string;
@@ -32,12 +32,20 @@ export class Runtime implements AsyncDisposable {
   ) {}
 
   static async open(options: RuntimeOptions = {}): Promise<Runtime> {
-    const { env = process.env, onEvent, onFinished, onError } = options;
+    const { env = process.env, onEvent, onFinished, onError, maxResources } = options;
     const folder = stateFolder(options.state, env);
     const store = await Store.open(folder, { keyFile: options.keyFile });
     const clouds = new Clouds(folder, env);
     const cloudFor: HostOptions['cloudFor'] = (credential) => clouds.session(credential as Credential);
-    const engine = new Engine({ store, catalog: catalogWith(options.plugins), cloudFor, onEvent, onFinished, onError });
+    const engine = new Engine({
+      store,
+      catalog: catalogWith(options.plugins),
+      cloudFor,
+      onEvent,
+      onFinished,
+      onError,
+      maxResources,
+    });
     return new Runtime(folder, store, engine, clouds);
   }
 

@@ -121,6 +121,15 @@ async function firstTables(db: Database): Promise<void> {
     createdAt: 'bigint',
   });
   await createIndex(db, 'snapshots', 'rootId');
+  await createTable(db, 'grants', ['id'], {
+    id: 'text',
+    rootId: 'text',
+    userId: 'text',
+    roles: 'text',
+    credential: 'text',
+    heldUntil: 'bigint',
+  });
+  await createIndex(db, 'grants', 'rootId');
   await createTable(db, 'softwareConfigs', ['id'], {
     id: 'text',
     projectId: 'text',

@@ -97,6 +97,17 @@ export function getOperation(db: Database, rootId: string, number: number): Prom
     .executeTakeFirst();
 }
 
+/** The root stacks of a project that have an unfinished operation. */
+export async function busyRoots(db: Database, projectId: string): Promise<string[]> {
+  const rows = await db
+    .selectFrom('stacks')
+    .select(['id', 'projectId'])
+    .where('id', 'in', db.selectFrom('operations').select('rootId').where('status', '=', 'IN_PROGRESS'))
+    .execute();
+  // Asked of the database, this would walk every stack that the project has ever had.
+  return rows.filter((row) => row.projectId === projectId).map(({ id }) => id);
+}
+
 export function listOperations(db: Database, rootId: string): Promise<OperationRow[]> {
   return db.selectFrom('operations').selectAll().where('rootId', '=', rootId).orderBy('number').execute();
 }

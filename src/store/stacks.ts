@@ -58,7 +58,8 @@ export interface StackFilter {
   readonly rootId?: string;
   /** Each column must have one of these values. */
   readonly oneOf?: Partial<
-    Record<'id' | 'name' | 'action' | 'status' | 'userName' | 'projectId' | 'parentId', readonly string[]>
+    Record<'id' | 'name' | 'action' | 'status' | 'userName' | 'projectId' | 'parentId' | 'reason', readonly string[]> &
+      Record<'rollback' | 'timeoutMinutes', readonly number[]>
   >;
   readonly tags?: readonly string[];
   readonly anyTags?: readonly string[];
@@ -89,7 +90,7 @@ function filtered(db: Database, filter: StackFilter): SelectQueryBuilder<Tables,
   if (!filter.deleted) query = query.where('deletedAt', 'is', null);
   if (!filter.nested) query = query.where('depth', '=', 0);
   for (const [column, values] of Object.entries(filter.oneOf ?? {})) {
-    if (values?.length) query = query.where(column as 'id', 'in', values);
+    if (values?.length) query = query.where(column as 'id', 'in', values as string[]);
   }
   if (tags?.length) query = query.where((row) => row.and(tagged(row, tags)));
   if (anyTags?.length) query = query.where((row) => row.or(tagged(row, anyTags)));

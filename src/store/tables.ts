@@ -129,6 +129,20 @@ export interface SoftwareConfigRow {
   createdAt: number;
 }
 
+/** A trust or an application credential that the service made for a stack, and must delete in the end. */
+export interface GrantRow {
+  /** Keystone's id for it. */
+  id: string;
+  rootId: string;
+  userId: string;
+  /** The ids of the roles that it lends. */
+  roles: string;
+  /** Sealed. */
+  credential: string;
+  /** Until then, a request may be about to start an operation with it. */
+  heldUntil: number;
+}
+
 export interface Tables {
   settings: { name: string; value: string };
   stacks: StackRow;
@@ -140,6 +154,7 @@ export interface Tables {
   events: EventRow & { sequence: Generated<number> };
   inbox: MessageRow & { sequence: Generated<number> };
   snapshots: SnapshotRow;
+  grants: GrantRow;
   softwareConfigs: SoftwareConfigRow;
 }
 

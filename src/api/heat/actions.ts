@@ -2,6 +2,7 @@ import type { Caller, Engine } from '../../engine/index.js';
 import type { StackSummary } from '../../store/index.js';
 import { badRequest } from '../fault.js';
 import type { Route } from '../route.js';
+import * as bodies from './bodies.js';
 import { STACK } from './format.js';
 
 const ACTIONS = new Map<string, (engine: Engine, caller: Caller, stack: StackSummary) => Promise<void>>([
@@ -17,6 +18,8 @@ export const actionRoutes: Route[] = [
     method: 'POST',
     path: `${STACK}/actions`,
     summary: 'Suspends, resumes or checks a stack, or cancels its operation',
+    body: bodies.ACTION,
+    replies: { 200: null },
     role: 'member',
     async handle(call) {
       const stack = await call.stack();
@@ -25,7 +28,7 @@ export const actionRoutes: Route[] = [
         throw badRequest(name === undefined ? 'No action specified' : 'Multiple actions specified');
       const action = ACTIONS.get(name);
       if (!action) throw badRequest(`Invalid action ${name} specified`);
-      await action(call.runtime.engine, await call.caller(), stack);
+      await action(call.runtime.engine, await call.caller(stack), stack);
     },
   },
 ];

@@ -10,7 +10,9 @@ import {
 import { parseJson } from '../../template/index.js';
 import { badRequest, Fault } from '../fault.js';
 import type { Call, Route } from '../route.js';
+import { listOf, wrapped } from '../schema.js';
 import { heatTime, link, resourceUrl, STACK, splitStatuses } from './format.js';
+import * as shapes from './shapes.js';
 
 const QUERY = [
   'resource_status',
@@ -122,6 +124,7 @@ export const eventRoutes: Route[] = [
     method: 'GET',
     path: `${STACK}/events`,
     summary: "Lists a stack's events",
+    replies: { 200: wrapped('events', listOf(shapes.EVENT)) },
     role: 'reader',
     query: QUERY,
     handle: list,
@@ -130,6 +133,7 @@ export const eventRoutes: Route[] = [
     method: 'GET',
     path: `${STACK}/resources/:resource/events`,
     summary: "Lists a resource's events",
+    replies: { 200: wrapped('events', listOf(shapes.EVENT)) },
     role: 'reader',
     query: QUERY,
     handle: list,
@@ -138,6 +142,7 @@ export const eventRoutes: Route[] = [
     method: 'GET',
     path: `${STACK}/resources/:resource/events/:event`,
     summary: 'Shows an event',
+    replies: { 200: wrapped('event', shapes.EVENT) },
     role: 'reader',
     handle: show,
   },

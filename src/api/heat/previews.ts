@@ -10,7 +10,10 @@ import {
 import { packTags, type StackSummary } from '../../store/index.js';
 import { mask } from '../../template/index.js';
 import type { Call, Route } from '../route.js';
+import { wrapped } from '../schema.js';
+import * as bodies from './bodies.js';
 import { heatTime, outputDocument, STACK } from './format.js';
+import * as shapes from './shapes.js';
 import { stackDocument } from './stacks.js';
 import { programOf, settingsOf, stackNameOf } from './submission.js';
 
@@ -68,7 +71,7 @@ function describe(call: Call, { items }: PlannedStack, stack: Identity, parent?:
 }
 
 async function validPlan(call: Call, name: string, stack?: StackSummary, isPatch = false): Promise<Plan> {
-  const plan = await call.runtime.engine.plan(await call.caller(), {
+  const plan = await call.runtime.engine.plan(await call.caller(stack), {
     name,
     stack,
     program: await programOf(call, isPatch ? stack : undefined),
@@ -135,13 +138,24 @@ async function previewUpdate(call: Call, isPatch: boolean): Promise<object> {
 }
 
 export const previewRoutes: Route[] = [
-  { method: 'POST', path: '/stacks/preview', summary: 'Previews a create', role: 'reader', handle: previewCreate },
+  {
+    method: 'POST',
+    path: '/stacks/preview',
+    summary: 'Previews a create',
+    body: bodies.CREATE,
+    replies: { 200: wrapped('stack', shapes.STACK) },
+    role: 'reader',
+    handle: previewCreate,
+  },
   ...(['PUT', 'PATCH'] as const).map(
     (method): Route => ({
       method,
       path: `${STACK}/preview`,
       summary: 'Previews an update',
-      role: 'reader',
+      body: bodies.UPDATE,
+      replies: { 200: shapes.CHANGES },
+      // A new template could show the stack's hidden parameters.
+      role: 'member',
       query: ['show_nested'],
       handle: (call) => previewUpdate(call, method === 'PATCH'),
     }),

@@ -15,7 +15,10 @@ import type { StackSummary } from '../../store/index.js';
 import { isMap, mask, unwrap } from '../../template/index.js';
 import { badRequest, Fault } from '../fault.js';
 import type { Call, Route } from '../route.js';
+import { listOf, mapOf, wrapped } from '../schema.js';
+import * as bodies from './bodies.js';
 import { heatTime, link, resourceUrl, STACK, splitStatuses } from './format.js';
+import * as shapes from './shapes.js';
 
 const RESOURCE = `${STACK}/resources/:resource`;
 const FILTERS = ['type', 'status', 'name', 'action', 'id', 'physical_resource_id'];
@@ -139,15 +142,25 @@ export const resourceRoutes: Route[] = [
     method: 'GET',
     path: `${STACK}/resources`,
     summary: "Lists a stack's resources",
+    replies: { 200: wrapped('resources', listOf(shapes.RESOURCE)) },
     role: 'reader',
     query: [...FILTERS, 'nested_depth', 'with_detail'],
     handle: list,
   },
-  { method: 'GET', path: RESOURCE, summary: 'Shows a resource', role: 'reader', query: ['with_attr'], handle: show },
+  {
+    method: 'GET',
+    path: RESOURCE,
+    summary: 'Shows a resource',
+    replies: { 200: wrapped('resource', shapes.RESOURCE) },
+    role: 'reader',
+    query: ['with_attr'],
+    handle: show,
+  },
   {
     method: 'GET',
     path: `${RESOURCE}/metadata`,
     summary: "Gives a resource's metadata",
+    replies: { 200: wrapped('metadata', mapOf()) },
     role: 'reader',
     handle: metadata,
   },
@@ -155,6 +168,8 @@ export const resourceRoutes: Route[] = [
     method: 'POST',
     path: `${RESOURCE}/signal`,
     summary: 'Signals a resource, or clears a hook',
+    body: bodies.SIGNAL,
+    replies: { 200: null },
     role: 'member',
     handle: signal,
   },
@@ -162,6 +177,8 @@ export const resourceRoutes: Route[] = [
     method: 'PATCH',
     path: RESOURCE,
     summary: 'Marks a resource unhealthy, or healthy again',
+    body: bodies.MARK,
+    replies: { 200: null },
     role: 'member',
     handle: mark,
   },

@@ -2,7 +2,10 @@ import { snapshotContents } from '../../engine/index.js';
 import { deleteSnapshot, earlierGoal, requireSnapshot, restoreRequest } from '../../runtime/snapshots.js';
 import { listSnapshots, type SnapshotRow, type StackSummary } from '../../store/index.js';
 import { type Call, Reply, type Route } from '../route.js';
+import { listOf, wrapped } from '../schema.js';
+import * as bodies from './bodies.js';
 import { heatTime, STACK } from './format.js';
+import * as shapes from './shapes.js';
 
 const SNAPSHOTS = `${STACK}/snapshots`;
 
@@ -27,10 +30,12 @@ export const snapshotRoutes: Route[] = [
     method: 'POST',
     path: SNAPSHOTS,
     summary: 'Takes a snapshot',
+    body: bodies.NEW_SNAPSHOT,
+    replies: { 200: shapes.SNAPSHOT },
     role: 'member',
     async handle(call) {
       const stack = await call.stack();
-      const id = await call.runtime.engine.snapshot(await call.caller(), stack, call.body.text('name') ?? null);
+      const id = await call.runtime.engine.snapshot(await call.caller(stack), stack, call.body.text('name') ?? null);
       return snapshotDocument(call, stack, await requireSnapshot(call.runtime, stack, id));
     },
   },
@@ -38,6 +43,7 @@ export const snapshotRoutes: Route[] = [
     method: 'GET',
     path: SNAPSHOTS,
     summary: "Lists a stack's snapshots",
+    replies: { 200: wrapped('snapshots', listOf(shapes.SNAPSHOT)) },
     role: 'reader',
     async handle(call) {
       const stack = await call.stack();
@@ -49,6 +55,7 @@ export const snapshotRoutes: Route[] = [
     method: 'GET',
     path: `${SNAPSHOTS}/:snapshot`,
     summary: 'Shows a snapshot',
+    replies: { 200: wrapped('snapshot', shapes.SNAPSHOT) },
     role: 'reader',
     async handle(call) {
       const stack = await call.stack();
@@ -65,10 +72,11 @@ export const snapshotRoutes: Route[] = [
     method: 'DELETE',
     path: `${SNAPSHOTS}/:snapshot`,
     summary: 'Deletes a snapshot',
+    replies: { 204: null },
     role: 'member',
     async handle(call) {
       const stack = await call.stack();
-      await deleteSnapshot(call.runtime, await call.caller(), stack, call.parameter('snapshot'));
+      await deleteSnapshot(call.runtime, await call.caller(stack), stack, call.parameter('snapshot'));
       return new Reply(204);
     },
   },
@@ -76,11 +84,12 @@ export const snapshotRoutes: Route[] = [
     method: 'POST',
     path: `${SNAPSHOTS}/:snapshot/restore`,
     summary: 'Returns a stack to a snapshot',
+    replies: { 202: null },
     role: 'member',
     async handle(call) {
       const { engine } = call.runtime;
       const request = await restoreRequest(call.runtime, await call.stack(), call.parameter('snapshot'));
-      const caller = await call.caller();
+      const caller = await call.caller(request.stack);
       await engine.apply(caller, request, await engine.plan(caller, request));
       return new Reply(202);
     },

@@ -5,7 +5,10 @@ import type { SoftwareConfigRow } from '../../store/index.js';
 import { conformProperties, schemasOf, toPlain, type ValueMap } from '../../template/index.js';
 import { badRequest, Fault, forbidden } from '../fault.js';
 import { type Call, Reply, type Route } from '../route.js';
+import { listOf, wrapped } from '../schema.js';
+import * as bodies from './bodies.js';
 import { heatTime } from './format.js';
+import * as shapes from './shapes.js';
 
 const SCHEMAS = schemasOf({ ...configProperties, name: prop.string('Its name.'), config: prop.any('The config.') });
 
@@ -73,15 +76,25 @@ export const softwareConfigRoutes: Route[] = [
     method: 'GET',
     path: '/software_configs',
     summary: 'Lists software configs',
+    replies: { 200: wrapped('software_configs', listOf(shapes.CONFIG)) },
     role: 'reader',
     query: ['limit', 'marker', 'global_tenant'],
     handle: list,
   },
-  { method: 'POST', path: '/software_configs', summary: 'Stores a software config', role: 'member', handle: create },
+  {
+    method: 'POST',
+    path: '/software_configs',
+    summary: 'Stores a software config',
+    body: bodies.NEW_CONFIG,
+    replies: { 200: wrapped('software_config', shapes.CONFIG) },
+    role: 'member',
+    handle: create,
+  },
   {
     method: 'GET',
     path: '/software_configs/:config',
     summary: 'Shows a software config',
+    replies: { 200: wrapped('software_config', shapes.CONFIG) },
     role: 'reader',
     handle: async (call) => configDocument(call, await requireConfig(call, call.parameter('config'))),
   },
@@ -89,6 +102,7 @@ export const softwareConfigRoutes: Route[] = [
     method: 'DELETE',
     path: '/software_configs/:config',
     summary: 'Deletes a software config',
+    replies: { 204: null },
     role: 'member',
     async handle(call) {
       const { id } = await requireConfig(call, call.parameter('config'));

@@ -1,6 +1,9 @@
 // Creating, updating and deleting stacks.
 import { type Call, Reply, type Route } from '../route.js';
+import { wrapped } from '../schema.js';
+import * as bodies from './bodies.js';
 import { link, STACK } from './format.js';
+import * as shapes from './shapes.js';
 import { programOf, settingsOf, stackNameOf } from './submission.js';
 
 async function create(call: Call): Promise<Reply> {
@@ -17,7 +20,7 @@ async function update(call: Call, isPatch: boolean): Promise<Reply> {
   const { engine } = call.runtime;
   const [stack, settings] = [await call.stack(), settingsOf(call)];
   const request = { name: stack.name, stack, program: await programOf(call, isPatch ? stack : undefined) };
-  const caller = await call.caller();
+  const caller = await call.caller(stack);
   await engine.apply(caller, request, await engine.plan(caller, request), {
     ...settings,
     tags: settings.tags ?? (isPatch ? undefined : []),
@@ -26,11 +29,21 @@ async function update(call: Call, isPatch: boolean): Promise<Reply> {
 }
 
 export const stackChangeRoutes: Route[] = [
-  { method: 'POST', path: '/stacks', summary: 'Creates a stack', role: 'member', handle: create },
+  {
+    method: 'POST',
+    path: '/stacks',
+    summary: 'Creates a stack',
+    body: bodies.CREATE,
+    replies: { 201: wrapped('stack', shapes.STACK) },
+    role: 'member',
+    handle: create,
+  },
   {
     method: 'PUT',
     path: STACK,
     summary: 'Updates a stack to a new goal',
+    body: bodies.UPDATE,
+    replies: { 202: null },
     role: 'member',
     handle: (call) => update(call, false),
   },
@@ -38,6 +51,8 @@ export const stackChangeRoutes: Route[] = [
     method: 'PATCH',
     path: STACK,
     summary: 'Updates a stack, keeping what is left out',
+    body: bodies.UPDATE,
+    replies: { 202: null },
     role: 'member',
     handle: (call) => update(call, true),
   },
@@ -45,10 +60,11 @@ export const stackChangeRoutes: Route[] = [
     method: 'DELETE',
     path: STACK,
     summary: 'Deletes a stack',
+    replies: { 204: null },
     role: 'member',
     async handle(call) {
       const stack = await call.stack();
-      await call.runtime.engine.delete(await call.caller(), stack);
+      await call.runtime.engine.delete(await call.caller(stack), stack);
       return new Reply(204);
     },
   },

@@ -3,8 +3,11 @@ import { exportResources, type Layout, nodeOf, type Output, readLayout, readOutp
 import { unpackTags } from '../../store/index.js';
 import { fromPlain, isMap, MASK, mask, Secret, type Value, type ValueMap } from '../../template/index.js';
 import { Fault } from '../fault.js';
+import { isGlobal, ownEnvironment } from '../global-environment.js';
 import type { Call, Route } from '../route.js';
+import { listOf, mapOf, type Schema, text, wrapped } from '../schema.js';
 import { outputDocument, STACK } from './format.js';
+import * as shapes from './shapes.js';
 import { OWN_FILES } from './submission.js';
 
 async function layoutOf(call: Call): Promise<Layout> {
@@ -25,7 +28,7 @@ export function templateDocument({ template, goal }: Layout): Value {
 }
 
 export function environmentDocument({ program, parameters, goal }: Layout): ValueMap {
-  const document = new Map(program.root?.environment.document);
+  const document = ownEnvironment(program);
   const hidden = program.hiddenParameterNames;
   const masked = (given: Value | undefined): ValueMap =>
     new Map(
@@ -44,7 +47,9 @@ export function filesDocument({ program: { goal, hiddenParameterNames } }: Layou
   const own: readonly string[] = Object.values(OWN_FILES);
   const holdsSecret = (name: string, text: string): boolean =>
     environments.includes(name) && [...hiddenParameterNames].some((hidden) => text.includes(hidden));
-  return new Map([...files].filter(([name, text]) => !own.includes(name) && !holdsSecret(name, text)));
+  return new Map(
+    [...files].filter(([name, text]) => !own.includes(name) && !isGlobal(name) && !holdsSecret(name, text)),
+  );
 }
 
 async function outputsOf(call: Call, wanted: (key: string) => boolean): Promise<Output[]> {
@@ -85,21 +90,27 @@ async function exportStack(call: Call): Promise<object> {
   };
 }
 
-const reading = (part: string, summary: string, handle: Route['handle']): Route => ({
+const reading = (part: string, summary: string, reply: Schema, handle: Route['handle']): Route => ({
   method: 'GET',
   path: `${STACK}/${part}`,
   summary,
   role: 'reader',
+  replies: { 200: reply },
   handle,
 });
 
 export const stackContentRoutes: Route[] = [
-  reading('template', "Gives a stack's template", async (call) => templateDocument(await layoutOf(call))),
-  reading('environment', "Gives a stack's environment", async (call) => environmentDocument(await layoutOf(call))),
-  reading('files', "Gives a stack's files", async (call) => filesDocument(await layoutOf(call))),
-  reading('outputs', "Lists a stack's outputs", async (call) => ({
+  reading('template', "Gives a stack's template", mapOf(), async (call) => templateDocument(await layoutOf(call))),
+  reading('environment', "Gives a stack's environment", shapes.ENVIRONMENT, async (call) =>
+    environmentDocument(await layoutOf(call)),
+  ),
+  reading('files', "Gives a stack's files", mapOf(text()), async (call) => filesDocument(await layoutOf(call))),
+  reading('outputs', "Lists a stack's outputs", wrapped('outputs', listOf(shapes.OUTPUT)), async (call) => ({
     outputs: (await outputsOf(call, () => false)).map((output) => outputDocument(output, false)),
   })),
-  reading('outputs/:key', 'Shows an output', showOutput),
-  { ...reading('export', 'Describes a stack and its resources in one document', exportStack), role: 'member' },
+  reading('outputs/:key', 'Shows an output', wrapped('output', shapes.OUTPUT), showOutput),
+  {
+    ...reading('export', 'Describes a stack and its resources in one document', shapes.EXPORT, exportStack),
+    role: 'member',
+  },
 ];

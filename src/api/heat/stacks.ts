@@ -13,7 +13,9 @@ import {
 } from '../../store/index.js';
 import { badRequest, forbidden, notFound } from '../fault.js';
 import { type Call, type Method, Reply, type Route } from '../route.js';
+import { wrapped } from '../schema.js';
 import { heatTime, link, outputDocument, STACK, splitStatuses } from './format.js';
+import * as shapes from './shapes.js';
 
 const SORT_KEYS: Record<string, StackSortKey> = {
   stack_name: 'name',
@@ -57,21 +59,28 @@ export function stackDocument(call: Call, stack: StackSummary): object {
 function filterOf({ query, principal, service }: Call): StackFilter {
   const isGlobal = query.boolean('global_tenant') ?? false;
   if (isGlobal && principal.role !== 'admin') throw forbidden("Listing every project's stacks needs the role admin.");
+  const [keepsFailure, timeout] = [query.boolean('disable_rollback'), query.integer('timeout_mins')];
   const either = (...names: string[]): string[] => names.flatMap((name) => query.texts(name));
   return {
-    projectId: isGlobal ? undefined : principal.projectId,
+    projectId: isGlobal || (principal.role === 'admin' && query.value('tenant')) ? undefined : principal.projectId,
     oneOf: {
       ...splitStatuses(either('status', 'stack_status'), either('action', 'stack_action')),
       id: query.texts('id'),
       name: either('name', 'stack_name'),
-      projectId: query.texts('tenant'),
+      projectId: either('tenant', 'stack_user_project_id'),
+      reason: query.texts('stack_status_reason'),
+      rollback: keepsFailure === undefined ? [] : [Number(!keepsFailure)],
+      timeoutMinutes: timeout === undefined ? [] : [timeout],
       userName: either('username', 'stack_owner'),
       parentId: either('owner_id', 'parent'),
     },
     tags: query.tags('tags'),
     anyTags: query.tags('tags_any'),
     notTags: query.tags('not_tags'),
-    notAnyTags: [...(query.tags('not_tags_any') ?? []), ...(query.boolean('show_hidden') ? [] : service.hiddenTags)],
+    notAnyTags: [
+      ...(query.tags('not_tags_any') ?? []),
+      ...(query.boolean('show_hidden') ? [] : service.config.hidden_stack_tags),
+    ],
     deleted: query.boolean('show_deleted'),
     nested: query.boolean('show_nested'),
   };
@@ -116,6 +125,7 @@ function lookup(method: Method, rest = ''): Route {
     method,
     path: `/stacks/:name${rest}`,
     summary: "Redirects from a stack's name, id or ARN to its address",
+    replies: { 302: null },
     role: 'reader',
     async handle(call) {
       const { db } = call.runtime.store;
@@ -129,13 +139,14 @@ function lookup(method: Method, rest = ''): Route {
 }
 
 const LIST_QUERY =
-  'id name status action tenant username owner_id limit marker sort_keys sort_dir show_deleted show_nested show_hidden tags tags_any not_tags not_tags_any global_tenant with_count';
+  'id name status action tenant username owner_id limit marker sort_keys sort_dir show_deleted show_nested show_hidden tags tags_any not_tags not_tags_any global_tenant with_count stack_name stack_status stack_action stack_status_reason stack_owner stack_user_project_id parent disable_rollback timeout_mins';
 
 export const stackRoutes: Route[] = [
   {
     method: 'GET',
     path: '/stacks',
     summary: 'Lists stacks',
+    replies: { 200: shapes.STACK_LIST },
     role: 'reader',
     query: LIST_QUERY.split(' '),
     handle: list,
@@ -144,12 +155,21 @@ export const stackRoutes: Route[] = [
     method: 'GET',
     path: '/stacks/detail',
     summary: 'Lists stacks in detail',
+    replies: { 200: shapes.STACK_LIST },
     role: 'reader',
     handle: async (call) => ({
       stacks: (await listStacks(call.runtime.store.db, filterOf(call))).map((stack) => stackDocument(call, stack)),
     }),
   },
-  { method: 'GET', path: STACK, summary: 'Shows a stack', role: 'reader', query: ['resolve_outputs'], handle: show },
+  {
+    method: 'GET',
+    path: STACK,
+    summary: 'Shows a stack',
+    replies: { 200: wrapped('stack', shapes.STACK) },
+    role: 'reader',
+    query: ['resolve_outputs'],
+    handle: show,
+  },
   ...(['GET', 'POST', 'PUT', 'PATCH', 'DELETE'] as const).map((method) => lookup(method)),
   ...['resources', 'events', 'template', 'actions', 'environment', 'files', 'outputs'].map((part) =>
     lookup('GET', `/${part}`),

@@ -1,11 +1,14 @@
 // From the body of a create, update, preview or validate request to a goal.
 import { type ApplyOptions, Program, Refusal } from '../../engine/index.js';
-import { completeBundle } from '../../loader/index.js';
+import { completeBundle, type Fetch } from '../../loader/index.js';
 import type { StackSummary } from '../../store/index.js';
 import { type Bundle, isMap, locate, type Problem, stringifyJson, type Value } from '../../template/index.js';
 import { badRequest } from '../fault.js';
+import { allowedFetch } from '../fetch.js';
 import type { Fields } from '../fields.js';
+import { ownEnvironment, withGlobal } from '../global-environment.js';
 import type { Call } from '../route.js';
+import { containerFiles } from './files-container.js';
 
 /** The names under which a request's own parts stand among its files. */
 export const OWN_FILES = {
@@ -19,12 +22,12 @@ function textOf(name: string, value: Value): string {
   return typeof value === 'string' ? value : stringifyJson(value);
 }
 
-async function templateText({ body, service }: Call): Promise<string | undefined> {
+async function templateText(body: Fields, fetch: Fetch): Promise<string | undefined> {
   const template = body.value('template');
   if (template !== undefined) return textOf('template', template);
   const url = body.text('template_url');
   if (url === undefined) return undefined;
-  return service.fetchText(url).catch((error) => {
+  return fetch(url).catch((error) => {
     throw badRequest(`Could not retrieve template: ${error.message}`);
   });
 }
@@ -34,8 +37,9 @@ function filesOf(body: Fields): [string, string][] {
 }
 
 /** What a PATCH starts from: the stack's files, and its environments merged into one that gives no parameters. */
-function keptBundle({ goal: { bundle }, root }: Program): Bundle {
-  const environment = new Map(root?.environment.document);
+function keptBundle(program: Program): Bundle {
+  const { bundle } = program.goal;
+  const environment = ownEnvironment(program);
   for (const section of ['parameters', 'parameter_merge_strategies']) environment.delete(section);
   const files = new Map(bundle.files).set(OWN_FILES.earlier, stringifyJson(environment));
   files.delete(OWN_FILES.environment);
@@ -45,13 +49,13 @@ function keptBundle({ goal: { bundle }, root }: Program): Bundle {
 /** With `patched`, what the body leaves out stays as that stack has it. */
 export async function programOf(call: Call, patched?: StackSummary): Promise<Program> {
   const { body, runtime, service } = call;
-  if (body.value('files_container') !== undefined)
-    throw badRequest('"files_container" is not supported. Send the files in "files".');
+  const maxBytes = service.config.limits.body_bytes;
+  const fetch = allowedFetch(service.config.fetch, maxBytes);
   const earlier = patched && (await runtime.engine.host.programs.load(patched.rootId, patched.goalId));
   const kept = earlier && keptBundle(earlier);
-  const files = new Map([...(kept?.files ?? []), ...filesOf(body)]);
+  const files = new Map([...(kept?.files ?? []), ...(await containerFiles(call, patched)), ...filesOf(body)]);
 
-  const text = await templateText(call);
+  const text = await templateText(body, fetch);
   const template = text === undefined ? kept?.template : OWN_FILES.template;
   if (template === undefined) throw badRequest('No template specified');
   if (text !== undefined) files.set(template, text);
@@ -65,16 +69,21 @@ export async function programOf(call: Call, patched?: StackSummary): Promise<Pro
   const environments = [...(kept?.environments ?? []), ...(inline === undefined ? named : [OWN_FILES.environment])];
 
   const problems: Problem[] = [];
-  const bundle = await completeBundle(
-    { template, environments, files, links: kept?.links },
-    service.fetchText,
-    (problem) => problems.push(problem),
+  const bundle = await completeBundle({ template, environments, files, links: kept?.links }, fetch, (problem) =>
+    problems.push(problem),
   );
   const errors = problems.filter(({ severity }) => severity === 'error');
   if (errors.length > 0)
     throw new Refusal('invalid', errors.map(({ message }) => message).join('\n'), locate(errors, bundle.files));
 
-  const program = new Program({ bundle, parameters: body.map('parameters') ?? new Map() });
+  // Patches could otherwise pile files up without end.
+  if ([...bundle.files.values()].reduce((sum, { length }) => sum + length, 0) > 2 * maxBytes)
+    throw new Refusal('limit', `The template and its files pass the limit of ${2 * maxBytes} characters.`);
+
+  const program = new Program({
+    bundle: withGlobal(service.globalEnvironment, bundle),
+    parameters: body.map('parameters') ?? new Map(),
+  });
   const cleared = body.texts('clear_parameters');
   if (earlier)
     program.keepParameters(new Map([...earlier.givenParameters].filter(([name]) => !cleared.includes(name))));
@@ -87,12 +96,14 @@ export function settingsOf({ body, service }: Call): ApplyOptions {
     tags: body.tags('tags'),
     timeoutMinutes: body.integer('timeout_mins') || undefined,
     rollback: keepsFailure === undefined ? undefined : !keepsFailure,
-    maxStacks: service.maxStacksPerProject,
+    maxStacks: service.config.limits.stacks_per_project,
     failLate: true,
   };
 }
 
 export function stackNameOf({ body }: Call): string {
+  if (body.value('adopt_stack_data') !== undefined)
+    throw new Refusal('not-supported', 'Adopting a stack is not supported.');
   const name = body.text('stack_name');
   if (name === undefined) throw badRequest('No stack name specified');
   if (body.value('converge') !== undefined)

@@ -1,8 +1,10 @@
-// What the service can do: resource types, template versions and functions.
+// The resource types and their schemas.
+import { RE2JS } from 're2js';
 import type { KnownType } from '../../engine/index.js';
 import type { Constraint, PropertySchema, PropertySchemas } from '../../template/index.js';
-import { notFound } from '../fault.js';
+import { badRequest, notFound } from '../fault.js';
 import type { Call, Route } from '../route.js';
+import * as shapes from './shapes.js';
 
 export function hotConstraint(constraint: Constraint): object {
   const { kind, description } = constraint;
@@ -50,12 +52,36 @@ export function requireType(call: Call): KnownType {
   return type;
 }
 
-function listTypes({ runtime, query }: Call): object {
+export async function isAvailable(call: Call, { handlers: { service } }: KnownType): Promise<boolean> {
+  return !service || (await call.caller()).cloud.hasService(service);
+}
+
+const MAX_PATTERN_SIZE = 500;
+
+/** As in Heat, the pattern must match at a name's start, and one that is not valid matches nothing. */
+function nameTest(source: string): (name: string) => boolean {
+  const tooLarge = badRequest(`"name" must be a regular expression of at most ${MAX_PATTERN_SIZE} steps.`);
+  if (source.length > MAX_PATTERN_SIZE) throw tooLarge;
+  let pattern: RE2JS;
+  try {
+    pattern = RE2JS.compile(source);
+  } catch {
+    return () => false;
+  }
+  if (pattern.programSize() > MAX_PATTERN_SIZE) throw tooLarge;
+  return (name) => pattern.matcher(name).lookingAt();
+}
+
+async function listTypes(call: Call): Promise<object> {
+  const { runtime, query } = call;
   const support = query.oneOf('support_status', ['UNKNOWN', 'SUPPORTED', 'DEPRECATED', 'UNSUPPORTED', 'HIDDEN']);
-  const name = query.text('name') ?? '';
-  const types = [...runtime.catalog.types.values()].filter(
-    (type) => type.handlers.type.includes(name) && (!support || supportOf(type) === support),
-  );
+  const isNamed = nameTest(query.text('name') ?? '');
+  const types: KnownType[] = [];
+  // No type is tied to a release of Heat, so none has the `version` that is asked for.
+  for (const type of query.text('version') ? [] : runtime.catalog.types.values()) {
+    const isWanted = isNamed(type.handlers.type) && (!support || supportOf(type) === support);
+    if (isWanted && (await isAvailable(call, type))) types.push(type);
+  }
   const isDescribed = query.boolean('with_description');
   return {
     resource_types: types.map(({ handlers: { type, description } }) =>
@@ -64,20 +90,21 @@ function listTypes({ runtime, query }: Call): object {
   };
 }
 
+export function attributeDocuments({ handlers }: KnownType): Map<string, { description?: string; type?: string }> {
+  const declared = Object.entries(handlers.attributes ?? {});
+  return new Map<string, { description?: string; type?: string }>([
+    ...declared.map(([name, { kind, description }]) => [name, { description, type: kind }] as const),
+    ['show', { description: "The cloud's whole document for the resource.", type: 'map' }],
+  ]);
+}
+
 function showType(call: Call): object {
   const type = requireType(call);
   const { handlers, schemas } = type;
-  const attributes = Object.entries(handlers.attributes ?? {}).map(([name, { kind, description }]) => [
-    name,
-    { description, type: kind },
-  ]);
   return {
     resource_type: handlers.type,
     properties: schemaDocuments(schemas),
-    attributes: {
-      ...Object.fromEntries(attributes),
-      show: { description: "The cloud's whole document for the resource.", type: 'map' },
-    },
+    attributes: attributeDocuments(type),
     support_status: {
       status: supportOf(type),
       message: handlers.deprecated ?? null,
@@ -93,14 +120,16 @@ export const typeRoutes: Route[] = [
     method: 'GET',
     path: '/resource_types',
     summary: 'Lists the resource types',
+    replies: { 200: shapes.TYPE_LIST },
     role: 'reader',
-    query: ['name', 'support_status', 'with_description'],
+    query: ['name', 'version', 'support_status', 'with_description'],
     handle: listTypes,
   },
   {
     method: 'GET',
     path: '/resource_types/:type',
     summary: "Gives a type's schema",
+    replies: { 200: shapes.TYPE },
     role: 'reader',
     query: ['with_description'],
     handle: showType,

@@ -1,4 +1,4 @@
-import { invalid, type Layout, type PlannedStack, validate } from '../../engine/index.js';
+import { invalid, type Layout, type Plan, type PlannedStack, validate } from '../../engine/index.js';
 import {
   type Constraint,
   hasUnknown,
@@ -9,9 +9,13 @@ import {
   type ParameterType,
   type Value,
 } from '../../template/index.js';
+import { badRequest } from '../fault.js';
 import type { Call, Route } from '../route.js';
+import * as bodies from './bodies.js';
+import * as shapes from './shapes.js';
 import { environmentDocument } from './stack-contents.js';
 import { programOf } from './submission.js';
+import { isAvailable } from './types.js';
 
 export const CFN_TYPES: Record<ParameterType, string> = {
   string: 'String',
@@ -84,11 +88,29 @@ function nestedDocuments({ layout, items }: PlannedStack): object {
   return nested.length > 0 ? { NestedParameters: new Map(nested) } : {};
 }
 
+/** Heat's code for a type whose service the cloud lacks. */
+const NO_SERVICE = '99001';
+
+async function checkServices(call: Call, plan: Plan): Promise<void> {
+  for (const name of new Set(Array.from(plan.items(), ({ item }) => item.resolvedType))) {
+    const type = call.runtime.catalog.types.get(name);
+    if (type && !(await isAvailable(call, type)))
+      throw badRequest(
+        `HEAT-E${NO_SERVICE} ${name} needs the ${type.handlers.service} service, which this cloud lacks.`,
+      );
+  }
+}
+
 async function validateTemplate(call: Call): Promise<object> {
   const isDeep = call.query.boolean('show_nested');
+  const ignored = call.query.tags('ignore_errors') ?? [];
+  const unknown = ignored.filter((code) => code !== NO_SERVICE);
+  if (unknown.length > 0)
+    throw badRequest(`Invalid codes in ignore_errors: ${unknown.join(', ')}. Allowed: ${NO_SERVICE}.`);
   const plan = await validate(call.runtime.catalog, await programOf(call));
   const { layout } = plan.root;
   if (!plan.isValid || !layout) throw invalid(plan);
+  if (ignored.length === 0) await checkServices(call, plan);
   return {
     ...layoutDocument(layout),
     ...(isDeep && nestedDocuments(plan.root)),
@@ -101,8 +123,10 @@ export const validateRoutes: Route[] = [
     method: 'POST',
     path: '/validate',
     summary: 'Checks a template, and describes its parameters',
+    body: bodies.TEMPLATE,
+    replies: { 200: shapes.VALIDATION },
     role: 'reader',
-    query: ['show_nested'],
+    query: ['show_nested', 'ignore_errors'],
     handle: validateTemplate,
   },
 ];

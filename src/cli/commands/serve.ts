@@ -1,37 +1,25 @@
-import { noAuthentication } from '../../api/auth.js';
-import { buildServer } from '../../api/server.js';
-import { Runtime } from '../../runtime/index.js';
-import { loadPlugins } from '../../runtime/plugins.js';
-import type { Address, CommonFlags } from '../options.js';
-import { notice } from '../output.js';
+import { type Address, addressText } from '../../api/address.js';
+import { type Config, readConfig } from '../../api/config.js';
+import { startService } from '../../api/service.js';
+import type { CommonFlags } from '../options.js';
+import { printJson } from '../output.js';
 import { untilStopped } from '../until-stopped.js';
 
-const TAKEOVER_MS = 2000;
+interface ServeFlags extends CommonFlags {
+  readonly listen?: Address;
+  readonly auth?: Config['auth'];
+  readonly publicUrl?: string;
+  readonly config?: string;
+}
 
-export async function serve(
-  flags: CommonFlags & { listen?: Address; auth?: string; publicUrl?: string },
-): Promise<void> {
-  const { listen = { host: '127.0.0.1', port: 8004 }, publicUrl } = flags;
-  if (flags.auth !== 'none') throw new Error('Give --auth none.');
-  if (!/^(localhost|127(\.\d+){3}|::1)$/.test(listen.host)) throw new Error('--auth none listens on loopback only.');
-  const onError = (error: unknown): void => notice(`error: ${(error as Error).stack}`);
-  await using runtime = await Runtime.open({ state: flags.state, plugins: await loadPlugins(flags.plugins), onError });
-  const credential = runtime.clouds.configured(flags.cloud) ?? { kind: 'sandbox' };
-  if (credential.kind === 'sandbox') notice('Using the sandbox, a simulated cloud.');
-  await runtime.clouds.caller(credential);
-
-  const fetchText = (): Promise<string> => Promise.reject(new Error('This service fetches no URL.'));
-  const service = { runtime, hiddenTags: ['data-processing-cluster'], maxStacksPerProject: undefined, fetchText };
-  const server = buildServer({
-    service,
-    authenticate: noAuthentication(runtime, credential),
-    publicUrl,
-    maxBodyBytes: 64 * 2 ** 20,
+export async function serve(flags: ServeFlags): Promise<void> {
+  const { listen, auth, cloud, state, plugins, publicUrl } = flags;
+  const fromFlags = { listen: listen && addressText(listen), auth, cloud, state, plugins, public_url: publicUrl };
+  await using service = await startService({
+    ...(flags.config && (await readConfig(flags.config))),
+    ...Object.fromEntries(Object.entries(fromFlags).filter(([, value]) => value !== undefined)),
   });
   const stopped = untilStopped();
-  notice(`Listening on ${await server.listen(listen)}`);
-  const takeover = setInterval(() => runtime.engine.host.resumeUnattended().catch(onError), TAKEOVER_MS);
+  if (flags.json) printJson({ url: service.url });
   await stopped;
-  clearInterval(takeover);
-  await server.close();
 }

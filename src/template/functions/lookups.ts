@@ -70,7 +70,8 @@ export const getAttrOrAll = attributeReader(listOf('[resource, attribute, key or
 export const cfnGetAtt = attributeReader(listOf('[resource, attribute]', 2), false);
 
 export const getFile: TemplateFunction = {
-  description: 'Gives the text of a file.',
+  // OpenStack's interoperability tests compare this sentence.
+  description: 'A function for including a file inline.',
   apply: whole((argument, { scope }) => {
     const name = asText(argument, 'the name of the file');
     const text = scope.file(name);

@@ -1,0 +1,29 @@
+import { Refusal } from '../engine/index.js';
+import { busyRoots, type Store } from '../store/index.js';
+
+/** Holds each project to its number of operations at once. */
+export class Admission {
+  /** By request: operations that are let in, but may not be in the store yet. */
+  private readonly starting = new Map<object, { projectId: string; stackId: string }>();
+
+  constructor(
+    private readonly store: Store,
+    private readonly limit: number,
+  ) {}
+
+  /** An operation that takes the place of its stack's running one is always let in. */
+  async admit(request: object, projectId: string, stackId: string): Promise<void> {
+    const busy = new Set(await busyRoots(this.store.db, projectId));
+    for (const other of this.starting.values()) if (other.projectId === projectId) busy.add(other.stackId);
+    if (busy.size >= this.limit && !busy.has(stackId))
+      throw new Refusal(
+        'limit',
+        `The project has reached its limit of ${this.limit} operations at once. Wait for one to end.`,
+      );
+    this.starting.set(request, { projectId, stackId });
+  }
+
+  release(request: object): void {
+    this.starting.delete(request);
+  }
+}

@@ -1,0 +1,75 @@
+// Sets up the kind of authentication that the configuration asks for.
+import type { Logger } from 'pino';
+import type { Credential, Variables } from '../../runtime/clouds.js';
+import type { Runtime } from '../../runtime/index.js';
+import type { Config, NamedToken } from '../config.js';
+import { Grants } from './grants.js';
+import { keystoneAuthentication } from './keystone.js';
+import { Logins } from './logins.js';
+import { isLoopback, noAuthentication } from './none.js';
+import type { Authenticator } from './principal.js';
+import { tokenAuthentication } from './token.js';
+
+export interface Authentication {
+  readonly kind: NonNullable<Config['auth']>;
+  readonly authenticate: Authenticator;
+  /** For the header WWW-Authenticate. */
+  readonly challenge?: string;
+  readonly grants?: Grants;
+  close?(): Promise<void>;
+}
+
+interface Setting {
+  readonly runtime: Runtime;
+  readonly config: Config;
+  readonly log: Logger;
+  readonly env: Variables;
+  /** Where the service listens. */
+  readonly host: string;
+}
+
+async function withKeystone(
+  { runtime, config, log }: Setting,
+  account: Credential | undefined,
+): Promise<Authentication> {
+  const { auth_url, cache_seconds, roles, application_credentials: applicationCredentials } = config.keystone;
+  if (!account && !auth_url)
+    throw new Error('--auth keystone needs a Keystone. Give --cloud, or set OS_AUTH_URL or keystone.auth_url.');
+  const cloud = account ? await runtime.clouds.configOf(account) : { name: 'keystone', auth: {} };
+  // Keystone lets no other kind of login use a trust.
+  const trustee =
+    account && cloud.auth.password && !cloud.auth.application_credential_secret
+      ? { credential: account, userId: (await runtime.clouds.caller(account)).userId }
+      : undefined;
+  if (!trustee) log.info('The service has no user with a password, so it uses no trusts.');
+  const logins = new Logins(auth_url ? { ...cloud, auth: { auth_url } } : cloud, cache_seconds);
+  const onError = (err: unknown): void => log.warn({ err }, 'a credential could not be deleted yet');
+  const grants = new Grants(runtime, logins, { trustee, applicationCredentials, onError });
+  return {
+    kind: 'keystone',
+    authenticate: keystoneAuthentication({ runtime, logins, grants, roles }),
+    challenge: `Keystone uri="${logins.cloud.auth.auth_url}"`,
+    grants,
+    close: () => grants.settled().then(() => logins.close()),
+  };
+}
+
+export async function startAuthentication(setting: Setting): Promise<Authentication> {
+  const { runtime, config, log, env, host } = setting;
+  const configured = runtime.clouds.configured(config.cloud);
+  const fromVariable: NamedToken[] = env.CONVECT_TOKEN
+    ? [{ name: 'admin', role: 'admin', token: env.CONVECT_TOKEN }]
+    : [];
+  const tokens = [...config.tokens, ...fromVariable];
+  const hasKeystone = configured?.kind === 'named' || config.keystone.auth_url !== undefined;
+  const kind = config.auth ?? (tokens.length > 0 ? 'token' : hasKeystone ? 'keystone' : 'none');
+  if (kind === 'none' && !isLoopback(host))
+    throw new Error(`--auth none listens on loopback only, not on ${host}. Give --auth keystone or --auth token.`);
+  const account = configured ?? { kind: 'sandbox' };
+  if ((kind === 'keystone' ? configured : account)?.kind === 'sandbox')
+    log.warn('Using the sandbox, a simulated cloud.');
+  if (kind === 'keystone') return withKeystone(setting, configured);
+  if (kind === 'token') return { kind, authenticate: await tokenAuthentication(runtime, account, tokens) };
+  await runtime.clouds.caller(account);
+  return { kind, authenticate: noAuthentication(runtime, account, config.public_url) };
+}

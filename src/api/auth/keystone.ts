@@ -1,0 +1,124 @@
+// `--auth keystone`: each caller acts as themselves, in the project of their token.
+import type { IncomingHttpHeaders } from 'node:http';
+import type { Caller } from '../../engine/index.js';
+import type { Login } from '../../openstack/index.js';
+import { type Credential, DEAD_GRANT, type Home } from '../../runtime/clouds.js';
+import type { Runtime } from '../../runtime/index.js';
+import type { StackSummary } from '../../store/index.js';
+import type { Json } from '../../template/index.js';
+import type { Config } from '../config.js';
+import { badRequest, forbidden } from '../fault.js';
+import { type Grants, newestCredential } from './grants.js';
+import { isRefusedLogin, type Logins, unlessRefused, type Verified } from './logins.js';
+import {
+  type Authenticator,
+  headerOf,
+  invalidToken,
+  OWN_PROJECT,
+  type Principal,
+  ROLES,
+  type Role,
+} from './principal.js';
+
+const TOKEN_ENDED =
+  "The operation ran on its caller's token, which has ended, since Keystone gave the service no lasting credential. Repeat the request to carry on.";
+
+export interface KeystoneParts {
+  readonly runtime: Runtime;
+  readonly logins: Logins;
+  readonly grants: Grants;
+  readonly roles: Config['keystone']['roles'];
+}
+
+function roleOf(login: Login, names: KeystoneParts['roles']): Role {
+  const held = new Set(login.roles?.map(({ name }) => name.toLowerCase()));
+  const role = ROLES.findLast((each) => names[each].some((name) => held.has(name.toLowerCase())));
+  if (!role) throw forbidden(`This needs one of the roles ${ROLES.flatMap((each) => names[each]).join(', ')}.`);
+  // Where Keystone names an admin project, other projects' administrators rule only their own.
+  return role === 'admin' && login.is_admin_project === false ? 'member' : role;
+}
+
+class KeystonePrincipal implements Principal {
+  readonly user: string;
+  private readonly held: [id: string, rootId: string][] = [];
+
+  constructor(
+    private readonly parts: KeystoneParts,
+    private readonly own: Verified,
+    private readonly headers: IncomingHttpHeaders,
+    readonly projectId: string,
+    readonly role: Role,
+  ) {
+    this.user = own.login.user.name;
+  }
+
+  /** The admin's own token would make and look for things in the admin's own project, so it never serves for another. */
+  async caller(stack?: StackSummary): Promise<Caller> {
+    const { runtime, logins } = this.parts;
+    const projectId = stack?.projectId ?? this.projectId;
+    const { token, project, user } = this.own.login;
+    const { name, region_name: region } = logins.cloud;
+    const home: Home = { cloud: name, isSandbox: false, projectId, region };
+    const about = { projectId, userId: user.id, userName: user.name, region, home: home as unknown as Json };
+    const actingAs = (verified: Verified): Caller => ({
+      ...about,
+      cloud: verified.session,
+      credential: (stackId) => this.lastingCredential(verified, stackId) as Promise<Json>,
+    });
+    if (projectId === project.id) return actingAs(this.own);
+
+    const stored = stack && (await newestCredential(runtime, stack.rootId));
+    const cloud = stored && (await runtime.clouds.session(stored));
+    if (!(cloud && (await unlessRefused(cloud.identity())))) {
+      const rescoped = await unlessRefused(logins.logIn({ token, project_id: projectId }));
+      if (rescoped) return actingAs(rescoped);
+    }
+    if (!cloud) throw forbidden(`This needs a role in the project ${projectId}.`);
+    // Even a dead one serves for all that needs no cloud.
+    return { ...about, cloud, credential: async () => stored as Json };
+  }
+
+  private async lastingCredential(caller: Verified, stackId: string): Promise<Credential> {
+    const { grants, logins } = this.parts;
+    const grant = await grants.hold(caller, stackId).catch((error) => {
+      throw isRefusedLogin(error) ? invalidToken() : error;
+    });
+    if (grant) this.held.push([grant.id, stackId]);
+    return (
+      grant?.credential ??
+      (await this.handedOver(caller.login)) ?? {
+        kind: 'config',
+        config: logins.configOf({ token: caller.login.token }, TOKEN_ENDED),
+      }
+    );
+  }
+
+  private async handedOver({ user, project }: Login): Promise<Credential | undefined> {
+    const { logins } = this.parts;
+    const id = headerOf(this.headers, 'x-application-credential-id');
+    const secret = headerOf(this.headers, 'x-application-credential-secret');
+    if (!id && !secret) return undefined;
+    const auth = { application_credential_id: id, application_credential_secret: secret };
+    const handed = id && secret ? await unlessRefused(logins.logIn(auth)) : undefined;
+    if (handed?.login.user.id !== user.id || handed.login.project.id !== project.id)
+      throw badRequest(
+        "X-Application-Credential-Id and -Secret must be a working credential of the token's user and project.",
+      );
+    return { kind: 'config', config: logins.configOf(auth, DEAD_GRANT) };
+  }
+
+  release(): void {
+    for (const [id, rootId] of this.held) this.parts.grants.release(id, rootId);
+  }
+}
+
+export function keystoneAuthentication(parts: KeystoneParts): Authenticator {
+  return async (headers, project) => {
+    const own = await parts.logins.verify(headerOf(headers, 'x-auth-token'));
+    const role = roleOf(own.login, parts.roles);
+    const projectId = project === OWN_PROJECT ? own.login.project.id : project;
+    if (projectId !== own.login.project.id && role !== 'admin')
+      throw forbidden('The project in the URL is not that of the token.');
+    return new KeystonePrincipal(parts, own, headers, projectId, role);
+  };
+}

@@ -1,0 +1,43 @@
+// What the service does unasked: taking operations over, purging, and deleting credentials that were left behind.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { purgeDeletedStacks, purgeEvents } from '../store/index.js';
+import type { Grants } from './auth/grants.js';
+import type { Service } from './route.js';
+
+const TAKEOVER_MS = 2000;
+const TIDY_MS = 3_600_000;
+const DAY_MS = 86_400_000;
+
+async function purge({ runtime: { store }, config }: Service, log: Logger): Promise<void> {
+  const { deleted_stack_days: stackDays, event_days: eventDays } = config.purge;
+  const stacks = stackDays === null ? 0 : await purgeDeletedStacks(store.db, Date.now() - stackDays * DAY_MS);
+  const events = eventDays === null ? 0 : await purgeEvents(store.db, Date.now() - eventDays * DAY_MS);
+  if (stacks + events > 0) log.info({ stacks, events }, 'purged');
+}
+
+/** Each runs at once, and then from time to time. The result stops them. */
+export function startChores(
+  service: Service,
+  grants: Grants | undefined,
+  log: Logger,
+  onError: (error: unknown) => void,
+): () => Promise<void> {
+  const stopping = new AbortController();
+  const { signal } = stopping;
+  async function every(pause: number, chore: () => Promise<void> | undefined): Promise<void> {
+    while (!signal.aborted) {
+      await chore()?.catch(onError);
+      await sleep(pause, undefined, { signal }).catch(() => {});
+    }
+  }
+  const running = Promise.all([
+    every(TAKEOVER_MS, () => service.runtime.engine.host.resumeUnattended()),
+    every(TIDY_MS, () => purge(service, log)),
+    every(TIDY_MS, () => grants?.sweep()),
+  ]);
+  return async () => {
+    stopping.abort();
+    await running;
+  };
+}
