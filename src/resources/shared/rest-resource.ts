@@ -2,6 +2,7 @@
 import type { Change, Context, Document, Infer, Props, ReadContext, ResourceType } from '../../plugin/index.js';
 import { changedFieldsOf, fieldsOf } from './fields.js';
 import { idOf, markOf, onlyId } from './identity.js';
+import type { Marking } from './markings.js';
 import { makeOnce, whenAllowed } from './patience.js';
 import { outlookOf, type RestApi, RestItem, unwrapItem, wrap } from './rest-item.js';
 
@@ -22,6 +23,10 @@ export interface RestType<S extends Props> extends ResourceType<S> {
   envelope?(properties: Infer<S>): Document;
   /** Lists cannot be filtered by description, so a marked item is looked for by its name. */
   readonly foundByName?: boolean;
+  /** Another way to mark an item and to look for it. */
+  readonly marking?: Marking<Infer<S>>;
+  /** The collection's path, where it lies under another item. */
+  pathOf?(properties: Infer<S>): string;
 }
 
 const isEmpty = (value: unknown): boolean => value === undefined || (Array.isArray(value) && value.length === 0);
@@ -34,19 +39,32 @@ export function restResource<S extends Props>(
   declared: RestType<S>,
 ): ResourceType<S> & Required<Pick<ResourceType<S>, 'create' | 'update' | 'delete' | 'read'>> {
   type P = Infer<S>;
-  const { api, unsent = [], setters, adjust = (fields) => fields, envelope, foundByName, ...type } = declared;
+  const {
+    api,
+    unsent = [],
+    setters,
+    adjust = (fields) => fields,
+    envelope,
+    foundByName,
+    marking,
+    pathOf,
+    ...type
+  } = declared;
   const { collection } = api;
   const props = type.properties;
   const isField = (name: string): boolean => !unsent.includes(name) && !setters?.[name];
-  const itemOf = (context: ReadContext<P>): RestItem => new RestItem(api, context.cloud, idOf(context));
+  const apiOf = ({ properties }: ReadContext<P>): RestApi =>
+    pathOf ? { ...api, collection: { ...collection, path: pathOf(properties) } } : api;
+  const itemOf = (context: ReadContext<P>): RestItem => new RestItem(apiOf(context), context.cloud, idOf(context));
 
   async function look(context: ReadContext<P>): Promise<Document | undefined> {
+    if (marking) return marking.look(context, apiOf(context));
     const [name, mark] = [context.defaultName(), markOf(context)];
     const queries = foundByName
       ? [{ name: String(context.properties.name || name) }]
       : [{ description: mark }, ...('name' in props ? [{ name }] : [])];
     const service = context.cloud.service(api.service);
-    const path = collection.listPath ?? collection.path;
+    const path = collection.listPath ?? apiOf(context).collection.path;
     const lists = await Promise.all(queries.map((query) => service.list(path, collection.items, { query })));
     const matches = lists.flat().filter((item) => item.name === name || item.description === mark);
     return onlyId(matches) === undefined ? undefined : matches[0];
@@ -57,9 +75,12 @@ export function restResource<S extends Props>(
   }
 
   async function post(context: Context<P>, fields: Document): Promise<Document> {
-    const marked = fields.name === context.defaultName() ? fields : { ...fields, description: markOf(context) };
-    const body = { ...wrap(collection, marked), ...envelope?.(context.properties) };
-    const send = (): Promise<Document> => context.cloud.service(api.service).post(collection.path, body);
+    const described = fields.name === context.defaultName() ? fields : { ...fields, description: markOf(context) };
+    const body = {
+      ...wrap(collection, marking?.mark(fields, context) ?? described),
+      ...envelope?.(context.properties),
+    };
+    const send = (): Promise<Document> => context.cloud.service(api.service).post(apiOf(context).collection.path, body);
     return makeOnce(
       context,
       async () => unwrapItem(collection, await whenAllowed(context, outlookOf(api, 'create'), send)),
