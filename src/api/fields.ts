@@ -11,7 +11,10 @@ export class Fields {
 
   static ofQuery(query: URLSearchParams): Fields {
     if (query.size > MAX_REPEATS) throw badRequest(`A query has at most ${MAX_REPEATS} members.`);
-    const given = [...new Set(query.keys())].map((name) => [name, query.getAll(name).filter(Boolean)] as const);
+    // A client that follows a redirect adds its query again.
+    const given = [...new Set(query.keys())].map(
+      (name) => [name, [...new Set(query.getAll(name))].filter(Boolean)] as const,
+    );
     return new Fields(new Map(given.map(([name, values]) => [name, values.length > 1 ? values : (values[0] ?? null)])));
   }
 

@@ -31,7 +31,13 @@ export const exactly = (properties: Members, ...required: string[]): Schema => (
 });
 export const wrapped = (name: string, schema: Schema): Schema => object({ [name]: schema }, name);
 
-const ajv = new Ajv2020({ useDefaults: true, verbose: true, strict: false, validateSchema: false });
+const ajv = new Ajv2020({
+  useDefaults: true,
+  verbose: true,
+  strict: false,
+  validateSchema: false,
+  validateFormats: false,
+});
 
 function describe({ keyword, params, message, parentSchema }: ErrorObject): string {
   if (keyword === 'enum') return `must be one of ${params.allowedValues.join(', ')}.`;

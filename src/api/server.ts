@@ -24,11 +24,15 @@ const METHODS: readonly Method[] = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'];
 /** To receive a whole request. */
 const REQUEST_TIMEOUT_MS = 120_000;
 
+/** Given text, the server would add a charset to the type, which Heat's does not have. */
 function send(reply: FastifyReply, { status, body, location }: Reply): FastifyReply {
   if (location) reply.header('location', location);
   return body === undefined
     ? reply.code(status).send()
-    : reply.code(status).type('application/json').send(stringifyJson(body));
+    : reply
+        .code(status)
+        .type('application/json')
+        .send(Buffer.from(stringifyJson(body)));
 }
 
 export function buildServer({ service, authentication, metrics, log }: ServerParts): FastifyInstance {

@@ -1,6 +1,6 @@
 // Reading a stack: its resources, and the values that need evaluation.
 import { listStacks, type ResourceRow, resourcesOf, type StackSummary, type Store } from '../store/index.js';
-import { isUnknown, locate, ProblemError, type Value } from '../template/index.js';
+import { isUnknown, locate, type Problem, ProblemError, type Value } from '../template/index.js';
 import { messageOf, Refusal } from './errors.js';
 import type { Instance } from './instance.js';
 import type { Layout } from './layout.js';
@@ -15,6 +15,7 @@ export interface Output {
   /** Null if it failed or was not asked for. */
   readonly value: Value;
   readonly error?: string;
+  readonly failedIn?: Problem['failedIn'];
 }
 
 export function nodeOf(session: Session, stack: Pick<StackSummary, 'id' | 'name'>): StackNode {
@@ -53,7 +54,13 @@ export async function readOutputs(
     }),
   );
   return outcomes.map(({ thrown, ...output }) =>
-    thrown === undefined ? output : { ...output, error: explain(thrown) },
+    thrown === undefined
+      ? output
+      : {
+          ...output,
+          error: explain(thrown),
+          failedIn: thrown instanceof ProblemError ? thrown.problem.failedIn : undefined,
+        },
   );
 }
 

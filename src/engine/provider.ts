@@ -1,10 +1,30 @@
 // The type of every resource that a template provides: its parameters are properties and its outputs attributes.
 import { type CompositeState, defineResource, innerAttribute, isInnerAttribute } from '../plugin/index.js';
-import { type Problem, selectPath, type Template, UNKNOWN, type Value } from '../template/index.js';
+import {
+  AS_GIVEN_TAG,
+  OPTIONAL_TAG,
+  type Problem,
+  ProblemError,
+  selectPath,
+  type Template,
+  UNKNOWN,
+  type Value,
+} from '../template/index.js';
 import { type KnownType, knownType } from './catalog.js';
 
-function attribute({ nested }: CompositeState<unknown>, name: string, path: readonly Value[]): Value {
-  const output = nested.output(name);
+function nestedOutput({ nested, name: resource }: CompositeState<unknown>, output: string): Value | undefined {
+  try {
+    return nested.output(output);
+  } catch (error) {
+    throw error instanceof ProblemError
+      ? new ProblemError({ ...error.problem, failedIn: { resource, output } })
+      : error;
+  }
+}
+
+function attribute(state: CompositeState<unknown>, name: string, path: readonly Value[]): Value {
+  const { nested } = state;
+  const output = nestedOutput(state, name);
   if (output !== undefined) return selectPath(output, path) ?? null;
   if (!isInnerAttribute(name)) throw new Error(`The nested template has no output "${name}".`);
   return innerAttribute(nested, name, path);
@@ -55,13 +75,24 @@ export function misfits(template: Template, type: KnownType, hasDefault: (parame
         atKey: true,
         message,
       });
-    } else if (parameter && parameter.type !== 'json' && fitting && !fitting.includes(parameter.type)) {
+    } else if (
+      parameter &&
+      parameter.type !== 'json' &&
+      !parameter.tags.includes(AS_GIVEN_TAG) &&
+      fitting &&
+      !fitting.includes(parameter.type)
+    ) {
       const message = `The parameter "${property}" is a ${parameter.type}, but that property of ${name} is a ${schema.kind}.`;
       problems.push({ severity: 'error', ...parameter.place, atKey: true, message });
     }
   }
   for (const parameter of template.parameters.values()) {
-    if (parameter.default !== undefined || Object.hasOwn(type.schemas, parameter.name) || hasDefault(parameter.name))
+    if (
+      parameter.default !== undefined ||
+      parameter.tags.includes(OPTIONAL_TAG) ||
+      Object.hasOwn(type.schemas, parameter.name) ||
+      hasDefault(parameter.name)
+    )
       continue;
     const message = `This template cannot stand for ${name}: it requires "${parameter.name}", which that type does not have.`;
     problems.push({

@@ -70,7 +70,7 @@ export class StackReader {
     const stack = await this.stack(name);
     const session = await this.runtime.engine.session(await this.access.caller(stack), stack);
     const outputs = await readOutputs(session, nodeOf(session, stack));
-    return outputs.map(({ value, ...output }) => ({ ...output, json: stringifyJson(value) }));
+    return outputs.map(({ value, failedIn: _, ...output }) => ({ ...output, json: stringifyJson(value) }));
   }
 
   async resources(name: string): Promise<ResourceReport[]> {

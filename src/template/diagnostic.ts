@@ -20,6 +20,8 @@ export interface Problem extends Place {
   readonly code?: string;
   /** The resources, from the root stack down, through which a nested template was reached. */
   readonly via?: readonly string[];
+  /** The resource whose nested stack has this problem, and the output of that stack which was being read. */
+  readonly failedIn?: { readonly resource: string; readonly output: string };
 }
 
 /** A problem as users see it. */

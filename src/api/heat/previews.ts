@@ -1,12 +1,5 @@
 // Previews, from the real plan.
-import {
-  changesAnything,
-  invalid,
-  type Plan,
-  type PlanItem,
-  type PlannedStack,
-  shownGoal,
-} from '../../engine/index.js';
+import { changesAnything, type Plan, type PlanItem, type PlannedStack, shownGoal } from '../../engine/index.js';
 import { packTags, type StackSummary } from '../../store/index.js';
 import { mask } from '../../template/index.js';
 import type { Call, Route } from '../route.js';
@@ -16,6 +9,7 @@ import { heatTime, outputDocument, STACK } from './format.js';
 import * as shapes from './shapes.js';
 import { stackDocument } from './stacks.js';
 import { programOf, settingsOf, stackNameOf } from './submission.js';
+import { refusalOf } from './wording.js';
 
 type Identity = Pick<StackSummary, 'projectId' | 'name' | 'id'>;
 
@@ -75,8 +69,9 @@ async function validPlan(call: Call, name: string, stack?: StackSummary, isPatch
     name,
     stack,
     program: await programOf(call, isPatch ? stack : undefined),
+    refresh: call.body.boolean('converge'),
   });
-  if (!plan.isValid) throw invalid(plan);
+  if (!plan.isValid) throw refusalOf(plan);
   return plan;
 }
 

@@ -1,13 +1,16 @@
-import { invalid, type Layout, type Plan, type PlannedStack, validate } from '../../engine/index.js';
+import { type Layout, type Plan, type PlannedStack, validate } from '../../engine/index.js';
 import {
   type Constraint,
   hasUnknown,
   isMap,
+  isTemplateName,
   MASK,
   mask,
   type ParameterDefinition,
   type ParameterType,
+  type Problem,
   type Value,
+  type ValueMap,
 } from '../../template/index.js';
 import { badRequest } from '../fault.js';
 import type { Call, Route } from '../route.js';
@@ -16,6 +19,7 @@ import * as shapes from './shapes.js';
 import { environmentDocument } from './stack-contents.js';
 import { programOf } from './submission.js';
 import { isAvailable } from './types.js';
+import { refusalOf } from './wording.js';
 
 export const CFN_TYPES: Record<ParameterType, string> = {
   string: 'String',
@@ -101,6 +105,19 @@ async function checkServices(call: Call, plan: Plan): Promise<void> {
   }
 }
 
+/** Heat's validation does not hold a nested template's resources to their properties' names. A create does. */
+const isTolerated = ({ severity, via, message }: Problem): boolean =>
+  severity !== 'error' || (via !== undefined && message.startsWith('Unknown property '));
+
+/** As in Heat, the registry also lists the files that the template uses as types. */
+function validatedEnvironment(layout: Layout): ValueMap {
+  const environment = environmentDocument(layout);
+  const files = Array.from(layout.template.resources.values(), ({ type }) => type).filter(isTemplateName);
+  const registry = environment.get('resource_registry') as ValueMap;
+  environment.delete('encrypted_param_names');
+  return environment.set('resource_registry', new Map([...files.map((file) => [file, file] as const), ...registry]));
+}
+
 async function validateTemplate(call: Call): Promise<object> {
   const isDeep = call.query.boolean('show_nested');
   const ignored = call.query.tags('ignore_errors') ?? [];
@@ -109,12 +126,12 @@ async function validateTemplate(call: Call): Promise<object> {
     throw badRequest(`Invalid codes in ignore_errors: ${unknown.join(', ')}. Allowed: ${NO_SERVICE}.`);
   const plan = await validate(call.runtime.catalog, await programOf(call));
   const { layout } = plan.root;
-  if (!plan.isValid || !layout) throw invalid(plan);
+  if (!plan.problems.every(isTolerated) || !layout) throw refusalOf(plan);
   if (ignored.length === 0) await checkServices(call, plan);
   return {
     ...layoutDocument(layout),
     ...(isDeep && nestedDocuments(plan.root)),
-    Environment: environmentDocument(layout),
+    Environment: validatedEnvironment(layout),
   };
 }
 
