@@ -21,7 +21,21 @@ async function furnishedWorld() {
   const config = (await demo.call('POST', '/software_configs', { name: MARK, config: MARK })).json.software_config.id;
   const event = (await demo.call('GET', `${path}/resources/thing/events`)).json.events[0].id;
   const id = path.split('/').at(-1);
-  const names = { id, snapshot, config, event, resource: 'thing', key: 'out', type: 'OS::Heat::Value' };
+  const manager = await world.withRole('admin');
+  const published = { name: 'mine', type: 'Demo::Thing', scope: 'project', default: true };
+  expect(
+    (await manager.call('POST', '/templates', { ...published, template: hot({}, { description: MARK }) })).status,
+  ).toBe(201);
+  const names = {
+    template: 'mine',
+    id,
+    snapshot,
+    config,
+    event,
+    resource: 'thing',
+    key: 'out',
+    type: 'OS::Heat::Value',
+  };
   // It would show the hidden parameter, if it were planned with the stack's values.
   const prying = hot(
     { thing: value({ get_param: 'password' }) },
@@ -29,12 +43,21 @@ async function furnishedWorld() {
   );
   const target = { input: { template: 't', files: { t: JSON.stringify(prying) } } };
   const commands = {
-    plan: [target],
-    up: [target],
-    act: ['CHECK'],
-    deleteSnapshot: [snapshot],
-    markHealth: ['thing', true],
-    protect: [[], true],
+    list: [],
+    plan: [id, target],
+    up: [id, target],
+    act: [id, 'CHECK'],
+    deleteSnapshot: [id, snapshot],
+    markHealth: [id, 'thing', true],
+    protect: [id, [], true],
+    validate: [target.input],
+    listTypes: [],
+    describeType: ['Demo::Thing'],
+    generate: ['OS::Heat::Value'],
+    listTemplates: [],
+    showTemplate: ['mine'],
+    publish: ['mine', target.input, { type: 'Demo::Thing' }],
+    unpublish: ['mine'],
   };
 
   /** A request that would work for a member of the stack's project. */
@@ -46,10 +69,12 @@ async function furnishedWorld() {
     });
     const command = /^\/convect\/(\w+)/.exec(route.path)?.[1];
     const members = route.body?.properties ?? {};
-    let body = members.template ? { stack_name: 'fresh', template: prying } : route.body && {};
+    let body = members.template
+      ? { stack_name: 'fresh', name: 'mine', type: 'Demo::Thing', template: prying }
+      : route.body && {};
     if (members.suspend) body = { check: null };
     if (members.mark_unhealthy) body = { mark_unhealthy: true };
-    if (command) body = { arguments: command === 'list' ? [] : [id, ...(commands[command] ?? [])] };
+    if (command) body = { arguments: commands[command] ?? [id] };
     return [route.method, filled, body];
   }
 
@@ -65,7 +90,9 @@ async function furnishedWorld() {
 }
 
 const label = ({ method, path }) => `${method} ${path}`;
-const createsItsOwn = (route) => ['POST /stacks', 'POST /software_configs'].includes(label(route));
+const createsItsOwn = (route) =>
+  route.method === 'POST' &&
+  ['/stacks', '/software_configs', '/templates', '/convect/publish', '/convect/up'].includes(route.path);
 
 test('another project gets no data from any route, and changes nothing', async () => {
   const world = await furnishedWorld();
@@ -78,19 +105,17 @@ test('another project gets no data from any route, and changes nothing', async (
     if (createsItsOwn(route)) continue;
     const { status, text } = await own.call(...request);
     for (const secret of [MARK, PASSWORD, world.demo.projectId]) expect(text, label(route)).not.toContain(secret);
-    // These take the id of a stack that they cannot see as the name of a new one.
-    if (/convect\/(plan|up)$/.test(route.path) && status < 400) {
-      expect(text).not.toContain(world.id);
-      if (route.path.endsWith('up'))
-        await own.settle(`/stacks/${world.id}/${JSON.parse(text).result.id}`, 'CREATE_COMPLETE');
-    } else if (/:(name|config)/.test(route.path)) expect([403, 404], label(route)).toContain(status);
+    // It takes the id of a stack that it cannot see as the name of a new one.
+    if (route.path === '/convect/plan') expect(text).not.toMatch(/"action": ?"(update|replace|delete)"/);
+    else if (/:(name|config|template)/.test(route.path)) expect([403, 404], label(route)).toContain(status);
     else if (JSON.stringify(request).includes(world.id)) expect([400, 404], label(route)).toContain(status);
   }
-  const after = await world.everything();
-  const stacks = after[0].flat().filter((row) => row.projectId === own.projectId);
-  const isOthers = (row) => stacks.some(({ id }) => id === (row.rootId ?? row.id)) || row.project_id === own.projectId;
-  const withoutOthers = (all) => all.flat(2).filter((row) => !isOthers(row));
-  expect(withoutOthers(after)).toEqual(withoutOthers(before));
+  expect(await world.everything()).toEqual(before);
+
+  // These add rows of the caller's own, and must leave the others as they are.
+  for (const route of routes.filter(createsItsOwn))
+    expect((await own.call(...world.requestFor(route))).text, label(route)).not.toContain(MARK);
+  expect((await world.everything()).flat(2)).toEqual(expect.arrayContaining(before.flat(2)));
 });
 
 test('a reader can read, sees no hidden parameter, and changes nothing on any route', async () => {
@@ -142,6 +167,8 @@ test('no body or query causes a 500', async () => {
     const [method, path, valid] = requestFor(route);
     const members = Object.entries(route.body?.properties ?? {});
     const oneWrong = members.map(([name, schema]) => near(schema).map((wrong) => ({ ...valid, [name]: wrong })));
+    for (const [index, schema] of route.body?.properties.arguments?.prefixItems?.entries() ?? [])
+      oneWrong.push(near(schema).map((wrong) => ({ arguments: valid.arguments.toSpliced(index, 1, wrong) })));
     const body = route.body
       ? fc.oneof(fc.string(), ...oneWrong.map((arbitrary) => ({ arbitrary, weight: 2 })), near(route.body))
       : fc.constant(undefined);
@@ -151,7 +178,7 @@ test('no body or query causes a 500', async () => {
       fc.constantFrom('%00', '%ff', '__proto__').map((last) => path.replace(/[^/]+$/, last)),
     );
     const numRuns =
-      4 + 6 * members.length + 3 * (route.query?.length ?? 0) + (route.path.startsWith('/convect') ? 10 : 0);
+      4 + 6 * members.length + 3 * (route.query?.length ?? 0) + (route.path.startsWith('/convect') ? 40 : 0);
     await fc.assert(
       fc.asyncProperty(paths, query, body, async (at, pairs, content) => {
         const text = content === undefined || typeof content === 'string' ? content : JSON.stringify(content);

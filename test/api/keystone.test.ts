@@ -22,6 +22,13 @@ test('a token is checked once, and never trusted past the cache', async () => {
   expect((await demo.call('POST', '/stacks', { stack_name: 'late', template: hot() })).status).toBe(401);
 });
 
+test('a cached token ends when it expires', async () => {
+  const demo = await (await startWorld({ keystone: { cache_seconds: 3600 } }, {}, { tokenSeconds: 3 })).as('demo');
+  const status = async () => (await demo.call('GET', '/stacks')).status;
+  expect(await status()).toBe(200);
+  await eventually(status).toBe(401);
+});
+
 test("roles go by the operator's names, and other roles give nothing", async () => {
   const { withRole } = await startWorld({ keystone: { roles: { member: ['Deployer'] } } });
   await (await withRole('deployer')).create('web', hot());

@@ -1,4 +1,7 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { createServer, request } from 'node:http';
+import { get } from 'node:https';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { readConfig } from '../../src/api/config.js';
@@ -70,6 +73,19 @@ test('strangers and oversized bodies are refused before the body is sent', async
   const post = (headers) => head(`${service.url}/v1/-/stacks`, headers, 'POST');
   expect(await post({ 'content-length': 4000 })).toBe(401);
   expect(await post({ 'content-length': 6000, 'x-auth-token': (await as('demo')).token })).toBe(413);
+});
+
+test('with a certificate, the service speaks HTTPS', async () => {
+  const cwd = folderWith();
+  const words =
+    'req -x509 -newkey ed25519 -nodes -keyout key -out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
+  execFileSync('openssl', words.split(' '), { cwd, stdio: 'ignore' });
+  const tls = { cert: join(cwd, 'cert'), key: join(cwd, 'key') };
+  const { url } = await openWorld({ tls });
+  const reply = await new Promise((resolve, reject) =>
+    get(`${url}/healthz`, { ca: readFileSync(tls.cert) }, resolve).on('error', reject),
+  );
+  expect(reply.resume().statusCode).toBe(200);
 });
 
 test('forwarded headers count only from a trusted proxy', async () => {

@@ -81,8 +81,8 @@ export async function logIn(config) {
 }
 
 /** A service in this process, on a sandbox of its own. By default it checks tokens with the sandbox's Keystone. */
-export async function startWorld(settings = {}, env = {}) {
-  const sandbox = await startSandbox();
+export async function startWorld(settings = {}, env = {}, cloudOptions = {}) {
+  const sandbox = await startSandbox(cloudOptions);
   onTestFinished(() => sandbox.close());
   const { cloud } = sandbox;
   const log = [];
