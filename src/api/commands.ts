@@ -1,7 +1,8 @@
 // The routes behind `--server`: each runs one method of `Stacks` for the caller.
-import { type Access, Stacks, type Target } from '../runtime/index.js';
+import { type StackInput, Stacks, type Target, Templates } from '../runtime/index.js';
 import { bundleOf, inputOf } from '../runtime/input.js';
-import { REMOTE_METHODS } from '../runtime/remote-methods.js';
+import { SCOPES } from '../runtime/registry.js';
+import { type Command, REMOTE_METHODS } from '../runtime/remote-methods.js';
 import { toPlain } from '../template/index.js';
 import { badRequest } from './fault.js';
 import { MAX_TAG_LENGTH, MAX_TAGS } from './fields.js';
@@ -21,8 +22,6 @@ import {
   text,
   whole,
 } from './schema.js';
-
-type Command = keyof typeof REMOTE_METHODS;
 
 const NAME = text("The stack's name or id.");
 const TEXTS = listOf(text());
@@ -69,6 +68,16 @@ const ARGUMENTS: Record<Command, readonly [required: Schema[], optional?: Schema
   deleteSnapshot: [[NAME, text("The snapshot's name or id.")]],
   markHealth: [[NAME, text("The resource's path."), flag('Whether it is unhealthy.')], [text('Why.')]],
   protect: [[NAME, TEXTS, flag('Whether to protect.')]],
+  validate: [[INPUT]],
+  listTypes: [[]],
+  describeType: [[text('A type.')], [{ ...INPUT, required: [] }]],
+  generate: [[text('A type.')]],
+  listTemplates: [[], [text('A type.')]],
+  showTemplate: [[text("The template's name.")], [oneOf(...SCOPES)]],
+  publish: [
+    [text("The template's name."), INPUT, exactly({ type: text(), scope: oneOf(...SCOPES), default: flag() }, 'type')],
+  ],
+  unpublish: [[text("The template's name.")], [oneOf(...SCOPES)]],
 };
 
 function bodyOf(command: Command): Schema {
@@ -83,12 +92,8 @@ function bodyOf(command: Command): Schema {
   return exactly({ arguments: list }, 'arguments');
 }
 
-function withOperatorsFiles({ service }: Call, target: Target): Target {
-  if (!('input' in target)) return target;
-  return {
-    ...target,
-    input: { ...target.input, ...inputOf(withGlobal(service.globalEnvironment, bundleOf(target.input))) },
-  };
+function withOperatorsFiles({ service }: Call, input: StackInput): StackInput {
+  return { ...input, ...inputOf(withGlobal(service.globalEnvironment, bundleOf(input))) };
 }
 
 async function run(call: Call, command: Command, schema: Schema): Promise<object> {
@@ -96,14 +101,11 @@ async function run(call: Call, command: Command, schema: Schema): Promise<object
   const flaw = flawOf(schema, body, 'The body');
   if (flaw) throw badRequest(flaw);
   const given = (body as { arguments: unknown[] }).arguments;
-  if (ARGUMENTS[command][0][1] === TARGET) given[1] = withOperatorsFiles(call, given[1] as Target);
-  const access: Access = {
-    projectId: call.principal.projectId,
-    maxStacks: call.service.config.limits.stacks_per_project,
-    caller: (stack) => call.caller(stack),
-  };
-  const stacks = new Stacks(call.runtime, access);
-  return { result: await Reflect.apply(stacks[command], stacks, given) };
+  const target = ARGUMENTS[command][0][1] === TARGET ? (given[1] as Target) : undefined;
+  if (target && 'input' in target) given[1] = { ...target, input: withOperatorsFiles(call, target.input) };
+  if (command === 'validate') given[0] = withOperatorsFiles(call, given[0] as StackInput);
+  const commands = new (command in Templates.prototype ? Templates : Stacks)(call.runtime, call.access);
+  return { result: await Reflect.apply(Reflect.get(commands, command), commands, given) };
 }
 
 export const commandRoutes: Route[] = (Object.keys(REMOTE_METHODS) as Command[]).map((command) => {
@@ -115,7 +117,11 @@ export const commandRoutes: Route[] = (Object.keys(REMOTE_METHODS) as Command[])
     // A plan with a new template could show the stack's hidden parameters.
     role: REMOTE_METHODS[command] === 'reads' && command !== 'plan' ? 'reader' : 'member',
     body,
-    replies: { 200: object({ result: anything("What the method of this name in the package's class Stacks gives.") }) },
+    replies: {
+      200: object({
+        result: anything("What the method of this name in the package's class Stacks or Templates gives."),
+      }),
+    },
     handle: (call) => run(call, command, body),
   };
 });

@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import yaml from 'js-yaml';
 import { MAX_RESOURCES } from '../engine/index.js';
+import type { ListedTemplate } from '../runtime/templates.js';
 import { limits } from '../template/index.js';
 import { ROLES, type Role } from './auth/principal.js';
 import { exactly, flag, flawOf, listOf, oneOf, orElse, orNull, type Schema, text, whole } from './schema.js';
@@ -22,6 +23,7 @@ export interface Config {
   readonly key_file?: string;
   readonly plugins: readonly string[];
   readonly environment_dir?: string;
+  readonly templates: readonly ListedTemplate[];
   readonly hidden_stack_tags: readonly string[];
   readonly log_level: string;
   readonly tls?: { readonly cert: string; readonly key: string };
@@ -60,6 +62,10 @@ const SCHEMA = exactly({
   key_file: text(),
   plugins: names(),
   environment_dir: text(),
+  templates: orElse(
+    listOf(exactly({ name: text(), type: text(), file: text(), default: flag() }, 'name', 'type', 'file')),
+    [],
+  ),
   hidden_stack_tags: names('data-processing-cluster'),
   log_level: orElse(oneOf('debug', 'info', 'warn', 'error', 'silent'), 'info'),
   tls: exactly({ cert: text(), key: text() }, 'cert', 'key'),
@@ -121,6 +127,10 @@ export async function readConfig(file: string): Promise<Config> {
     key_file: key_file && beside(key_file),
     environment_dir: environment_dir && beside(environment_dir),
     plugins: plugins.map(beside),
+    templates: config.templates.map((each) => ({
+      ...each,
+      file: /^https?:/.test(each.file) ? each.file : beside(each.file),
+    })),
     tls: tls && { cert: beside(tls.cert), key: beside(tls.key) },
   };
 }

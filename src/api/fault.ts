@@ -27,6 +27,7 @@ const REFUSALS: Record<RefusalCode, readonly [status: number, type: string]> = {
   exists: [409, 'StackExists'],
   busy: [409, 'ActionInProgress'],
   'not-supported': [400, 'NotSupported'],
+  forbidden: [403, 'Forbidden'],
   protected: [409, 'StackProtected'],
   'wrong-cloud': [403, 'Forbidden'],
   limit: [400, 'RequestLimitExceeded'],

@@ -12,13 +12,18 @@ function isUnder(url: URL, prefix: URL): boolean {
   return `${url.pathname}/`.startsWith(folder) && !mayClimb;
 }
 
+export function isAllowed({ allow }: Pick<Config['fetch'], 'allow'>, address: string | URL): boolean {
+  const url = URL.parse(String(address));
+  return url !== null && allow.some((prefix) => isUnder(url, new URL(prefix)));
+}
+
 /** For one request: all that it fetches shares one allowance of time and bytes. */
 export function allowedFetch({ allow, seconds }: Config['fetch'], maxBytes: number): Fetch {
   let signal: AbortSignal | undefined;
   let bytes = 0;
 
   async function follow(url: URL | null, redirects: number): Promise<string> {
-    if (!url || !allow.some((prefix) => isUnder(url, new URL(prefix))))
+    if (!url || !isAllowed({ allow }, url))
       throw new Error(
         `${redirects > 0 ? 'it redirects to a URL that' : 'the URL'} is not on this service's allow-list`,
       );

@@ -1,8 +1,9 @@
 // What a route is, and what its handler is given.
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Caller, Session } from '../engine/index.js';
 import { homeOf } from '../runtime/access.js';
 import { checkHome, type Home } from '../runtime/clouds.js';
-import type { Runtime } from '../runtime/index.js';
+import type { Access, Runtime } from '../runtime/index.js';
 import { getStack, type StackSummary } from '../store/index.js';
 import { isMap, parseJson, type Value } from '../template/index.js';
 import type { Admission } from './admission.js';
@@ -54,6 +55,9 @@ export interface Incoming {
   readonly body: string | undefined;
 }
 
+const CHARACTERS_PER_TURN = 30_000;
+const MAX_TURNS = 16;
+
 export class Call {
   readonly query: Fields;
   private parsed: Value | undefined;
@@ -91,6 +95,13 @@ export class Call {
     return new Fields(json);
   }
 
+  /** Between the steps that read a large body: lets the requests that have piled up meanwhile go first. */
+  async giveWay(): Promise<void> {
+    // Node accepts one waiting connection in a turn, so one turn would not do. An idle one takes microseconds.
+    const turns = Math.min(MAX_TURNS, Math.floor((this.incoming.body?.length ?? 0) / CHARACTERS_PER_TURN));
+    for (let turn = 0; turn < turns; turn++) await nextTurn();
+  }
+
   /** Who acts on this stack; without one, who would create a stack. */
   caller(stack?: StackSummary): Promise<Caller> {
     const caller = this.callers.get(stack?.rootId) ?? this.admittedCaller(stack);
@@ -106,6 +117,16 @@ export class Call {
       return caller.credential(stackId);
     };
     return { ...caller, credential };
+  }
+
+  get access(): Access {
+    const { projectId, role, isProjectAdmin = false } = this.principal;
+    return {
+      projectId,
+      maxStacks: this.service.config.limits.stacks_per_project,
+      caller: (stack) => this.caller(stack),
+      mayPublish: (scope) => scope === 'private' || role === 'admin' || (scope === 'project' && isProjectAdmin),
+    };
   }
 
   /** Another project's stack looks like one that does not exist, except to an administrator. */

@@ -12,6 +12,7 @@ import { stackRoutes } from './heat/stacks.js';
 import { typeTemplateRoutes } from './heat/type-templates.js';
 import { typeRoutes } from './heat/types.js';
 import { validateRoutes } from './heat/validate.js';
+import { registryRoutes } from './registry.js';
 import type { Route } from './route.js';
 
 export const routes: readonly Route[] = [
@@ -28,5 +29,6 @@ export const routes: readonly Route[] = [
   ...typeTemplateRoutes,
   ...aboutRoutes,
   ...softwareConfigRoutes,
+  ...registryRoutes,
   ...commandRoutes,
 ];

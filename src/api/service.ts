@@ -3,7 +3,7 @@ import type { FastifyInstance } from 'fastify';
 import type { DestinationStream } from 'pino';
 import type { Plugin } from '../plugin/index.js';
 import type { Variables } from '../runtime/clouds.js';
-import { Runtime } from '../runtime/index.js';
+import { localAccess, Runtime, Templates } from '../runtime/index.js';
 import { loadPlugins } from '../runtime/plugins.js';
 import { getOperation, type OperationRow } from '../store/index.js';
 import { type Address, parseAddress } from './address.js';
@@ -11,6 +11,7 @@ import { Admission } from './admission.js';
 import { type Authentication, startAuthentication } from './auth/index.js';
 import { startChores } from './chores.js';
 import { configOf, type Settings } from './config.js';
+import { isAllowed } from './fetch.js';
 import { loadGlobalEnvironment } from './global-environment.js';
 import { createLog } from './log.js';
 import { Metrics } from './metrics.js';
@@ -82,6 +83,7 @@ export async function startService(settings: Settings = {}, options: ServiceOpti
     env,
     state: config.state,
     keyFile: config.key_file,
+    mayReach: (url) => isAllowed(config.fetch, url),
     plugins: [...(await loadPlugins(config.plugins)), ...(options.plugins ?? [])],
     maxResources: config.limits.resources_per_stack,
     onError,
@@ -100,6 +102,7 @@ export async function startService(settings: Settings = {}, options: ServiceOpti
   try {
     authentication = await startAuthentication({ runtime, config, log, env, host: address.host });
     const admission = new Admission(runtime.store, config.limits.operations_per_project);
+    await new Templates(runtime, localAccess(runtime)).configure(config.templates);
     const service = { runtime, config, globalEnvironment, admission };
     server = buildServer({ service, authentication, metrics, log });
     const url = await listen(server, address);

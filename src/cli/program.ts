@@ -22,11 +22,16 @@ export function stackCommand(parent: Command, usage: string, description: string
   return command(parent, usage, description).option('--server <url>', 'work through a Convect service');
 }
 
-function takingTemplate(plain: Command): Command {
+function choosingTypes(plain: Command): Command {
   return plain
     .option('-e, --environment <file>', 'an environment file; later ones win', collect)
+    .option('--use <name>', 'a published template to stand for its type; a stack keeps the choice', collect);
+}
+
+function takingTemplate(plain: Command): Command {
+  return choosingTypes(plain)
     .option('-P, --parameter <name=value>', 'a parameter, kept until it is given again', collectAssignment)
-    .option('--unset <name>', 'forget a parameter that was given before', collect);
+    .option('--unset <name>', 'forget a parameter, or a --use, that was given before', collect);
 }
 
 const checkingQuotas = (plain: Command): Command =>
@@ -41,7 +46,7 @@ export const confirming = (plain: Command): Command => plain.option('-y, --yes',
 
 function addChanging(program: Command): void {
   takingTemplate(
-    command(program, 'validate <template>', 'check a template, with no cloud and no parameter values'),
+    stackCommand(program, 'validate <template>', 'check a template, with no cloud and no parameter values'),
   ).action(async (template, flags) => (await check()).validate(template, flags));
   planning(stackCommand(program, 'plan <name> <template>', 'show what "up" would change'))
     .option('--check', 'exit with 3 if there are changes')
@@ -89,9 +94,40 @@ function addReading(program: Command): void {
       new Option('--format <format>', 'the language to draw in').choices(['mermaid', 'dot']).default('mermaid'),
     )
     .action(async (name, flags) => (await import('./commands/graph.js')).graph(name, flags));
-  command(program, 'types [type]', 'list the resource types, or describe one').action(async (type, flags) =>
-    (await import('./commands/types.js')).types(type, flags),
-  );
+}
+
+function addTemplates(program: Command): void {
+  choosingTypes(
+    stackCommand(program, 'types [type]', 'list the resource types, or describe a type or a template'),
+  ).action(async (type, flags) => (await import('./commands/types.js')).types(type, flags));
+
+  const registry = () => import('./commands/template.js');
+  const scope = (description: string): Option =>
+    new Option('--scope <scope>', description).choices(['private', 'project', 'public']);
+  const template = program.command('template').description('publish templates as resource types');
+  stackCommand(
+    template,
+    'publish <name> <file>',
+    'publish a template, from a path or a URL, with the files that it needs',
+  )
+    .requiredOption('--type <type>', 'the type that it stands for')
+    .addOption(scope('who sees it (default: private)'))
+    .option('--default', 'use it for that type unless a stack chooses otherwise')
+    .action(async (name, file, flags) => (await registry()).publish(name, file, flags));
+  stackCommand(template, 'list', 'list the published templates')
+    .option('--type <type>', 'only those for this type, with its built-in')
+    .action(async (flags) => (await registry()).list(flags));
+  stackCommand(template, 'show <name>', 'print a published template')
+    .addOption(scope('where the name is in several scopes'))
+    .action(async (name, flags) => (await registry()).show(name, flags));
+  stackCommand(template, 'unpublish <name>', 'remove a published template')
+    .addOption(scope('where the name is in several scopes'))
+    .action(async (name, flags) => (await registry()).unpublish(name, flags));
+  stackCommand(
+    template,
+    'generate <type>',
+    'print a provider that passes everything through to a type, ready to edit',
+  ).action(async (type, flags) => (await registry()).generate(type, flags));
 }
 
 function addLifecycle(program: Command): void {
@@ -155,6 +191,6 @@ export function buildProgram(): Command {
     .description('Turns Heat templates into running OpenStack resources, and keeps the two in step.')
     .version(createRequire(import.meta.url)('convect/package.json').version)
     .exitOverride();
-  for (const add of [addChanging, addReading, addLifecycle, addServers]) add(program);
+  for (const add of [addChanging, addReading, addLifecycle, addTemplates, addServers]) add(program);
   return program;
 }

@@ -23,6 +23,8 @@ import { shownGoal } from './shown.js';
 import { begin, complete, failure } from './step.js';
 import { StackNode } from './tree.js';
 
+const LONGEST_TIMER_MINUTES = 35_000;
+
 function newChild(instance: Instance): StackNode {
   const parent = instance.stack;
   const own = {
@@ -125,8 +127,16 @@ export async function applyComposite(applying: Applying, instance: Instance, dec
   const { handlers } = desired.type.known;
   const action = instance.progress.phase === 'live' ? 'UPDATE' : 'CREATE';
   const child = run.tree.childOf(instance) ?? newChild(instance);
+  let timer: NodeJS.Timeout | undefined;
   try {
     const [proposed, layout] = await prepare(applying, instance, child, decision);
+    const minutes = proposed.proposal && 'file' in proposed.proposal ? proposed.proposal.timeoutMinutes : undefined;
+    // One failure ends the whole operation, so the nested stack's limit may as well stop it all.
+    if (minutes)
+      timer = setTimeout(
+        () => run.stop('timeout', `${child.path.join('/')} timed out.`),
+        Math.min(minutes, LONGEST_TIMER_MINUTES) * 60_000,
+      );
     if (instance.physicalId === undefined) {
       adopt(instance, desired);
       instance.progress.phase = 'creating';
@@ -152,6 +162,8 @@ export async function applyComposite(applying: Applying, instance: Instance, dec
   } catch (error) {
     run.dormant.delete(child);
     throw failure(run, instance, action, error, desired.values);
+  } finally {
+    clearTimeout(timer);
   }
 
   run.session.views.delete(instance);

@@ -1,6 +1,15 @@
 // Asks a composite resource what its nested stack should hold.
 import type { Context, NestedGoal } from '../plugin/index.js';
-import { isUnknown, linkedName, type Report, UNKNOWN, type Unknown, type Value, within } from '../template/index.js';
+import {
+  isUnknown,
+  linkedName,
+  type Report,
+  same,
+  UNKNOWN,
+  type Unknown,
+  type Value,
+  within,
+} from '../template/index.js';
 import type { Desired } from './desired.js';
 import { messageOf } from './errors.js';
 import type { Instance } from './instance.js';
@@ -52,6 +61,9 @@ export async function proposeChild(
       `${isOwn ? `${template.file} includes itself, so stacks` : 'Stacks'} are nested deeper than the limit of ${MAX_NESTING}.`,
     );
   }
+  if (template && template.file === layout.goal?.file && same(desired.values, layout.goal.parameters)) {
+    return fail(`${template.file} includes itself with the same properties, so the nesting would never end.`);
+  }
   if (template) return { goal: templateGoal(desired, template.file, desired.values) };
 
   const nested = recordedStack(session, session.options.tree?.childOf(instance));
@@ -74,5 +86,10 @@ export async function proposeChild(
   }
   const file = linkedName(layout.program.goal.bundle, layout.template.file, proposal.file);
   if (!layout.program.template(file)) return fail(`The template "${file}" was not found, or is not readable.`);
-  return { goal: templateGoal(desired, file, proposal.parameters), data: proposal.data };
+  const goal = {
+    ...templateGoal(desired, file, proposal.parameters),
+    place: within(desired.place, proposal.givenBy),
+    takesText: true,
+  };
+  return { goal, proposal, data: proposal.data };
 }

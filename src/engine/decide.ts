@@ -1,6 +1,6 @@
 // What must happen to one resource. A plan and an apply both come here, so they cannot disagree.
 import { type Json, type Report, type Scope, same, type ValueMap, within } from '../template/index.js';
-import { checkDesired, type Desired, draft, withFound, withIds } from './desired.js';
+import { checkDesired, type Desired, draft, withFiles, withFound, withIds } from './desired.js';
 import { creation, type Difference, diff } from './diff.js';
 import { observedValues } from './drift.js';
 import type { Instance } from './instance.js';
@@ -109,6 +109,7 @@ export async function decide(
   const snapshot = restore && situation.snapshots?.[[...layout.path, definition.name].join('/')];
   const overlay = restore && snapshot ? (properties: Properties) => restore(snapshot, properties) : undefined;
   let drafted = await session.reader.settle((note) => draft(scope, entry, type, note, overlay), report);
+  if (type.known.handlers.takesFiles) drafted = withFiles(drafted, layout);
   if (type.known.handlers.lookUp) drafted = await withFound(session, drafted, report);
 
   let decision: Decision | undefined;

@@ -1,5 +1,5 @@
 // From a resource's definition to what it should be: evaluate, translate old names, check, and resolve names to ids.
-import { type CheckContext, FOUND, LookupFailed } from '../plugin/index.js';
+import { type CheckContext, FILES, FOUND, LookupFailed } from '../plugin/index.js';
 import {
   conformProperties,
   type Expression,
@@ -25,8 +25,9 @@ import {
   type ValueMap,
   within,
 } from '../template/index.js';
+import { isPinnedFile } from './goal.js';
 import { type DeletionPolicy, NO_VALUES } from './instance.js';
-import { placeOfMember } from './layout.js';
+import { type Layout, placeOfMember } from './layout.js';
 import { excessOf } from './limits.js';
 import { nameKey } from './names.js';
 import type { Entry } from './outline.js';
@@ -49,6 +50,9 @@ export interface Desired {
   readonly place: Place;
 }
 
+/** The code of a problem that is in another service's words. */
+export const RELAYED = 'relayed';
+
 const POLICIES: Record<string, DeletionPolicy> = { delete: 'Delete', retain: 'Retain', snapshot: 'Snapshot' };
 
 /** A secret map as a map of secrets. */
@@ -57,7 +61,7 @@ function opened(value: Value): Value {
 }
 
 function providerValues(given: Value, { template }: ResolvedType): ValueMap {
-  if (isMap(given)) return new Map([...given].filter(([, value]) => value !== null));
+  if (isMap(given)) return given;
   return isUnknown(given)
     ? new Map(Array.from(template?.parameters.keys() ?? [], (name) => [name, UNKNOWN]))
     : NO_VALUES;
@@ -180,6 +184,26 @@ export async function withIds(
   return { ...desired, values: values as ValueMap, names };
 }
 
+/** For a type that hands a template to another engine: adds the files and the environment that it may need. */
+export function withFiles(desired: Desired, { program: { goal, root, hiddenParameterNames } }: Layout): Desired {
+  const { template, environments, files, links } = goal.bundle;
+  const shared = new Map(
+    [...files].filter(([name]) => name !== template && !environments.includes(name) && !isPinnedFile(name)),
+  );
+  for (const [written, name] of [...(links?.values() ?? [])].flatMap((names) => [...names])) {
+    if (shared.has(name) && !shared.has(written)) shared.set(written, files.get(name) ?? '');
+  }
+  const defaults = Array.from(
+    root?.environment.parameterDefaults ?? [],
+    ([name, value]) => [name, hiddenParameterNames.has(name) ? secret(value) : value] as const,
+  );
+  const environment = {
+    parameter_defaults: new Map(defaults),
+    resource_registry: root?.environment.document.get('resource_registry'),
+  };
+  return { ...desired, values: new Map(desired.values).set(FILES, fromPlain({ files: shared, environment })) };
+}
+
 /** For a type that only reads the cloud: adds what it finds there now. */
 export async function withFound(session: Session, desired: Desired, report: Report): Promise<Desired> {
   const { cloud } = session.options;
@@ -222,8 +246,21 @@ export async function checkDesired(
     return report({ severity: 'error', ...typePlace, message });
   }
   if (!handlers.check || desired.externalId !== undefined) return;
-  const as = (severity: 'error' | 'warning') => (property: string | Path, message: string, suggestion?: string) =>
-    report({ severity, ...within(desired.place, ...[property].flat()), message, suggestion });
-  const properties = plainProperties(desired.values) as CheckContext<Properties>['properties'];
-  await handlers.check({ properties, cloud, report: { error: as('error'), warning: as('warning') } });
+  const as =
+    (severity: 'error' | 'warning', code?: string) => (property: string | Path, message: string, suggestion?: string) =>
+      report({
+        severity,
+        ...within(desired.place, ...[property].flat()),
+        message: safeReason(message, desired.values),
+        suggestion,
+        code,
+      });
+  const { values } = desired;
+  const properties = plainProperties(values) as CheckContext<Properties>['properties'];
+  await handlers.check({
+    properties,
+    values,
+    cloud,
+    report: { error: as('error'), relay: as('error', RELAYED), warning: as('warning') },
+  });
 }

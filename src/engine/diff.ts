@@ -1,5 +1,5 @@
 // The one place that chooses between leaving, updating and replacing. It is pure.
-import { FOUND, type PlannedMembers } from '../plugin/index.js';
+import { FILES, FOUND, type PlannedMembers } from '../plugin/index.js';
 import { hasUnknown, isMap, isUnknown, same, type Value } from '../template/index.js';
 import type { Desired } from './desired.js';
 import type { Instance } from './instance.js';
@@ -101,7 +101,8 @@ export function diff(prior: Instance, desired: Desired, usable: boolean): Differ
     previous: plainProperties(prior.values),
     changed,
   });
-  const isFixed = (name: string): boolean => !desired.type.template && name !== FOUND && !schemas[name]?.updatable;
+  const isFixed = (name: string): boolean =>
+    !desired.type.template && name !== FOUND && name !== FILES && !schemas[name]?.updatable;
   const properties = differing.map((change) => ({
     ...change,
     replaces: isFixed(change.name) || (demanded?.includes(change.name) ?? false),

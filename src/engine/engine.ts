@@ -16,10 +16,11 @@ import {
   startOperation,
   writeBlobs,
 } from '../store/index.js';
-import { type Json, UNKNOWN } from '../template/index.js';
+import { diagnosticLine, type Json, UNKNOWN } from '../template/index.js';
 import type { StackAction } from './actions.js';
 import type { Catalog } from './catalog.js';
 import { REFUSED_CHANGE } from './decide.js';
+import { RELAYED } from './desired.js';
 import { Refusal } from './errors.js';
 import { packGoal } from './goal.js';
 import { describeHolder, isDead } from './holder.js';
@@ -90,9 +91,7 @@ export function validate(catalog: Catalog, program: Program): Promise<Plan> {
 
 export function invalid(plan: Plan): Refusal {
   const errors = plan.diagnostics.filter(({ severity }) => severity === 'error');
-  const lines = errors.map(({ file, line, column, message, suggestion }) =>
-    `${file}:${line}:${column}: ${message} ${suggestion ?? ''}`.trim(),
-  );
+  const lines = errors.map((error) => (error.code === RELAYED ? error.message : diagnosticLine(error)));
   return new Refusal('invalid', lines.join('\n'), plan.diagnostics);
 }
 

@@ -1,7 +1,7 @@
 import type { Diagnostic } from '../template/index.js';
 
 export type RefusalCode =
-  'invalid' | 'not-found' | 'exists' | 'busy' | 'not-supported' | 'protected' | 'wrong-cloud' | 'limit';
+  'invalid' | 'not-found' | 'exists' | 'busy' | 'not-supported' | 'protected' | 'forbidden' | 'wrong-cloud' | 'limit';
 
 /** A request that was turned down before it changed anything. */
 export class Refusal extends Error {

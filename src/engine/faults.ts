@@ -1,4 +1,4 @@
-import { locate, type Problem, type Report } from '../template/index.js';
+import { diagnosticLine, locate, type Problem, type Report } from '../template/index.js';
 import type { Layout } from './layout.js';
 
 const MAX_SHOWN = 5;
@@ -14,11 +14,5 @@ export async function faultsAsErrors<T>(
   });
   if (errors.length === 0) return result;
   const shown = locate(errors.slice(0, MAX_SHOWN), program.goal.bundle.files);
-  throw new Error(
-    shown
-      .map(({ file, line, column, message, suggestion }) =>
-        `${file}:${line}:${column}: ${message} ${suggestion ?? ''}`.trim(),
-      )
-      .join('\n'),
-  );
+  throw new Error(shown.map(diagnosticLine).join('\n'));
 }

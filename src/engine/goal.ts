@@ -13,6 +13,10 @@ export interface PinnedProvider {
   readonly inForce: boolean;
 }
 
+/** In a goal's bundle, the names of a published template's files start with this. */
+export const PINNED_PREFIX = '(published) ';
+export const isPinnedFile = (name: string): boolean => name.startsWith(PINNED_PREFIX);
+
 export interface Goal {
   readonly bundle: Bundle;
   /** Given with the request. They win over those of the environments. */

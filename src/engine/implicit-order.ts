@@ -1,11 +1,15 @@
 // Implicit dependencies. Types declare keys from their properties, with a token in place of each reference.
 import type { Key, OrderContext } from '../plugin/index.js';
 import { evaluate, isMap, stringifyJson, toPlain, translateProperties, unwrap, type Value } from '../template/index.js';
+import type { KnownType } from './catalog.js';
 import type { Layout } from './layout.js';
 import type { Entry } from './outline.js';
 import { standInScope } from './scope.js';
 
 const TOKEN = '\u0001';
+
+/** A provider takes its place in the order as the type that it stands for would. */
+const faceOf = ({ type }: Entry): KnownType | undefined => type?.facade ?? type?.known;
 
 function keyTexts(keys: readonly Key[] = []): string[] {
   return [
@@ -20,7 +24,7 @@ function* stringsIn(plain: unknown): Generator<string> {
 }
 
 export function addImplicitOrder(layout: Layout, entries: ReadonlyMap<string, Entry>): void {
-  const ordered = [...entries.values()].filter((entry) => entry.type?.known.handlers.order);
+  const ordered = [...entries.values()].filter((entry) => faceOf(entry)?.handlers.order);
   if (ordered.length === 0) return;
 
   const token = (resource: string, ...attribute: Value[]): string =>
@@ -29,25 +33,26 @@ export function addImplicitOrder(layout: Layout, entries: ReadonlyMap<string, En
   const known = new Map<Entry, Record<string, unknown>>();
 
   function propertiesOf(entry: Entry): Record<string, unknown> {
-    const { definition, type } = entry;
+    const { definition } = entry;
     if (!known.has(entry)) {
       const given = definition.properties ? unwrap(evaluate(definition.properties, scope, () => {})) : null;
-      const written = isMap(given) ? (type?.known.handlers.translate?.(given) ?? given) : new Map();
-      known.set(entry, toPlain(translateProperties(type?.known.schemas ?? {}, written)) as Record<string, unknown>);
+      const written = isMap(given) ? (faceOf(entry)?.handlers.translate?.(given) ?? given) : new Map();
+      known.set(entry, toPlain(translateProperties(faceOf(entry)?.schemas ?? {}, written)) as Record<string, unknown>);
     }
     return known.get(entry) ?? {};
   }
 
   const sibling: OrderContext<unknown>['sibling'] = (reference) => {
     const entry = typeof reference === 'string' && reference[0] === TOKEN ? entries.get(reference.slice(1)) : undefined;
-    return entry?.type && { type: entry.type.known.handlers.type, properties: propertiesOf(entry) };
+    const face = entry && faceOf(entry);
+    return entry && face && { type: face.handlers.type, properties: propertiesOf(entry) };
   };
 
   const keysBySubject = new Map<string, Set<string>>();
   for (const entry of ordered) {
     try {
       const context = { properties: propertiesOf(entry), reference: token(entry.definition.name), sibling };
-      const { provides, after } = entry.type?.known.handlers.order?.(context) ?? {};
+      const { provides, after } = faceOf(entry)?.handlers.order?.(context) ?? {};
       entry.provides = keyTexts(provides);
       entry.after = keyTexts(after).filter((key) => !entry.provides.includes(key));
     } catch {
@@ -61,7 +66,7 @@ export function addImplicitOrder(layout: Layout, entries: ReadonlyMap<string, En
 
   // What a nested stack does with a network is not known here, so it comes after all that completes that network.
   for (const entry of entries.values()) {
-    if (!entry.type?.known.handlers.composite) continue;
+    if (!faceOf(entry)?.handlers.composite) continue;
     const after = new Set(entry.after);
     for (const subject of stringsIn(propertiesOf(entry)))
       for (const key of keysBySubject.get(subject) ?? []) after.add(key);

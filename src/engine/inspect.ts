@@ -1,6 +1,6 @@
 // Reading a stack: its resources, and the values that need evaluation.
 import { listStacks, type ResourceRow, resourcesOf, type StackSummary, type Store } from '../store/index.js';
-import { isUnknown, locate, type Problem, ProblemError, type Value } from '../template/index.js';
+import { diagnosticLine, isUnknown, locate, type Problem, ProblemError, type Value } from '../template/index.js';
 import { messageOf, Refusal } from './errors.js';
 import type { Instance } from './instance.js';
 import type { Layout } from './layout.js';
@@ -40,9 +40,7 @@ export async function readOutputs(
   const view = recordedStack(session, stack);
   function explain(error: unknown): string {
     const [place] = error instanceof ProblemError ? locate([error.problem], layout.program.goal.bundle.files) : [];
-    return safeReason(place ? `${place.file}:${place.line}:${place.column}: ${place.message}` : messageOf(error), [
-      ...layout.parameters.values(),
-    ]);
+    return safeReason(place ? diagnosticLine(place) : messageOf(error), [...layout.parameters.values()]);
   }
   const outcomes = await session.reader.settle(() =>
     Array.from(layout.template.outputs.values(), ({ name: key, description }): Output & { thrown?: unknown } => {

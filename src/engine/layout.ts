@@ -7,11 +7,13 @@ import {
   isUnknown,
   type Lookup,
   literal,
+  mapMembers,
   type Place,
   pseudoParameters,
   type Registry,
   type Report,
   type ResourceDefinition,
+  Secret,
   secret,
   type Template,
   UNKNOWN,
@@ -43,6 +45,8 @@ export interface Layout {
   /** The resources that lead here from the root stack. */
   readonly path: readonly string[];
   readonly goal: ChildGoal | undefined;
+  /** It is being validated by itself, and may well be meant as a provider. */
+  readonly isAlone?: boolean;
 }
 
 /** The place of a resource's member, such as `properties`, in either style of template. */
@@ -98,6 +102,7 @@ export function rootLayout(
     registry: environment.registry,
     path: [],
     goal: undefined,
+    isAlone: missing === 'unknown',
   };
 }
 
@@ -137,7 +142,9 @@ export function childLayout(
   if (goal.members) return { ...common, parameters: NOTHING, lookups: [] };
 
   const passed = unwrap(goal.parameters ?? null);
-  const given: ValueMap = isMap(passed) ? passed : new Map();
+  const given: ValueMap = isMap(passed)
+    ? (mapMembers(passed, goal.parameters instanceof Secret ? secret : (value) => value) as ValueMap)
+    : new Map();
   if (isUnknown(passed)) for (const name of template.parameters.keys()) given.set(name, UNKNOWN);
   const { values, lookups } = bindParameters({
     template,
@@ -149,7 +156,7 @@ export function childLayout(
         ? within(goal.place, name)
         : environment.placeOf(name),
     report,
-    asProperties: true,
+    asProperties: !goal.takesText,
   });
   return {
     ...common,

@@ -10,6 +10,8 @@ export interface ChildGoal {
   /** Either a template with its parameters and facade, or members. */
   readonly file?: string;
   readonly parameters?: Value;
+  /** The parameters are converted as a user's would be, not as a provider's properties. */
+  readonly takesText?: boolean;
   readonly facade?: ValueMap;
   readonly members?: ReadonlyMap<string, MemberDefinition>;
 }
@@ -32,6 +34,7 @@ export function childGoalFromValue(value: Value): ChildGoal {
     passedOver: stored.get('passedOver') as string[],
     file: stored.get('file') as string | undefined,
     parameters: stored.get('parameters'),
+    takesText: stored.get('takesText') as boolean | undefined,
     facade: stored.get('facade') as ValueMap | undefined,
     members: members && new Map(Array.from(members, ([name, definition]) => [name, member(definition)])),
   };

@@ -17,6 +17,8 @@ export interface ResolvedType {
   readonly known: KnownType;
   /** For a provider. */
   readonly template?: Template;
+  /** For a provider: the type in the catalog that it stands for. */
+  readonly facade?: KnownType;
   /** For a published provider: where it came from. */
   readonly origin?: string;
   /** What the nested stack must pass over, so that a provider that uses its own type gets the next one down. */
@@ -55,7 +57,7 @@ export function resolveType(
     const defaults = program.root?.environment.parameterDefaults;
     if (facade) misfits(template, facade, (name) => defaults?.has(name) ?? false).forEach(report);
     const passedOver = [...inherited, `${type} ${file}`, ...(more.key ? [more.key] : [])];
-    return { known: PROVIDER, template, origin: more.origin, passedOver };
+    return { known: PROVIDER, template, facade, origin: more.origin, passedOver };
   }
 
   function fromCatalog(): ResolvedType | undefined {

@@ -69,4 +69,8 @@ export class InstanceState implements ReadContext<Properties> {
   get defaultName(): (limit?: number) => string {
     return (limit) => defaultNameOf(this.instance, limit);
   }
+
+  get recordedIds(): (type: string) => Promise<ReadonlySet<string>> {
+    return (type) => this.session.recordedIds(this.stack.projectId, type);
+  }
 }

@@ -39,6 +39,7 @@ export class Run {
   readonly dormant = new Map<StackNode, () => void>();
   /** By path: what is being saved in a snapshot, or restored from one. */
   snapshots: Record<string, Json> | undefined;
+  readonly made = new WeakSet<Instance>();
   resourceCount = 0;
   private readonly waits = new AbortController();
   private readonly approved: { destructive: Set<string>; deferred: Set<string> } | undefined;
@@ -121,7 +122,8 @@ export class Run {
 
   /** Throws unless the approved plan, if there is one, showed that this instance might go. */
   checkApproved(instance: Instance, verb: 'replace' | 'delete'): void {
-    if (!this.approved || instance.progress.phase !== 'live') return;
+    // What this operation made itself, such as a rolling update's spare members, is its own to remove.
+    if (!this.approved || instance.progress.phase !== 'live' || this.made.has(instance)) return;
     const { destructive, deferred } = this.approved;
     const path = pathOf(instance);
     if (destructive.has(path.join('/')) || path.some((_, i) => deferred.has(path.slice(0, i + 1).join('/')))) return;

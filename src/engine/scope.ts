@@ -1,4 +1,4 @@
-import { linkedName, type Scope, type Value } from '../template/index.js';
+import { linkedName, type Scope, UNKNOWN, type Value } from '../template/index.js';
 import type { Layout } from './layout.js';
 
 export type ResourceAnswers = Pick<Scope, 'reference' | 'attribute' | 'allAttributes' | 'availabilityZones'>;
@@ -11,7 +11,7 @@ export function scopeOf(layout: Layout, answers: ResourceAnswers): Scope {
     parameters,
     conditions,
     file: (name) => bundle.files.get(linkedName(bundle, template.file, name)),
-    facade: (member) => layout.goal?.facade?.get(member),
+    facade: (member) => (layout.isAlone ? UNKNOWN : layout.goal?.facade?.get(member)),
     ...answers,
   };
 }

@@ -1,6 +1,6 @@
 // What a plan, an operation and a read have in common: one tree, seen through one cloud.
 import type { Cloud, SoftwareConfigReader } from '../plugin/index.js';
-import type { Store } from '../store/index.js';
+import { physicalIdsOf, type Store } from '../store/index.js';
 import type { Catalog, KnownType } from './catalog.js';
 import type { Instance } from './instance.js';
 import type { Layout } from './layout.js';
@@ -40,6 +40,7 @@ export class Session {
   readonly views = new WeakMap<Instance, ResourceView>();
   readonly layouts = new WeakMap<StackNode, Layout>();
   readonly programs = new Map<string, Program>();
+  private readonly idsByType = new Map<string, Promise<Set<string>>>();
   softwareConfigs: SoftwareConfigReader;
   /** Set by an owner, which may keep a fetched attribute on its instance. */
   onAttributeFetched: ((instance: Instance) => void) | undefined;
@@ -49,6 +50,13 @@ export class Session {
     this.pacer = options.pacer ?? new Pacer();
     this.names = new Names(options.catalog, options.cloud, options.tree);
     this.softwareConfigs = storedConfigs(options.services?.store, options.projectId);
+  }
+
+  async recordedIds(projectId: string, type: string): Promise<ReadonlySet<string>> {
+    const { services } = this.options;
+    if (services && !this.idsByType.has(type))
+      this.idsByType.set(type, physicalIdsOf(services.store.db, projectId, type));
+    return this.idsByType.get(type) ?? new Set();
   }
 
   get maxResources(): number {

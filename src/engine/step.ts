@@ -40,7 +40,8 @@ export function begin(run: Run, instance: Instance, action: string, values?: Val
   const { progress } = instance;
   const resumed = progress.unfinished?.action === action;
   if (!resumed || progress.damaged) progress.unfinished = { action, startedAt: Date.now() };
-  if (action !== 'CREATE') instance.updatedAt = Date.now();
+  if (action === 'CREATE') run.made.add(instance);
+  else instance.updatedAt = Date.now();
   run.setState(instance, action, 'IN_PROGRESS');
   return new HandlerContext(run, instance, resumed, values);
 }

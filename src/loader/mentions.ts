@@ -9,7 +9,7 @@ export interface Mention {
 
 const TYPE_KEYS = new Set(['type', 'Type', 'provider', 'Provider']);
 /** Most templates name no file, and need not be parsed to see that. */
-const MAY_NAME_A_FILE = /get_file|\.(ya?ml|template|json)|:\/\/|\\[ux/\r\n]/;
+const MAY_NAME_A_FILE = /get_file|TemplateURL|\.(ya?ml|template|json)|:\/\/|\\[ux/\r\n]/;
 
 function collect(value: Value, mentions: Mention[]): void {
   if (Array.isArray(value)) for (const item of value) collect(item, mentions);
@@ -17,7 +17,8 @@ function collect(value: Value, mentions: Mention[]): void {
   for (const [key, member] of value) {
     if (typeof member !== 'string') collect(member, mentions);
     else if (key === 'get_file') mentions.push({ name: member, role: 'data' });
-    else if (TYPE_KEYS.has(key) && isTemplateName(member)) mentions.push({ name: member, role: 'template' });
+    else if (key === 'TemplateURL' || (TYPE_KEYS.has(key) && isTemplateName(member)))
+      mentions.push({ name: member, role: 'template' });
   }
 }
 

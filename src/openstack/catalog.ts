@@ -34,7 +34,13 @@ const KINDS: readonly ServiceKind[] = [
   { types: ['alarm', 'alarming'], version: 'v2' },
   { types: ['object-store'], version: 'v1' },
   { types: ['orchestration'], version: 'v1', projectInPath: true },
-  { types: ['shared-file-system', 'sharev2', 'share'], version: 'v2' },
+  {
+    types: ['shared-file-system', 'sharev2', 'share'],
+    version: 'v2',
+    // Later ones change how access rules and share networks are read.
+    microversions: { name: 'shared-file-system', highest: '2.44' },
+  },
+  { types: ['database'], version: 'v1.0', projectInPath: true },
   { types: ['container-infrastructure-management', 'container-infra'], version: 'v1' },
   { types: ['message', 'messaging'], version: 'v2' },
   { types: ['workflow', 'workflowv2'], version: 'v2' },

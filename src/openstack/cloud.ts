@@ -65,6 +65,14 @@ export interface Identity {
   readonly region?: string;
 }
 
+export interface Elsewhere {
+  readonly region?: string;
+  readonly auth?: Readonly<Record<string, string>>;
+  /** The text of an authority's certificate. */
+  readonly ca?: string;
+  readonly insecure?: boolean;
+}
+
 export interface Cloud {
   /** For messages: its name in clouds.yaml, or its address. */
   readonly name: string;
@@ -73,6 +81,8 @@ export interface Cloud {
   hasService(type: string): Promise<boolean>;
   /** A service by its official type, such as `compute`, `network`, `image` or `block-storage`. */
   service(type: string): Service;
+  /** Another region, or with `auth` (as in clouds.yaml) another cloud, which a service reaches only if its operator allows. */
+  elsewhere(where: Elsewhere): Cloud;
 }
 
 /** The cloud answered, and said no. */
@@ -82,6 +92,8 @@ export class CloudError extends Error {
     readonly status: number,
     /** The service's own name for the fault, such as `IpAddressAlreadyAllocated`. */
     readonly fault?: string,
+    /** The reply, if it was JSON. */
+    readonly document?: Document,
   ) {
     super(message);
   }

@@ -13,6 +13,8 @@ export interface CloudConfig {
   readonly region_name?: string;
   readonly interface?: string;
   readonly cacert?: string;
+  /** In place of `cacert`: the certificate's text. */
+  readonly ca?: string;
   readonly cert?: string;
   readonly key?: string;
   readonly verify?: boolean;

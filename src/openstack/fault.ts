@@ -24,15 +24,20 @@ function shorten(text: string): string {
   return text.length > MAX_REASON_LENGTH ? `${text.slice(0, half)} … ${text.slice(-half)}` : text;
 }
 
+export function documentOf(reply: Reply): Document | undefined {
+  try {
+    const body: unknown = JSON.parse(reply.body.toString());
+    return isDocument(body) ? body : undefined;
+  } catch {
+    // Gateways and Glance answer in HTML or plain text.
+    return undefined;
+  }
+}
+
 /** The reason for a refusal, on one line of bounded length, without any of `secrets`. */
 export function reasonOf(reply: Reply, secrets: readonly (string | undefined)[]): { reason: string; fault?: string } {
   const text = reply.body.toString();
-  let found: ReturnType<typeof findReason>;
-  try {
-    found = findReason(JSON.parse(text), 0);
-  } catch {
-    // Gateways and Glance answer in HTML or plain text.
-  }
+  const found = findReason(documentOf(reply), 0);
   let reason = found?.reason ?? text;
   for (const secret of secrets) if (secret) reason = reason.replaceAll(secret, '******');
   // Nova and Cinder repeat a value that they refuse, which may be a password or user data.

@@ -13,7 +13,7 @@ import {
 } from './cloud.js';
 import type { CloudConfig } from './config.js';
 import { type Api, compareVersions, discover, earlierVersion, type VersionDocument } from './discovery.js';
-import { jsonOf, reasonOf } from './fault.js';
+import { documentOf, jsonOf, reasonOf } from './fault.js';
 import type { Keystone } from './keystone.js';
 import { Poller } from './poller.js';
 import { Throttle } from './throttle.js';
@@ -109,7 +109,9 @@ export class ServiceClient implements Service {
     if (reply.status < 300) return reply;
     const { reason, fault } = reasonOf(reply, [(await this.keystone.login()).token]);
     const message = `${this.peer} refused ${method} ${path} (HTTP ${reply.status}): ${reason}`;
-    throw reply.status === 401 ? new CloudUnavailable(message, 401) : new CloudError(message, reply.status, fault);
+    throw reply.status === 401
+      ? new CloudUnavailable(message, 401)
+      : new CloudError(message, reply.status, fault, documentOf(reply));
   }
 
   async supports(wanted: string): Promise<boolean> {
@@ -140,6 +142,7 @@ export class ServiceClient implements Service {
     return {
       'openstack-api-version': `${name} ${version}`,
       ...(name === 'compute' && { 'x-openstack-nova-api-version': version }),
+      ...(name === 'shared-file-system' && { 'x-openstack-manila-api-version': version }),
     };
   }
 

@@ -1,19 +1,25 @@
+import { LRUCache } from 'lru-cache';
 import { kindOf } from './catalog.js';
-import type { Cloud, Identity } from './cloud.js';
+import type { Cloud, Elsewhere, Identity } from './cloud.js';
 import type { CloudConfig } from './config.js';
 import { Keystone, type Login } from './keystone.js';
 import { ServiceClient } from './service.js';
 import { Transport } from './transport.js';
 
+/** Says whether an address that a template gave, such as another cloud's, may be called. */
+export type MayReach = (url: string) => boolean;
+
 /** A login to one region of a cloud. */
 export class Session implements Cloud {
   readonly name: string;
+  private readonly others = new LRUCache<string, Session>({ max: 100 });
   private readonly services = new Map<string | undefined, ServiceClient>();
 
   constructor(
     private readonly config: CloudConfig,
     private readonly transport: Transport,
     private readonly keystone: Keystone,
+    private readonly mayReach?: MayReach,
   ) {
     this.name = config.name;
   }
@@ -63,7 +69,24 @@ export class Session implements Cloud {
 
   /** Shares this session's login and connections, so closing either closes both. */
   forRegion(name: string): Session {
-    return new Session({ ...this.config, region_name: name }, this.transport, this.keystone);
+    return new Session({ ...this.config, region_name: name }, this.transport, this.keystone, this.mayReach);
+  }
+
+  elsewhere(where: Elsewhere): Session {
+    const key = JSON.stringify(where);
+    const session = this.others.get(key) ?? this.open(where);
+    this.others.set(key, session);
+    return session;
+  }
+
+  private open({ region, auth, ca, insecure }: Elsewhere): Session {
+    const config = auth
+      ? { name: auth.auth_url ?? '', auth, region_name: region }
+      : { ...this.config, region_name: region ?? this.config.region_name };
+    if (!auth && !ca && !insecure) return new Session(config, this.transport, this.keystone, this.mayReach);
+    const transport = new Transport({ ...config, ca, verify: !insecure }, auth && this.mayReach);
+    // This cloud's own login keeps its own checks of certificates.
+    return new Session(config, transport, auth ? new Keystone(config, transport) : this.keystone, this.mayReach);
   }
 
   /** Lets calls in flight finish. */
@@ -73,7 +96,7 @@ export class Session implements Cloud {
 }
 
 /** Makes no call: the login happens when it is first needed. */
-export function connect(config: CloudConfig): Session {
+export function connect(config: CloudConfig, mayReach?: MayReach): Session {
   const transport = new Transport(config);
-  return new Session(config, transport, new Keystone(config, transport));
+  return new Session(config, transport, new Keystone(config, transport), mayReach);
 }

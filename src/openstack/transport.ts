@@ -45,10 +45,14 @@ export class Transport {
   private readonly dispatcher: Dispatcher;
   private closed: Promise<void> | undefined;
 
-  constructor(config: CloudConfig) {
+  /** With `mayReach`, every call's address must pass it. */
+  constructor(
+    config: CloudConfig,
+    private readonly mayReach?: (url: string) => boolean,
+  ) {
     const cert = readPem(config, 'cert');
     const key = readPem(config, 'key') ?? cert;
-    const tls = { ca: readPem(config, 'cacert'), cert, key, rejectUnauthorized: config.verify !== false };
+    const tls = { ca: config.ca ?? readPem(config, 'cacert'), cert, key, rejectUnauthorized: config.verify !== false };
     const timeout = (config.api_timeout ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
     const noProxy = process.env.no_proxy ?? process.env.NO_PROXY ?? '';
     this.dispatcher = new EnvHttpProxyAgent({
@@ -64,6 +68,8 @@ export class Transport {
 
   /** Gives the service's verdict, good or bad, and throws `CloudUnavailable` if there is none. `peer` is for messages. */
   async send(peer: string, call: Call, throttle: Throttle): Promise<Reply> {
+    if (this.mayReach?.(call.url) === false)
+      throw new Error(`${peer} is at ${new URL(call.url).origin}, which the operator's allow-list does not hold.`);
     for (let attempt = 1; ; attempt++) {
       const pause = FIRST_PAUSE_MS * 2 ** (attempt - 1) * (0.75 + Math.random() / 2);
       const mayRetry = attempt < ATTEMPTS_WHEN_BROKEN;

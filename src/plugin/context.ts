@@ -40,6 +40,8 @@ export interface ReadContext<P> extends ResourceState<P> {
   readonly marker: string;
   /** `STACK-RESOURCE-SUFFIX`, as Heat names things, at most `limit` characters long. The suffix is unique to this instance. */
   defaultName(limit?: number): string;
+  /** The physical ids of this type's resources in all the project's stacks, as when the plan or operation first asked. */
+  recordedIds(type: string): Promise<ReadonlySet<string>>;
 }
 
 export interface Context<P> extends ReadContext<P> {
@@ -67,10 +69,13 @@ export interface Change<P> {
 /** For a type's own validation. It runs in a plan, and again at apply when all is known. */
 export interface CheckContext<P> {
   readonly properties: PlannedMembers<P>;
+  readonly values: ValueMap;
   /** Absent in `validate`, which uses no cloud. */
   readonly cloud: Cloud | undefined;
   readonly report: {
     error(property: string | Path, message: string, suggestion?: string): void;
+    /** An error in another service's words, which the API passes on with nothing added. */
+    relay(property: string | Path, message: string, suggestion?: string): void;
     warning(property: string | Path, message: string, suggestion?: string): void;
   };
 }

@@ -22,6 +22,9 @@ export interface TemplateGoal {
   /** As the resource's template names it. */
   readonly file: string;
   readonly parameters: Value;
+  /** The property that holds the parameters, so that errors can point at it. */
+  readonly givenBy: string;
+  readonly timeoutMinutes?: number;
 }
 
 export type NestedGoal = MembersGoal | TemplateGoal;

@@ -16,6 +16,7 @@ import type {
 import type { Composite } from './nested.js';
 
 export const FOUND = '(found)';
+export const FILES = '(files)';
 
 export interface Handlers<P> {
   /** Rewrites old forms that `replacedBy` cannot express. Runs first, on values that may be secret or UNKNOWN. */
@@ -96,6 +97,8 @@ export interface ResourceType<S extends Props = Props> extends Handlers<Infer<S>
   readonly properties: S;
   /** Takes any property, and has any attribute. */
   readonly open?: boolean;
+  /** Its `values` hold the stack's `files` and `environment` under `FILES`, and a change to those updates it. */
+  readonly takesFiles?: boolean;
   readonly updatePolicy?: Props;
   readonly attributes?: Readonly<Record<string, Attribute<Infer<S>>>>;
   /** For a type whose attributes' names are not fixed: one that it does not declare. */

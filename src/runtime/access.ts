@@ -3,12 +3,15 @@ import { type Caller, Refusal } from '../engine/index.js';
 import { getRoot, getStack, listStacks, type StackSummary } from '../store/index.js';
 import { suggest } from '../template/index.js';
 import { type Credential, checkHome, type Home, SANDBOX } from './clouds.js';
+import type { PublishScope } from './registry.js';
 import type { Runtime } from './runtime.js';
 
 export interface Access {
   /** Absent for every project in the state. */
   readonly projectId: string | undefined;
   readonly maxStacks?: number;
+  /** Absent for someone who may publish in every scope. */
+  mayPublish?(scope: PublishScope): boolean;
   /** Without a stack: the caller who would create one. */
   caller(stack?: StackSummary): Promise<Caller>;
 }

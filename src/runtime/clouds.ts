@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { type Caller, Refusal } from '../engine/index.js';
-import { type CloudConfig, connect, findCloudConfig, type Session } from '../openstack/index.js';
+import { type CloudConfig, connect, findCloudConfig, type MayReach, type Session } from '../openstack/index.js';
 import type { SandboxCloud, SandboxOptions } from '../sandbox/index.js';
 import type { Json } from '../template/index.js';
 
@@ -37,6 +37,7 @@ export class Clouds {
   constructor(
     private readonly stateFolder: string,
     private readonly env: Variables,
+    private readonly mayReach?: MayReach,
   ) {}
 
   /** The state folder's sandbox, served by this process from when it is first needed. */
@@ -66,7 +67,7 @@ export class Clouds {
   async session(credential: Credential): Promise<Session> {
     const key = JSON.stringify(credential);
     const config = this.sessions.has(key) ? undefined : await this.configOf(credential);
-    const session = this.sessions.get(key) ?? connect(config as CloudConfig);
+    const session = this.sessions.get(key) ?? connect(config as CloudConfig, this.mayReach);
     this.sessions.set(key, session);
     return session;
   }

@@ -13,6 +13,7 @@ export { loadInput, type StackInput } from './input.js';
 export type * from './reports.js';
 export { Runtime, type RuntimeOptions } from './runtime.js';
 export { Stacks, type Started, type Target, type UpOptions } from './stacks.js';
+export { type PublishedReport, type PublishOptions, Templates } from './templates.js';
 
 /** Checks a template with no cloud and no state. Parameters need no values. */
 export async function validate(

@@ -11,7 +11,7 @@ export interface StackInput {
   /** For each file, the names that it uses and the files that they mean. */
   readonly links?: Readonly<Record<string, Readonly<Record<string, string>>>>;
   readonly parameters?: Readonly<Record<string, Json>>;
-  /** Parameters of the stack to forget. The rest are kept. */
+  /** Parameters, and published templates chosen with `use`, that the stack is to forget. The rest are kept. */
   readonly unset?: readonly string[];
   /** Published templates to use for their types. */
   readonly use?: readonly string[];

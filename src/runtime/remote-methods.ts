@@ -1,6 +1,7 @@
 import type { Stacks } from './stacks.js';
+import type { Templates } from './templates.js';
 
-/** The methods of `Stacks` that a service offers to `--server`, and whether each changes anything. */
+/** The methods of `Stacks` and `Templates` that a service offers to `--server`, and whether each changes anything. */
 export const REMOTE_METHODS = {
   list: 'reads',
   show: 'reads',
@@ -18,6 +19,16 @@ export const REMOTE_METHODS = {
   deleteSnapshot: 'changes',
   markHealth: 'changes',
   protect: 'changes',
-} as const satisfies Partial<Record<keyof Stacks, 'reads' | 'changes'>>;
+  validate: 'reads',
+  listTypes: 'reads',
+  describeType: 'reads',
+  generate: 'reads',
+  listTemplates: 'reads',
+  showTemplate: 'reads',
+  publish: 'changes',
+  unpublish: 'changes',
+} as const satisfies Partial<Record<keyof Stacks | keyof Templates, 'reads' | 'changes'>>;
 
-export type StackCommands = Pick<Stacks, keyof typeof REMOTE_METHODS>;
+export type Command = keyof typeof REMOTE_METHODS;
+export type StackCommands = Pick<Stacks, Command & keyof Stacks>;
+export type TemplateCommands = Pick<Templates, Command & keyof Templates>;

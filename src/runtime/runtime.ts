@@ -1,10 +1,12 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Catalog, Engine, type HostOptions } from '../engine/index.js';
+import type { MayReach } from '../openstack/index.js';
 import type { Plugin } from '../plugin/index.js';
 import { builtinPlugins } from '../resources/index.js';
 import { Store } from '../store/index.js';
 import { Clouds, type Credential, type Variables } from './clouds.js';
+import { Registry } from './registry.js';
 
 export interface RuntimeOptions extends Pick<HostOptions, 'onEvent' | 'onFinished' | 'onError' | 'maxResources'> {
   /** By default CONVECT_STATE, or else the XDG state folder. */
@@ -12,6 +14,8 @@ export interface RuntimeOptions extends Pick<HostOptions, 'onEvent' | 'onFinishe
   readonly keyFile?: string;
   readonly plugins?: readonly Plugin[];
   readonly env?: Variables;
+  /** By default a template may name any address. */
+  readonly mayReach?: MayReach;
 }
 
 export function stateFolder(given: string | undefined, env: Variables = process.env): string {
@@ -29,13 +33,14 @@ export class Runtime implements AsyncDisposable {
     readonly store: Store,
     readonly engine: Engine,
     readonly clouds: Clouds,
+    readonly registry = new Registry(store),
   ) {}
 
   static async open(options: RuntimeOptions = {}): Promise<Runtime> {
     const { env = process.env, onEvent, onFinished, onError, maxResources } = options;
     const folder = stateFolder(options.state, env);
     const store = await Store.open(folder, { keyFile: options.keyFile });
-    const clouds = new Clouds(folder, env);
+    const clouds = new Clouds(folder, env, options.mayReach);
     const cloudFor: HostOptions['cloudFor'] = (credential) => clouds.session(credential as Credential);
     const engine = new Engine({
       store,

@@ -89,12 +89,11 @@ export class Stacks extends StackReader {
     }
     const stack = await findStack(runtime, access, name);
     const caller = await access.caller(stack);
-    const program = new Program(goalOf(target.input));
-    const earlier = stack
-      ? (await runtime.engine.host.programs.load(stack.id, stack.goalId)).givenParameters
-      : new Map();
-    for (const unset of target.input.unset ?? []) earlier.delete(unset);
-    program.keepParameters(earlier);
+    const { unset = [] } = target.input;
+    const earlier = stack && (await runtime.engine.host.programs.load(stack.id, stack.goalId));
+    const chosen = earlier?.goal.use?.filter((each) => !unset.includes(each));
+    const program = new Program(await runtime.registry.pin(caller, goalOf(target.input), chosen));
+    program.keepParameters(new Map([...(earlier?.givenParameters ?? [])].filter(([each]) => !unset.includes(each))));
     return [caller, { name: stack?.name ?? name, stack, program }];
   }
 

@@ -4,6 +4,7 @@ export * from './events.js';
 export * from './leases.js';
 export { UnusableStore } from './migrations.js';
 export * from './operations.js';
+export * from './published.js';
 export * from './purge.js';
 export * from './resources.js';
 export * from './snapshots.js';

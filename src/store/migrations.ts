@@ -130,6 +130,16 @@ async function firstTables(db: Database): Promise<void> {
     heldUntil: 'bigint',
   });
   await createIndex(db, 'grants', 'rootId');
+  await createTable(db, 'published', ['scope', 'owner', 'name'], {
+    scope: 'text',
+    owner: 'text',
+    name: 'text',
+    type: 'text',
+    isDefault: 'bigint',
+    publisher: 'text',
+    content: 'text',
+    publishedAt: 'bigint',
+  });
   await createTable(db, 'softwareConfigs', ['id'], {
     id: 'text',
     projectId: 'text',

@@ -32,3 +32,14 @@ export function stacksOf(db: Database, rootId: string): Promise<StackRow[]> {
     .orderBy('depth')
     .execute();
 }
+
+export async function physicalIdsOf(db: Database, projectId: string, resolvedType: string): Promise<Set<string>> {
+  const roots = db.selectFrom('stacks').select('id').where('projectId', '=', projectId).where('depth', '=', 0);
+  const rows = await db
+    .selectFrom('resources')
+    .select('physicalId')
+    .where('rootId', 'in', roots)
+    .where('resolvedType', '=', resolvedType)
+    .execute();
+  return new Set(rows.flatMap(({ physicalId }) => physicalId ?? []));
+}

@@ -143,7 +143,20 @@ export interface GrantRow {
   heldUntil: number;
 }
 
+export interface PublishedRow {
+  scope: string;
+  owner: string;
+  name: string;
+  type: string;
+  isDefault: number;
+  publisher: string;
+  /** Sealed: the template and its files. */
+  content: string;
+  publishedAt: number;
+}
+
 export interface Tables {
+  published: PublishedRow;
   settings: { name: string; value: string };
   stacks: StackRow;
   roots: RootRow;

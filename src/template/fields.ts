@@ -35,7 +35,11 @@ export class Fields {
       if (keys.includes(key)) continue;
       const since = later?.get(key);
       const suggestion = since ? `It needs version ${since} or later.` : suggest(key, keys);
-      this.keyError(key, `Unknown ${noun} ${quote(key)}`, suggestion ?? `Use one of ${keys.join(', ')}.`);
+      this.keyError(
+        key,
+        noun === 'section' ? `The template section is invalid: ${key.slice(0, 100)}` : `Unknown ${noun} ${quote(key)}`,
+        suggestion ?? `Use one of ${keys.join(', ')}.`,
+      );
     }
   }
 

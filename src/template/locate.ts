@@ -57,3 +57,9 @@ export function formatDiagnostic({
   if (suggestion !== undefined) lines.push(`  ${suggestion}`);
   return lines.join('\n');
 }
+
+/** All on one line, for a status reason or an API's message. */
+export function diagnosticLine({ file, line, column, message, suggestion, via }: Diagnostic): string {
+  const advice = suggestion === undefined ? '' : `${/[.?!]$/.test(message) ? '' : '.'} ${suggestion}`;
+  return `${file}:${line}:${column}: ${via?.length ? `in ${via.join('/')}: ` : ''}${message}${advice}`;
+}

@@ -25,6 +25,10 @@ export interface Binding {
   readonly asProperties?: boolean;
 }
 
+/** Tags for a provider's parameter. The first takes a property's value unconverted; the second makes it null if none is given. */
+export const AS_GIVEN_TAG = 'convect:as-given';
+export const OPTIONAL_TAG = 'convect:optional';
+
 interface Source {
   readonly value: Value;
   readonly place: Place;
@@ -37,9 +41,10 @@ function defaultOf({ default: value, place }: ParameterDefinition, format: Templ
 
 function conform(definition: ParameterDefinition, { value, place, isProperty }: Source, report: Report): Value {
   if (value === UNKNOWN) return UNKNOWN;
-  const { name, type, hidden, constraints } = definition;
+  const { name, type, hidden, constraints, tags } = definition;
   try {
-    const converted = (isProperty ? providerConversions : parameterConversions)[type](unwrap(value));
+    const convert = (isProperty ? providerConversions : parameterConversions)[type];
+    const converted = isProperty && tags.includes(AS_GIVEN_TAG) ? unwrap(value) : convert(unwrap(value));
     checkConstraints(constraints, converted);
     return secretIf(hidden || value instanceof Secret, converted);
   } catch (error) {
@@ -62,7 +67,8 @@ function sourceOf(definition: ParameterDefinition, binding: Binding): Source | u
   const { name } = definition;
   const place = (): Place => binding.placeOf(name) ?? definition.place;
   const value = binding.given.get(name);
-  if (value !== undefined && (binding.asProperties || unwrap(value) !== null)) {
+  const isNullAValue = binding.asProperties && !definition.tags.includes(OPTIONAL_TAG);
+  if (value !== undefined && (isNullAValue || unwrap(value) !== null)) {
     return { value, place: place(), isProperty: binding.asProperties };
   }
   const fallback = binding.defaults.get(name) ?? null;
@@ -85,6 +91,10 @@ export function bindParameters(binding: Binding): { values: Map<string, Value>; 
   const lookups: Lookup[] = [];
   for (const [name, definition] of template.parameters) {
     const source = sourceOf(definition, binding);
+    if (!source && binding.missing === 'error' && definition.tags.includes(OPTIONAL_TAG)) {
+      values.set(name, null);
+      continue;
+    }
     const value = source ? conform(definition, source, report) : UNKNOWN;
     values.set(name, value);
     if (source) for (const lookup of lookupsOf(definition.constraints, value, source.place)) lookups.push(lookup);

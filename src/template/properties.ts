@@ -81,6 +81,8 @@ class Conformer {
       const { replacedBy, deprecated } = schema;
       if ((replacedBy ?? deprecated) === undefined || isNull(value)) continue;
       if (replacedBy !== undefined && (!isNull(given.get(replacedBy)) || oldNames?.has(replacedBy))) {
+        // Either may turn out to be null.
+        if (value === UNKNOWN || given.get(replacedBy) === UNKNOWN) continue;
         tell(
           'error',
           key,
@@ -110,7 +112,11 @@ class Conformer {
       return secretIf(isSecret, this.convert(schema, unwrap(value), hidden || isSecret));
     } catch (error) {
       const prefix = `Property ${this.label()}: `;
-      this.options.report(problemOf(error, this.place(), prefix, hidden || isSecret || hasSecret(value)));
+      const problem = problemOf(error, this.place(), prefix, hidden || isSecret || hasSecret(value));
+      this.options.report({
+        ...problem,
+        suggestion: problem.suggestion ?? `Give a valid ${schema.kind}. ${schema.description}`,
+      });
       return UNKNOWN;
     } finally {
       this.path.pop();

@@ -40,6 +40,7 @@ function roleOf(login: Login, names: KeystoneParts['roles']): Role {
 
 class KeystonePrincipal implements Principal {
   readonly user: string;
+  readonly isProjectAdmin: boolean;
   private readonly held: [id: string, rootId: string][] = [];
 
   constructor(
@@ -50,6 +51,8 @@ class KeystonePrincipal implements Principal {
     readonly role: Role,
   ) {
     this.user = own.login.user.name;
+    this.isProjectAdmin =
+      own.login.roles?.some(({ name }) => [...parts.roles.admin, 'manager'].includes(name)) ?? false;
   }
 
   /** The admin's own token would make and look for things in the admin's own project, so it never serves for another. */

@@ -15,6 +15,8 @@ export const OWN_PROJECT = '-';
 export interface Principal {
   readonly projectId: string;
   readonly role: Role;
+  /** It administers its own project, whatever its role in the service. */
+  readonly isProjectAdmin?: boolean;
   /** For the log. */
   readonly user?: string;
   /** It may log in to the cloud, so routes that only read the store do not ask for it. */

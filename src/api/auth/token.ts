@@ -29,7 +29,7 @@ export async function tokenAuthentication(
       projectId,
       role,
       user: name,
-      caller: async () => ({ ...(await runtime.clouds.caller(account)), userName: name }),
+      caller: async () => ({ ...(await runtime.clouds.caller(account)), userId: `token ${name}`, userName: name }),
     };
   };
 }

@@ -19,7 +19,12 @@ async function create(call: Call): Promise<Reply> {
 async function update(call: Call, isPatch: boolean): Promise<Reply> {
   const { engine } = call.runtime;
   const [stack, settings] = [await call.stack(), settingsOf(call)];
-  const request = { name: stack.name, stack, program: await programOf(call, isPatch ? stack : undefined) };
+  const request = {
+    name: stack.name,
+    stack,
+    program: await programOf(call, isPatch ? stack : undefined),
+    refresh: call.body.boolean('converge'),
+  };
   const caller = await call.caller(stack);
   await engine.apply(caller, request, await engine.plan(caller, request), {
     ...settings,

@@ -1,5 +1,13 @@
 // What a stack was made from, and what it gives.
-import { exportResources, type Layout, nodeOf, type Output, readLayout, readOutputs } from '../../engine/index.js';
+import {
+  exportResources,
+  isPinnedFile,
+  type Layout,
+  nodeOf,
+  type Output,
+  readLayout,
+  readOutputs,
+} from '../../engine/index.js';
 import { unpackTags } from '../../store/index.js';
 import { fromPlain, isMap, MASK, mask, Secret, type Value, type ValueMap } from '../../template/index.js';
 import { Fault } from '../fault.js';
@@ -48,7 +56,9 @@ export function filesDocument({ program: { goal, hiddenParameterNames } }: Layou
   const holdsSecret = (name: string, text: string): boolean =>
     environments.includes(name) && [...hiddenParameterNames].some((hidden) => text.includes(hidden));
   return new Map(
-    [...files].filter(([name, text]) => !own.includes(name) && !isGlobal(name) && !holdsSecret(name, text)),
+    [...files].filter(
+      ([name, text]) => !own.includes(name) && !isPinnedFile(name) && !isGlobal(name) && !holdsSecret(name, text),
+    ),
   );
 }
 

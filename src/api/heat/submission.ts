@@ -46,16 +46,16 @@ function keptBundle(program: Program): Bundle {
   return { ...bundle, environments: [OWN_FILES.earlier], files };
 }
 
-/** With `patched`, what the body leaves out stays as that stack has it. */
-export async function programOf(call: Call, patched?: StackSummary): Promise<Program> {
-  const { body, runtime, service } = call;
+/** The template and files of the request, over those that are `kept` from the stack that it patches. */
+export async function bundleIn(call: Call, patched?: StackSummary, kept?: Bundle): Promise<Bundle> {
+  const { body, service } = call;
   const maxBytes = service.config.limits.body_bytes;
   const fetch = allowedFetch(service.config.fetch, maxBytes);
-  const earlier = patched && (await runtime.engine.host.programs.load(patched.rootId, patched.goalId));
-  const kept = earlier && keptBundle(earlier);
   const files = new Map([...(kept?.files ?? []), ...(await containerFiles(call, patched)), ...filesOf(body)]);
 
+  await call.giveWay();
   const text = await templateText(body, fetch);
+  await call.giveWay();
   const template = text === undefined ? kept?.template : OWN_FILES.template;
   if (template === undefined) throw badRequest('No template specified');
   if (text !== undefined) files.set(template, text);
@@ -79,11 +79,19 @@ export async function programOf(call: Call, patched?: StackSummary): Promise<Pro
   // Patches could otherwise pile files up without end.
   if ([...bundle.files.values()].reduce((sum, { length }) => sum + length, 0) > 2 * maxBytes)
     throw new Refusal('limit', `The template and its files pass the limit of ${2 * maxBytes} characters.`);
+  return bundle;
+}
 
-  const program = new Program({
-    bundle: withGlobal(service.globalEnvironment, bundle),
-    parameters: body.map('parameters') ?? new Map(),
-  });
+/** With `patched`, what the body leaves out stays as that stack has it. */
+export async function programOf(call: Call, patched?: StackSummary): Promise<Program> {
+  const { body, runtime, service } = call;
+  const earlier = patched && (await runtime.engine.host.programs.load(patched.rootId, patched.goalId));
+  const bundle = withGlobal(service.globalEnvironment, await bundleIn(call, patched, earlier && keptBundle(earlier)));
+  const goal = { bundle, parameters: body.map('parameters') ?? new Map(), use: body.texts('use') };
+  const pinned = await runtime.registry.pin(await call.caller(patched), goal, earlier?.goal.use);
+  await call.giveWay();
+  const program = new Program(pinned);
+  await call.giveWay();
   const cleared = body.texts('clear_parameters');
   if (earlier)
     program.keepParameters(new Map([...earlier.givenParameters].filter(([name]) => !cleared.includes(name))));

@@ -1,9 +1,10 @@
 // A template that wraps one type: a parameter for each property, and an output for each attribute.
 import type { KnownType } from '../../engine/index.js';
+import { passThrough } from '../../runtime/pass-through.js';
 import type { Constraint, ParameterType, PropertySchema } from '../../template/index.js';
 import type { Route } from '../route.js';
 import { mapOf } from '../schema.js';
-import { attributeDocuments, hotConstraint, requireType } from './types.js';
+import { attributeDocuments, requireType } from './types.js';
 import { CFN_TYPES, cfnConstraint } from './validate.js';
 
 const PARAMETER_TYPES: Record<PropertySchema['kind'], ParameterType> = {
@@ -32,34 +33,9 @@ function eachAttribute(type: KnownType, make: (name: string, description?: strin
   return new Map(Array.from(attributeDocuments(type), ([name, { description }]) => [name, make(name, description)]));
 }
 
-function hotTemplate(type: KnownType): object {
-  const resource = resourceNameOf(type);
-  const outputs = eachAttribute(type, (name, description) => ({ description, value: { get_attr: [resource, name] } }));
-  return {
-    heat_template_version: '2016-10-14',
-    description: `A template that wraps ${type.handlers.type}.`,
-    parameters: eachProperty(type, (_name, schema) => {
-      const constraints = plainConstraints(schema).map(hotConstraint);
-      return {
-        type: PARAMETER_TYPES[schema.kind],
-        description: schema.description,
-        default: schema.default,
-        hidden: schema.secret,
-        constraints: constraints.length > 0 ? constraints : undefined,
-      };
-    }),
-    resources: {
-      [resource]: { type: type.handlers.type, properties: eachProperty(type, (name) => ({ get_param: name })) },
-    },
-    outputs: outputs.set(STACK_ID, { value: { get_resource: resource } }),
-  };
-}
-
 function cfnTemplate(type: KnownType): object {
   const resource = resourceNameOf(type);
-  const properties = eachProperty(type, (name, { kind }) =>
-    kind === 'list' ? { 'Fn::Split': [',', { Ref: name }] } : { Ref: name },
-  );
+  const properties = eachProperty(type, (name) => ({ Ref: name }));
   const outputs = eachAttribute(type, (name, Description) => ({
     Description,
     Value: { 'Fn::GetAtt': [resource, name] },
@@ -68,7 +44,7 @@ function cfnTemplate(type: KnownType): object {
     HeatTemplateFormatVersion: '2012-12-12',
     Description: `A template that wraps ${type.handlers.type}.`,
     Parameters: eachProperty(type, (_name, schema) => ({
-      Type: CFN_TYPES[PARAMETER_TYPES[schema.kind]],
+      Type: CFN_TYPES[schema.items?.kind === 'map' ? 'json' : PARAMETER_TYPES[schema.kind]],
       Description: schema.description,
       Default: schema.default,
       NoEcho: schema.secret,
@@ -89,6 +65,6 @@ export const typeTemplateRoutes: Route[] = [
     query: ['template_type'],
     replies: { 200: mapOf() },
     handle: (call) =>
-      (call.query.oneOf('template_type', ['cfn', 'hot']) === 'hot' ? hotTemplate : cfnTemplate)(requireType(call)),
+      (call.query.oneOf('template_type', ['cfn', 'hot']) === 'hot' ? passThrough : cfnTemplate)(requireType(call)),
   },
 ];

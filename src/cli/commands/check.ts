@@ -1,6 +1,8 @@
 // `validate` and `plan`.
+import { existsSync } from 'node:fs';
 import { type PlanReport, type Target, validate as validateInput } from '../../runtime/index.js';
 import { loadPlugins } from '../../runtime/plugins.js';
+import { stateFolder } from '../../runtime/runtime.js';
 import { withBackend } from '../backend.js';
 import type { PlanFlags, TemplateFlags } from '../options.js';
 import { CommandFailure, EXIT, print, printJson, showDiagnostics } from '../output.js';
@@ -23,7 +25,14 @@ export async function validate(template: string, flags: TemplateFlags): Promise<
   const input = await inputFrom(template, flags).catch(({ message, diagnostics }) => {
     throw new CommandFailure(message, { valid: false }, diagnostics);
   });
-  const result = await validateInput(input, await loadPlugins(flags.plugins));
+  let result: Pick<PlanReport, 'valid' | 'diagnostics'> = { valid: false, diagnostics: [] };
+  // Without state nothing is published, and none need be made.
+  if (!flags.server && !flags.use && !existsSync(stateFolder(flags.state)))
+    result = await validateInput(input, await loadPlugins(flags.plugins));
+  else
+    await withBackend(flags, async ({ templates }) => {
+      result = await templates.validate(input);
+    });
   requireValid(result, flags.json);
   if (flags.json) printJson(result);
   else print(`${template} is valid.`);

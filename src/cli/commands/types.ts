@@ -1,8 +1,9 @@
-import { loadPlugins } from '../../runtime/plugins.js';
-import { catalogWith } from '../../runtime/runtime.js';
-import { type PropertyReference, type TypeReference, typeReference } from '../../runtime/type-reference.js';
-import { suggest } from '../../template/index.js';
-import type { CommonFlags } from '../options.js';
+import { loadInput } from '../../runtime/index.js';
+import type { TypeSetting } from '../../runtime/templates.js';
+import type { PropertyReference, TypeReference } from '../../runtime/type-reference.js';
+import { isTemplateName } from '../../template/index.js';
+import { withBackend } from '../backend.js';
+import type { TemplateFlags } from '../options.js';
 import { paint, print, printable, printJson, printTable } from '../output.js';
 
 const ON_CHANGE = { update: 'updates in place', replace: 'replaces on change', refused: 'cannot change' };
@@ -45,21 +46,25 @@ function printReference({ name, description, source, deprecated, properties, att
   print(printable(lines.join('\n')));
 }
 
-export async function types(type: string | undefined, flags: CommonFlags): Promise<void> {
-  const known = catalogWith(await loadPlugins(flags.plugins)).types;
-  if (type === undefined) {
-    const all = [...known.keys()]
-      .sort()
-      .map((name) => ({ name, description: known.get(name)?.handlers.description ?? '' }));
-    return flags.json
-      ? printJson(all)
-      : printTable(
-          ['TYPE', 'DESCRIPTION'],
-          all.map(({ name, description }) => [name, description]),
-        );
-  }
-  const found = known.get(type);
-  if (!found) throw new Error(`The resource type "${type}" is not known. ${suggest(type, known.keys()) ?? ''}`.trim());
-  if (flags.json) printJson(typeReference(found));
-  else printReference(typeReference(found));
+/** A template's path stands for itself. Otherwise only the environments are needed, and they take no template to read. */
+async function settingOf(type: string, { environment = [], use }: TemplateFlags): Promise<[type: string, TypeSetting]> {
+  const first = isTemplateName(type) ? type : environment[0];
+  const { template, ...loaded } = first === undefined ? { template: type } : await loadInput(first, environment);
+  return [isTemplateName(type) ? template : type, { ...loaded, use }];
+}
+
+export function types(type: string | undefined, flags: TemplateFlags): Promise<void> {
+  return withBackend(flags, async ({ templates }) => {
+    if (type !== undefined) {
+      const reference = await templates.describeType(...(await settingOf(type, flags)));
+      return flags.json ? printJson(reference) : printReference(reference);
+    }
+    const all = await templates.listTypes();
+    if (flags.json) printJson(all);
+    else
+      printTable(
+        ['TYPE', 'DESCRIPTION'],
+        all.map(({ name, description }) => [name, description]),
+      );
+  });
 }

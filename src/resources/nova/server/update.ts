@@ -1,10 +1,11 @@
 // Changes a server in place.
 import type { Change, Context, ReadContext } from '../../../plugin/index.js';
 import { metadataText } from '../../shared/metadata.js';
+import { base64, digest } from '../../shared/mime.js';
 import { syncInterfaces } from './interfaces.js';
 import { Machine } from './machine.js';
 import type { Properties } from './properties.js';
-import { base64, digest, encodedUserData } from './user-data.js';
+import { encodedUserData } from './user-data.js';
 
 const MAX_NAME_LENGTH = 53;
 

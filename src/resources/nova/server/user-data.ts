@@ -1,7 +1,7 @@
 // A server's user data in each of its formats. The same input always gives the same bytes.
-import { createHash } from 'node:crypto';
 import { isMap, pythonJson, type ReadContext, reveal } from '../../../plugin/index.js';
 import { isUuid } from '../../shared/finder.js';
+import { base64, isMultipart, multipart, part } from '../../shared/mime.js';
 import { BOOT_HOOK, CLOUD_CONFIG, PART_HANDLER, RUN_USER_DATA } from './guest-parts.js';
 import type { Properties } from './properties.js';
 
@@ -9,32 +9,9 @@ import type { Properties } from './properties.js';
 const MAX_ENCODED_BYTES = 65_535;
 const METADATA_FOLDERS = ['/var/lib/heat-cfntools', '/var/lib/cloud/data'];
 
-export const base64 = (text: string): string => Buffer.from(text).toString('base64');
-export const digest = (text: string): string => createHash('sha256').update(text).digest('hex');
-
-function part(filename: string, subtype: string, content: string): string {
-  const isAscii = Buffer.byteLength(content) === content.length;
-  return [
-    `Content-Type: text/${subtype}; charset="${isAscii ? 'us-ascii' : 'utf-8'}"`,
-    'MIME-Version: 1.0',
-    `Content-Transfer-Encoding: ${isAscii ? '7bit' : 'base64'}`,
-    `Content-Disposition: attachment; filename="${filename}"`,
-    '',
-    isAscii ? content : base64(content).replace(/.{1,76}/g, '$&\n'),
-  ].join('\n');
-}
-
-function multipart(parts: readonly string[]): string {
-  const boundary = `===${digest(parts.join('')).slice(0, 32)}==`;
-  const body = parts.map((each) => `--${boundary}\n${each}\n`).join('');
-  return `Content-Type: multipart/mixed; boundary="${boundary}"\nMIME-Version: 1.0\n\n${body}--${boundary}--\n`;
-}
-
 /** The user's data as a part. cloud-init walks into a nested multipart, and tells the kind of plain text by its first line. */
 function usersPart(text: string): string {
-  const headers = text.split(/\r?\n\r?\n/, 1)[0] ?? '';
-  const isMultipart = /^[\w-]+:/.test(headers) && /^content-type: *multipart\//im.test(headers);
-  return isMultipart ? text : part('userdata', 'plain', text);
+  return isMultipart(text) ? text : part('userdata', 'plain', text);
 }
 
 interface Ignition {

@@ -1,0 +1,2 @@
+resource_registry:
+  Example::Database: database-on-server.yaml

@@ -1,0 +1,152 @@
+import {
+  type CheckContext,
+  CloudError,
+  CloudUnavailable,
+  defineResource,
+  FILES,
+  type Infer,
+  isUnknown,
+  markedLike,
+  prop,
+  type ReadContext,
+  segment,
+  selectPath,
+  unlessGone,
+  type ValueMap,
+} from '../../plugin/index.js';
+import { idOf, onlyId } from '../shared/identity.js';
+import { type RemoteStack, RemoteStackHandle, remoteEngine, send, type Whereabouts } from './remote-engine.js';
+
+const properties = {
+  context: prop
+    .object('Where the stack is. By default, in this region.', {
+      region_name: prop.string('The region. A change replaces the stack.'),
+      credential_secret_id: prop
+        .string('A Barbican secret that holds the login for another cloud, as JSON with a member "auth".')
+        .updatable(),
+      ca_cert: prop.string('The certificate of the authority to trust there.').updatable(),
+      insecure: prop.boolean('Skips the check of certificates there.').default(false).updatable(),
+    })
+    .updatable(),
+  template: prop.string('The text of its template.').required().updatable(),
+  timeout: prop.integer('Minutes that it may take.').updatable(),
+  parameters: prop.map('Its parameters.').default({}).updatable(),
+};
+type Properties = Infer<typeof properties>;
+
+/** A stack's name starts with a letter and has few other characters. */
+const nameOf = (context: ReadContext<Properties>): string => context.defaultName().replace(/[^\w.-]/g, '_');
+
+async function handleOf(context: ReadContext<Properties>): Promise<RemoteStackHandle> {
+  const engine = await remoteEngine(context.cloud, context.properties.context);
+  return new RemoteStackHandle(engine, `/stacks/${segment(nameOf(context))}/${segment(idOf(context))}`);
+}
+
+function sourceOf(values: ValueMap): object {
+  return {
+    template: values.get('template'),
+    files: selectPath(values, [FILES, 'files']),
+    environment: selectPath(values, [FILES, 'environment']),
+  };
+}
+
+const goalOf = ({ values, properties: { timeout } }: ReadContext<Properties>): object => ({
+  ...sourceOf(values),
+  parameters: values.get('parameters'),
+  timeout_mins: timeout,
+  disable_rollback: true,
+});
+
+/** Clients match these messages, so they are worded as Heat words them. */
+async function check({
+  properties: { context, template },
+  values,
+  cloud,
+  report,
+}: CheckContext<Properties>): Promise<void> {
+  if (!cloud || isUnknown(context) || Object.values(context ?? {}).some(isUnknown)) return;
+  const where = context as Whereabouts | undefined;
+  const place = where?.credential_secret_id
+    ? 'remote cloud'
+    : `region "${where?.region_name ?? (await cloud.identity()).region}"`;
+  const engine = await remoteEngine(cloud, where).catch((error) => {
+    report.relay('context', `Cannot establish connection to Heat endpoint at ${place} due to "${error.message}"`);
+  });
+  if (!engine || isUnknown(template)) return;
+  await send(engine, 'POST', '/validate', sourceOf(values)).catch((error) => {
+    if (!(error instanceof CloudError) && !(error instanceof CloudUnavailable)) throw error;
+    const [cause] = ((error as CloudError).document?.diagnostics ?? []) as {
+      message: string;
+      line: number;
+      suggestion?: string;
+    }[];
+    const advice = cause && `That is on line ${cause.line} of the remote template. ${cause.suggestion ?? ''}`;
+    report.relay(
+      'template',
+      `Failed validating stack template using Heat endpoint at ${place} due to "ERROR: ${cause?.message ?? error.message}"`,
+      advice,
+    );
+  });
+}
+
+async function find(context: ReadContext<Properties>): Promise<string | undefined> {
+  const engine = await remoteEngine(context.cloud, context.properties.context);
+  return onlyId((await engine.get<{ stacks: RemoteStack[] }>('/stacks', { query: { name: nameOf(context) } })).stacks);
+}
+
+export const remoteStack = defineResource({
+  type: 'OS::Heat::Stack',
+  description:
+    'A stack in another region or cloud, made by the orchestration service there. It gets the files and environment of this one.',
+  properties,
+  takesFiles: true,
+  attributes: {
+    stack_name: {
+      kind: 'string',
+      description: 'Its name.',
+      freshness: 'stable',
+      fetch: async (_context, document) => (await document()).stack_name,
+    },
+    outputs: {
+      kind: 'map',
+      description: 'Its outputs.',
+      freshness: 'live',
+      async fetch({ values }, document) {
+        const { outputs = [] } = (await document()) as RemoteStack;
+        return markedLike(
+          values.get('parameters') ?? null,
+          Object.fromEntries(outputs.map((output) => [output.output_key, output.output_value])),
+        );
+      },
+    },
+  },
+  check,
+  replaceOn: ({ context }, { previous }) =>
+    isUnknown(context) || context?.region_name !== previous.context?.region_name ? ['context'] : [],
+  find,
+  async create(context) {
+    if (context.physicalId === undefined) {
+      const engine = await remoteEngine(context.cloud, context.properties.context);
+      const { stack } = await send(engine, 'POST', '/stacks', { stack_name: nameOf(context), ...goalOf(context) });
+      await context.record({ physicalId: (stack as RemoteStack).id });
+    }
+    await (await handleOf(context)).finish(context, 'CREATE');
+  },
+  async update(context) {
+    const stack = await handleOf(context);
+    await send(stack.engine, 'PUT', stack.path, goalOf(context));
+    await stack.finish(context, 'UPDATE');
+  },
+  async delete(context) {
+    const stack = await handleOf(context);
+    await unlessGone(stack.engine.delete(stack.path));
+    await stack.finish(context, 'DELETE');
+  },
+  read: async (context) => (await handleOf(context)).read(true),
+  // Replacing it would replace all that it holds.
+  usable: async (context) =>
+    /^(UPDATE|CREATE_COMPLETE)/.test((await (await handleOf(context)).read())?.stack_status ?? ''),
+  suspend: async (context) => (await handleOf(context)).act(context, 'suspend'),
+  resume: async (context) => (await handleOf(context)).act(context, 'resume'),
+  verify: async (context) => (await handleOf(context)).act(context, 'check'),
+});
