@@ -1,0 +1,80 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { startSandbox } from '../../src/testing/index.js';
+import { attr, group, hot, os, param, thing, value } from '../support/templates.js';
+
+const SECRET = 'swordfish-9f2c';
+const parameters = { password: { type: 'string', hidden: true } };
+const derived = { list_join: [':', ['user', param('password')]] };
+const storedBytes = ({ runtime: { folder } }) =>
+  readdirSync(folder)
+    .filter((name) => name.startsWith('convect.db'))
+    .map((name) => readFileSync(join(folder, name), 'latin1'))
+    .join();
+
+test('a hidden parameter and all that derives from it are encrypted at rest, masked in plans and events, and plain in outputs', async () => {
+  await using sandbox = await startSandbox();
+  const files = {
+    'child.yaml': hot(
+      { leaf: thing({ value: param('text') }) },
+      { text: attr('leaf', 'output') },
+      { parameters: { text: { type: 'string' } } },
+    ),
+  };
+  const resources = {
+    nest: { type: 'child.yaml', properties: { text: derived } },
+    members: group(1, value({ yaql: { expression: '$.data.toLower()', data: attr('nest', 'text') } })),
+    server: os(
+      'Nova::Server',
+      { image: 'cirros', flavor: 'm1.tiny', networks: [{ network: 'private' }], name: derived },
+      { metadata: { key: derived } },
+    ),
+    echo: value(attr('server', 'name')),
+    random: os('Heat::RandomString'),
+  };
+  const template = hot(
+    resources,
+    {
+      all: [attr('members', 'value', 0), attr('echo', 'value'), attr('members', 'value')],
+      random: attr('random', 'value'),
+    },
+    { parameters },
+  );
+  const plan = await sandbox.plan('app', template, { files, parameters: { password: SECRET } });
+  const stack = await sandbox.up('app', template, { files, parameters: { password: SECRET } });
+  expect(stack.outputs.all.slice(1)).toEqual([`user:${SECRET}`, [`user:${SECRET}`]]);
+
+  const next = await sandbox.plan('app', template, { files, parameters: { password: 'other' } });
+  expect(next.changes.find(({ path }) => path === 'nest/leaf').properties).toMatchObject([
+    { name: 'value', before: '******', after: '******' },
+  ]);
+  const { outputs: _, ...shown } = await sandbox.stacks.show('app');
+  const seen =
+    JSON.stringify([plan, next, shown, await sandbox.stacks.events('app'), await sandbox.stacks.history('app')]) +
+    storedBytes(sandbox);
+  expect(seen).toContain('app-random-');
+  expect([SECRET, stack.outputs.random].filter((secret) => seen.includes(secret))).toEqual([]);
+});
+
+test('a secret that the cloud quotes in a refusal is masked, and a huge reason is cut short', async () => {
+  await using sandbox = await startSandbox();
+  sandbox.cloud.failNext(
+    'server',
+    `bad name user:${SECRET} ${Buffer.from(SECRET.repeat(9)).toString('base64')} ${'and so on '.repeat(10_000)}`,
+  );
+  const server = os('Nova::Server', {
+    image: 'cirros',
+    flavor: 'm1.tiny',
+    networks: [{ network: 'private' }],
+    name: derived,
+  });
+  const { status, reason } = await sandbox.up('app', hot({ server }, {}, { parameters }), {
+    parameters: { password: SECRET },
+  });
+
+  expect(status).toBe('CREATE_FAILED');
+  expect(reason).toContain('bad name ****** ****** and so on');
+  expect(reason.length).toBeLessThan(3000);
+  expect((await sandbox.down('app')).status).toBe('DELETE_COMPLETE');
+});
