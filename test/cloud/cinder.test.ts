@@ -4,8 +4,8 @@ import { attr, hot, newSandboxStack, newStack, os, ref, server, volume } from '.
 const attached = (to = 'server') => os('Cinder::VolumeAttachment', { volume_id: ref('disk'), instance_uuid: ref(to) });
 const holders = async (stack) => (await stack.shown('disk')).attachments.map(({ server_id }) => server_id);
 
-test('a volume changes in place, keeps no marker, and is not replaced for refusing to shrink', async () => {
-  const stack = await newStack();
+test.concurrent('a volume changes in place, keeps no marker, and is not replaced for refusing to shrink', async (test) => {
+  const stack = await newStack({ test });
   await stack.up(hot({ disk: volume({ size: 2, name: 'data', availability_zone: '', metadata: { old: 'yes' } }) }));
   const { description, metadata } = await stack.shown('disk');
   expect([description || null, metadata]).toEqual([null, { old: 'yes' }]);
@@ -26,8 +26,8 @@ test('a volume changes in place, keeps no marker, and is not replaced for refusi
   expect(stack.id('disk')).toBe(id);
 });
 
-test('a volume follows its server through a replacement, and stays attached when it turns read-only', async () => {
-  const stack = await newStack();
+test.concurrent('a volume follows its server through a replacement, and stays attached when it turns read-only', async (test) => {
+  const stack = await newStack({ test });
   const template = (user_data, read_only) =>
     hot({ server: server({ user_data }), disk: volume({ read_only }), attached: attached() });
   await stack.up(template('one'));
@@ -38,21 +38,21 @@ test('a volume follows its server through a replacement, and stays attached when
   expect(await stack.shown('disk')).toMatchObject({ status: 'in-use', metadata: { readonly: 'True' } });
 });
 
-test('a server is resized and gains a volume in one update', async () => {
-  const stack = await newStack();
+test.concurrent('a server is resized and gains a volume in one update', async (test) => {
+  const stack = await newStack({ test });
   await stack.up(hot({ server: server(), disk: volume() }));
   await stack.up(hot({ server: server({ flavor: 'm1.small' }), disk: volume(), attached: attached() }));
   expect(await holders(stack)).toEqual([stack.id('server')]);
 });
 
-test('a volume is detached from a locked server once it is unlocked', async () => {
-  const stack = await newStack();
+test.concurrent('a volume is detached from a locked server once it is unlocked', async (test) => {
+  const stack = await newStack({ test });
   const resources = { server: server(), disk: volume() };
   await stack.up(hot({ ...resources, attached: attached() }));
   const act = (action) => stack.service('compute').post(`/servers/${stack.id('server')}/action`, { [action]: null });
   await act('lock');
   const updating = stack.up(hot(resources));
-  await expect
+  await test.expect
     .poll(async () => (await stack.target.show(stack.name)).resource('attached').status, { timeout: 60_000 })
     .toBe('DELETE_IN_PROGRESS');
   await new Promise((resolve) => setTimeout(resolve, 500));
@@ -61,11 +61,11 @@ test('a volume is detached from a locked server once it is unlocked', async () =
   expect(await holders(stack)).toEqual([]);
 });
 
-test.each([
+test.concurrent.for([
   ['block_device_mapping_v2', {}],
   ['block_device_mapping', { device_name: 'vda' }],
-])('a server boots from a volume in %s', async (property, more) => {
-  const stack = await newStack();
+])('a server boots from a volume in %s', async ([property, more], test) => {
+  const stack = await newStack({ test });
   await stack.up(
     hot({
       disk: volume({ image: 'cirros' }),
@@ -75,16 +75,16 @@ test.each([
   expect(await holders(stack)).toEqual([stack.id('server')]);
 });
 
-test('an attached volume grows', async () => {
-  const stack = await newSandboxStack();
+test.concurrent('an attached volume grows', async (test) => {
+  const stack = await newSandboxStack({ test });
   const template = (size) => hot({ server: server(), disk: volume({ size }), attached: attached() });
   await stack.up(template(1));
   expect((await stack.up(template(3))).replaced).toEqual([]);
   expect(await stack.shown('disk')).toMatchObject({ size: 3, status: 'in-use' });
 });
 
-test('the deletion policy Snapshot leaves a backup, from which a volume can be made', async () => {
-  const stack = await newSandboxStack();
+test.concurrent('the deletion policy Snapshot leaves a backup, from which a volume can be made', async (test) => {
+  const stack = await newSandboxStack({ test });
   await stack.up(hot({ disk: { ...volume({ size: 2 }), deletion_policy: 'Snapshot' } }));
   await stack.up(hot({}));
   const [backup, ...others] = await stack.target.list('backups');

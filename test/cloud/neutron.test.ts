@@ -7,8 +7,8 @@ const rulesOf = (group) =>
     .map((rule) => [rule.direction, rule.protocol, rule.port_range_min].filter(Boolean).join(' '))
     .sort();
 
-test('a network and its subnet change in place, and dropped properties are cleared', async () => {
-  const stack = await newStack();
+test.concurrent('a network and its subnet change in place, and dropped properties are cleared', async (test) => {
+  const stack = await newStack({ test });
   const first = network({
     name: 'block',
     gateway_ip: null,
@@ -37,8 +37,8 @@ test('a network and its subnet change in place, and dropped properties are clear
   expect((await stack.shown('subnet')).host_routes).toEqual([]);
 });
 
-test('a port keeps its address when it gains a subnet', async () => {
-  const stack = await newStack();
+test.concurrent('a port keeps its address when it gains a subnet', async (test) => {
+  const stack = await newStack({ test });
   const template = (...subnets) =>
     hot({
       ...network(),
@@ -51,8 +51,8 @@ test('a port keeps its address when it gains a subnet', async () => {
   expect(addresses(await stack.shown('port'))).toEqual([address, expect.stringMatching(/^10\.2\./)]);
 });
 
-test('a replaced port hands over its address, and takes it back in a rollback', async () => {
-  const stack = await newStack();
+test.concurrent('a replaced port hands over its address, and takes it back in a rollback', async (test) => {
+  const stack = await newStack({ test });
   const template = (mac_address, more) =>
     hot({ ...network(), port: port({ mac_address, fixed_ips: [{ ip_address: '10.1.0.5' }] }), ...more });
   await stack.up(template('fa:16:3e:00:00:01'));
@@ -66,8 +66,8 @@ test('a replaced port hands over its address, and takes it back in a rollback', 
   expect(await stack.shown('port')).toMatchObject({ id, fixed_ips: [{ ip_address: '10.1.0.5' }] });
 });
 
-test('a port with no security_groups goes back to the default group', async () => {
-  const stack = await newStack();
+test.concurrent('a port with no security_groups goes back to the default group', async (test) => {
+  const stack = await newStack({ test });
   const name = unique();
   const template = (security_groups) =>
     hot({
@@ -85,8 +85,8 @@ test('a port with no security_groups goes back to the default group', async () =
   expect((await stack.shown('port')).security_groups).toEqual(initial);
 });
 
-test("an update keeps the keys that the cloud put in a port's profile", async () => {
-  const stack = await newStack({ admin: true });
+test.concurrent("an update keeps the keys that the cloud put in a port's profile", async (test) => {
+  const stack = await newStack({ test, admin: true });
   const template = (profile) => hot({ ...network(), port: port({ value_specs: { 'binding:profile': profile } }) });
   await stack.up(template({ a: '1', b: '1' }));
   await stack
@@ -96,8 +96,8 @@ test("an update keeps the keys that the cloud put in a port's profile", async ()
   expect((await stack.shown('port'))['binding:profile']).toEqual({ a: '2', pci_slot: 'x' });
 });
 
-test('a router that changes keeps the routes that others gave it, and can lose its gateway', async () => {
-  const stack = await newStack();
+test.concurrent('a router that changes keeps the routes that others gave it, and can lose its gateway', async (test) => {
+  const stack = await newStack({ test });
   const setRoutes = (routes) => stack.service('network').put(`/routers/${stack.id('router')}`, { router: { routes } });
   const routes = [{ destination: '10.8.0.0/16', nexthop: '10.1.0.9' }];
   await stack.up(hot(routed()));
@@ -108,8 +108,8 @@ test('a router that changes keeps the routes that others gave it, and can lose i
   expect(router).toMatchObject({ name: 'edge', external_gateway_info: null, routes });
 });
 
-test('a subnet moves to another router', async () => {
-  const stack = await newStack();
+test.concurrent('a subnet moves to another router', async (test) => {
+  const stack = await newStack({ test });
   const template = (to) =>
     hot({
       ...network(),
@@ -125,8 +125,8 @@ test('a subnet moves to another router', async () => {
   );
 });
 
-test('a floating IP waits for its route, moves, and survives the renaming of its association', async () => {
-  const stack = await newStack();
+test.concurrent('a floating IP waits for its route, moves, and survives the renaming of its association', async (test) => {
+  const stack = await newStack({ test });
   const ip = (port_id) => os('Neutron::FloatingIP', { floating_network: 'public', port_id });
   const tie = os('Neutron::FloatingIPAssociation', { floatingip_id: ref('ip'), port_id: ref('blue') });
   const holder = async (resources) => {
@@ -140,8 +140,8 @@ test('a floating IP waits for its route, moves, and survives the renaming of its
   expect(await holder({ ip: ip() })).toBeNull();
 });
 
-test("a security group changes its own rules and leaves another resource's", async () => {
-  const stack = await newStack();
+test.concurrent("a security group changes its own rules and leaves another resource's", async (test) => {
+  const stack = await newStack({ test });
   const name = unique();
   const tcp = (number) => ({ protocol: 'tcp', port_range_min: number, port_range_max: number });
   const template = (rules, description) =>
@@ -168,16 +168,16 @@ test("a security group changes its own rules and leaves another resource's", asy
   expect(rulesOf(await stack.shown('group'))).toEqual(['egress', 'egress', 'ingress tcp 80']);
 });
 
-test('what was deleted by hand does not stop a delete', async () => {
-  const stack = await newStack();
+test.concurrent('what was deleted by hand does not stop a delete', async (test) => {
+  const stack = await newStack({ test });
   await stack.up(hot({ ...network(), port: port() }));
   await stack.service('network').delete(`/ports/${stack.id('port')}`);
   await stack.service('network').delete(`/networks/${stack.id('net')}`);
   expect(await stack.shown('subnet')).toBeUndefined();
 });
 
-test('wrong names and conflicting properties are reported together', async () => {
-  const stack = await newStack();
+test.concurrent('wrong names and conflicting properties are reported together', async (test) => {
+  const stack = await newStack({ test });
   const twin = os('Neutron::Net', { name: unique() });
   await stack.up(hot({ a: twin, b: twin }));
   const errors = await stack.errors(

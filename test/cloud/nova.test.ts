@@ -5,8 +5,8 @@ import { attr, hot, network, newStack, os, port, ref, routed, server, unique } f
 const portsOf = (stack) =>
   stack.service('network').list('/ports', 'ports', { query: { device_id: stack.id('server') } });
 
-test('a server is resized, rebuilt and renamed in place, with no marker in its metadata', async () => {
-  const stack = await newStack();
+test.concurrent('a server is resized, rebuilt and renamed in place, with no marker in its metadata', async (test) => {
+  const stack = await newStack({ test });
   await stack.up(hot({ server: server({ name: 'web (1)', metadata: { stale: 'yes' }, tags: ['a'] }) }));
   const before = await stack.shown('server');
   expect([before.name, before.metadata, before.tags]).toEqual(['web (1)', { stale: 'yes' }, ['a']]);
@@ -20,8 +20,8 @@ test('a server is resized, rebuilt and renamed in place, with no marker in its m
   expect(after.name).toMatch(`${stack.name}-server-`);
 });
 
-test('policies choose between replacing a server and keeping it', async () => {
-  const stack = await newStack();
+test.concurrent('policies choose between replacing a server and keeping it', async (test) => {
+  const stack = await newStack({ test });
   const template = (user_data, flavor) =>
     hot({
       data: server({ user_data }),
@@ -32,8 +32,8 @@ test('policies choose between replacing a server and keeping it', async () => {
   expect((await stack.up(template('two', 'm1.small'))).replaced).toEqual(['data', 'flavor']);
 });
 
-test("interfaces come and go, while those that fit and other people's stay", async () => {
-  const stack = await newStack();
+test.concurrent("interfaces come and go, while those that fit and other people's stay", async (test) => {
+  const stack = await newStack({ test });
   const template = (...networks) =>
     hot(
       {
@@ -65,8 +65,8 @@ test("interfaces come and go, while those that fit and other people's stay", asy
   expect(addresses(await stack.up(template({ allocate_network: 'none' })))).toEqual(['10.1.0.4']);
 });
 
-test('a replaced server hands over its port, address and floating IP, and takes them back in a rollback', async () => {
-  const stack = await newStack();
+test.concurrent('a replaced server hands over its port, address and floating IP, and takes them back in a rollback', async (test) => {
+  const stack = await newStack({ test });
   const networks = [{ port: ref('port') }, { subnet: ref('subnet'), fixed_ip: '10.1.0.10', floating_ip: ref('ip') }];
   const template = (user_data, more) =>
     hot({
@@ -94,8 +94,8 @@ test('a replaced server hands over its port, address and floating IP, and takes 
   await expectConnected();
 });
 
-test('a rollback returns a floating IP to the server that had it', async () => {
-  const stack = await newStack();
+test.concurrent('a rollback returns a floating IP to the server that had it', async (test) => {
+  const stack = await newStack({ test });
   const ip = os('Neutron::FloatingIP', { floating_network: 'public' });
   const template = (user_data, more) =>
     hot({ ip, server: server({ user_data, networks: [{ network: 'private', floating_ip: ref('ip') }] }), ...more });
@@ -105,8 +105,8 @@ test('a rollback returns a floating IP to the server that had it', async () => {
   expect((await portsOf(stack)).map(({ id }) => id)).toEqual([(await stack.shown('ip')).port_id]);
 });
 
-test('a server gets its key, its group and its security group', async () => {
-  const stack = await newStack();
+test.concurrent('a server gets its key, its group and its security group', async (test) => {
+  const stack = await newStack({ test });
   const name = unique();
   const { outputs } = await stack.up(
     hot(
@@ -133,8 +133,8 @@ test('a server gets its key, its group and its security group', async () => {
   expect((await portsOf(stack))[0].security_groups).toEqual([stack.id('firewall')]);
 });
 
-test('a key pair is replaced under the same name, and one that is not ours is left alone', async () => {
-  const stack = await newStack();
+test.concurrent('a key pair is replaced under the same name, and one that is not ours is left alone', async (test) => {
+  const stack = await newStack({ test });
   const name = unique();
   await stack.up(hot({ key: os('Nova::KeyPair', { name }) }));
   const public_key = sshpk.generatePrivateKey('ed25519').toPublic().toString('ssh');
@@ -149,8 +149,8 @@ test('a key pair is replaced under the same name, and one that is not ours is le
   expect((await stack.shown('key')).public_key).toBe(public_key);
 });
 
-test('a server is suspended and resumed', async () => {
-  const stack = await newStack();
+test.concurrent('a server is suspended and resumed', async (test) => {
+  const stack = await newStack({ test });
   await stack.up(hot({ server: server() }));
   for (const [action, status] of [
     ['SUSPEND', 'SUSPENDED'],
@@ -161,8 +161,8 @@ test('a server is suspended and resumed', async () => {
   }
 });
 
-test('what a server cannot be made from is reported before anything is made', async () => {
-  const stack = await newStack();
+test.concurrent('what a server cannot be made from is reported before anything is made', async (test) => {
+  const stack = await newStack({ test });
   const errors = await stack.errors(
     hot({
       a: server({ image: 'ciros' }),

@@ -36,6 +36,18 @@ const PLACES = {
   'OS::Neutron::SecurityGroup': ['network', '/security-groups'],
   'OS::Neutron::SecurityGroupRule': ['network', '/security-group-rules'],
   'OS::Neutron::FloatingIP': ['network', '/floatingips'],
+  'OS::Neutron::ProviderNet': ['network', '/networks'],
+  'OS::Neutron::Segment': ['network', '/segments'],
+  'OS::Neutron::SubnetPool': ['network', '/subnetpools'],
+  'OS::Neutron::AddressScope': ['network', '/address-scopes'],
+  'OS::Neutron::Trunk': ['network', '/trunks'],
+  'OS::Neutron::QoSPolicy': ['network', '/qos/policies'],
+  'OS::Neutron::RBACPolicy': ['network', '/rbac-policies'],
+  'OS::Nova::FloatingIP': ['network', '/floatingips'],
+  'OS::Nova::Flavor': ['compute', '/flavors'],
+  'OS::Nova::HostAggregate': ['compute', '/os-aggregates'],
+  'OS::Cinder::VolumeType': ['block-storage', '/types'],
+  'OS::Cinder::QoSSpecs': ['block-storage', '/qos-specs'],
   'OS::Nova::Server': ['compute', '/servers'],
   'OS::Nova::KeyPair': ['compute', '/os-keypairs'],
   'OS::Nova::ServerGroup': ['compute', '/os-server-groups'],
@@ -43,7 +55,7 @@ const PLACES = {
 };
 
 /** One stack. When the test ends it is deleted, and nothing that it ever had may be left. */
-async function stackOn(target) {
+async function stackOn(target, whenFinished) {
   const session = await target.session();
   const name = unique();
   const everMade = new Map();
@@ -55,13 +67,22 @@ async function stackOn(target) {
     return reply && Object.values(reply)[0];
   }
 
-  async function attempt(template, options) {
-    latest = await target.up(name, template, options);
+  async function drift() {
+    const { changes, diagnostics } = await target.stacks.plan(name, { repair: true });
+    expect(diagnostics.filter(({ severity }) => severity === 'error')).toEqual([]);
+    const named = ({ action, properties }) => (action === 'update' ? properties.map((each) => each.name ?? each) : []);
+    return changes.map((change) => [change.action, change.path, ...named(change).sort()].join(' ')).sort();
+  }
+
+  const attempt = async (template, options) => note(await target.up(name, template, options));
+
+  function note(stack) {
+    latest = stack;
     for (const each of latest.resources) if (each.physicalId && PLACES[each.type]) everMade.set(each.physicalId, each);
     return latest;
   }
 
-  onTestFinished(async () => {
+  whenFinished(async () => {
     await using _closing = target;
     if (!latest) return;
     expect(await target.down(name)).toMatchObject({ status: 'DELETE_COMPLETE' });
@@ -76,12 +97,13 @@ async function stackOn(target) {
     id: (path) => latest.resource(path).physicalId,
     /** What the cloud itself says about a resource. */
     shown: (path) => fetch(latest.resource(path)),
-    /** Must succeed and leave nothing to do. Gives the outputs, and the resources whose physical id changed. */
+    /** Must succeed, and leave nothing to do and no drift. Gives the outputs, and the resources whose physical id changed. */
     async up(template, options) {
       const before = latest?.resources ?? [];
       const { status, reason, outputs, resources } = await attempt(template, options);
       expect(`${status}: ${reason}`).toMatch(/^(CREATE|UPDATE)_COMPLETE/);
       expect(await target.changes(name, template, options)).toEqual([]);
+      expect(await drift()).toEqual([]);
       const isReplaced = (now) =>
         before.some(({ path, physicalId }) => path === now.path && physicalId !== now.physicalId);
       return {
@@ -92,6 +114,15 @@ async function stackOn(target) {
           .sort(),
       };
     },
+    /** What a repair would do, as `action path properties`. */
+    drift,
+    /** Must succeed and leave no drift. */
+    async repair() {
+      const { approval } = await target.stacks.plan(name, { repair: true });
+      const { status, reason } = note(await target.wait(await target.stacks.up(name, { repair: true }, { approval })));
+      expect(`${status}: ${reason}`).toMatch(/_COMPLETE/);
+      expect(await drift()).toEqual([]);
+    },
     async errors(template) {
       const { diagnostics } = await target.plan(name, template);
       return diagnostics
@@ -101,7 +132,10 @@ async function stackOn(target) {
   };
 }
 
-export const newStack = async (options) => stackOn(await startTarget(options));
+/** A concurrent test passes its context as `test`, since the global hook cannot tell which test calls it. */
+export const newStack = async ({ test = { onTestFinished }, ...options } = {}) =>
+  stackOn(await startTarget(options), test.onTestFinished);
 
 /** For what needs faults, delays or a look inside the cloud. */
-export const newSandboxStack = async (options) => stackOn(await startSandbox(options));
+export const newSandboxStack = async ({ test = { onTestFinished }, ...options } = {}) =>
+  stackOn(await startSandbox(options), test.onTestFinished);

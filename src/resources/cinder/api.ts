@@ -1,5 +1,5 @@
 // Cinder's collections, and the finders for their names.
-import { CloudError, type Document, type Finder, type Service } from '../../plugin/index.js';
+import { CloudError, type Document, type Finder, type Key, type Service } from '../../plugin/index.js';
 import { restFinder } from '../shared/finder.js';
 import type { Outlook } from '../shared/patience.js';
 import type { RestApi } from '../shared/rest-item.js';
@@ -50,14 +50,28 @@ export const backups = cinderApi('backup', async ({ fail_reason }) => fail_reaso
 export const volumeFinder = restFinder('cinder.volume', volumes);
 export const snapshotFinder = restFinder('cinder.snapshot', snapshots);
 export const backupFinder = restFinder('cinder.backup', backups);
-export const volumeTypeFinder = restFinder(
-  'cinder.vtype',
-  {
-    service: 'block-storage',
-    noun: 'volume type',
-    collection: { path: '/types', item: 'volume_type', items: 'volume_types' },
-  },
-  { byName: () => ({ is_public: 'None' }) },
-);
 
-export const finders: readonly Finder[] = [volumeFinder, snapshotFinder, backupFinder, volumeTypeFinder];
+export const volumeTypes: RestApi = {
+  service: 'block-storage',
+  noun: 'volume type',
+  collection: { path: '/types', item: 'volume_type', items: 'volume_types' },
+};
+export const qosSpecSets: RestApi = {
+  service: 'block-storage',
+  noun: 'set of QoS specs',
+  collection: { path: '/qos-specs', item: 'qos_specs', items: 'qos_specs' },
+};
+
+export const volumeTypeFinder = restFinder('cinder.vtype', volumeTypes, { byName: () => ({ is_public: 'None' }) });
+const qosSpecsFinder = restFinder('cinder.qos_specs', qosSpecSets, { byName: () => ({}) });
+
+export const finders: readonly Finder[] = [
+  volumeFinder,
+  snapshotFinder,
+  backupFinder,
+  volumeTypeFinder,
+  qosSpecsFinder,
+];
+
+/** What a volume of this type comes after: its encryption and its QoS specs. */
+export const settingOf = (volumeType: unknown): Key => ['setting of volume type', volumeType];

@@ -43,6 +43,7 @@ export const volumeAttachment = defineResource({
   create: converge,
   update: converge,
   read: (context) => readLink(context.cloud, goalOf(context)),
+  observe: async (context) => ((await readLink(context.cloud, goalOf(context))) ? {} : { instance_uuid: undefined }),
   async delete(context) {
     const link = linkOf(context);
     if (link) await detach(context, link);

@@ -1,11 +1,28 @@
-import { type Change, type Context, type Finder, type Infer, prop } from '../../plugin/index.js';
+import {
+  type Change,
+  type Context,
+  type Document,
+  type Finder,
+  type Infer,
+  prop,
+  type ReadContext,
+} from '../../plugin/index.js';
 import { imageFinder } from '../glance/api.js';
-import { atMostOne, isSet, mayBeSet } from '../shared/checks.js';
+import { atMostOne, isSet, known, mayBeSet } from '../shared/checks.js';
 import { idOf, onlyId, snapshotName } from '../shared/identity.js';
-import { metadataText } from '../shared/metadata.js';
+import { driftedMap, metadataText } from '../shared/metadata.js';
 import { RestItem } from '../shared/rest-item.js';
 import { restResource } from '../shared/rest-resource.js';
-import { backupFinder, backups, snapshotFinder, type Volume, volumeFinder, volumes } from './api.js';
+import {
+  backupFinder,
+  backups,
+  settingOf,
+  snapshotFinder,
+  type Volume,
+  volumeFinder,
+  volumes,
+  volumeTypeFinder,
+} from './api.js';
 import { attributes } from './volume-attributes.js';
 import { VolumeChanges } from './volume-changes.js';
 
@@ -37,6 +54,25 @@ const SOURCES: readonly [property: 'backup_id' | 'snapshot_id' | 'source_volid' 
   ['image', 'imageRef', imageFinder],
 ];
 
+const CINDERS_KEYS = ['readonly', 'attached_mode', 'src_backup_id'];
+
+async function driftedSettings(
+  { cloud, properties: given, values }: ReadContext<Properties>,
+  held: Volume,
+): Promise<Document> {
+  const metadata = held.metadata as Document;
+  const isReadOnly = metadata.readonly === 'True';
+  const typeId = (type: unknown): Promise<string> => volumeTypeFinder.find(cloud, String(type));
+  const hasOtherName = given.volume_type && given.volume_type !== held.volume_type;
+  const isRetyped = hasOtherName && (await typeId(given.volume_type)) !== (await typeId(held.volume_type));
+  return {
+    ...driftedMap('metadata', values, metadata, CINDERS_KEYS),
+    ...(given.size && given.size !== held.size && { size: held.size }),
+    ...(isRetyped && { volume_type: held.volume_type }),
+    ...(given.read_only !== undefined && given.read_only !== isReadOnly && { read_only: isReadOnly }),
+  };
+}
+
 const basic = restResource({
   type: 'OS::Cinder::Volume',
   description: 'A disk that outlives servers.',
@@ -60,6 +96,9 @@ const basic = restResource({
       ...(source && { [String(field)]: await finder?.find(cloud, String(given[source])) }),
     };
   },
+  drift: async (found, context, document) => ({ ...found, ...(await driftedSettings(context, document as Volume)) }),
+  order: ({ properties: { volume_type } }) => ({ after: [settingOf(volume_type)] }),
+  usage: ({ size }) => ({ volumes: 1, gigabytes: known(size) ?? 0 }),
   check(context) {
     const { size, backup_id, snapshot_id, source_volid } = context.properties;
     if (!isSet(backup_id)) atMostOne(context, 'image', 'snapshot_id', 'source_volid');

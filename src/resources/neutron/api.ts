@@ -1,6 +1,7 @@
 // Neutron's collections, and the finders for their names.
+import { isIP } from 'node:net';
 import type { Cloud, CloudError, Finder } from '../../plugin/index.js';
-import { isUuid, restFinder } from '../shared/finder.js';
+import { isUuid, notFound, restFinder } from '../shared/finder.js';
 import type { Outlook } from '../shared/patience.js';
 import type { RestApi } from '../shared/rest-item.js';
 
@@ -23,12 +24,22 @@ export function neutronApi(item: string, items = `${item}s`, path = `/${items.re
   };
 }
 
+/** A collection under another item, whose path each resource supplies. */
+export function nestedApi(item: string): RestApi {
+  return { ...neutronApi(item), collection: { path: '', item, items: `${item}s` } };
+}
+
 export const networks = neutronApi('network');
 export const subnets = neutronApi('subnet');
 export const ports = neutronApi('port');
 export const routers = neutronApi('router');
 export const securityGroups = neutronApi('security_group');
 export const securityGroupRules = neutronApi('security_group_rule');
+export const subnetPools: RestApi = { ...neutronApi('subnetpool'), noun: 'subnet pool' };
+export const addressScopes = neutronApi('address_scope');
+export const segments = neutronApi('segment');
+export const qosPolicies: RestApi = { ...neutronApi('policy', 'policies', '/qos/policies'), noun: 'QoS policy' };
+export const rbacPolicies: RestApi = { ...neutronApi('rbac_policy', 'rbac_policies'), noun: 'RBAC policy' };
 export const floatingIps: RestApi = { ...neutronApi('floatingip'), noun: 'floating IP' };
 
 /** An administrator sees every project's groups, and each project has one called "default". */
@@ -42,14 +53,27 @@ export async function securityGroupIds(cloud: Cloud, groups: readonly unknown[])
   return [...new Set(await Promise.all(ids))];
 }
 
+const floatingIpFinder: Finder = {
+  kind: 'neutron.floatingip',
+  service: 'network',
+  async find(cloud, given) {
+    const query = isIP(given) ? { floating_ip_address: given } : { id: given };
+    const [found] = given ? await cloud.service('network').list('/floatingips', 'floatingips', { query }) : [];
+    if (!found) throw notFound(cloud, floatingIps.noun, given, []);
+    return String(found.id);
+  },
+};
+
 export const finders: readonly Finder[] = [
   restFinder('neutron.network', networks),
+  restFinder('nova.network', networks),
   restFinder('neutron.subnet', subnets),
   restFinder('neutron.port', ports),
   restFinder('neutron.router', routers),
   securityGroupFinder,
-  restFinder('neutron.qos_policy', { ...neutronApi('policy', 'policies', '/qos/policies'), noun: 'QoS policy' }),
-  restFinder('neutron.subnetpool', neutronApi('subnetpool')),
-  restFinder('neutron.address_scope', neutronApi('address_scope')),
-  restFinder('neutron.segment', neutronApi('segment')),
+  floatingIpFinder,
+  restFinder('neutron.qos_policy', qosPolicies),
+  restFinder('neutron.subnetpool', subnetPools),
+  restFinder('neutron.address_scope', addressScopes),
+  restFinder('neutron.segment', segments),
 ];

@@ -27,3 +27,27 @@ export async function dissociate(context: Context<unknown>, floatingIp: string, 
   const item = new RestItem(floatingIps, context.cloud, floatingIp);
   if ((await item.read())?.port_id === port) await item.change(context, { port_id: null });
 }
+
+type Link = [floatingIp: string, port: string];
+
+/** The links that a resource has made, or may have. */
+const linksOf = ({ data }: Context<unknown>): Link[] => (data.links as Link[] | undefined) ?? [];
+
+/** For a resource that is an association: makes this link, and undoes its earlier ones. */
+export async function linkOnly(
+  context: Context<unknown>,
+  floatingIp: string,
+  port: string,
+  fixedIp?: string,
+): Promise<void> {
+  const goal: Link = [floatingIp, port];
+  const earlier = linksOf(context);
+  await context.record({ data: { links: [...earlier, goal] } });
+  for (const [ip, target] of earlier) if (ip !== floatingIp) await dissociate(context, ip, target);
+  await associate(context, floatingIp, port, fixedIp);
+  await context.record({ data: { links: [goal] } });
+}
+
+export async function unlinkAll(context: Context<unknown>): Promise<void> {
+  for (const [ip, port] of linksOf(context)) await dissociate(context, ip, port);
+}

@@ -1,7 +1,8 @@
 import { type Context, defineResource, type Infer, prop } from '../../plugin/index.js';
+import { driftedFields } from '../shared/observed.js';
 import { RestItem } from '../shared/rest-item.js';
 import { floatingIps } from './api.js';
-import { associate, dissociate, floatingClaim, targetClaim } from './association.js';
+import { floatingClaim, linkOnly, targetClaim, unlinkAll } from './association.js';
 import { routesNeeded } from './order.js';
 
 const properties = {
@@ -11,20 +12,9 @@ const properties = {
 };
 
 type Properties = Infer<typeof properties>;
-type Link = [floatingIp: string, port: string];
 
-/** The links that this resource has made, or may have. */
-const linksOf = ({ data }: Context<Properties>): Link[] => (data.links as Link[] | undefined) ?? [];
-
-async function link(context: Context<Properties>): Promise<void> {
-  const { floatingip_id, port_id, fixed_ip_address } = context.properties;
-  const goal: Link = [floatingip_id, port_id];
-  const earlier = linksOf(context);
-  await context.record({ data: { links: [...earlier, goal] } });
-  for (const [ip, port] of earlier) if (ip !== floatingip_id) await dissociate(context, ip, port);
-  await associate(context, floatingip_id, port_id, fixed_ip_address);
-  await context.record({ data: { links: [goal] } });
-}
+const link = (context: Context<Properties>): Promise<void> =>
+  linkOnly(context, context.properties.floatingip_id, context.properties.port_id, context.properties.fixed_ip_address);
 
 export const floatingIpAssociation = defineResource({
   type: 'OS::Neutron::FloatingIPAssociation',
@@ -36,8 +26,10 @@ export const floatingIpAssociation = defineResource({
   usable: async () => true,
   create: link,
   update: link,
-  async delete(context) {
-    for (const [ip, port] of linksOf(context)) await dissociate(context, ip, port);
+  delete: unlinkAll,
+  async observe({ cloud, properties: given }) {
+    const floatingIp = await new RestItem(floatingIps, cloud, given.floatingip_id).read();
+    return floatingIp && driftedFields(properties, given, floatingIp, () => true);
   },
   async read({ cloud, properties: given }) {
     const floatingIp = await new RestItem(floatingIps, cloud, given.floatingip_id).read();

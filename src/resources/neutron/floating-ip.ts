@@ -1,26 +1,29 @@
 import { attr, prop } from '../../plugin/index.js';
 import { isSet, mayBeSet } from '../shared/checks.js';
 import { idOf } from '../shared/identity.js';
+import { driftedFields } from '../shared/observed.js';
 import { floatingIps } from './api.js';
 import { associate, associationFields, dissociate, floatingClaim } from './association.js';
-import { neutronResource, valueSpecs } from './neutron-resource.js';
+import { neutronResource, oneOf, valueSpecs } from './neutron-resource.js';
 import { gatewayTo, routesNeeded, subnetOf } from './order.js';
+
+const properties = {
+  floating_network_id: prop.string('An old name of "floating_network".').replacedBy('floating_network'),
+  floating_network: prop.idOf('neutron.network', 'The external network.').required().sentAs('floating_network_id'),
+  floating_subnet: prop.idOf('neutron.subnet', 'The subnet to take the address from.').sentAs('subnet_id'),
+  value_specs: valueSpecs,
+  port_id: prop.idOf('neutron.port', 'The port that it leads to.').updatable(),
+  fixed_ip_address: prop.string("Which of the port's addresses it leads to.").constraint('ip_addr').updatable(),
+  floating_ip_address: prop.string('The address to ask for.').constraint('ip_addr'),
+  dns_name: prop.string('Its name in DNS.').constraint('rel_dns_name').updatable(),
+  dns_domain: prop.string('The domain of that name.').constraint('dns_domain').updatable(),
+};
 
 export const floatingIp = neutronResource({
   type: 'OS::Neutron::FloatingIP',
   description: 'An address on an external network that leads to a port.',
   api: floatingIps,
-  properties: {
-    floating_network_id: prop.string('An old name of "floating_network".').replacedBy('floating_network'),
-    floating_network: prop.idOf('neutron.network', 'The external network.').required().sentAs('floating_network_id'),
-    floating_subnet: prop.idOf('neutron.subnet', 'The subnet to take the address from.').sentAs('subnet_id'),
-    value_specs: valueSpecs,
-    port_id: prop.idOf('neutron.port', 'The port that it leads to.').updatable(),
-    fixed_ip_address: prop.string("Which of the port's addresses it leads to.").constraint('ip_addr').updatable(),
-    floating_ip_address: prop.string('The address to ask for.').constraint('ip_addr'),
-    dns_name: prop.string('Its name in DNS.').constraint('rel_dns_name').updatable(),
-    dns_domain: prop.string('The domain of that name.').constraint('dns_domain').updatable(),
-  },
+  properties,
   unsent: ['port_id', 'fixed_ip_address'],
   attributes: {
     ...attr.stable({
@@ -42,6 +45,11 @@ export const floatingIp = neutronResource({
   order(context) {
     const { floating_network: network, port_id: port } = context.properties;
     return { after: [gatewayTo(network), subnetOf(network), ...routesNeeded(context, { port })] };
+  },
+  usage: oneOf('floating IPs'),
+  drift(found, { properties: given }, document) {
+    const isLink = (name: string): boolean => name === 'port_id' || name === 'fixed_ip_address';
+    return { ...found, ...driftedFields(properties, given, document, isLink) };
   },
   adjust({ floating_ip_address, ...fields }, { properties: { port_id, fixed_ip_address } }, update) {
     const isMoved = update ? update.changed.has('port_id') || update.changed.has('fixed_ip_address') : Boolean(port_id);

@@ -1,14 +1,25 @@
 import type { Plugin } from '../../plugin/index.js';
+import { addressScope } from './address-scope.js';
 import { finders } from './api.js';
+import { extraRoute, extraRouteSet } from './extra-routes.js';
 import { floatingIp } from './floating-ip.js';
 import { floatingIpAssociation } from './floating-ip-association.js';
+import { meteringLabel, meteringRule } from './metering.js';
 import { network } from './network.js';
 import { port } from './port.js';
+import { portForward } from './port-forward.js';
+import { networkSegment, providerNetwork } from './provider.js';
+import { qosPolicy, qosRules } from './qos.js';
+import { quota, quotas } from './quota.js';
+import { rbacPolicy } from './rbac-policy.js';
 import { router } from './router.js';
+import { routerGateway } from './router-gateway.js';
 import { routerInterface } from './router-interface.js';
 import { securityGroup } from './security-group.js';
 import { securityGroupRule } from './security-group-rule.js';
 import { subnet } from './subnet.js';
+import { subnetPool } from './subnet-pool.js';
+import { trunk } from './trunk.js';
 
 export const neutron: Plugin = {
   types: [
@@ -21,6 +32,22 @@ export const neutron: Plugin = {
     securityGroupRule,
     floatingIp,
     floatingIpAssociation,
+    portForward,
+    routerGateway,
+    extraRoute,
+    extraRouteSet,
+    providerNetwork,
+    networkSegment,
+    subnetPool,
+    addressScope,
+    trunk,
+    qosPolicy,
+    ...qosRules,
+    rbacPolicy,
+    meteringLabel,
+    meteringRule,
+    quota,
   ],
   finders,
+  quotas: [quotas],
 };

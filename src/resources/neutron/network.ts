@@ -1,13 +1,13 @@
-import { attr, type Document, prop } from '../../plugin/index.js';
+import { type Attribute, attr, type Document, prop } from '../../plugin/index.js';
 import { known } from '../shared/checks.js';
 import { networks } from './api.js';
-import { neutronResource, setAgents, tags, valueSpecs } from './neutron-resource.js';
+import { neutronResource, oneOf, setAgents, tags, tenantId, valueSpecs } from './neutron-resource.js';
 
-const properties = {
+export const networkProperties = {
   name: prop.string('Display name.').updatable(),
   value_specs: valueSpecs.updatable(),
   admin_state_up: prop.boolean('Whether it forwards traffic.').default(true).updatable(),
-  tenant_id: prop.string('The project that owns it. Only an administrator may name another.'),
+  tenant_id: tenantId,
   shared: prop.boolean('Whether all projects may use it.').default(false).updatable(),
   dhcp_agent_ids: prop.list('The DHCP agents that serve it.').updatable(),
   port_security_enabled: prop.boolean('The default for its new ports.').updatable(),
@@ -17,11 +17,21 @@ const properties = {
   tags,
 };
 
+export const segmentsAttribute: Attribute<unknown> = {
+  kind: 'list',
+  description: 'Its segments, the unnamed first.',
+  freshness: 'live',
+  async fetch({ cloud, physicalId }): Promise<Document[]> {
+    const all = await cloud.service('network').list('/segments', 'segments', { query: { network_id: physicalId } });
+    return all.toSorted((a, b) => Number(a.name !== null) - Number(b.name !== null));
+  },
+};
+
 export const network = neutronResource({
   type: 'OS::Neutron::Net',
   description: 'A virtual layer 2 network.',
   api: networks,
-  properties,
+  properties: networkProperties,
   attributes: {
     ...attr.stable({ tenant_id: ['string', 'The project that owns it.'] }),
     ...attr.cached({
@@ -36,20 +46,13 @@ export const network = neutronResource({
       subnets: ['list', 'The ids of its subnets.'],
       l2_adjacency: ['boolean', 'Whether all its ports share one layer 2 domain.'],
     }),
-    segments: {
-      kind: 'list',
-      description: 'Its segments, the unnamed first.',
-      freshness: 'live',
-      async fetch({ cloud, physicalId }): Promise<Document[]> {
-        const all = await cloud.service('network').list('/segments', 'segments', { query: { network_id: physicalId } });
-        return all.toSorted((a, b) => Number(a.name !== null) - Number(b.name !== null));
-      },
-    },
+    segments: segmentsAttribute,
   },
   check({ properties: { value_specs }, report }) {
-    for (const key of Object.keys(known(value_specs) ?? {}).filter((name) => Object.hasOwn(properties, name))) {
+    for (const key of Object.keys(known(value_specs) ?? {}).filter((name) => Object.hasOwn(networkProperties, name))) {
       report.error(['value_specs', key], `"${key}" is not allowed in value_specs.`, 'Use the property of that name.');
     }
   },
+  usage: oneOf('networks'),
   setters: { dhcp_agent_ids: (context, item) => setAgents(item, 'dhcp', context.properties.dhcp_agent_ids) },
 });

@@ -6,6 +6,10 @@ type Siblings = Pick<OrderContext<unknown>, 'sibling'>;
 
 export const subnetOf = (network: unknown): Key => ['subnet', network];
 export const gatewayTo = (network: unknown): Key => ['gateway', network];
+/** For a floating IP that does not say which network it is on. */
+export const ANY_NETWORK = '*';
+/** An interface or the gateway of a router. */
+export const legOf = (router: unknown): Key => ['leg', router];
 const routeToSubnet = (subnet: unknown): Key => ['route to subnet', subnet];
 const routeToNetwork = (network: unknown): Key => ['route to network', network];
 

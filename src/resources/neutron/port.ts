@@ -1,10 +1,11 @@
-import { attr, type Document, prop } from '../../plugin/index.js';
-import { atMostOne } from '../shared/checks.js';
+import { attr, type Document, LookupFailed, prop } from '../../plugin/index.js';
+import { atMostOne, isSet } from '../shared/checks.js';
 import { fieldsOf } from '../shared/fields.js';
 import { idOf } from '../shared/identity.js';
+import { driftedFields, sameSet } from '../shared/observed.js';
 import { RestItem } from '../shared/rest-item.js';
 import { networks, ports, securityGroupIds } from './api.js';
-import { neutronResource, tags } from './neutron-resource.js';
+import { neutronResource, oneOf, tags } from './neutron-resource.js';
 import { subnetOf } from './order.js';
 import {
   addressClaim,
@@ -50,6 +51,12 @@ function wantedAddresses(given: Document): FixedIp[] {
 const namedAddresses = (given: Document): string[] =>
   wantedAddresses(given).flatMap(({ ip_address }) => (ip_address ? [canonicalIp(ip_address)] : []));
 
+/** A group that was named and is gone cannot be among the port's. */
+function ifNotFound(error: unknown): string[] {
+  if (error instanceof LookupFailed) return [error.message];
+  throw error;
+}
+
 export const port = neutronResource({
   type: 'OS::Neutron::Port',
   description: 'A place on a network where a server or a router plugs in.',
@@ -91,7 +98,22 @@ export const port = neutronResource({
   },
   check: (context) => atMostOne(context, 'fixed_ips', 'no_fixed_ips'),
   order: (context) => ({ after: [subnetOf(context.properties.network)] }),
+  usage: oneOf('ports'),
   replaceOn: (next) => (next.replacement_policy === 'REPLACE_ALWAYS' ? ['replacement_policy'] : []),
+
+  async drift({ security_groups: _unresolved, ...found }, { cloud, properties: given }, document) {
+    const [groups, pairs] = [document.security_groups as string[] | undefined, document.allowed_address_pairs];
+    const wanted = given.security_groups && (await securityGroupIds(cloud, given.security_groups).catch(ifNotFound));
+    const gainedPairs = !given.allowed_address_pairs && !given.value_specs.allowed_address_pairs && isSet(pairs);
+    const namesAddresses = wantedAddresses(given).length > 0;
+    return {
+      ...found,
+      ...driftedFields(properties, given, document, (name) => name === 'fixed_ips' && namesAddresses),
+      ...(given.no_fixed_ips && isSet(document.fixed_ips) && { no_fixed_ips: false }),
+      ...(wanted && groups && !sameSet(groups, wanted) && { security_groups: groups }),
+      ...(gainedPairs && { allowed_address_pairs: pairs }),
+    };
+  },
 
   async adjust(fields, { cloud, properties: given }, update) {
     const adjusted = { ...fields };

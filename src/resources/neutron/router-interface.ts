@@ -4,7 +4,7 @@ import { byUniqueKey } from '../shared/identity.js';
 import { whenAllowed } from '../shared/patience.js';
 import { outlookOf } from '../shared/rest-item.js';
 import { routers } from './api.js';
-import { routesGiven } from './order.js';
+import { legOf, routesGiven } from './order.js';
 import type { Port } from './port-settings.js';
 
 const properties = {
@@ -38,8 +38,9 @@ export const routerInterface = defineResource({
   service: 'network',
   properties,
   check: (context) => exactlyOne(context, 'subnet', 'port'),
-  order: (context) => ({ provides: routesGiven(context, context.properties) }),
+  order: (context) => ({ provides: [...routesGiven(context, context.properties), legOf(context.properties.router)] }),
   claims: ({ properties: given }) => [given.subnet ? `gateway address of ${given.subnet}` : physicalIdOf(given)],
+  usage: ({ subnet }) => ({ ports: subnet ? 1 : 0 }),
   read: routerPort,
   usable: async (context) => context.physicalId !== undefined && (await routerPort(context)) !== undefined,
 

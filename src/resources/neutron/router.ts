@@ -1,8 +1,8 @@
 import { attr, type Document, prop } from '../../plugin/index.js';
 import { atMostOne, known, mayBeSet } from '../shared/checks.js';
 import { routers } from './api.js';
-import { neutronResource, setAgents, tags, valueSpecs } from './neutron-resource.js';
-import { gatewayTo, subnetOf } from './order.js';
+import { neutronResource, oneOf, setAgents, tags, tenantId, valueSpecs } from './neutron-resource.js';
+import { ANY_NETWORK, gatewayTo, subnetOf } from './order.js';
 import { type FixedIp, keepingAddresses } from './port-settings.js';
 
 const externalIp = prop.object('An address, or a subnet to take one from.', {
@@ -31,7 +31,7 @@ export const router = neutronResource({
     ha: prop.boolean('Whether it has standby copies.'),
     availability_zone_hints: prop.list('Zones that may host it.').updatable(),
     tags,
-    tenant_id: prop.string('The project that owns it. Only an administrator may name another.'),
+    tenant_id: tenantId,
   },
   unsent: ['l3_agent_id'],
   attributes: {
@@ -58,8 +58,9 @@ export const router = neutronResource({
   },
   order({ properties }) {
     const network = properties.external_gateway_info?.network;
-    return { provides: [gatewayTo(network)], after: [subnetOf(network)] };
+    return { provides: [gatewayTo(network), gatewayTo(network && ANY_NETWORK)], after: [subnetOf(network)] };
   },
+  usage: oneOf('routers'),
   adjust(fields, _context, update) {
     const wanted = fields.external_gateway_info as Document | undefined;
     if (!wanted?.external_fixed_ips) return fields;

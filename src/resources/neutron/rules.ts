@@ -57,7 +57,7 @@ export function protocolFault(protocol: string): [message: string, suggestion: s
   return [`"${protocol}" is neither a protocol's name nor a number up to 255.`, suggest(protocol, PROTOCOLS.keys())];
 }
 
-function blockOf(prefix: unknown): string {
+export function blockOf(prefix: unknown): string {
   const text = String(prefix ?? '');
   if (text === '' || text.endsWith('/0')) return '';
   if (!ipaddr.isValidCIDR(text)) return text;

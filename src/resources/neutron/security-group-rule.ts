@@ -4,6 +4,7 @@ import { fieldsOf } from '../shared/fields.js';
 import { byUniqueKey } from '../shared/identity.js';
 import { restResource } from '../shared/rest-resource.js';
 import { securityGroupRules } from './api.js';
+import { oneOf } from './neutron-resource.js';
 import { protocolFault, protocolOf, ruleKey, ruleProperties, rulesOf, withoutBlanks } from './rules.js';
 
 const properties = {
@@ -38,6 +39,7 @@ export const securityGroupRule = restResource({
       context.report.error('port_range_max', 'port_range_max must not be less than port_range_min.');
     }
   },
+  usage: oneOf('security group rules'),
   claims: ({ properties: given }) => [`rule ${given.security_group} ${ruleKey(ruleOf(given))}`],
   ...byUniqueKey<Properties>({
     describe: (given) => `The same rule in the security group ${given.security_group}`,

@@ -1,10 +1,11 @@
-import { type Context, type Document, type Infer, type Json, prop } from '../../plugin/index.js';
+import { type Context, type Document, type Infer, type Json, prop, type ReadContext } from '../../plugin/index.js';
 import { known, knownItems } from '../shared/checks.js';
 import { makeOnce } from '../shared/patience.js';
 import { RestItem } from '../shared/rest-item.js';
 import { securityGroupIds, securityGroupRules, securityGroups } from './api.js';
 import { neutronResource } from './neutron-resource.js';
 import { protocolFault, ruleKey, ruleProperties, rulesOf, withoutBlanks } from './rules.js';
+import { securityGroupRule } from './security-group-rule.js';
 
 const rule = prop.object('Traffic to allow.', {
   ...ruleProperties,
@@ -29,29 +30,67 @@ type Properties = Infer<typeof properties>;
 const OPEN_EGRESS = ['IPv4', 'IPv6'].map((ethertype) => ({ direction: 'egress', ethertype }));
 const OPEN_EGRESS_KEYS = OPEN_EGRESS.map(ruleKey);
 
-/** The rules that the template asks for, by key. */
-async function wantedRules(
-  { cloud, properties: { rules } }: Context<Properties>,
-  id: string,
-): Promise<Map<string, Document>> {
-  const listed: Document[] = await Promise.all(
-    rules.map(async ({ remote_mode, remote_group_id, remote_ip_prefix, ...rest }) =>
-      remote_mode === 'remote_group_id'
-        ? { ...rest, remote_group_id: (await securityGroupIds(cloud, [remote_group_id || id]))[0] }
-        : { ...rest, remote_ip_prefix },
-    ),
-  );
-  const all = rules.some(({ direction }) => direction === 'egress') ? listed : [...listed, ...OPEN_EGRESS];
-  return new Map(all.map((each) => [ruleKey(each), withoutBlanks({ ...each, security_group_id: id })]));
+type Rule = Properties['rules'][number];
+
+/** A rule as Neutron has it, but that its remote group may be a name. */
+function fieldsOfRule({ remote_mode, remote_group_id, remote_ip_prefix, ...rest }: Rule, group: string): Document {
+  const remote =
+    remote_mode === 'remote_group_id' ? { remote_group_id: remote_group_id || group } : { remote_ip_prefix };
+  return withoutBlanks({ ...rest, ...remote, security_group_id: group });
+}
+
+/** The listed rules in their order, and then those that are implied. */
+async function wantedRules({ cloud, properties: { rules } }: ReadContext<Properties>, id: string): Promise<Document[]> {
+  const resolve = async (fields: Document): Promise<Document> =>
+    fields.remote_group_id
+      ? { ...fields, remote_group_id: (await securityGroupIds(cloud, [fields.remote_group_id]))[0] }
+      : fields;
+  const listed = await Promise.all(rules.map((each) => resolve(fieldsOfRule(each, id))));
+  const implied = rules.some(({ direction }) => direction === 'egress') ? [] : OPEN_EGRESS;
+  return [...listed, ...implied.map((each) => ({ ...each, security_group_id: id }))];
+}
+
+function asListed(fields: Document): Document {
+  const names = [...Object.keys(ruleProperties), 'remote_group_id', 'remote_address_group_id'];
+  const remote_mode = fields.remote_group_id ? 'remote_group_id' : 'remote_ip_prefix';
+  return withoutBlanks({ ...Object.fromEntries(names.map((name) => [name, fields[name] ?? undefined])), remote_mode });
+}
+
+/** The group's rules, but for those of other resources, if they are not the template's. */
+async function driftedRules(context: ReadContext<Properties>, group: Document): Promise<Document> {
+  const { rules } = context.properties;
+  const held = group.security_group_rules as Document[];
+  const wanted = await wantedRules(context, String(group.id));
+  const [heldKeys, wantedKeys] = [new Set(held.map(ruleKey)), new Set(wanted.map(ruleKey))];
+  const strays = held.filter((each) => !wantedKeys.has(ruleKey(each)));
+  const managed = strays.length > 0 ? await context.recordedIds(securityGroupRule.type) : undefined;
+  const added = strays.filter(({ id }) => !managed?.has(String(id)));
+  const isHeld = wanted.map((each) => heldKeys.has(ruleKey(each)));
+  if (added.length === 0 && isHeld.every(Boolean)) return {};
+  // A list of rules has no other way to say that an implied one is gone.
+  const lost = wanted.filter((_each, index) => index >= rules.length && !isHeld[index]);
+  return {
+    rules: [
+      ...rules.filter((_each, index) => isHeld[index]),
+      ...added.map(asListed),
+      ...lost.map((each) => ({ ...asListed(each), deleted: true })),
+    ],
+  };
 }
 
 /**
  * Makes the group's own rules match the template. Rules that others added stay, so the keys of its own are recorded:
- * those that it may have made before the calls, and those that it has after them.
+ * those that it may have made before the calls, and those that it has after them. In a repair, `previous` also
+ * has those that were added by hand.
  */
-async function setRules(context: Context<Properties>, group: RestItem): Promise<void> {
-  const wanted = await wantedRules(context, group.id);
-  const own = new Set([...((context.data.rules as string[] | undefined) ?? OPEN_EGRESS_KEYS), ...wanted.keys()]);
+async function setRules(context: Context<Properties>, group: RestItem, previous?: Properties): Promise<void> {
+  const wanted = new Map((await wantedRules(context, group.id)).map((each) => [ruleKey(each), each]));
+  const earlier = previous?.rules.map((each) => ruleKey(fieldsOfRule(each, group.id))) ?? [];
+  const own = new Set([
+    ...((context.data.rules as string[] | undefined) ?? OPEN_EGRESS_KEYS),
+    ...earlier,
+    ...wanted.keys(),
+  ]);
   const record = (keys: Iterable<Json>): Promise<void> => context.record({ data: { rules: [...keys] } });
   await record(own);
 
@@ -94,5 +133,11 @@ export const securityGroup = neutronResource({
   },
   adjust: (fields, { properties: { stateful } }, update) =>
     update?.changed.has('stateful') ? { ...fields, stateful: stateful ?? true } : fields,
+  drift: async (found, context, group) => ({ ...found, ...(await driftedRules(context, group)) }),
+  usage({ rules }) {
+    const listed = knownItems(rules);
+    const implied = listed.some(([{ direction }]) => direction === 'egress') ? 0 : OPEN_EGRESS.length;
+    return { 'security groups': 1, 'security group rules': listed.length + implied };
+  },
   setters: { rules: setRules },
 });

@@ -1,9 +1,10 @@
 import { isIP } from 'node:net';
 import { attr, prop } from '../../plugin/index.js';
-import { atMostOne, exactlyOne, known } from '../shared/checks.js';
+import { atMostOne, exactlyOne, isSet, known } from '../shared/checks.js';
 import { subnets } from './api.js';
-import { neutronResource, tags, valueSpecs } from './neutron-resource.js';
+import { neutronResource, oneOf, tags, tenantId, valueSpecs } from './neutron-resource.js';
 import { subnetOf } from './order.js';
+import { canonicalIp } from './port-settings.js';
 
 const IPV6_MODES = ['dhcpv6-stateful', 'dhcpv6-stateless', 'slaac'];
 
@@ -34,7 +35,7 @@ export const subnet = neutronResource({
     gateway_ip: prop.string('The gateway. Null or "" means none; left out or "auto", Neutron picks one.').updatable(),
     enable_dhcp: prop.boolean('Whether DHCP serves it.').default(true).updatable(),
     allocation_pools: prop.list('The addresses that Neutron may hand out.', pool).updatable(),
-    tenant_id: prop.string('The project that owns it. Only an administrator may name another.'),
+    tenant_id: tenantId,
     host_routes: prop.list('Routes for its hosts.', route).updatable(),
     ipv6_ra_mode: prop.string('How routers advertise.').oneOf(...IPV6_MODES),
     ipv6_address_mode: prop.string('How hosts get addresses.').oneOf(...IPV6_MODES),
@@ -75,6 +76,20 @@ export const subnet = neutronResource({
     }
   },
   order: ({ properties }) => ({ provides: [subnetOf(properties.network)] }),
+  usage: oneOf('subnets'),
+  drift({ gateway_ip, allocation_pools, ...found }, { properties: given }, document) {
+    const wanted = given.gateway_ip === '~' ? '' : given.gateway_ip;
+    const actual = String(document.gateway_ip ?? '');
+    const isMoved = wanted !== undefined && wanted !== 'auto' && canonicalIp(wanted) !== actual;
+    const gainedRoutes = !given.host_routes && !given.value_specs.host_routes && isSet(document.host_routes);
+    return {
+      ...found,
+      ...(isMoved && { gateway_ip: actual }),
+      ...(isSet(given.allocation_pools) && allocation_pools ? { allocation_pools } : {}),
+      // Neutron itself gives routes to the subnets of a segmented network.
+      ...(gainedRoutes && !document.segment_id && { host_routes: document.host_routes }),
+    };
+  },
   adjust({ gateway_ip, cidr, prefixlen, ...fields }, _context, update) {
     if (update && fields.segment_id === update.current.segment_id) delete fields.segment_id;
     const given = { ...fields, ...(cidr ? { cidr } : {}), ...(prefixlen ? { prefixlen } : {}) };

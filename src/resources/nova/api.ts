@@ -54,13 +54,20 @@ const keyPairFinder: Finder = {
   },
 };
 
+const hostFinder: Finder = {
+  kind: 'nova.host',
+  service: 'compute',
+  async find(cloud, name) {
+    const all = await cloud.service('compute').list('/os-services', 'services', { query: { binary: 'nova-compute' } });
+    const hosts = all.map(({ host }) => String(host));
+    if (!hosts.includes(name)) throw notFound(cloud, 'compute host', name, hosts);
+    return name;
+  },
+};
+
 export const finders: readonly Finder[] = [
   restFinder('nova.flavor', flavors, { byName: () => ({ is_public: 'None' }) }),
   restFinder('nova.server', servers, { byName: (name) => ({ name: namePattern(name) }) }),
   keyPairFinder,
-  restFinder('keystone.user', {
-    service: 'identity',
-    noun: 'user',
-    collection: { path: '/users', item: 'user', items: 'users' },
-  }),
+  hostFinder,
 ];

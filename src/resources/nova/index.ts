@@ -1,7 +1,15 @@
 import type { Plugin } from '../../plugin/index.js';
 import { finders } from './api.js';
+import { flavor } from './flavor.js';
+import { floatingIp, floatingIpAssociation } from './floating-ip.js';
+import { hostAggregate } from './host-aggregate.js';
 import { keyPair } from './key-pair.js';
+import { quota, quotas } from './quota.js';
 import { server } from './server/index.js';
 import { serverGroup } from './server-group.js';
 
-export const nova: Plugin = { types: [server, keyPair, serverGroup], finders };
+export const nova: Plugin = {
+  types: [server, keyPair, serverGroup, flavor, hostAggregate, quota, floatingIp, floatingIpAssociation],
+  finders,
+  quotas: [quotas],
+};

@@ -36,6 +36,8 @@ export const serverGroup = restResource({
     }
   },
 
+  usage: () => ({ 'server groups': 1 }),
+
   // An unfinished one must be cleared up first, or it would take its successor for a look-alike.
   claims: ({ properties: { name }, data }) => (name && !data.wasMade ? [`server group ${name}`] : []),
 

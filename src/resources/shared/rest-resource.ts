@@ -3,6 +3,7 @@ import type { Change, Context, Document, Infer, Props, ReadContext, ResourceType
 import { changedFieldsOf, fieldsOf } from './fields.js';
 import { idOf, markOf, onlyId } from './identity.js';
 import type { Marking } from './markings.js';
+import { driftedFields } from './observed.js';
 import { makeOnce, whenAllowed } from './patience.js';
 import { outlookOf, type RestApi, RestItem, unwrapItem, wrap } from './rest-item.js';
 
@@ -16,7 +17,11 @@ export interface RestType<S extends Props> extends ResourceType<S> {
   /** Properties that are not fields of the item. */
   readonly unsent?: readonly (keyof S & string)[];
   /** Properties that take calls of their own. A setter runs if its property is set at first, and when it changes. */
-  readonly setters?: { readonly [K in keyof S]?: (context: Context<Infer<S>>, item: RestItem) => Promise<void> };
+  readonly setters?: {
+    readonly [K in keyof S]?: (context: Context<Infer<S>>, item: RestItem, previous?: Infer<S>) => Promise<void>;
+  };
+  /** Corrects the drift that the fields show, and adds that of the properties that are not plain fields. */
+  drift?(found: Document, context: ReadContext<Infer<S>>, document: Document): Document | Promise<Document>;
   /** Reshapes the fields of a call, where the schema cannot. `update` is absent in a create. */
   adjust?(fields: Document, context: Context<Infer<S>>, update?: Update<Infer<S>>): Document | Promise<Document>;
   /** Members of a create's body that stand beside the item. */
@@ -37,13 +42,14 @@ const isEmpty = (value: unknown): boolean => value === undefined || (Array.isArr
  */
 export function restResource<S extends Props>(
   declared: RestType<S>,
-): ResourceType<S> & Required<Pick<ResourceType<S>, 'create' | 'update' | 'delete' | 'read'>> {
+): ResourceType<S> & Required<Pick<ResourceType<S>, 'create' | 'update' | 'delete' | 'read' | 'observe'>> {
   type P = Infer<S>;
   const {
     api,
     unsent = [],
     setters,
     adjust = (fields) => fields,
+    drift,
     envelope,
     foundByName,
     marking,
@@ -94,10 +100,15 @@ export function restResource<S extends Props>(
     return isTemplates && document.description === markOf(context) ? { description: description ?? '' } : {};
   }
 
-  async function apply(context: Context<P>, fields: Document, isDue: (property: string) => boolean): Promise<void> {
+  async function apply(
+    context: Context<P>,
+    fields: Document,
+    isDue: (property: string) => boolean,
+    previous?: P,
+  ): Promise<void> {
     const item = itemOf(context);
     if (Object.keys(fields).length > 0) await item.ready(context, await item.change(context, fields));
-    for (const [name, set] of Object.entries(setters ?? {})) if (isDue(name)) await set?.(context, item);
+    for (const [name, set] of Object.entries(setters ?? {})) if (isDue(name)) await set?.(context, item, previous);
   }
 
   return {
@@ -126,7 +137,15 @@ export function restResource<S extends Props>(
         context,
         await adjust(isChanged('name') ? named(context, fields) : fields, context, update),
         isChanged,
+        change.previous,
       );
+    },
+
+    async observe(context) {
+      const document = await (type.read ? type.read(context) : itemOf(context).read());
+      if (!document) return undefined;
+      const found = driftedFields(props, context.properties, document, isField);
+      return drift ? drift(found, context, document) : found;
     },
 
     async delete(context) {

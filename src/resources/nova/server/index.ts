@@ -9,10 +9,12 @@ import { checkServer } from './check.js';
 import { createServer, findServer } from './create.js';
 import { claimsOf, syncInterfaces } from './interfaces.js';
 import { Machine, type Server } from './machine.js';
+import { observeServer } from './observe.js';
 import { deleteOwnPorts, type Plan } from './ports.js';
 import { type Properties, properties } from './properties.js';
 import { deleteSnapshot, restore, takeSnapshot } from './snapshots.js';
 import { updateServer } from './update.js';
+import { serverUsage } from './usage.js';
 
 const POLICIES = [
   ['flavor', 'flavor_update_policy'],
@@ -54,6 +56,8 @@ export const server = defineResource({
   update: updateServer,
   delete: deleteServer,
   read: (context) => new RestItem(servers, context.cloud, idOf(context)).read(),
+  observe: observeServer,
+  usage: serverUsage,
   usable: async ({ cloud, physicalId }) =>
     physicalId !== undefined && new RestItem(servers, cloud, physicalId).isWell(),
 

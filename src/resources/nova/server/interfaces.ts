@@ -83,6 +83,7 @@ function entriesByPort(
   attached: Port[],
 ): Map<string, Plan> {
   if (context.data.interfaces) return new Map(Object.entries(context.data.interfaces as Record<string, Plan>));
+  if (allocationOf(previous) === 'none') return new Map();
   if (!previous || allocationOf(previous)) return new Map(attached.map(({ id }) => [id, {}]));
   return new Map(
     [

@@ -6,7 +6,7 @@ import { RestItem } from '../../shared/rest-item.js';
 import { novaOutlook, servers } from '../api.js';
 
 /** Later microversions describe a server's flavor without its id. */
-const SHOWS_FLAVOR_ID = '2.46';
+export const SHOWS_FLAVOR_ID = '2.46';
 
 export interface Address {
   readonly addr: string;
