@@ -51,8 +51,8 @@ export interface SandboxCloud extends AsyncDisposable {
   seed(seed: SandboxSeed): void;
   /** Sees each request before the cloud does. The result removes it. */
   intercept(handler: Interceptor): () => void;
-  /** The next `server` or `volume` to be made ends in error, for this reason. */
-  failNext(kind: 'server' | 'volume', message: string): void;
+  /** The next thing of this kind, such as `server` or `volume`, to be made ends in error, for this reason. */
+  failNext(kind: string, message: string): void;
   expireTokens(): void;
   close(): Promise<void>;
 }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { isChange, throughOutages } from './outages.js';
 import { hot, network, newSandboxStack, os, port, ref, routed, server, volume } from './support.js';
 
 const COLLECTIONS = [
@@ -17,7 +18,6 @@ const COLLECTIONS = [
 ];
 
 const census = ({ target }) => Object.fromEntries(COLLECTIONS.map((name) => [name, target.cloud.list(name).length]));
-const isChange = ({ method, path }) => method !== 'GET' && !path.endsWith('/auth/tokens');
 
 const everything = (version) => {
   const isFirst = version === 1;
@@ -51,29 +51,6 @@ const everything = (version) => {
     attached: os('Cinder::VolumeAttachment', { volume_id: ref('disk'), instance_uuid: ref('replaced') }),
   });
 };
-
-/** Runs an operation until it is done. The cloud goes dark just before each change, and again just after it. */
-async function throughOutages({ target }, operation) {
-  const attempts = new Map();
-  let isDark = false;
-  const stop = target.cloud.intercept(async (request, proceed) => {
-    if (!isDark && isChange(request)) {
-      const call = JSON.stringify([request.method, request.path, request.body]);
-      attempts.set(call, (attempts.get(call) ?? 0) + 1);
-      isDark = attempts.get(call) <= 2;
-      if (attempts.get(call) === 2) await proceed();
-    }
-    return isDark ? { status: 401, body: {} } : undefined;
-  });
-  let result = { status: 'NOT_STARTED', reason: '' };
-  do {
-    isDark = false;
-    result = await operation().catch((error) => ({ status: 'THROWN', reason: error.message }));
-  } while (isDark);
-  stop();
-  expect(attempts.size).toBeGreaterThan(10);
-  expect(`${result.status}: ${result.reason}`).toMatch(/^\w+_COMPLETE/);
-}
 
 test('an outage around every change leaves the same things as a smooth run', async () => {
   const [smooth, rough] = [await newSandboxStack(), await newSandboxStack()];

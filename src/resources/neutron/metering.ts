@@ -25,6 +25,7 @@ export const meteringLabel = restResource({
     shared: ['string', "Whether it counts all projects' traffic."],
   }),
   ...byNamesakes<Infer<typeof labelProperties>>({
+    noun: 'metering label',
     async idsNamed({ cloud }, name) {
       const listed = await cloud
         .service('network')

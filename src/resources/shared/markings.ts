@@ -43,3 +43,12 @@ export function rename(
     await item.change(context, { [field]: context.properties.name || context.defaultName() });
   };
 }
+
+/** The `drift` of a type whose `name` has that setter. */
+export function withNameDrift(
+  found: Document,
+  { properties }: ReadContext<{ name: string | undefined }>,
+  { name }: Document,
+): Document {
+  return properties.name && properties.name !== name ? { ...found, name } : found;
+}

@@ -15,7 +15,9 @@ interface UnmarkableThing<P> {
  * Handlers for a thing that has no field for a marker and cannot be renamed. A default name proves whose it is.
  * With a name of the user's nothing does, so what appeared during an interrupted call is named, not taken over.
  */
-export function byNamesakes<P extends Named>(thing: UnmarkableThing<P>): Required<Pick<Handlers<P>, 'claims' | 'find' | 'create'>> {
+export function byNamesakes<P extends Named>(
+  thing: UnmarkableThing<P>,
+): Required<Pick<Handlers<P>, 'claims' | 'find' | 'create'>> {
   return {
     // An unfinished one must be cleared up first, or it would take its successor for a look-alike.
     claims: ({ properties: { name }, data }) => (name && !data.wasMade ? [`${thing.noun} ${name}`] : []),
