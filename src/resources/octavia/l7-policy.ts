@@ -1,0 +1,35 @@
+import { attr, prop } from '../../plugin/index.js';
+import { isSet, known, mayBeSet } from '../shared/checks.js';
+import { l7Policies } from './api.js';
+import { adminStateUp, description, name, octaviaResource } from './octavia-resource.js';
+
+const TARGETS = [
+  ['REDIRECT_TO_POOL', 'redirect_pool'],
+  ['REDIRECT_TO_URL', 'redirect_url'],
+] as const;
+
+export const l7Policy = octaviaResource({
+  type: 'OS::Octavia::L7Policy',
+  description: 'What a listener does with the requests that match all its rules.',
+  api: l7Policies,
+  properties: {
+    name,
+    description,
+    admin_state_up: adminStateUp,
+    action: prop.string('What to do.').required().oneOf('REJECT', 'REDIRECT_TO_POOL', 'REDIRECT_TO_URL').updatable(),
+    redirect_pool: prop.idOf('octavia.pool', 'For REDIRECT_TO_POOL.').sentAs('redirect_pool_id').updatable(),
+    redirect_url: prop.string('For REDIRECT_TO_URL.').updatable(),
+    position: prop.number("Its place among the listener's policies. By default, last.").range({ min: 1 }).updatable(),
+    listener: prop.idOf('octavia.listener', 'Its listener.').required().sentAs('listener_id'),
+  },
+  attributes: attr.live({ rules: ['list', 'Its rules.'] }),
+  // Octavia renumbers a listener's policies as others come and go.
+  drift: ({ position: _position, ...found }) => found,
+  check({ properties, report }) {
+    const chosen = known(properties.action);
+    for (const [action, target] of chosen ? TARGETS : []) {
+      if (chosen === action && !mayBeSet(properties[target])) report.error('action', `${action} needs "${target}".`);
+      if (chosen !== action && isSet(properties[target])) report.error(target, `"${target}" is only for ${action}.`);
+    }
+  },
+});

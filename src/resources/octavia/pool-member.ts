@@ -1,0 +1,25 @@
+import { prop, segment } from '../../plugin/index.js';
+import { underDefaultName } from '../shared/markings.js';
+import { members } from './api.js';
+import { adminStateUp, octaviaResource, portNumber } from './octavia-resource.js';
+
+export const poolMember = octaviaResource({
+  type: 'OS::Octavia::PoolMember',
+  description: 'An address and port that gets traffic from a pool.',
+  api: members,
+  pathOf: ({ pool }) => `/lbaas/pools/${segment(pool)}/members`,
+  marking: underDefaultName,
+  properties: {
+    pool: prop.idOf('octavia.pool', 'Its pool.').required(),
+    address: prop.string('Where traffic goes.').required().constraint('ip_addr'),
+    protocol_port: portNumber('The port that traffic goes to.').required(),
+    monitor_address: prop.string('Another address for health checks.').constraint('ip_addr'),
+    monitor_port: portNumber('Another port for health checks.'),
+    weight: prop.integer('Its share of the traffic.').default(1).range({ min: 0, max: 256 }).updatable(),
+    admin_state_up: adminStateUp,
+    subnet: prop.idOf('neutron.subnet', 'The subnet that it is reached on.').sentAs('subnet_id'),
+    tags: prop.list('Tags.').updatable(),
+  },
+  unsent: ['pool'],
+  claims: ({ properties: { pool, address, protocol_port } }) => [`member ${address}:${protocol_port} of ${pool}`],
+});

@@ -1,0 +1,69 @@
+// Load balancers, whose addresses are real ports.
+
+import type { Collection } from '../core/collection.js';
+import { type Context, elevated, queryFlag } from '../core/context.js';
+import { asInput, badRequest } from '../core/fault.js';
+import { choice, text } from '../core/fields.js';
+import type { Json } from '../core/store.js';
+import { ports } from '../neutron/ports.js';
+import { subnets } from '../neutron/subnets.js';
+import { named } from './fields.js';
+import { listeners } from './listeners.js';
+import { pools } from './pools.js';
+import { type Part, provisioned, references } from './provisioning.js';
+import { flavors, PROVIDERS, zones } from './settings.js';
+
+function requireEnabled(context: Context, collection: Collection, id: unknown): void {
+  if (id && !asInput(() => collection.get(context, String(id))).enabled)
+    throw badRequest(`The selected ${collection.spec.singular} is not allowed in this deployment: ${id}`);
+}
+
+function takeAddress(context: Context, balancer: Part): void {
+  const subnet = asInput(() => subnets.get(context, String(balancer.vip_subnet_id)));
+  const port = ports.create(elevated(context, balancer.project_id), {
+    name: `octavia-lb-${balancer.id}`,
+    network_id: subnet.network_id,
+    fixed_ips: [{ subnet_id: subnet.id, ...(balancer.vip_address ? { ip_address: balancer.vip_address } : {}) }],
+    device_id: `lb-${balancer.id}`,
+    device_owner: 'Octavia',
+  });
+  const vip_address = (port.fixed_ips as unknown as Json[])[0]?.ip_address;
+  Object.assign(balancer, { vip_address, vip_port_id: port.id, vip_network_id: subnet.network_id });
+}
+
+const partsOf = (context: Context, collection: Collection<Part>, { id }: Part): Json[] =>
+  references(collection.find(context, { _balancer_id: id }));
+
+export const loadBalancers: Collection<Part> = provisioned({
+  kind: 'loadbalancers',
+  singular: 'loadbalancer',
+  title: 'Load Balancer',
+  fields: {
+    ...named,
+    provider: choice(...PROVIDERS)
+      .default('amphora')
+      .fixed(),
+    vip_subnet_id: text().required().fixed(),
+    vip_address: text().fixed(),
+    flavor_id: text().default(null).fixed(),
+    availability_zone: text().default(null).fixed(),
+  },
+  creating(context, balancer) {
+    requireEnabled(context, flavors, balancer.flavor_id);
+    requireEnabled(context, zones, balancer.availability_zone);
+    takeAddress(context, balancer);
+  },
+  deleting(context, balancer) {
+    const hasParts = [listeners, pools].some((parts) => partsOf(context, parts, balancer).length > 0);
+    if (hasParts && !queryFlag(context, 'cascade'))
+      throw badRequest(`Validation failure: Cannot delete Load Balancer ${balancer.id} with children`);
+  },
+  removed(context, { id }) {
+    for (const parts of [listeners, pools]) parts.removeAll(context, { _balancer_id: id });
+    ports.removeAll(context, { device_id: `lb-${id}` });
+  },
+  view: (context, balancer) => ({
+    listeners: partsOf(context, listeners, balancer),
+    pools: partsOf(context, pools, balancer),
+  }),
+});

@@ -1,0 +1,99 @@
+// Listeners, and their L7 policies and rules.
+
+import type { Collection } from '../core/collection.js';
+import type { Context } from '../core/context.js';
+import { badRequest, conflict } from '../core/fault.js';
+import { choice, flag, integer, list, matching, text } from '../core/fields.js';
+import { loadBalancers } from './balancers.js';
+import { named, portNumber } from './fields.js';
+import { pools } from './pools.js';
+import { type Part, provisioned, references } from './provisioning.js';
+
+function checkPool(context: Context, part: Part, poolId: unknown): void {
+  if (poolId && pools.get(context, String(poolId))._balancer_id !== part._balancer_id)
+    throw pools.missing(String(poolId));
+}
+
+export const listeners: Collection<Part> = provisioned({
+  kind: 'listeners',
+  singular: 'listener',
+  title: 'Listener',
+  fields: {
+    ...named,
+    loadbalancer_id: text().required().fixed(),
+    protocol: choice('TCP', 'UDP', 'SCTP', 'HTTP', 'HTTPS', 'TERMINATED_HTTPS').required().fixed(),
+    protocol_port: portNumber().required().fixed(),
+    connection_limit: integer(-1).default(-1).nullable(),
+    default_pool_id: text().default(null),
+    default_tls_container_ref: text().default(null),
+    sni_container_refs: list(text()).default([]).nullable(),
+    allowed_cidrs: list(text()).default(null),
+  },
+  ownerOf: (context, { loadbalancer_id }) => loadBalancers.get(context, String(loadbalancer_id)),
+  creating(context, listener) {
+    const { _balancer_id, protocol, protocol_port } = listener;
+    const rivals = listeners.find(context, { _balancer_id, protocol_port });
+    if (rivals.some((rival) => (rival.protocol === 'UDP') === (protocol === 'UDP'))) {
+      throw conflict(
+        `Another Listener on this Load Balancer is already using protocol ${protocol} and protocol_port ${protocol_port}`,
+      );
+    }
+    checkPool(context, listener, listener.default_pool_id);
+  },
+  updating: (context, listener) => checkPool(context, listener, listener.default_pool_id),
+  removed: (context, { id }) => l7Policies.removeAll(context, { listener_id: id }),
+  view: (context, { id, _balancer_id }) => ({
+    loadbalancer_id: undefined,
+    loadbalancers: [{ id: _balancer_id }],
+    l7policies: references(l7Policies.find(context, { listener_id: id })),
+  }),
+});
+
+function checkPolicy(context: Context, policy: Part): void {
+  const targets = { REDIRECT_TO_POOL: 'redirect_pool_id', REDIRECT_TO_URL: 'redirect_url' };
+  for (const [action, target] of Object.entries(targets)) {
+    if (policy.action !== action) policy[target] = null;
+    else if (!policy[target]) throw badRequest(`Invalid L7 Policy arguments: ${target} must not be None`);
+  }
+  checkPool(context, policy, policy.redirect_pool_id);
+}
+
+export const l7Policies: Collection<Part> = provisioned({
+  kind: 'l7policies',
+  singular: 'l7policy',
+  title: 'L7Policy',
+  fields: {
+    ...named,
+    listener_id: text().required().fixed(),
+    action: choice('REJECT', 'REDIRECT_TO_POOL', 'REDIRECT_TO_URL').required(),
+    redirect_pool_id: text().default(null),
+    redirect_url: matching((url) => /^https?:\/\/./.test(url), 'a URL').default(null),
+    position: integer(1),
+  },
+  ownerOf: (context, { listener_id }) => listeners.get(context, String(listener_id)),
+  creating(context, policy) {
+    checkPolicy(context, policy);
+    policy.position ??= l7Policies.find(context, { listener_id: policy.listener_id }).length + 1;
+  },
+  updating: checkPolicy,
+  removed: (context, { id }) => l7Rules.removeAll(context, { l7policy_id: id }),
+  view: (context, { id }) => ({ rules: references(l7Rules.find(context, { l7policy_id: id })) }),
+});
+
+export const l7Rules: Collection<Part> = provisioned({
+  kind: 'l7rules',
+  plural: 'rules',
+  path: '/l7policies/:l7policy_id/rules',
+  parent: { field: 'l7policy_id', collection: () => l7Policies },
+  singular: 'rule',
+  title: 'L7Rule',
+  fields: {
+    type: choice('HOST_NAME', 'PATH', 'FILE_TYPE', 'HEADER', 'COOKIE').required(),
+    compare_type: choice('REGEX', 'STARTS_WITH', 'ENDS_WITH', 'CONTAINS', 'EQUAL_TO').required(),
+    invert: flag().default(false),
+    key: text().default(null),
+    value: text().required(),
+  },
+  ownerOf: (context, { l7policy_id }) => l7Policies.get(context, String(l7policy_id)),
+  view: () => ({ l7policy_id: undefined }),
+});
