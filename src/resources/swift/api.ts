@@ -1,0 +1,35 @@
+// Swift keeps settings in headers, and lists are bare arrays.
+import { type Cloud, segment, unlessGone } from '../../plugin/index.js';
+
+export const SERVICE = 'object-store';
+
+export type Headers = Record<string, string>;
+
+const recoded = (
+  headers: Readonly<Record<string, string | undefined>>,
+  from: BufferEncoding,
+  to: BufferEncoding,
+): Headers =>
+  Object.fromEntries(
+    Object.entries(headers).map(([name, value = '']) => [name, Buffer.from(value, from).toString(to)]),
+  );
+
+/** The account is at the empty path. */
+export const containerPath = (name: string): string => `/${segment(name)}`;
+
+/** `undefined` if there is nothing at the path. Swift's headers are UTF-8, and HTTP clients take them for Latin-1. */
+export async function headersOf(cloud: Cloud, path: string): Promise<Headers | undefined> {
+  const reply = await unlessGone(cloud.service(SERVICE).request('HEAD', path));
+  return reply && recoded(reply.headers, 'latin1', 'utf8');
+}
+
+export async function sendHeaders(cloud: Cloud, method: 'PUT' | 'POST', path: string, headers: Headers): Promise<void> {
+  await cloud.service(SERVICE).request(method, path, { headers: recoded(headers, 'utf8', 'latin1'), repeatable: true });
+}
+
+/** The names of a container's first objects. */
+export async function someObjects(cloud: Cloud, container: string, limit: number): Promise<string[]> {
+  const query = { format: 'json', limit };
+  const listed = await unlessGone(cloud.service(SERVICE).get<{ name: string }[]>(containerPath(container), { query }));
+  return (listed ?? []).map(({ name }) => name);
+}
