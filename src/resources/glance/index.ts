@@ -1,4 +1,6 @@
 import type { Plugin } from '../../plugin/index.js';
 import { imageFinder } from './api.js';
+import { image } from './image.js';
+import { webImage } from './web-image.js';
 
-export const glance: Plugin = { finders: [imageFinder] };
+export const glance: Plugin = { types: [webImage, image], finders: [imageFinder] };
