@@ -1,9 +1,34 @@
 import type { Plugin } from '../plugin/index.js';
+import { aodh } from './aodh/index.js';
+import { barbican } from './barbican/index.js';
 import { cinder } from './cinder/index.js';
 import { convect } from './convect/index.js';
+import { designate } from './designate/index.js';
 import { glance } from './glance/index.js';
 import { heat } from './heat/index.js';
+import { keystone } from './keystone/index.js';
+import { manila } from './manila/index.js';
 import { neutron } from './neutron/index.js';
 import { nova } from './nova/index.js';
+import { octavia } from './octavia/index.js';
+import { scaling } from './scaling/index.js';
+import { swift } from './swift/index.js';
+import { trove } from './trove/index.js';
 
-export const builtinPlugins: readonly Plugin[] = [heat, convect, neutron, nova, cinder, glance];
+export const builtinPlugins: readonly Plugin[] = [
+  heat,
+  scaling,
+  convect,
+  neutron,
+  nova,
+  cinder,
+  glance,
+  octavia,
+  keystone,
+  swift,
+  barbican,
+  aodh,
+  designate,
+  manila,
+  trove,
+];
