@@ -1,13 +1,17 @@
 import { defineConfig } from 'vitest/config';
 
+const onCloud = Boolean(process.env.CONVECT_TEST_CLOUD);
+
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     // These need a real OpenStack.
-    exclude: process.env.CONVECT_TEST_CLOUD ? [] : ['test/lab/**'],
+    exclude: onCloud ? [] : ['test/lab/**'],
     globalSetup: 'test/support/build.ts',
-    testTimeout: 120_000,
-    maxConcurrency: 2,
+    testTimeout: onCloud ? 240_000 : 120_000,
+    // On a real cloud, tests mostly wait.
+    maxConcurrency: onCloud ? 4 : 2,
+    ...(onCloud && { maxWorkers: 3 }),
     hookTimeout: 120_000,
   },
 });

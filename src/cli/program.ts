@@ -175,9 +175,15 @@ function addLifecycle(program: Command): void {
 }
 
 function addServers(program: Command): void {
-  command(program, 'sandbox', "serve the state folder's sandbox cloud to other clients")
+  const sandbox = command(program, 'sandbox', "serve the state folder's sandbox cloud to other clients")
     .option('--listen <host:port>', 'where to listen', address, address('127.0.0.1:5000'))
     .action(async (flags) => (await import('./commands/sandbox.js')).sandbox(flags));
+  command(sandbox, 'seed [file]', "give the sandbox your own cloud's images, flavors, networks and quotas")
+    .option('--from-cloud <name>', 'copy them from this cloud of clouds.yaml, which is only read')
+    .action(async (file, flags, seed) => {
+      if (!file === !flags.fromCloud) seed.error('error: give either a file or --from-cloud');
+      await (await import('./commands/seed.js')).seed(file, { ...seed.opts(), ...sandbox.opts() });
+    });
   command(program, 'serve', "serve Heat's API")
     .option('--listen <host:port>', 'where to listen (default: 127.0.0.1:8004)', address)
     .addOption(new Option('--auth <kind>', 'how callers are checked').choices(['keystone', 'token', 'none']))

@@ -169,8 +169,11 @@ export class Planner {
       ? identityOf(session, child)
       : { id: UNKNOWN, name: UNKNOWN, projectId, region };
     const proposed = await proposeChild(session, outer, instance, decision.desired, report);
+    // `validate` needs no values, and an environment's parameter_defaults may yet give a nested template these.
+    const mayBeGiven = (code: string | undefined): boolean => code === 'missing-parameter' && !session.options.cloud;
+    const note: Report = (problem) => report(mayBeGiven(problem.code) ? { ...problem, severity: 'warning' } : problem);
     const layout =
-      !isUnknown(proposed) && childLayout(outer.program, [...outer.path, item.name], proposed.goal, identity, report);
+      !isUnknown(proposed) && childLayout(outer.program, [...outer.path, item.name], proposed.goal, identity, note);
     if (isUnknown(proposed) || !layout) {
       const atRisk = innerDeletions(tree, instance, false, 'What its stack should hold is not known yet.');
       return {

@@ -4,6 +4,7 @@ import type { Plugin } from '../plugin/index.js';
 import { goalOf, type StackInput } from './input.js';
 import type { PlanReport } from './reports.js';
 import { catalogWith } from './runtime.js';
+import { type TypeReference, typeReference } from './type-reference.js';
 
 export { Refusal } from '../engine/index.js';
 export { type Diagnostic, formatDiagnostic } from '../template/index.js';
@@ -22,4 +23,9 @@ export async function validate(
 ): Promise<Pick<PlanReport, 'valid' | 'diagnostics'>> {
   const { isValid, diagnostics } = await validateGoal(catalogWith(plugins), new Program(goalOf(input)));
   return { valid: isValid, diagnostics };
+}
+
+/** The reference of each built-in type, and of those of the plugins. */
+export function describeTypes(plugins?: readonly Plugin[]): TypeReference[] {
+  return Array.from(catalogWith(plugins).types.values(), (type) => typeReference(type));
 }

@@ -1,6 +1,6 @@
 // A goal as plain JSON, the form in which commands hand it to a local engine or to a service.
 import { type Goal, Refusal } from '../engine/index.js';
-import { loadBundle } from '../loader/index.js';
+import { type Fetch, loadBundle } from '../loader/index.js';
 import { type Bundle, fromPlain, type Json, locate, type Problem, type ValueMap } from '../template/index.js';
 
 export interface StackInput {
@@ -23,9 +23,13 @@ export function inputOf({ template, environments, files, links }: Bundle): Stack
 }
 
 /** Reads a template and its environments, from paths or URLs, with every file that they name. */
-export async function loadInput(template: string, environments: readonly string[] = []): Promise<StackInput> {
+export async function loadInput(
+  template: string,
+  environments: readonly string[] = [],
+  fetch?: Fetch,
+): Promise<StackInput> {
   const problems: Problem[] = [];
-  const bundle = await loadBundle({ template, environments }, (problem) => problems.push(problem));
+  const bundle = await loadBundle({ template, environments, fetch }, (problem) => problems.push(problem));
   const errors = problems.filter(({ severity }) => severity === 'error');
   if (errors.length > 0)
     throw new Refusal('invalid', errors.map(({ message }) => message).join('\n'), locate(errors, bundle.files));

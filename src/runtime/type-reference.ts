@@ -19,6 +19,8 @@ export interface TypeReference {
   readonly description: string;
   /** Where the name resolves from. */
   readonly source: string;
+  /** The service that the cloud must have. */
+  readonly service?: string;
   readonly deprecated?: string;
   readonly properties: readonly PropertyReference[];
   readonly attributes: readonly { readonly name: string; readonly type?: string; readonly description: string }[];
@@ -77,11 +79,11 @@ function describeProperties(schemas: PropertySchemas): PropertyReference[] {
 }
 
 export function typeReference({ handlers, schemas }: KnownType, source = 'builtin'): TypeReference {
-  const { type: name, description, deprecated } = handlers;
+  const { type: name, description, service, deprecated } = handlers;
   const attributes = Object.entries(handlers.attributes ?? {}).map(([key, attribute]) => ({
     name: key,
     type: attribute.kind,
     description: attribute.description ?? '',
   }));
-  return { name, description, source, deprecated, properties: describeProperties(schemas), attributes };
+  return { name, description, source, service, deprecated, properties: describeProperties(schemas), attributes };
 }

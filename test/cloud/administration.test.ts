@@ -34,7 +34,9 @@ test.concurrent('a host aggregate changes in place, and is deleted while it has 
   const hosts = [services.find(({ binary }) => binary === 'nova-compute').host];
   const template = (properties) => hot({ group: os('Nova::HostAggregate', { name: unique(), ...properties }) });
   await stack.up(template({ availability_zone: unique(), metadata: { old: 'yes' } }));
-  expect((await stack.up(template({ metadata: { fast: true } }))).replaced).toEqual([]);
+  expect((await stack.up(template({ availability_zone: unique(), metadata: { new: 1 } }))).replaced).toEqual([]);
+  expect(Object.keys((await stack.shown('group')).metadata).sort()).toEqual(['availability_zone', 'new']);
+  expect((await stack.up(template({ metadata: { fast: true } }))).replaced).toEqual(['group']);
   // A host in a zone of its own would turn other servers away.
   expect((await stack.shown('group')).availability_zone).toBeNull();
   await stack.up(template({ hosts, metadata: { fast: true } }));

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { attr, hot, newSandboxStack, os, ref } from './support.js';
+import { attr, hot, newSandboxStack, os, ref, routed } from './support.js';
 
 test('a metering label keeps its description, and its rule is replaced', async () => {
   const stack = await newSandboxStack({ user: 'admin' });
@@ -22,4 +22,51 @@ test('a metering label keeps its description, and its rule is replaced', async (
   });
   await stack.up(hot({}));
   expect(await stack.target.list('metering_labels')).toEqual([]);
+});
+
+test("a VPN waits for its router's interface, and changes in place", async () => {
+  const stack = await newSandboxStack();
+  const template = (name, ike_version) =>
+    hot(
+      {
+        vpn: os('Neutron::VPNService', { name, router_id: ref('router'), subnet: ref('subnet') }),
+        ike: os('Neutron::IKEPolicy', { ike_version, lifetime: { value: 600 } }),
+        ipsec: os('Neutron::IPsecPolicy', { name }),
+        tunnel: os('Neutron::IPsecSiteConnection', {
+          name,
+          peer_address: '198.51.100.7',
+          peer_id: 'far',
+          peer_cidrs: ['10.9.0.0/24'],
+          psk: 'shared',
+          dpd: { actions: 'restart' },
+          vpnservice_id: ref('vpn'),
+          ikepolicy_id: ref('ike'),
+          ipsecpolicy_id: ref('ipsec'),
+        }),
+        ...routed(),
+      },
+      { name: attr('tunnel', 'name'), version: attr('ike', 'ike_version'), action: attr('tunnel', 'dpd', 'action') },
+    );
+  await stack.up(template('one', 'v1'));
+  expect(await stack.up(template('two', 'v2'))).toEqual({
+    replaced: [],
+    outputs: { name: 'two', version: 'v2', action: 'restart' },
+  });
+  await stack.up(hot({}));
+  expect(await stack.target.list('vpnservices')).toEqual([]);
+});
+
+test('the types whose API is gone do nothing, and say so', async () => {
+  const stack = await newSandboxStack();
+  const types = [
+    'Neutron::LoadBalancer',
+    'Neutron::Pool',
+    'Neutron::PoolMember',
+    'Neutron::HealthMonitor',
+    'Heat::HARestarter',
+  ];
+  const template = hot(Object.fromEntries(types.map((type, index) => [`r${index}`, os(type, { any: 'thing' })])));
+  const { diagnostics } = await stack.target.plan(stack.name, template);
+  expect(diagnostics.filter((each) => JSON.stringify(each).includes('It does nothing.'))).toHaveLength(types.length);
+  await stack.up(template);
 });

@@ -1,4 +1,12 @@
-import { type Attribute, attr, type Freshness, fromPlain, pythonJson, pythonText } from '../../plugin/index.js';
+import {
+  type Attribute,
+  type AttributeKind,
+  attr,
+  type Freshness,
+  fromPlain,
+  pythonJson,
+  pythonText,
+} from '../../plugin/index.js';
 
 /** Heat gives most of a volume's members as Python would print them, "None" included. */
 function printed(
@@ -6,10 +14,11 @@ function printed(
   name: string,
   description: string,
   print = pythonText,
+  kind: AttributeKind = 'string',
 ): Record<string, Attribute<unknown>> {
   return {
     [name]: {
-      kind: 'string',
+      kind,
       description,
       freshness,
       fetch: async (_context, document) => print(fromPlain((await document())[name])),
@@ -26,7 +35,7 @@ export const attributes: Record<string, Attribute<unknown>> = {
   ...printed('cached', 'volume_type', 'Its type.'),
   ...printed('cached', 'bootable', 'Whether a server can boot from it.'),
   ...printed('cached', 'encrypted', 'Whether it is encrypted.'),
-  ...printed('cached', 'multiattach', 'Whether several servers can attach it.'),
+  ...printed('cached', 'multiattach', 'Whether several servers can attach it.', pythonText, 'boolean'),
   ...printed('cached', 'metadata', 'Its metadata, as JSON.', pythonJson),
   ...printed('live', 'status', 'Its status.'),
   ...printed('live', 'attachments', 'Its attachments, as text. Prefer "attachments_list".'),

@@ -1,4 +1,5 @@
 import type { Plugin } from '../../plugin/index.js';
+import { placeholder } from '../shared/placeholder.js';
 import { cfnStack } from './cfn-stack.js';
 import { cloudConfig } from './cloud-config.js';
 import { delay } from './delay.js';
@@ -18,6 +19,7 @@ export const heat: Plugin = {
     delay,
     multipartMime,
     none,
+    placeholder('OS::Heat::HARestarter', 'Mark the resource unhealthy and update the stack.'),
     randomString,
     remoteStack,
     resourceGroup,

@@ -1,4 +1,5 @@
 import type { Plugin } from '../../plugin/index.js';
+import { placeholder } from '../shared/placeholder.js';
 import { addressScope } from './address-scope.js';
 import { finders } from './api.js';
 import { extraRoute, extraRouteSet } from './extra-routes.js';
@@ -20,6 +21,7 @@ import { securityGroupRule } from './security-group-rule.js';
 import { subnet } from './subnet.js';
 import { subnetPool } from './subnet-pool.js';
 import { trunk } from './trunk.js';
+import { vpnTypes } from './vpn.js';
 
 export const neutron: Plugin = {
   types: [
@@ -47,6 +49,10 @@ export const neutron: Plugin = {
     meteringLabel,
     meteringRule,
     quota,
+    ...vpnTypes,
+    ...['LoadBalancer', 'Pool', 'PoolMember', 'HealthMonitor'].map((name) =>
+      placeholder(`OS::Neutron::${name}`, `Use OS::Octavia::${name}.`),
+    ),
   ],
   finders,
   quotas: [quotas],

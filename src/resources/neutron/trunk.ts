@@ -2,9 +2,11 @@ import { attr, type Context, type Document, type Infer, prop } from '../../plugi
 import { fieldsOf } from '../shared/fields.js';
 import { driftedFields } from '../shared/observed.js';
 import { whenAllowed } from '../shared/patience.js';
-import type { RestItem } from '../shared/rest-item.js';
+import { RestItem } from '../shared/rest-item.js';
 import { neutronApi } from './api.js';
 import { description, name, neutronResource } from './neutron-resource.js';
+
+const trunks = neutronApi('trunk');
 
 const subPort = prop.object('A port that it carries.', {
   port: prop.idOf('neutron.port', 'The port.').required().sentAs('port_id'),
@@ -51,11 +53,18 @@ async function setSubPorts(context: Context<Infer<typeof properties>>, item: Res
 export const trunk = neutronResource({
   type: 'OS::Neutron::Trunk',
   description: 'Carries several ports to a server through one, as VLANs.',
-  api: neutronApi('trunk'),
+  api: trunks,
   properties,
   attributes: attr.stable({ port_id: ['string', 'Its port. A server that uses this comes after the trunk.'] }),
   claims: ({ properties: { port, sub_ports = [] } }) =>
     [port, ...sub_ports.map((each) => each.port)].map((id) => `trunk of ${id}`),
+  async delete(context) {
+    if (context.physicalId === undefined) return;
+    const item = new RestItem(trunks, context.cloud, context.physicalId);
+    // Neutron deletes no trunk that is disabled.
+    if ((await item.read())?.admin_state_up === false) await item.change(context, { admin_state_up: true });
+    await item.delete(context);
+  },
   setters: { sub_ports: setSubPorts },
   drift: (found, { properties: given }, document) => ({
     ...found,

@@ -38,7 +38,9 @@ export const hostAggregate = uniqueResource({
   },
   key: ({ properties: { name } }) => ({ name }),
   claims: ({ properties: { name } }) => [`host aggregate ${name}`],
-  adjust: (fields) => (fields[ZONE] === '' ? { ...fields, [ZONE]: null } : fields),
+  // Nova can rename an aggregate's zone, but not take it away.
+  replaceOn: (next, { previous }) => (previous[ZONE] && !next[ZONE] ? [ZONE] : []),
+  adjust: ({ [ZONE]: zone, ...fields }) => (zone ? { ...fields, [ZONE]: zone } : fields),
   setters: {
     metadata: ({ values }, item) => setMetadata(item, metadataText(values.get('metadata'))),
     hosts: ({ properties }, item) => setHosts(item, properties.hosts),

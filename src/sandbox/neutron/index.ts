@@ -23,6 +23,7 @@ import { segmentRanges, segments } from './segments.js';
 import { addressScopes, subnetPools } from './subnet-pools.js';
 import { subnets } from './subnets.js';
 import { trunkRoutes, trunks } from './trunks.js';
+import { vpnCollections } from './vpn.js';
 
 const tagged: Collection[] = [
   networks,
@@ -96,6 +97,7 @@ export const neutron: Service = {
     segments,
     meteringLabels,
     meteringRules,
+    ...vpnCollections,
   ],
   routes: [
     ...tagged.flatMap((collection) => tagRoutes(collection)),

@@ -63,6 +63,10 @@ function removeSubPorts(_context: Context, trunk: Trunk, removed: readonly SubPo
   }
 }
 
+function requireEnabled({ id, admin_state_up }: Trunk): void {
+  if (!admin_state_up) throw conflict(`Trunk ${id} is currently disabled.`, 'TrunkDisabled');
+}
+
 export const trunks: Collection<Trunk> = neutronCollection<Trunk>({
   kind: 'trunks',
   singular: 'trunk',
@@ -79,6 +83,7 @@ export const trunks: Collection<Trunk> = neutronCollection<Trunk>({
     const wanted = trunk.sub_ports;
     addSubPorts(context, Object.assign(trunk, { sub_ports: [], _sub_port_ids: [] }), wanted);
   },
+  deleting: (_context, trunk) => requireEnabled(trunk),
 });
 
 export function trunkDetails(context: Context, port_id: string): Json | undefined {
@@ -92,6 +97,7 @@ export const trunkRoutes: Route[] = [
   ...Object.entries({ add: addSubPorts, remove: removeSubPorts }).map(([action, change]) =>
     route('PUT', `/trunks/:id/${action}_subports`, (context) => {
       const trunk = trunks.own(context);
+      requireEnabled(trunk);
       change(context, trunk, readMember(context, neutronDialect, 'sub_ports', subPortsField));
       return ok(trunks.view(context, trunks.save(context, trunk)));
     }),

@@ -1,0 +1,41 @@
+// `validate` must agree with Heat on each template of the corpus that Heat could judge.
+import { readFileSync } from 'node:fs';
+import { Refusal, validate } from '../dist/index.js';
+import { awaitedType, CORPUS, describe, errorsIn, load } from './corpus.js';
+import { Tally } from './tally.js';
+
+/** Templates that Heat's shallow check accepts, with the real fault that Convect finds. See docs/differences.md. */
+const FAULTY = {
+  'hot/Juniper+vmx-heat-templates/openstack/vmx-components/ports/bridge_provider_port.yaml': /unknown parameter/,
+  'hot/Juniper+vmx-heat-templates/openstack/vmx-components/ports/bridge_provider_sriov_port.yaml': /unknown parameter/,
+  'hot/SUSE+caasp-openstack-heat-templates/caasp-stack.yaml': /"runcmd" may not be a list/,
+  'hot/UKCloud+openstack-heat-examples/SomeExample/resources/some_server.yaml': /"flavor" is required|nothing to boot/,
+  'hot/UKCloud+openstack-heat-examples/SomeExample/some_example.yaml': /"flavor" is required|nothing to boot/,
+  'hot/openstack+heat-templates/hot/barbican/container_generic.yaml': /in the future/,
+  'hot/openstack+heat-templates/hot/barbican/order.yaml': /in the future/,
+  'hot/openstack+heat-templates/hot/barbican/secret.yaml': /in the future/,
+};
+
+async function errorsOf(template, environment) {
+  try {
+    return errorsIn((await validate(await load(template, environment))).diagnostics);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return error.diagnostics;
+  }
+}
+
+const tally = new Tally();
+const rows = readFileSync(`${CORPUS}verdicts.tsv`, 'utf8').trim().split('\n').slice(1);
+for (const [template, environment, verdict] of rows.map((row) => row.split('\t'))) {
+  if (verdict === 'unavailable') continue;
+  const errors = await errorsOf(template, environment === '-' ? undefined : environment);
+  const awaited = errors.flatMap((error) => awaitedType(error) ?? []);
+  const faults = errors.filter((error) => !awaitedType(error));
+  const expected = FAULTY[template];
+  if (faults.length === 0 && awaited.length > 0) tally.wait(template, awaited);
+  else if (faults.length === 0 && (expected || verdict === 'invalid')) tally.judge(template, ['It was accepted.']);
+  else if (verdict === 'invalid') tally.judge(template, []);
+  else tally.judge(template, faults.filter(({ message }) => !expected?.test(message)).map(describe));
+}
+tally.finish();

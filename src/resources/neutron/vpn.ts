@@ -1,0 +1,129 @@
+// Site-to-site IPsec tunnels, from Neutron's VPNaaS add-on.
+import { type Attribute, type AttributeKind, attr, type Prop, type Props, prop } from '../../plugin/index.js';
+import type { RestApi } from '../shared/rest-item.js';
+import { neutronApi } from './api.js';
+import { description, name, neutronResource } from './neutron-resource.js';
+import { legOf } from './order.js';
+
+/** A service stays PENDING_CREATE until it has a connection, and a connection until its peer answers. */
+function vpnApi(item: string, items: string, noun: string): RestApi {
+  const statuses = { busy: /^PENDING_DELETE$/, failed: /^ERROR$/ };
+  return { ...neutronApi(item, items, `/vpn/${items.replaceAll('_', '-')}`), noun, statuses };
+}
+
+/** An attribute for each property that is a field, and for the owner. */
+function mirrored(props: Props): Record<string, Attribute<unknown>> {
+  const fields = Object.entries(props).flatMap(([key, { schema }]) => {
+    const kind: AttributeKind = schema.kind === 'list' || schema.kind === 'map' ? schema.kind : 'string';
+    const field = schema.sentAs ?? key;
+    const about = { kind, description: schema.description, secret: schema.secret };
+    return schema.replacedBy ? [] : [[field, attr.field('cached', field, about)]];
+  });
+  return { ...Object.fromEntries(fields), ...attr.stable({ tenant_id: ['string', 'The project that owns it.'] }) };
+}
+
+const choice = (about: string, usual: string, ...others: string[]): Prop<string> =>
+  prop
+    .string(about)
+    .default(usual)
+    .oneOf(usual, ...others);
+
+const status = attr.live({ status: ['string', 'Its status.'] });
+const admin_state_up = prop.boolean('Whether it carries traffic.').default(true).updatable();
+const encryption = choice('The cipher.', 'aes-128', '3des', 'aes-192', 'aes-256');
+const pfs = choice('The group for perfect forward secrecy.', 'group5', 'group2', 'group14');
+const lifetime = prop.object('How long keys last.', {
+  units: choice('What is counted.', 'seconds', 'kilobytes'),
+  value: prop.integer('How many.').default(3600),
+});
+
+const service = {
+  name,
+  description,
+  admin_state_up,
+  subnet_id: prop.string('An old name of "subnet".').replacedBy('subnet'),
+  subnet: prop.idOf('neutron.subnet', 'The subnet at this end.').required().sentAs('subnet_id'),
+  router_id: prop.string('An old name of "router".').replacedBy('router'),
+  router: prop.idOf('neutron.router', 'The router that runs it.').required().sentAs('router_id'),
+};
+
+const ike = {
+  name,
+  description,
+  auth_algorithm: choice('The hash.', 'sha1', 'sha256', 'sha384', 'sha512').updatable(),
+  encryption_algorithm: encryption.updatable(),
+  phase1_negotiation_mode: choice('The mode of the first phase.', 'main'),
+  lifetime: lifetime.updatable(),
+  pfs: pfs.updatable(),
+  ike_version: choice('The version of IKE.', 'v1', 'v2').updatable(),
+};
+
+const ipsec = {
+  name,
+  description,
+  transform_protocol: choice('The protocol.', 'esp', 'ah', 'ah-esp'),
+  encapsulation_mode: choice('How packets are wrapped.', 'tunnel', 'transport'),
+  auth_algorithm: choice('The hash.', 'sha1'),
+  encryption_algorithm: encryption,
+  lifetime,
+  pfs,
+};
+
+const connection = {
+  name,
+  description,
+  peer_address: prop.string("The peer's public address or host name.").required(),
+  peer_id: prop.string('The identity that the peer gives.').required(),
+  peer_cidrs: prop.list('The blocks at the other end.', prop.string('A block.').constraint('net_cidr')).required(),
+  mtu: prop.integer('Its largest packet, in bytes.').default(1500),
+  dpd: prop.object('How a dead peer is detected.', {
+    actions: choice('What to do then.', 'hold', 'clear', 'disabled', 'restart', 'restart-by-peer').sentAs('action'),
+    interval: prop.integer('Seconds between probes.').default(30),
+    timeout: prop.integer('Seconds of silence after which it is dead.').default(120),
+  }),
+  psk: prop.string('The key that both ends share.').required().secret(),
+  initiator: choice('Whether this end may start the tunnel.', 'bi-directional', 'response-only'),
+  admin_state_up,
+  ikepolicy_id: prop.string("The IKE policy's id.").required(),
+  ipsecpolicy_id: prop.string("The IPsec policy's id.").required(),
+  vpnservice_id: prop.string("The VPN service's id.").required(),
+};
+
+export const vpnTypes = [
+  neutronResource({
+    type: 'OS::Neutron::VPNService',
+    description: "Makes a router this subnet's end of VPN tunnels.",
+    api: vpnApi('vpnservice', 'vpnservices', 'VPN service'),
+    properties: service,
+    attributes: { ...mirrored(service), ...status },
+    order: ({ properties }) => ({ after: [legOf(properties.router)] }),
+  }),
+  neutronResource({
+    type: 'OS::Neutron::IKEPolicy',
+    description: 'How the ends of a tunnel agree on keys.',
+    api: vpnApi('ikepolicy', 'ikepolicies', 'IKE policy'),
+    properties: ike,
+    attributes: mirrored(ike),
+  }),
+  neutronResource({
+    type: 'OS::Neutron::IPsecPolicy',
+    description: "How a tunnel's traffic is protected.",
+    api: vpnApi('ipsecpolicy', 'ipsecpolicies', 'IPsec policy'),
+    properties: ipsec,
+    attributes: mirrored(ipsec),
+  }),
+  neutronResource({
+    type: 'OS::Neutron::IPsecSiteConnection',
+    description: 'A tunnel to another site.',
+    api: vpnApi('ipsec_site_connection', 'ipsec_site_connections', 'site connection'),
+    properties: connection,
+    attributes: {
+      ...mirrored(connection),
+      ...status,
+      ...attr.stable({
+        auth_mode: ['string', 'How the ends prove who they are.'],
+        route_mode: ['string', 'How routes are learnt.'],
+      }),
+    },
+  }),
+];
