@@ -16,11 +16,15 @@ const PROOFS = {
   none: 'Present, with no test',
 };
 
-/** The names that these tests use as a type, whole or as `os('Nova::Server')` takes them. */
-function namedIn(files) {
-  const names = files.flatMap((file) => read(`test/${file}`).match(/\b\w+(::\w+)+\b(?!::|': \[)/g) ?? []);
-  return new Set(names.flatMap((name) => [name, `OS::${name}`]));
+/** The types that a test names: whole, as `os('Nova::Server')` takes them, or as a quoted family and `${family}::Pool`. */
+function namesIn(text) {
+  const found = (pattern) => Array.from(text.matchAll(pattern), (match) => match[1]);
+  const endings = found(/\}(::\w+)/g);
+  const composed = found(/'([A-Z][\w:]+)'/g).flatMap((family) => endings.map((ending) => family + ending));
+  return [...found(/\b(\w+(?:::\w+)+)\b(?!::|': \[)/g), ...composed].flatMap((name) => [name, `OS::${name}`]);
 }
+
+const namedIn = (files) => new Set(files.flatMap((file) => namesIn(read(`test/${file}`))));
 
 const tests = readdirSync(`${root}test`, { recursive: true }).filter((file) => file.endsWith('.ts'));
 const tested = namedIn(tests);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { attr, hot, newSandboxStack, os, ref, routed } from './support.js';
+import { attr, hot, network, newSandboxStack, os, port, ref, routed } from './support.js';
 
 test('a metering label keeps its description, and its rule is replaced', async () => {
   const stack = await newSandboxStack({ user: 'admin' });
@@ -69,4 +69,32 @@ test('the types whose API is gone do nothing, and say so', async () => {
   const { diagnostics } = await stack.target.plan(stack.name, template);
   expect(diagnostics.filter((each) => JSON.stringify(each).includes('It does nothing.'))).toHaveLength(types.length);
   await stack.up(template);
+});
+
+test('a service chain, a tap and an L2 gateway change in place', async () => {
+  const stack = await newSandboxStack({ user: 'admin' });
+  const template = (name, flow_classifiers) =>
+    hot({
+      ...network(),
+      a: port(),
+      b: port(),
+      pair: os('Neutron::PortPair', { name, ingress: ref('a'), egress: ref('b') }),
+      step: os('Neutron::PortPairGroup', { name, port_pairs: [ref('pair')] }),
+      web: os('Neutron::FlowClassifier', { name, protocol: 'tcp', logical_source_port: ref('a') }),
+      chain: os('Neutron::PortChain', { port_pair_groups: [ref('step')], flow_classifiers }),
+      tap: os('Neutron::TaaS::TapService', { name, port: ref('a') }),
+      flow: os('Neutron::TaaS::TapFlow', { name, port: ref('b'), tap_service: ref('tap'), vlan_filter: '1,5-9' }),
+      gateway: os('Neutron::L2Gateway', { name, devices: [{ device_name: 'top', interfaces: [{ name }] }] }),
+      bridge: os('Neutron::L2GatewayConnection', { l2_gateway_id: ref('gateway'), network_id: ref('net') }),
+    });
+  await stack.up(template('one', []));
+  expect((await stack.up(template('two', [ref('web')]))).replaced).toEqual([]);
+  const held = () => ['port_chains', 'tap_flows', 'l2_gateways'].flatMap((kind) => stack.target.cloud.list(kind));
+  expect(held()).toMatchObject([
+    { flow_classifiers: [stack.id('web')] },
+    { name: 'two', description: '', source_port: stack.id('b') },
+    { name: 'two', devices: [{ interfaces: [{ name: 'two' }] }] },
+  ]);
+  await stack.up(hot({}));
+  expect(held()).toEqual([]);
 });

@@ -5,6 +5,7 @@ import { finders } from './api.js';
 import { extraRoute, extraRouteSet } from './extra-routes.js';
 import { floatingIp } from './floating-ip.js';
 import { floatingIpAssociation } from './floating-ip-association.js';
+import { l2GatewayTypes } from './l2-gateways.js';
 import { meteringLabel, meteringRule } from './metering.js';
 import { network } from './network.js';
 import { port } from './port.js';
@@ -18,8 +19,10 @@ import { routerGateway } from './router-gateway.js';
 import { routerInterface } from './router-interface.js';
 import { securityGroup } from './security-group.js';
 import { securityGroupRule } from './security-group-rule.js';
+import { chainFinders, chainTypes } from './service-chains.js';
 import { subnet } from './subnet.js';
 import { subnetPool } from './subnet-pool.js';
+import { tapFinders, tapTypes } from './taps.js';
 import { trunk } from './trunk.js';
 import { vpnTypes } from './vpn.js';
 
@@ -50,10 +53,13 @@ export const neutron: Plugin = {
     meteringRule,
     quota,
     ...vpnTypes,
+    ...chainTypes,
+    ...tapTypes,
+    ...l2GatewayTypes,
     ...['LoadBalancer', 'Pool', 'PoolMember', 'HealthMonitor'].map((name) =>
       placeholder(`OS::Neutron::${name}`, `Use OS::Octavia::${name}.`),
     ),
   ],
-  finders,
+  finders: [...finders, ...chainFinders, ...tapFinders],
   quotas: [quotas],
 };

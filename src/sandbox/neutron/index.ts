@@ -4,6 +4,7 @@ import { member } from '../core/form.js';
 import { pathOf, tagRoutes } from '../core/rest.js';
 import type { Service } from '../core/service.js';
 import { projectNamed } from '../keystone/directory.js';
+import { addOnCollections } from './add-ons.js';
 import { addressGroupRoutes, addressGroups } from './address-groups.js';
 import { agentRoutes, agents, seedAgents } from './agents.js';
 import { allocations } from './allocation.js';
@@ -98,6 +99,7 @@ export const neutron: Service = {
     meteringLabels,
     meteringRules,
     ...vpnCollections,
+    ...addOnCollections,
   ],
   routes: [
     ...tagged.flatMap((collection) => tagRoutes(collection)),

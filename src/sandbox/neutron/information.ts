@@ -24,7 +24,9 @@ const EXTENSIONS =
   router_availability_zone security-group security-groups-normalized-cidr security-groups-remote-address-group
   security-groups-shared-filtering segment sorting standard-attr-description standard-attr-revisions standard-attr-segment
   standard-attr-tag standard-attr-timestamp stateful-security-group subnet-segmentid-writable subnet_allocation trunk
-  trunk-details uplink-status-propagation vpnaas`.split(/\s+/);
+  trunk-details uplink-status-propagation vpnaas sfc flow_classifier taas l2-gateway l2-gateway-connection`.split(
+    /\s+/,
+  );
 
 const extension = (alias: string): Json => ({
   alias,

@@ -1,0 +1,35 @@
+// Mirrors traffic, with Neutron's Tap-as-a-Service add-on.
+import { prop } from '../../plugin/index.js';
+import { restFinder } from '../shared/finder.js';
+import { neutronApi } from './api.js';
+import { description, name, neutronResource } from './neutron-resource.js';
+
+const services = neutronApi('tap_service', 'tap_services', '/taas/tap_services');
+const flows = neutronApi('tap_flow', 'tap_flows', '/taas/tap_flows');
+const labels = { name: name.default(''), description: description.default('') };
+
+export const tapFinders = [
+  restFinder('neutron.taas.tap_service', services),
+  restFinder('neutron.taas.tap_flow', flows),
+];
+
+export const tapTypes = [
+  neutronResource({
+    type: 'OS::Neutron::TaaS::TapService',
+    description: 'A port that receives copies of traffic.',
+    api: services,
+    properties: { ...labels, port: prop.idOf('neutron.port', 'The port.').required().sentAs('port_id') },
+  }),
+  neutronResource({
+    type: 'OS::Neutron::TaaS::TapFlow',
+    description: "Copies a port's traffic to a tap service.",
+    api: flows,
+    properties: {
+      ...labels,
+      port: prop.idOf('neutron.port', 'The port to watch.').required().sentAs('source_port'),
+      tap_service: prop.idOf('neutron.taas.tap_service', 'Where the copies go.').required().sentAs('tap_service_id'),
+      direction: prop.string('The traffic to copy.').default('BOTH').oneOf('IN', 'OUT', 'BOTH'),
+      vlan_filter: prop.string('The VLANs to copy, such as "1,10-20".').pattern('\\d+(-\\d+)?(,\\d+(-\\d+)?)*'),
+    },
+  }),
+];
