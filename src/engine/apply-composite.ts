@@ -1,104 +1,21 @@
 // A composite resource: its nested stack converges in the same process, as part of the same walk.
-import { randomUUID } from 'node:crypto';
-import { isDeepStrictEqual } from 'node:util';
-import type { MemberDefinition, MembersGoal, NestedStack, RolloutContext } from '../plugin/index.js';
-import { encodeValue, hasSecret, isUnknown, same, type ValueMap } from '../template/index.js';
+import type { MembersGoal } from '../plugin/index.js';
+import { isUnknown, same } from '../template/index.js';
 import { type Applying, adopt, confirm, markWell } from './apply-resource.js';
 import { type ProposedChild, proposeChild } from './child-goal.js';
+import { newChild, storeGoal } from './child-stack.js';
 import { converge } from './converge.js';
 import type { Decision } from './decide.js';
 import { faultsAsErrors } from './faults.js';
-import { HandlerContext } from './handler-context.js';
 import type { Instance } from './instance.js';
 import { childLayout, type Layout } from './layout.js';
-import { type ChildGoal, childGoalToValue } from './nested-goal.js';
-import { changesAnything, type PlanItem } from './plan-item.js';
-import { Planner } from './planner.js';
-import { identityOf, recordedStack } from './recorded.js';
-import { cleanUp, inChild, retire } from './remove.js';
-import { defaultNameOf, type Properties } from './resource-state.js';
-import type { Run } from './run.js';
-import { Session } from './session.js';
-import { shownGoal } from './shown.js';
+import { identityOf } from './recorded.js';
+import { inChild } from './remove.js';
+import { Rollout } from './rollout.js';
 import { begin, complete, failure } from './step.js';
-import { StackNode } from './tree.js';
+import type { StackNode } from './tree.js';
 
 const LONGEST_TIMER_MINUTES = 35_000;
-
-function newChild(instance: Instance): StackNode {
-  const parent = instance.stack;
-  const own = {
-    id: randomUUID(),
-    name: defaultNameOf(instance),
-    parentId: parent.row.id,
-    parentResource: instance.name,
-  };
-  const fresh = { depth: parent.row.depth + 1, nestedGoal: null, tags: '', createdAt: Date.now(), updatedAt: null };
-  return new StackNode({ ...parent.row, ...own, ...fresh }, parent);
-}
-
-function storeGoal(run: Run, child: StackNode, layout: Layout, goal: ChildGoal): void {
-  const { cipher } = run.options.services.store;
-  const value = childGoalToValue(goal);
-  const text = encodeValue(value);
-  const { goalId } = run.options.operation;
-  const isSame = child.row.goalId === goalId && child.row.nestedGoal === text;
-  Object.assign(child.row, shownGoal(layout), { goalId, nestedGoal: hasSecret(value) ? cipher.seal(text) : text });
-  child.goal = goal;
-  run.session.layouts.set(child, layout);
-  if (!isSame) run.journal.touchStack(child);
-}
-
-class Rollout extends HandlerContext implements RolloutContext<Properties> {
-  constructor(
-    run: Run,
-    instance: Instance,
-    values: ValueMap,
-    private readonly child: StackNode,
-    private readonly layout: Layout,
-  ) {
-    super(run, instance, false, values);
-  }
-
-  get isCreating(): boolean {
-    return this.instance.progress.phase !== 'live';
-  }
-
-  get nested(): NestedStack {
-    return recordedStack(this.run.session, this.child);
-  }
-
-  get outdated(): RolloutContext<Properties>['outdated'] {
-    return async () => {
-      const planner = new Planner(new Session(this.run.session.options), {
-        protectedPaths: [],
-        refresh: this.run.options.request.refresh,
-      });
-      const { items } = await planner.planStack(this.layout, this.child);
-      const exists = ({ instance, action }: PlanItem): boolean =>
-        action !== 'delete' && instance?.progress.phase === 'live';
-      return items.filter((item) => exists(item) && changesAnything(item)).map(({ name }) => name);
-    };
-  }
-
-  get converge(): RolloutContext<Properties>['converge'] {
-    const { run, child, layout } = this;
-    return async (members: ReadonlyMap<string, MemberDefinition>) => {
-      const goal = { ...(layout.goal as ChildGoal), members };
-      const part = childLayout(layout.program, layout.path, goal, identityOf(run.session, child), () => {});
-      if (part) await converge(run, child, part, { isPartial: true });
-      await cleanUp(run, child, members.keys());
-    };
-  }
-
-  get remove(): RolloutContext<Properties>['remove'] {
-    const { run, child } = this;
-    return async (members) => {
-      for (const instance of members.flatMap((name) => child.named(name))) retire(run, instance);
-      await cleanUp(run, child, members);
-    };
-  }
-}
 
 async function prepare(
   { run, layout }: Applying,
@@ -153,11 +70,11 @@ export async function applyComposite(applying: Applying, instance: Instance, dec
     storeGoal(run, child, layout, proposed.goal);
 
     const rollout = new Rollout(run, instance, desired.values, child, layout);
-    if (proposed.data && !isDeepStrictEqual({ ...instance.data, ...proposed.data }, instance.data))
-      await rollout.record({ data: proposed.data });
+    if (proposed.data) await rollout.keep(proposed.data);
     await inChild(run, child, action, async () => {
       if (proposed.goal.members) await handlers.composite?.rollout?.(rollout, proposed.proposal as MembersGoal);
       await converge(run, child, layout);
+      if (handlers.composite?.announce) await rollout.announce();
     });
   } catch (error) {
     run.dormant.delete(child);

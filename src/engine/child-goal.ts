@@ -1,13 +1,16 @@
 // Asks a composite resource what its nested stack should hold.
 import type { Context, NestedGoal } from '../plugin/index.js';
 import {
+  fromPlain,
   isUnknown,
   linkedName,
   type Report,
   same,
+  type Template,
   UNKNOWN,
   type Unknown,
   type Value,
+  type ValueMap,
   within,
 } from '../template/index.js';
 import type { Desired } from './desired.js';
@@ -33,6 +36,17 @@ function templateGoal(desired: Desired, file: string, parameters: Value): ChildG
     ['update_policy', desired.updatePolicy],
   ]);
   return { place: desired.place, passedOver: desired.type.passedOver, file, parameters, facade };
+}
+
+/** A provider's properties, with what groups have fed to those of its list parameters that it has. */
+export function withFed({ progress }: Instance, values: ValueMap, template: Template): ValueMap {
+  if (!progress.fed) return values;
+  const all = new Map(values);
+  for (const [name, items] of Object.values(progress.fed).flatMap(Object.entries)) {
+    const given = all.get(name) ?? [];
+    if (template.parameters.has(name) && Array.isArray(given)) all.set(name, [...given, ...items.map(fromPlain)]);
+  }
+  return all;
 }
 
 /** UNKNOWN if the goal is not known yet, or a fault was reported. */
@@ -64,7 +78,7 @@ export async function proposeChild(
   if (template && template.file === layout.goal?.file && same(desired.values, layout.goal.parameters)) {
     return fail(`${template.file} includes itself with the same properties, so the nesting would never end.`);
   }
-  if (template) return { goal: templateGoal(desired, template.file, desired.values) };
+  if (template) return { goal: templateGoal(desired, template.file, withFed(instance, desired.values, template)) };
 
   const nested = recordedStack(session, session.options.tree?.childOf(instance));
   const state = new CompositeInstanceState(

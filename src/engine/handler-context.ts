@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context, SoftwareConfigs } from '../plugin/index.js';
 import type { ValueMap } from '../template/index.js';
 import { Stopped } from './errors.js';
-import type { Instance } from './instance.js';
+import { type Instance, mergeData } from './instance.js';
 import { InstanceState, type Properties } from './resource-state.js';
 import type { Run } from './run.js';
 
@@ -14,6 +14,9 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** What a handler that changes something is given. Its functions are getters, so that handlers can take it apart. */
 export class HandlerContext extends InstanceState implements Context<Properties> {
+  /** A signal to any of these instances ends a pause in `waitFor`. */
+  private readonly watched = new Set([this.instance.id]);
+
   constructor(
     protected readonly run: Run,
     instance: Instance,
@@ -21,6 +24,10 @@ export class HandlerContext extends InstanceState implements Context<Properties>
     values?: ValueMap,
   ) {
     super(run.session, instance, values);
+  }
+
+  protected override noticed(sibling: Instance): void {
+    this.watched.add(sibling.id);
   }
 
   get startedAt(): number {
@@ -42,10 +49,7 @@ export class HandlerContext extends InstanceState implements Context<Properties>
         instance.physicalId = physicalId;
         run.session.names.addOwnId(physicalId);
       }
-      if (data)
-        instance.data = Object.fromEntries(
-          Object.entries({ ...instance.data, ...data }).filter(([, value]) => value !== undefined),
-        );
+      if (data) mergeData(instance, data);
       run.journal.touch(instance);
       if (!run.session.typeOf(instance).handlers.local) await run.journal.commit();
     };
@@ -60,7 +64,7 @@ export class HandlerContext extends InstanceState implements Context<Properties>
   }
 
   get waitFor(): Context<Properties>['waitFor'] {
-    const { run, instance } = this;
+    const { run, watched } = this;
     return async (what, check) => {
       const started = Date.now();
       for (;;) {
@@ -69,7 +73,7 @@ export class HandlerContext extends InstanceState implements Context<Properties>
           wake = resolve;
         });
         let timer: NodeJS.Timeout | undefined;
-        run.news.on(instance.id, wake);
+        for (const id of watched) run.news.on(id, wake);
         run.signal.addEventListener('abort', wake);
         try {
           const result = await check();
@@ -78,7 +82,7 @@ export class HandlerContext extends InstanceState implements Context<Properties>
           if (!run.signal.aborted) await woken;
         } finally {
           clearTimeout(timer);
-          run.news.off(instance.id, wake);
+          for (const id of watched) run.news.off(id, wake);
           run.signal.removeEventListener('abort', wake);
         }
         const { reason } = run.signal;

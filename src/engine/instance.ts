@@ -30,6 +30,10 @@ export interface Progress {
   provides?: readonly string[];
   after?: readonly string[];
   deleteHooks?: readonly string[];
+  /** Counts the signals that have asked for its nested stack to converge again, until that is done. */
+  due?: number;
+  /** For a provider: by the name of each group that feeds it, items to add to its list parameters. */
+  fed?: Record<string, Readonly<Record<string, Json[]>>>;
   /** The hook that it waits at. */
   hook?: string;
 }
@@ -83,6 +87,12 @@ export function newInstance(stack: StackNode, name: string, type: string, resolv
     attributes: NO_VALUES,
     progress: { phase: 'planned' },
   };
+}
+
+export function mergeData(instance: Instance, data: Instance['data']): void {
+  instance.data = Object.fromEntries(
+    Object.entries({ ...instance.data, ...data }).filter(([, value]) => value !== undefined),
+  );
 }
 
 export const pathOf = (instance: Instance): string[] => [...instance.stack.path, instance.name];

@@ -1,8 +1,9 @@
 // What reaches a stack's owner through the inbox, from any process.
 import type { Database, Store } from '../store/index.js';
-import type { Journal } from './journal.js';
+import type { Json } from '../template/index.js';
+import type { Instance } from './instance.js';
 import type { Run } from './run.js';
-import type { Tree } from './tree.js';
+import { receiveSignal } from './signals.js';
 
 interface Addressed {
   readonly stackId: string;
@@ -10,8 +11,15 @@ interface Addressed {
 }
 
 export type Message =
+  | { readonly kind: 'wake' }
   | { readonly kind: 'cancel'; readonly operation: number }
-  | ({ readonly kind: 'clear-hook'; readonly hook: string } & Addressed);
+  | ({ readonly kind: 'clear-hook'; readonly hook: string } & Addressed)
+  | ({
+      readonly kind: 'signal';
+      readonly instanceId: string;
+      readonly payload: Json;
+      readonly time: number;
+    } & Addressed);
 
 export async function postMessage(store: Store, db: Database, rootId: string, message: Message): Promise<void> {
   await db
@@ -20,32 +28,64 @@ export async function postMessage(store: Store, db: Database, rootId: string, me
     .execute();
 }
 
-export async function readMessages(
-  store: Store,
-  rootId: string,
-  after: number,
-): Promise<{ sequence: number; message: Message }[]> {
-  const rows = await store.db
-    .selectFrom('inbox')
-    .selectAll()
-    .where('rootId', '=', rootId)
-    .where('sequence', '>', after)
-    .orderBy('sequence')
-    .execute();
-  return rows.map(({ sequence, body }) => ({ sequence, message: JSON.parse(store.cipher.open(body)) }));
+export async function hasMessages(db: Database, rootId: string): Promise<boolean> {
+  return (
+    (await db.selectFrom('inbox').select('sequence').where('rootId', '=', rootId).limit(1).executeTakeFirst()) !==
+    undefined
+  );
 }
 
-/** `run` is absent while the stack is idle. */
-export function handleMessage(message: Message, tree: Tree, journal: Journal, run: Run | undefined): void {
-  if (message.kind === 'cancel') {
-    if (run?.options.operation.number === message.operation)
-      run.stop('cancelled', `Stack ${run.options.operation.action} cancelled.`);
-    return;
+const addressees = ({ tree }: Run, { stackId, resource }: Addressed): readonly Instance[] =>
+  tree.stacks.get(stackId)?.named(resource) ?? [];
+
+/** False if the message must wait until the operation has ended. */
+function handle(message: Message, run: Run): boolean {
+  const { operation } = run.options;
+  if (message.kind === 'cancel' && operation.number === message.operation && run.isOperation) {
+    run.stop('cancelled', `Stack ${operation.action} cancelled.`);
+  } else if (message.kind === 'clear-hook') {
+    for (const instance of addressees(run, message).filter(({ progress }) => progress.hook === message.hook)) {
+      instance.progress.hook = undefined;
+      run.journal.note(instance, { reason: `Hook ${message.hook} is cleared` });
+      run.news.emit(instance.id);
+    }
+  } else if (message.kind === 'signal') {
+    const instance = addressees(run, message).find(({ id }) => id === message.instanceId);
+    const whenIdle = instance && run.session.catalog.types.get(instance.resolvedType)?.handlers.signal?.whenIdle;
+    if (whenIdle && run.isOperation) return false;
+    if (instance && !(whenIdle && operation.action === 'SUSPEND'))
+      receiveSignal(run, instance, message.payload, message.time);
   }
-  for (const instance of tree.stacks.get(message.stackId)?.named(message.resource) ?? []) {
-    if (instance.progress.hook !== message.hook) continue;
-    instance.progress.hook = undefined;
-    journal.note(instance, { reason: `Hook ${message.hook} is cleared` });
-    run?.news.emit(instance.id);
+  return true;
+}
+
+/** A message leaves the store in the same transaction as its effects arrive, so each counts exactly once. */
+export class Inbox {
+  private last = 0;
+  private held: { sequence: number; message: Message }[] = [];
+
+  constructor(
+    private readonly store: Store,
+    private readonly rootId: string,
+  ) {}
+
+  async deliverTo(run: Run): Promise<void> {
+    const { db, cipher } = this.store;
+    const rows = await db
+      .selectFrom('inbox')
+      .selectAll()
+      .where('rootId', '=', this.rootId)
+      .where('sequence', '>', this.last)
+      .orderBy('sequence')
+      .execute();
+    const fresh = rows
+      .filter(({ sequence }) => sequence > this.last)
+      .map(({ sequence, body }) => ({ sequence, message: JSON.parse(cipher.open(body)) as Message }));
+    this.last = fresh.at(-1)?.sequence ?? this.last;
+    this.held = [...this.held, ...fresh].filter(({ sequence, message }) => {
+      const isHandled = !run.isClosed && handle(message, run);
+      if (isHandled) run.journal.markHandled(sequence);
+      return !isHandled;
+    });
   }
 }

@@ -2,7 +2,6 @@
 import { CloudUnavailable } from '../plugin/index.js';
 import {
   type Database,
-  finishOperation,
   getOperation,
   getRoot,
   getStack,
@@ -13,16 +12,17 @@ import {
   type RootRow,
   releaseLease,
 } from '../store/index.js';
-import { messageOf, ResourceFailure } from './errors.js';
-import { CONVERGING, execute } from './execute.js';
+import { messageOf } from './errors.js';
+import { execute } from './execute.js';
+import { finish } from './finish.js';
 import type { Host } from './host.js';
 import { Journal } from './journal.js';
 import { DEFAULT_TIMEOUT_MINUTES } from './limits.js';
-import { handleMessage, readMessages } from './messages.js';
+import { hasMessages, Inbox, postMessage } from './messages.js';
+import { resizeDue } from './reconverge.js';
+import { refreshMetadata } from './refresh-metadata.js';
 import { type Protection, requestOf } from './request.js';
-import { startRollback } from './rollback.js';
 import { Run } from './run.js';
-import { sealSnapshot } from './snapshots.js';
 import type { Tree } from './tree.js';
 
 /** How often it looks for goals and messages from other processes. Those from its own wake it at once. */
@@ -30,10 +30,9 @@ const LOOK_MS = 250;
 
 export class Owner {
   private readonly journal: Journal;
-  private tree: Tree | undefined;
+  private readonly inbox: Inbox;
   private run: Run | undefined;
   private deadline = Number.POSITIVE_INFINITY;
-  private lastMessage = 0;
   private renewedAt = Date.now();
   private looking: Promise<void> = Promise.resolve();
   private isLeaving = false;
@@ -44,6 +43,7 @@ export class Owner {
     private readonly lease: Lease,
   ) {
     this.journal = new Journal(host.store, lease, (error) => this.leave(messageOf(error)), host.onEvent);
+    this.inbox = new Inbox(host.store, lease.rootId);
   }
 
   /** Lets calls in flight finish, and leaves the operation for another owner to carry on. */
@@ -59,46 +59,35 @@ export class Owner {
   }
 
   private async lookNow(): Promise<void> {
-    const { store } = this.host;
-    const { tree, run } = this;
+    const { run } = this;
     if (this.isReleased) return;
     if (Date.now() - this.renewedAt > LEASE_MS / 3) {
       this.renewedAt = Date.now();
       await this.journal.commit();
     }
-    const root = await getRoot(store.db, this.lease.rootId);
+    const root = await getRoot(this.host.store.db, this.lease.rootId);
     if (root?.fence !== this.lease.fence) throw new LeaseLost();
-    if (!tree || !run) return;
+    if (!run) return;
     if (root.operation > run.options.operation.number) run.stop('superseded', 'A newer operation took over.');
     if (Date.now() > this.deadline) run.stop('timeout', 'Timed out.');
-    await this.takeMessages(tree);
+    await this.inbox.deliverTo(run);
+    // It may call the cloud, which must not hold up the lease's renewal.
+    if (run.changed.size > 0) run.inBackground(() => refreshMetadata(run));
   }
 
-  private async takeMessages(tree: Tree): Promise<void> {
-    for (const { sequence, message } of await readMessages(this.host.store, this.lease.rootId, this.lastMessage)) {
-      if (sequence <= this.lastMessage) continue;
-      this.lastMessage = sequence;
-      handleMessage(message, tree, this.journal, this.run);
-      this.journal.markHandled(sequence);
-    }
-  }
-
-  /** Runs operations until none is left, and then gives the lease up. */
+  /** Runs operations and takes messages until none is left, and then gives the lease up. */
   async work(): Promise<void> {
     const { host, lease } = this;
     const { db } = host.store;
     const ticker = setInterval(() => void this.look(), LOOK_MS);
     try {
       const tree = await host.trees.take(lease);
-      this.tree = tree;
       while (!this.isReleased) {
         const root = await getRoot(db, lease.rootId);
         const operation = root && (await getOperation(db, root.id, root.operation));
-        if (root && operation?.status === 'IN_PROGRESS' && !this.isLeaving) await this.operate(tree, root, operation);
-        else {
-          await this.takeMessages(tree);
-          await this.journal.write((transaction, now) => this.releaseIfIdle(transaction, now));
-        }
+        if (!root || !operation) throw new LeaseLost();
+        if (this.isLeaving) await this.journal.write((transaction) => this.releaseIfIdle(transaction, tree));
+        else await this.attend(tree, root, operation);
       }
       if (!this.isLeaving) host.trees.keep(lease, tree);
     } finally {
@@ -108,22 +97,23 @@ export class Owner {
     }
   }
 
-  private async releaseIfIdle(db: Database, root: RootRow): Promise<void> {
-    const operation = await getOperation(db, root.id, root.operation);
-    const message = await db
-      .selectFrom('inbox')
-      .select('sequence')
-      .where('rootId', '=', root.id)
-      .limit(1)
-      .executeTakeFirst();
-    if (!this.isLeaving && (message || operation?.status === 'IN_PROGRESS')) return;
+  private async releaseIfIdle(db: Database, tree: Tree): Promise<void> {
+    const { rootId } = this.lease;
+    if (!this.isLeaving) {
+      const operation = await getOperation(db, rootId, (await getRoot(db, rootId))?.operation ?? 0);
+      if (tree.due.size > 0 || operation?.status === 'IN_PROGRESS' || (await hasMessages(db, rootId))) return;
+    }
+    if (tree.due.size > 0) await postMessage(this.host.store, db, rootId, { kind: 'wake' });
     await releaseLease(db, this.lease);
     this.isReleased = true;
   }
 
-  private async operate(tree: Tree, root: RootRow, operation: OperationRow): Promise<void> {
+  /** Runs the newest operation if it is unfinished. Otherwise it acts on signals, with that operation's credential. */
+  private async attend(tree: Tree, root: RootRow, operation: OperationRow): Promise<void> {
     const { host, journal } = this;
-    const request = requestOf(host.store, operation);
+    const isOperation = operation.status === 'IN_PROGRESS';
+    const asked = requestOf(host.store, operation);
+    const request = isOperation ? asked : { credential: asked.credential, region: asked.region };
     Object.assign(tree.root.row, await getStack(host.store.db, root.id), { goalId: operation.goalId });
     const { resources: protectedPaths = [] }: Protection = JSON.parse(root.protection);
     let error: unknown;
@@ -133,63 +123,27 @@ export class Owner {
     });
     const run = new Run({ services: host, tree, journal, cloud, operation, request, protectedPaths });
     this.run = run;
-    this.deadline = operation.requestedAt + (tree.root.row.timeoutMinutes ?? DEFAULT_TIMEOUT_MINUTES) * 60_000;
+    this.deadline =
+      (isOperation ? operation.requestedAt : Date.now()) +
+      (tree.root.row.timeoutMinutes ?? DEFAULT_TIMEOUT_MINUTES) * 60_000;
     if (this.isLeaving) run.stop('shutdown', 'Shutting down.');
 
     try {
-      await this.takeMessages(tree);
-      if (cloud) await execute(run);
+      await this.inbox.deliverTo(run);
+      if (!isOperation) await resizeDue(run);
+      else if (cloud) await execute(run);
     } catch (thrown) {
       error = thrown;
-    } finally {
-      run.close();
-      this.run = undefined;
     }
+    this.run = undefined;
+    run.inBackground(() => refreshMetadata(run));
+    await run.close();
+
     if (error !== undefined && run.stopped?.kind === 'shutdown') return;
     await journal.write(async (db, now) => {
-      if (request.snapshotId && operation.action === 'SNAPSHOT')
-        await this.finishSnapshot(db, run, request.snapshotId, error);
-      if (now.operation === operation.number) await this.finish(db, now, run, error);
-      await this.releaseIfIdle(db, { ...now, operation: (await getRoot(db, now.id))?.operation ?? now.operation });
+      if (isOperation) await finish(db, now, run, error);
+      await this.releaseIfIdle(db, tree);
     });
-    host.onFinished?.(operation, request);
-  }
-
-  private async finishSnapshot(db: Database, run: Run, id: string, error: unknown): Promise<void> {
-    const outcome =
-      error === undefined
-        ? ({ status: 'COMPLETE', reason: 'Stack SNAPSHOT completed successfully' } as const)
-        : ({ status: 'FAILED', reason: messageOf(error) } as const);
-    await db
-      .updateTable('snapshots')
-      .set({ ...outcome, data: sealSnapshot(run) })
-      .where('id', '=', id)
-      .execute();
-  }
-
-  private async finish(db: Database, root: RootRow, run: Run, error: unknown): Promise<void> {
-    const { operation, request } = run.options;
-    const { action } = operation;
-    if (error === undefined) {
-      const reason = `Stack ${action} completed successfully`;
-      return finishOperation(db, operation, {
-        status: 'COMPLETE',
-        reason,
-        settled: CONVERGING.has(action),
-        deleted: action === 'DELETE',
-      });
-    }
-    const cause = error instanceof ResourceFailure ? error.cause : error;
-    await finishOperation(db, operation, {
-      status: 'FAILED',
-      reason: run.stopped?.kind === 'cancelled' ? run.stopped.message : messageOf(error),
-    });
-    // With the cloud out of reach a rollback could only fail too, and would lose the way forward.
-    const mayRollBack =
-      (action === 'CREATE' || action === 'UPDATE') &&
-      !(cause instanceof CloudUnavailable) &&
-      run.stopped?.kind !== 'cancelled';
-    if (mayRollBack && run.tree.root.row.rollback)
-      await startRollback(this.host.store, db, root, operation.userName, request);
+    if (isOperation) host.onFinished?.(operation, request);
   }
 }

@@ -15,6 +15,8 @@ import { type Goal, readGoal } from './goal.js';
 export class Program {
   /** What was found wrong in the files read so far. */
   readonly problems: Problem[] = [];
+  /** Set once the goal is stored. */
+  goalId = '';
   private readonly templates = new Map<string, Template | undefined>();
   /** Absent if the root template is unreadable. */
   readonly root: { readonly template: Template; readonly environment: Environment } | undefined;
@@ -78,6 +80,7 @@ export class Programs {
   constructor(private readonly store: Store) {}
 
   remember(goalId: string, program: Program): void {
+    program.goalId = goalId;
     this.cache.set(goalId, program);
   }
 

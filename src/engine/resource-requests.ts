@@ -1,12 +1,15 @@
 // Requests about one resource.
-import { getStack, releaseLease, type StackSummary } from '../store/index.js';
+import { getStack, releaseLease, resourcesNamed, type StackSummary } from '../store/index.js';
+import type { Json } from '../template/index.js';
 import { checkIsIdle } from './engine.js';
-import { Refusal } from './errors.js';
+import { messageOf, Refusal } from './errors.js';
 import type { Host } from './host.js';
-import type { Instance } from './instance.js';
+import { type Instance, instanceFromRow } from './instance.js';
 import { Journal } from './journal.js';
 import { postMessage } from './messages.js';
-import type { Tree } from './tree.js';
+import { InstanceState } from './resource-state.js';
+import { Session } from './session.js';
+import { StackNode, type Tree } from './tree.js';
 
 function findInstance(tree: Tree, stack: StackSummary, name: string): Instance {
   const node = tree.stacks.get(stack.id);
@@ -45,6 +48,55 @@ export async function markHealth(
   } finally {
     await journal.write((db) => releaseLease(db, lease));
   }
+}
+
+const MAX_SIGNAL_CHARACTERS = 1_048_576;
+
+/** The current instance of a name, read by itself: signals must stay cheap however large the tree is. */
+async function loneInstance({ store }: Host, stack: StackSummary, name: string): Promise<Instance> {
+  const rows = await resourcesNamed(store.db, stack.rootId, stack.id, name);
+  const row = rows.find(({ current }) => current) ?? rows[0];
+  if (!row) throw new Refusal('not-found', `The Resource (${name}) could not be found in Stack ${stack.name}.`);
+  return instanceFromRow(store, new StackNode({ ...stack, nestedGoal: null }, undefined), row);
+}
+
+/** Accepts a signal durably. The stack's owner acts on it afterwards. `instance` picks one that is not the current one. */
+export async function signalResource(
+  host: Host,
+  stack: StackSummary,
+  name: string,
+  payload: Json,
+  instance?: Instance,
+): Promise<void> {
+  const target = instance ?? (await loneInstance(host, stack, name));
+  const { signal } = host.catalog.types.get(target.resolvedType)?.handlers ?? {};
+  if (!signal) throw new Refusal('not-supported', `The resource ${name} (${target.type}) takes no signal.`);
+  const root = (await getStack(host.store.db, stack.rootId)) ?? stack;
+  if (
+    target.progress.phase === 'planned' ||
+    (signal.whenIdle && (root.action === 'SUSPEND' || root.action === 'DELETE'))
+  ) {
+    throw new Refusal(
+      'not-supported',
+      `The resource ${name} takes no signal while it is ${target.action}_${target.status} and its stack ${root.action}_${root.status}.`,
+    );
+  }
+  if (JSON.stringify(payload).length > MAX_SIGNAL_CHARACTERS)
+    throw new Refusal('limit', `A signal holds at most ${MAX_SIGNAL_CHARACTERS} characters.`);
+  try {
+    signal.check?.(new InstanceState(new Session({ catalog: host.catalog }), target), payload);
+  } catch (error) {
+    throw new Refusal('invalid', messageOf(error));
+  }
+  const message = {
+    kind: 'signal',
+    stackId: stack.id,
+    resource: name,
+    instanceId: target.id,
+    payload,
+    time: Date.now(),
+  } as const;
+  await host.submit(stack.rootId, (db) => postMessage(host.store, db, stack.rootId, message));
 }
 
 export async function clearHook(host: Host, stack: StackSummary, name: string, hook: string): Promise<void> {

@@ -1,6 +1,8 @@
 // An instance as its type's handlers see it.
-import type { Cloud, ReadContext, SoftwareConfigReader, StackInfo } from '../plugin/index.js';
+
+import type { Cloud, GuestAccess, ReadContext, SoftwareConfigReader, StackInfo } from '../plugin/index.js';
 import { toPlain, type Value, type ValueMap } from '../template/index.js';
+import { guestAccess } from './guest-access.js';
 import type { Instance } from './instance.js';
 import type { Session } from './session.js';
 
@@ -61,11 +63,25 @@ export class InstanceState implements ReadContext<Properties> {
     return this.session.softwareConfigs;
   }
 
+  get guest(): GuestAccess {
+    return guestAccess(this.session, this.instance);
+  }
+
   get marker(): string {
     return this.instance.id;
   }
 
+  protected noticed(_sibling: Instance): void {}
+
   // Handlers take their context apart, so its functions must work without `this`.
+  get sibling(): ReadContext<Properties>['sibling'] {
+    return (reference) => {
+      const found = this.session.siblings.find(reference);
+      if (found) this.noticed(found);
+      return found && Object.assign(new InstanceState(this.session, found), { type: found.resolvedType });
+    };
+  }
+
   get defaultName(): (limit?: number) => string {
     return (limit) => defaultNameOf(this.instance, limit);
   }

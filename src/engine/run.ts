@@ -40,7 +40,13 @@ export class Run {
   /** By path: what is being saved in a snapshot, or restored from one. */
   snapshots: Record<string, Json> | undefined;
   readonly made = new WeakSet<Instance>();
+  /** Those whose dependants' metadata is still to be refreshed. */
+  readonly changed = new Set<Instance>();
+  /** So that two groups take turns with one load balancer. */
+  readonly feeding = new Map<Instance, Promise<void>>();
   resourceCount = 0;
+  isClosed = false;
+  private background: Promise<void> = Promise.resolve();
   private readonly waits = new AbortController();
   private readonly approved: { destructive: Set<string>; deferred: Set<string> } | undefined;
   private halt: Stopped | undefined;
@@ -112,8 +118,27 @@ export class Run {
     this.grace = setTimeout(() => this.waits.abort(halt), GRACE_MS);
   }
 
-  close(): void {
+  /** False while the owner only acts on signals. */
+  get isOperation(): boolean {
+    return this.options.operation.status === 'IN_PROGRESS';
+  }
+
+  /** A signal has changed what the instance's attributes give. */
+  markChanged(instance: Instance): void {
+    this.changed.add(instance);
+    this.session.views.delete(instance);
+    this.news.emit(instance.id);
+  }
+
+  /** One piece at a time. What fails here is put right by the next update. */
+  inBackground(work: () => Promise<void>): void {
+    this.background = this.background.then(work).catch(() => {});
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
     clearTimeout(this.grace);
+    await this.background;
   }
 
   control<T>(givesWay?: (item: T) => boolean): WalkControl<T> {
@@ -141,6 +166,7 @@ export class Run {
     this.wake(instance.stack);
     Object.assign(instance, { action, status, reason });
     this.session.views.delete(instance);
+    this.session.siblings.note(instance);
     this.journal.note(instance);
   }
 

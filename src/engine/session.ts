@@ -10,6 +10,7 @@ import { Pacer } from './pacer.js';
 import type { Program, Programs } from './program.js';
 import { PROVIDER } from './provider.js';
 import { Reader } from './reader.js';
+import { Siblings } from './siblings.js';
 import { storedConfigs } from './software-configs.js';
 import type { ResourceView } from './stack-view.js';
 import type { StackNode, Tree } from './tree.js';
@@ -37,6 +38,7 @@ export class Session {
   readonly reader = new Reader();
   readonly pacer: Pacer;
   readonly names: Names;
+  readonly siblings = new Siblings(this);
   readonly views = new WeakMap<Instance, ResourceView>();
   readonly layouts = new WeakMap<StackNode, Layout>();
   readonly programs = new Map<string, Program>();

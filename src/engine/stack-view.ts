@@ -1,5 +1,5 @@
 // What expressions see of a stack, whether as it is recorded or as a plan expects it.
-import type { Member, NestedStack } from '../plugin/index.js';
+import type { Member, MemberView, NestedStack } from '../plugin/index.js';
 import {
   evaluate,
   isEnabled,
@@ -17,10 +17,7 @@ import { excessOf } from './limits.js';
 import type { Reader } from './reader.js';
 import { scopeOf } from './scope.js';
 
-export interface ResourceView {
-  readonly member: Member;
-  reference(): Value;
-  attribute(name: string, path: readonly Value[]): Value;
+export interface ResourceView extends MemberView {
   attributeNames(): readonly string[] | Unknown;
 }
 

@@ -48,6 +48,8 @@ export class StackNode {
 
 export class Tree {
   readonly stacks = new Map<string, StackNode>();
+  /** The groups that a signal has given another size. */
+  readonly due = new Set<Instance>();
 
   private constructor(
     private readonly store: Store,
@@ -68,6 +70,7 @@ export class Tree {
         if (!stack) continue;
         const instance = instanceFromRow(store, stack, row);
         stack.add(instance);
+        if (instance.progress.due) tree.due.add(instance);
         const child = tree.childOf(instance);
         if (child) child.holder = instance;
       }

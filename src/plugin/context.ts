@@ -2,6 +2,7 @@
 import type { Cloud } from '../openstack/cloud.js';
 import type { Path } from '../template/diagnostic.js';
 import type { Json, Unknown, Value, ValueMap } from '../template/value.js';
+import type { GuestAccess } from './guest.js';
 import type { NestedStack } from './nested.js';
 import type { SoftwareConfigReader, SoftwareConfigs } from './software-config.js';
 
@@ -30,6 +31,9 @@ export interface ResourceState<P> {
   readonly physicalId: string | undefined;
   /** What the handlers have recorded. It is encrypted at rest. */
   readonly data: Readonly<Record<string, Json | undefined>>;
+  readonly guest: GuestAccess;
+  /** The resource of this stack or its relatives that `get_resource` gave this for. A signal to it wakes `waitFor`. */
+  sibling(reference: string): (ResourceState<Record<string, unknown>> & { readonly type: string }) | undefined;
 }
 
 /** For handlers that only read. */

@@ -8,6 +8,8 @@ export * from '../template/value.js';
 export { dumpYaml } from '../template/yaml-dump.js';
 export * from './attribute.js';
 export * from './context.js';
+export * from './guest.js';
 export * from './nested.js';
 export * from './resource-type.js';
+export * from './signal.js';
 export * from './software-config.js';

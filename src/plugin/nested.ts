@@ -1,5 +1,5 @@
 // Composite types: those whose resource is a nested stack.
-import type { Unknown, Value } from '../template/value.js';
+import type { Json, Unknown, Value } from '../template/value.js';
 import type { CompositeState, Context } from './context.js';
 
 /** A resource of a generated stack. Its values are data: nothing in them is evaluated again. */
@@ -36,6 +36,12 @@ export interface Member {
   readonly createdAt: number;
 }
 
+export interface MemberView {
+  readonly member: Member;
+  reference(): Value;
+  attribute(name: string, path: readonly Value[]): Value;
+}
+
 /** The nested stack as it is, or in a plan as it will be. Values may be UNKNOWN. */
 export interface NestedStack {
   readonly arn: Value;
@@ -54,7 +60,12 @@ export interface RolloutContext<P> extends Context<P>, CompositeState<P> {
   outdated(): Promise<string[]>;
   /** Creates or updates just these members, and deletes what they replace. They need not be in the goal. */
   converge(members: ReadonlyMap<string, MemberDefinition>): Promise<void>;
-  remove(members: readonly string[]): Promise<void>;
+  /** The members that are replaced or removed, and not yet deleted. */
+  readonly leaving: readonly MemberView[];
+  /** Runs `compute`, which may read members' attributes, with those fetched. */
+  read<T>(compute: () => T): Promise<T>;
+  /** Adds items to list parameters of the provider that a reference leads to, such as a load balancer, and converges it. */
+  feed(reference: string, lists: Readonly<Record<string, Json[]>>): Promise<void>;
 }
 
 export interface Composite<P> {
@@ -65,6 +76,8 @@ export interface Composite<P> {
   goal(state: CompositeState<P>): Unknown | (NestedGoal & { readonly data?: Context<P>['data'] });
   /** Takes steps towards the goal, such as the batches of a rolling update. The engine then converges the goal itself. */
   rollout?(context: RolloutContext<P>, goal: MembersGoal): Promise<void>;
+  /** Runs whenever members have been converged, changed or not, and before those that are leaving are deleted. */
+  announce?(context: RolloutContext<P>): Promise<void>;
   /** Whether `attribute` answers to a name that the type does not declare. Without this it answers to all. */
   hasAttribute?(name: string): boolean;
   attribute(state: CompositeState<P>, name: string, path: readonly Value[]): Value;

@@ -14,6 +14,7 @@ import type {
   ResourceState,
 } from './context.js';
 import type { Composite } from './nested.js';
+import type { SignalContext, SignalHandlers } from './signal.js';
 
 export const FOUND = '(found)';
 export const FILES = '(files)';
@@ -81,6 +82,10 @@ export interface Handlers<P> {
   deleteSnapshot?(context: ReadContext<P>, snapshot: Json): Promise<void>;
   /** Properties to lay over the template's, so that the resource is made from the snapshot; `undefined` removes one. */
   restore?(snapshot: Json, properties: P): Readonly<Record<string, Json | undefined>>;
+
+  readonly signal?: SignalHandlers<P>;
+  /** Takes what another resource `tell`s it on a signal, and gives the reason for that one's event. */
+  hear?(context: SignalContext<P>, message: Json): string;
 
   /** What `get_resource` gives, where that is not the physical id. */
   referenceId?(state: ResourceState<P>): Value;

@@ -61,13 +61,15 @@ export async function releaseLease(db: Database, lease: Lease): Promise<void> {
     .execute();
 }
 
-/** The root stacks that have an unfinished operation or unread messages, and no live owner. */
+/** The root stacks that have no live owner, but an unfinished operation, unread messages or an owner that died. */
 export async function unattendedRoots(db: Database, isDead: IsDead): Promise<string[]> {
   const busy = db.selectFrom('operations').select('rootId').where('status', '=', 'IN_PROGRESS');
   const roots = await db
     .selectFrom('roots')
     .select(['id', 'holder', 'leaseExpiresAt'])
-    .where('id', 'in', busy.union(db.selectFrom('inbox').select('rootId')))
+    .where((row) =>
+      row.or([row('holder', 'is not', null), row('id', 'in', busy.union(db.selectFrom('inbox').select('rootId')))]),
+    )
     .execute();
   return roots.filter((root) => !isHeld(root, isDead)).map((root) => root.id);
 }

@@ -43,3 +43,11 @@ export async function physicalIdsOf(db: Database, projectId: string, resolvedTyp
     .execute();
   return new Set(rows.flatMap(({ physicalId }) => physicalId ?? []));
 }
+
+export function resourcesNamed(db: Database, rootId: string, stackId: string, name: string): Promise<ResourceRow[]> {
+  return db
+    .selectFrom('resources')
+    .selectAll()
+    .where((row) => row.and({ rootId, stackId, name }))
+    .execute();
+}

@@ -9,10 +9,11 @@ import {
   readLayout,
   type Session,
   shownInstance,
+  signalResource,
 } from '../../engine/index.js';
 import { statusOf } from '../../runtime/reports.js';
 import type { StackSummary } from '../../store/index.js';
-import { isMap, mask, unwrap } from '../../template/index.js';
+import { isMap, type Json, mask, toPlain, unwrap } from '../../template/index.js';
 import { badRequest, Fault } from '../fault.js';
 import type { Call, Route } from '../route.js';
 import { listOf, mapOf, wrapped } from '../schema.js';
@@ -115,11 +116,10 @@ async function metadata(call: Call): Promise<object> {
 
 async function signal(call: Call): Promise<void> {
   const stack = await call.stack();
-  const { name, type } = requireInstance(await call.session(stack), stack, call.parameter('resource'));
+  const [{ host }, name] = [call.runtime.engine, call.parameter('resource')];
   const hook = isMap(call.json) ? call.body.text('unset_hook') : undefined;
-  if (hook === undefined)
-    throw new Fault(400, 'ResourceActionNotSupported', `The resource ${name} (${type}) takes no signal.`);
-  await clearHook(call.runtime.engine.host, stack, name, hook);
+  if (hook === undefined) await signalResource(host, stack, name, toPlain(call.json) as Json);
+  else await clearHook(host, stack, name, hook);
 }
 
 async function mark(call: Call): Promise<void> {

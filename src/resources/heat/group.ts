@@ -5,12 +5,19 @@ import {
   type MemberDefinition,
   type MembersGoal,
   type NestedStack,
+  prop,
   type RolloutContext,
   selectPath,
   type Value,
 } from '../../plugin/index.js';
 
 export const MAX_MEMBERS = 100_000;
+
+/** The nested stack without the members that have failed. */
+export function inService(nested: NestedStack): NestedStack {
+  const members = nested.members().filter(({ failed }) => !failed);
+  return Object.create(nested, { members: { value: () => members } });
+}
 
 /** From each member's name to what `read` gives for it. */
 export function byMember(nested: NestedStack, read: (member: string) => Value): Map<string, Value> {
@@ -39,6 +46,16 @@ export function groupAttribute(nested: NestedStack, name: string, path: readonly
   if (isInnerAttribute(name)) return innerAttribute(nested, name, path);
   return nested.members().map((member) => nested.attribute(member.name, name, path));
 }
+
+export const batching = {
+  max_batch_size: prop.integer('The most members at once.').default(1).range({ min: 1 }),
+  pause_time: prop.number('Seconds between batches.').default(0).range({ min: 0 }),
+};
+
+export const minInService = prop
+  .integer('The fewest members that stay untouched at any time.')
+  .default(0)
+  .range({ min: 0 });
 
 export interface Batching {
   readonly max_batch_size: number;

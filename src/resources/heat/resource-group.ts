@@ -16,7 +16,7 @@ import {
   unwrap,
   type Value,
 } from '../../plugin/index.js';
-import { type Batching, groupAttribute, inBatches, MAX_MEMBERS } from './group.js';
+import { type Batching, batching, groupAttribute, inBatches, MAX_MEMBERS, minInService } from './group.js';
 
 const properties = {
   count: prop.integer('How many members.').default(1).range({ min: 0 }).updatable(),
@@ -46,11 +46,6 @@ const properties = {
     .updatable(),
 };
 type State = CompositeState<Infer<typeof properties>>;
-
-const batching = {
-  max_batch_size: prop.integer('The most members at once.').default(1).range({ min: 1 }),
-  pause_time: prop.number('Seconds between batches.').default(0).range({ min: 0 }),
-};
 
 function withIndex(value: Value, variable: string, index: string): Value {
   if (typeof value === 'string') return value.replaceAll(variable, index);
@@ -105,7 +100,7 @@ export const resourceGroup = defineResource({
   updatePolicy: {
     rolling_update: prop.object('Changes members in batches.', {
       ...batching,
-      min_in_service: prop.integer('The fewest members that stay untouched at any time.').default(0).range({ min: 0 }),
+      min_in_service: minInService,
     }),
     batch_create: prop.object('Creates the group in batches.', batching),
   },

@@ -1,0 +1,34 @@
+// The record of a nested stack.
+import { randomUUID } from 'node:crypto';
+import { encodeValue, hasSecret } from '../template/index.js';
+import type { Instance } from './instance.js';
+import type { Layout } from './layout.js';
+import { type ChildGoal, childGoalToValue } from './nested-goal.js';
+import { defaultNameOf } from './resource-state.js';
+import type { Run } from './run.js';
+import { shownGoal } from './shown.js';
+import { StackNode } from './tree.js';
+
+export function newChild(instance: Instance): StackNode {
+  const parent = instance.stack;
+  const own = {
+    id: randomUUID(),
+    name: defaultNameOf(instance),
+    parentId: parent.row.id,
+    parentResource: instance.name,
+  };
+  const fresh = { depth: parent.row.depth + 1, nestedGoal: null, tags: '', createdAt: Date.now(), updatedAt: null };
+  return new StackNode({ ...parent.row, ...own, ...fresh }, parent);
+}
+
+export function storeGoal(run: Run, child: StackNode, layout: Layout, goal: ChildGoal): void {
+  const { cipher } = run.options.services.store;
+  const value = childGoalToValue(goal);
+  const text = encodeValue(value);
+  const { goalId } = layout.program;
+  const isSame = child.row.goalId === goalId && child.row.nestedGoal === text;
+  Object.assign(child.row, shownGoal(layout), { goalId, nestedGoal: hasSecret(value) ? cipher.seal(text) : text });
+  child.goal = goal;
+  run.session.layouts.set(child, layout);
+  if (!isSame) run.journal.touchStack(child);
+}
