@@ -5,8 +5,8 @@ const onCloud = Boolean(process.env.CONVECT_TEST_CLOUD);
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
-    // These need a real OpenStack.
-    exclude: onCloud ? [] : ['test/lab/**'],
+    // The first need a real OpenStack, and the second root and Debian's packages.
+    exclude: [...(onCloud ? [] : ['test/lab/**']), ...(process.env.CONVECT_TEST_GUESTS ? [] : ['test/e2e/**'])],
     globalSetup: 'test/support/build.ts',
     testTimeout: onCloud ? 240_000 : 120_000,
     // On a real cloud, tests mostly wait.
