@@ -9,9 +9,9 @@ export default defineConfig({
     exclude: [...(onCloud ? [] : ['test/lab/**']), ...(process.env.CONVECT_TEST_GUESTS ? [] : ['test/e2e/**'])],
     globalSetup: 'test/support/build.ts',
     testTimeout: onCloud ? 240_000 : 120_000,
-    // On a real cloud, tests mostly wait.
-    maxConcurrency: onCloud ? 4 : 2,
-    ...(onCloud && { maxWorkers: 3 }),
+    // On a real cloud tests mostly wait, but more at once than this starve a small one.
+    maxConcurrency: onCloud ? 3 : 2,
+    ...(onCloud && { maxWorkers: 2 }),
     hookTimeout: 120_000,
   },
 });

@@ -21,6 +21,6 @@ export async function throughOutages({ target }, operation) {
     result = await operation().catch((error) => ({ status: 'THROWN', reason: error.message }));
   } while (isDark);
   stop();
-  expect(attempts.size).toBeGreaterThan(10);
   expect(`${result.status}: ${result.reason}`).toMatch(/^\w+_COMPLETE/);
+  expect(attempts.size).toBeGreaterThan(10);
 }

@@ -1,4 +1,4 @@
-import { attr, type Document, LookupFailed, prop } from '../../plugin/index.js';
+import { attr, type Cloud, type Document, LookupFailed, prop } from '../../plugin/index.js';
 import { atMostOne, isSet } from '../shared/checks.js';
 import { fieldsOf } from '../shared/fields.js';
 import { idOf } from '../shared/identity.js';
@@ -51,10 +51,14 @@ function wantedAddresses(given: Document): FixedIp[] {
 const namedAddresses = (given: Document): string[] =>
   wantedAddresses(given).flatMap(({ ip_address }) => (ip_address ? [canonicalIp(ip_address)] : []));
 
-/** A group that was named and is gone cannot be among the port's. */
-function ifNotFound(error: unknown): string[] {
-  if (error instanceof LookupFailed) return [error.message];
-  throw error;
+async function hasGroups(cloud: Cloud, held: readonly string[], wanted: readonly unknown[]): Promise<boolean> {
+  try {
+    return sameSet(held, await securityGroupIds(cloud, wanted));
+  } catch (error) {
+    // A group that was named is gone.
+    if (error instanceof LookupFailed) return false;
+    throw error;
+  }
 }
 
 export const port = neutronResource({
@@ -103,14 +107,14 @@ export const port = neutronResource({
 
   async drift({ security_groups: _unresolved, ...found }, { cloud, properties: given }, document) {
     const [groups, pairs] = [document.security_groups as string[] | undefined, document.allowed_address_pairs];
-    const wanted = given.security_groups && (await securityGroupIds(cloud, given.security_groups).catch(ifNotFound));
+    const isRegrouped = groups && given.security_groups && !(await hasGroups(cloud, groups, given.security_groups));
     const gainedPairs = !given.allowed_address_pairs && !given.value_specs.allowed_address_pairs && isSet(pairs);
     const namesAddresses = wantedAddresses(given).length > 0;
     return {
       ...found,
       ...driftedFields(properties, given, document, (name) => name === 'fixed_ips' && namesAddresses),
       ...(given.no_fixed_ips && isSet(document.fixed_ips) && { no_fixed_ips: false }),
-      ...(wanted && groups && !sameSet(groups, wanted) && { security_groups: groups }),
+      ...(isRegrouped && { security_groups: groups }),
       ...(gainedPairs && { allowed_address_pairs: pairs }),
     };
   },
