@@ -157,6 +157,17 @@ function addLifecycle(program: Command): void {
     (await lifecycle()).protect(name, paths, false, flags),
   );
 
+  stackCommand(program, 'signal <name> <resource>', 'send a signal to a resource, such as a scaling policy')
+    .option('--data <json>', 'what the signal says')
+    .action(async (name, path, flags) => (await import('./commands/signal.js')).signal(name, path, flags));
+  const hook = program.command('hook').description('see and clear the hooks at which resources wait');
+  stackCommand(hook, 'list <name>', 'list the resources that wait').action(async (name, flags) =>
+    (await import('./commands/signal.js')).listHooks(name, flags),
+  );
+  stackCommand(hook, 'clear <name> <resources...>', 'let resources go on').action(async (name, paths, flags) =>
+    (await import('./commands/signal.js')).clearHooks(name, paths, flags),
+  );
+
   const snapshot = program
     .command('snapshot')
     .description('save and restore a stack with the contents of its volumes and servers');

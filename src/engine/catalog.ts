@@ -1,5 +1,6 @@
-import type { Finder, Plugin, Quotas, ResourceType } from '../plugin/index.js';
-import { type PropertySchemas, schemasOf } from '../template/index.js';
+import type { Finder, Plugin, Policy, Quotas, ResourceType } from '../plugin/index.js';
+import { type PropertySchemas, schemasOf, suggest } from '../template/index.js';
+import { extendType } from './extend-type.js';
 
 /** A type, with its schemas in the form that checks use. */
 export interface KnownType {
@@ -19,11 +20,37 @@ export class Catalog {
   readonly finders = new Map<string, Finder>();
   readonly quotas: readonly Quotas[];
 
+  readonly policies: readonly Policy[];
+
   constructor(plugins: readonly Plugin[]) {
     this.quotas = plugins.flatMap((plugin) => plugin.quotas ?? []);
+    this.policies = plugins.flatMap((plugin) => plugin.policies ?? []);
     for (const plugin of plugins) {
-      for (const type of plugin.types ?? []) this.types.set(type.type, knownType(type));
+      for (const type of plugin.types ?? []) this.add(type);
       for (const finder of plugin.finders ?? []) this.finders.set(finder.kind, finder);
     }
+    // Extensions come last, so that a plugin that replaces a type does not undo them.
+    for (const { extensions = [], origin = 'A plugin' } of plugins) {
+      for (const extension of extensions) {
+        const base = this.types.get(extension.extends)?.handlers;
+        if (!base) {
+          const hint = suggest(extension.extends, this.types.keys()) ?? '';
+          throw new Error(`${origin} extends "${extension.extends}", which is not a type. ${hint}`.trim());
+        }
+        for (const each of [base, ...this.oldNamesOf(base.type)])
+          this.types.set(each.type, knownType(extendType(each, extension)));
+      }
+    }
+  }
+
+  private oldNamesOf(type: string): ResourceType[] {
+    return Array.from(this.types.values(), ({ handlers }) => handlers).filter(({ successor }) => successor === type);
+  }
+
+  private add(added: ResourceType): void {
+    const oldNames = this.types.has(added.type) ? this.oldNamesOf(added.type) : [];
+    for (const { type, successor, deprecated } of oldNames)
+      this.types.set(type, knownType({ ...added, type, successor, deprecated }));
+    this.types.set(added.type, knownType(added));
   }
 }

@@ -62,7 +62,7 @@ export class Names {
   }
 
   private async find(cloud: Cloud, finder: Finder, value: string): Promise<string> {
-    if (await cloud.hasService(finder.service)) return finder.find(cloud, value);
+    if (!finder.service || (await cloud.hasService(finder.service))) return finder.find(cloud, value);
     throw new LookupFailed(`"${value}" cannot be looked up: the cloud ${cloud.name} has no ${finder.service} service.`);
   }
 }

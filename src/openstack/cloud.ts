@@ -73,6 +73,16 @@ export interface Elsewhere {
   readonly insecure?: boolean;
 }
 
+export interface ComputeFlavor {
+  readonly id: string;
+  readonly name: string;
+  readonly vcpus: number;
+  /** In MB. */
+  readonly ram: number;
+  /** In GB. */
+  readonly disk: number;
+}
+
 export interface Cloud {
   /** For messages: its name in clouds.yaml, or its address. */
   readonly name: string;
@@ -81,6 +91,8 @@ export interface Cloud {
   hasService(type: string): Promise<boolean>;
   /** A service by its official type, such as `compute`, `network`, `image` or `block-storage`. */
   service(type: string): Service;
+  /** A shorthand for what operators' rules read most. */
+  readonly compute: { flavor(id: string): Promise<ComputeFlavor> };
   /** Another region, or with `auth` (as in clouds.yaml) another cloud, which a service reaches only if its operator allows. */
   elsewhere(where: Elsewhere): Cloud;
 }

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { kindOf } from './catalog.js';
-import type { Cloud, Elsewhere, Identity } from './cloud.js';
+import { type Cloud, type ComputeFlavor, type Elsewhere, type Identity, segment } from './cloud.js';
 import type { CloudConfig } from './config.js';
 import { Keystone, type Login } from './keystone.js';
 import { ServiceClient } from './service.js';
@@ -14,6 +14,10 @@ export class Session implements Cloud {
   readonly name: string;
   private readonly others = new LRUCache<string, Session>({ max: 100 });
   private readonly services = new Map<string | undefined, ServiceClient>();
+  readonly compute: Cloud['compute'] = {
+    flavor: async (id) =>
+      (await this.service('compute').get<{ flavor: ComputeFlavor }>(`/flavors/${segment(id)}`)).flavor,
+  };
 
   constructor(
     private readonly config: CloudConfig,

@@ -13,6 +13,8 @@ import type {
   ReadContext,
   ResourceState,
 } from './context.js';
+import type { Extension, Policy } from './extension.js';
+import type { FindResource, ResourceAddress } from './guest.js';
 import type { Composite } from './nested.js';
 import type { SignalContext, SignalHandlers } from './signal.js';
 
@@ -87,6 +89,13 @@ export interface Handlers<P> {
   /** Takes what another resource `tell`s it on a signal, and gives the reason for that one's event. */
   hear?(context: SignalContext<P>, message: Json): string;
 
+  /** Members to lay over the template's metadata when it is read. A guest's poll runs it, so it gets no cloud. */
+  addedMetadata?(context: Omit<ReadContext<P>, 'cloud'>): Promise<Readonly<Record<string, unknown>> | undefined>;
+  /** Runs after an update, and after a signal has changed the metadata: for a type that keeps a copy of it elsewhere. */
+  copyMetadata?(context: ReadContext<P>): Promise<void>;
+  /** For a resource that is a key to others: whether it lets its holder read that one, and meet its creation policy. */
+  keyOpens?(state: ResourceState<P>, target: ResourceAddress, find: FindResource): Promise<boolean>;
+
   /** What `get_resource` gives, where that is not the physical id. */
   referenceId?(state: ResourceState<P>): Value;
   readonly composite?: Composite<P>;
@@ -99,6 +108,8 @@ export interface ResourceType<S extends Props = Props> extends Handlers<Infer<S>
   readonly service?: string;
   /** What to use instead; shown as a warning. */
   readonly deprecated?: string;
+  /** For an old name of another type: that type. An operator's plugin for it applies here too. */
+  readonly successor?: string;
   readonly properties: S;
   /** Takes any property, and has any attribute. */
   readonly open?: boolean;
@@ -121,7 +132,7 @@ export function defineResource<S extends Props>(type: ResourceType<S>): Resource
 export interface Finder {
   /** Such as `neutron.network`. */
   readonly kind: string;
-  readonly service: string;
+  readonly service?: string;
   /** The id for a name or an id. It only reads, and throws `LookupFailed` when there is no match or several. */
   find(cloud: Cloud, nameOrId: string): Promise<string>;
 }
@@ -133,6 +144,21 @@ export class LookupFailed extends Error {
   ) {
     super(message);
   }
+}
+
+/** A custom constraint. `fault` says what is wrong with a value, or gives nothing. */
+export function defineConstraint(
+  name: string,
+  fault: (value: string, cloud: Cloud) => string | undefined | Promise<string | undefined>,
+): Finder {
+  return {
+    kind: name,
+    async find(cloud, value) {
+      const message = await fault(value, cloud);
+      if (message) throw new LookupFailed(message);
+      return value;
+    },
+  };
 }
 
 /** Amounts by quota, such as `{ cores: 2, 'memory (MB)': 4096 }`. */
@@ -151,6 +177,11 @@ export interface Quotas {
 export interface Plugin {
   // biome-ignore lint/suspicious/noExplicitAny: each type has its own schema, and no other type stands for them all.
   readonly types?: readonly ResourceType<any>[];
+  // biome-ignore lint/suspicious/noExplicitAny: as for the types.
+  readonly extensions?: readonly Extension<any>[];
+  readonly policies?: readonly Policy[];
+  /** Its file or package, for messages. */
+  readonly origin?: string;
   readonly finders?: readonly Finder[];
   readonly quotas?: readonly Quotas[];
 }

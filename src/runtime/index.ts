@@ -11,6 +11,7 @@ export { type Diagnostic, formatDiagnostic } from '../template/index.js';
 export { type Access, localAccess } from './access.js';
 export { type FollowOptions, follow } from './follow.js';
 export { loadInput, type StackInput } from './input.js';
+export { loadPlugins } from './plugins.js';
 export type * from './reports.js';
 export { Runtime, type RuntimeOptions } from './runtime.js';
 export { Stacks, type Started, type Target, type UpOptions } from './stacks.js';

@@ -75,6 +75,11 @@ export interface ResourceReport {
   readonly required_by: readonly string[];
 }
 
+export interface HookReport {
+  readonly path: string;
+  readonly hook: string;
+}
+
 export interface EventReport {
   readonly sequence: number;
   readonly time: string;

@@ -3,6 +3,7 @@ import {
   type ApplyOptions,
   type Caller,
   checkIsFree,
+  clearHook,
   type ListedResource,
   listResources,
   MAX_NESTING,
@@ -10,13 +11,15 @@ import {
   type Plan,
   type PlanRequest,
   Program,
+  pathOf,
   Refusal,
+  signalResource,
 } from '../engine/index.js';
 import { getRoot, listOperations, type StackSummary } from '../store/index.js';
-import { suggest } from '../template/index.js';
+import { type Json, suggest } from '../template/index.js';
 import { findStack } from './access.js';
 import { goalOf, type StackInput } from './input.js';
-import { type PlanReport, planReport, type StackDetails } from './reports.js';
+import { type HookReport, type PlanReport, planReport, type StackDetails } from './reports.js';
 import { deleteSnapshot, earlierGoal, restoreRequest } from './snapshots.js';
 import { StackReader } from './stack-reader.js';
 
@@ -182,6 +185,26 @@ export class Stacks extends StackReader {
   async markHealth(name: string, path: string, unhealthy: boolean, reason?: string): Promise<void> {
     const resource = await this.resourceAt(name, path);
     await markHealth(this.runtime.engine.host, resource.stack, resource.name, unhealthy, reason);
+  }
+
+  async signal(name: string, path: string, payload: Json = null): Promise<void> {
+    const resource = await this.resourceAt(name, path);
+    await this.access.caller(resource.stack);
+    await signalResource(this.runtime.engine.host, resource.stack, resource.name, payload);
+  }
+
+  /** The resources that wait at a hook. */
+  async hooks(name: string): Promise<HookReport[]> {
+    const tree = await this.runtime.engine.host.trees.read((await this.stack(name)).id);
+    return [...tree.instances()].flatMap((instance) => {
+      const { hook } = instance.progress;
+      return hook ? { path: pathOf(instance).join('/'), hook } : [];
+    });
+  }
+
+  async clearHook(name: string, path: string, hook: string): Promise<void> {
+    const resource = await this.resourceAt(name, path);
+    await clearHook(this.runtime.engine.host, resource.stack, resource.name, hook);
   }
 
   /** Without paths, protects the stack from deletion. With them, protects those resources from replacement and removal. */

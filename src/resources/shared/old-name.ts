@@ -7,5 +7,6 @@ export function oldName<S extends Props>(
   /** Properties that only the old type has. Its `translate` gives them effect. */
   more: Props = {},
 ): ResourceType<S> {
-  return { ...successor, type, properties: { ...successor.properties, ...more }, deprecated: `Use ${successor.type}.` };
+  const properties = { ...successor.properties, ...more };
+  return { ...successor, type, properties, successor: successor.type, deprecated: `Use ${successor.type}.` };
 }
