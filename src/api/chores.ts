@@ -33,6 +33,7 @@ export function startChores(
   }
   const running = Promise.all([
     every(TAKEOVER_MS, () => service.runtime.engine.host.resumeUnattended()),
+    every(TAKEOVER_MS, () => service.runtime.courier.wake()),
     every(TIDY_MS, () => purge(service, log)),
     every(TIDY_MS, () => grants?.sweep()),
   ]);

@@ -22,6 +22,7 @@ export interface Config {
   readonly state?: string;
   readonly key_file?: string;
   readonly plugins: readonly string[];
+  readonly plugin_packages: readonly string[];
   readonly environment_dir?: string;
   readonly templates: readonly ListedTemplate[];
   readonly hidden_stack_tags: readonly string[];
@@ -39,6 +40,7 @@ export interface Config {
     Record<'body_bytes' | 'stacks_per_project' | 'resources_per_stack' | 'operations_per_project', number>
   >;
   readonly fetch: { readonly allow: readonly string[]; readonly seconds: number };
+  readonly webhooks: { readonly allow: readonly string[] };
   /** Null keeps them for ever. */
   readonly purge: Readonly<Record<'deleted_stack_days' | 'event_days', number | null>>;
 }
@@ -61,6 +63,7 @@ const SCHEMA = exactly({
   state: text(),
   key_file: text(),
   plugins: names(),
+  plugin_packages: names(),
   environment_dir: text(),
   templates: orElse(
     listOf(exactly({ name: text(), type: text(), file: text(), default: flag() }, 'name', 'type', 'file')),
@@ -93,6 +96,7 @@ const SCHEMA = exactly({
     operations_per_project: orElse(whole(1), 1000),
   }),
   fetch: section({ allow: orElse(listOf(URL_TEXT), []), seconds: orElse(whole(1, 600), 20) }),
+  webhooks: section({ allow: orElse(listOf(URL_TEXT), []) }),
   purge: section({ deleted_stack_days: days(30), event_days: days(180) }),
 });
 
@@ -101,7 +105,7 @@ export function configOf(settings: Settings, origin = 'The configuration'): Conf
   const config = structuredClone(settings) as Config;
   const flaw = flawOf(SCHEMA, config, origin);
   if (flaw) throw new Error(flaw);
-  const wrong = [config.public_url, config.keystone.auth_url, ...config.fetch.allow].find(
+  const wrong = [config.public_url, config.keystone.auth_url, ...config.fetch.allow, ...config.webhooks.allow].find(
     (url) => url && !URL.canParse(url),
   );
   if (wrong) throw new Error(`${origin}: ${wrong} is not a URL.`);

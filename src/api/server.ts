@@ -7,6 +7,7 @@ import { stringifyJson } from '../template/index.js';
 import type { Authentication } from './auth/index.js';
 import { type Principal, ROLES, type Role } from './auth/principal.js';
 import { badRequest, Fault, faultDocument, faultOf, forbidden } from './fault.js';
+import { serveGuests } from './guest/index.js';
 import type { Metrics } from './metrics.js';
 import { openApiDocument } from './openapi.js';
 import { Call, type Method, Reply, type Route, type Service } from './route.js';
@@ -146,6 +147,7 @@ export function buildServer({ service, authentication, metrics, log }: ServerPar
       handler: (request, reply) => serve(route, request, reply),
     });
   }
+  serveGuests(server, runtime.engine.host);
   server.get('/', (request, reply) => send(reply, new Reply(300, { versions: [versionDocument(originOf(request))] })));
   server.get('/v1', async (request) => ({ version: versionDocument(originOf(request)) }));
   server.get('/openapi.json', async (request) => openApiDocument(routes, originOf(request)));

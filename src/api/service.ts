@@ -83,8 +83,9 @@ export async function startService(settings: Settings = {}, options: ServiceOpti
     env,
     state: config.state,
     keyFile: config.key_file,
+    mayNotify: (url) => isAllowed(config.webhooks, url),
     mayReach: (url) => isAllowed(config.fetch, url),
-    plugins: [...(await loadPlugins(config.plugins)), ...(options.plugins ?? [])],
+    plugins: [...(await loadPlugins(config.plugins, { packages: config.plugin_packages })), ...(options.plugins ?? [])],
     maxResources: config.limits.resources_per_stack,
     onError,
     onFinished: (operation) => void afterOperation(operation).catch(onError),
@@ -106,6 +107,8 @@ export async function startService(settings: Settings = {}, options: ServiceOpti
     const service = { runtime, config, globalEnvironment, admission };
     server = buildServer({ service, authentication, metrics, log });
     const url = await listen(server, address);
+    const apiUrl = config.public_url?.replace(/\/+$/, '') ?? url;
+    runtime.engine.host.guests = { url: apiUrl, apiUrl };
     log.info({ url, auth: authentication.kind }, `Listening on ${url}`);
     stopChores = startChores(service, authentication.grants, log, onError);
     return { url, runtime, close, [Symbol.asyncDispose]: close };

@@ -5,6 +5,7 @@ import { type Applying, adopt, confirm, markWell } from './apply-resource.js';
 import { type ProposedChild, proposeChild } from './child-goal.js';
 import { newChild, storeGoal } from './child-stack.js';
 import { converge } from './converge.js';
+import { meetCreationPolicy } from './creation-policy.js';
 import type { Decision } from './decide.js';
 import { faultsAsErrors } from './faults.js';
 import type { Instance } from './instance.js';
@@ -68,6 +69,8 @@ export async function applyComposite(applying: Applying, instance: Instance, dec
     });
     if (difference.action !== 'none' || instance.status !== 'COMPLETE') run.wake(child);
     storeGoal(run, child, layout, proposed.goal);
+    const creationPolicy = action === 'CREATE' ? desired.creationPolicy : undefined;
+    instance.progress.awaitsSignals = creationPolicy && true;
 
     const rollout = new Rollout(run, instance, desired.values, child, layout);
     if (proposed.data) await rollout.keep(proposed.data);
@@ -75,6 +78,7 @@ export async function applyComposite(applying: Applying, instance: Instance, dec
       if (proposed.goal.members) await handlers.composite?.rollout?.(rollout, proposed.proposal as MembersGoal);
       await converge(run, child, layout);
       if (handlers.composite?.announce) await rollout.announce();
+      if (creationPolicy) await meetCreationPolicy(rollout, instance, creationPolicy);
     });
   } catch (error) {
     run.dormant.delete(child);

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { hasSecret, isUnknown, same } from '../template/index.js';
 import { applyComposite } from './apply-composite.js';
+import { meetCreationPolicy } from './creation-policy.js';
 import { type Decision, decide, type Situation } from './decide.js';
 import type { Desired } from './desired.js';
 import { sourceOf } from './diff.js';
@@ -99,14 +100,16 @@ export function markWell({ progress }: Instance): void {
 
 async function create(run: Run, instance: Instance, desired: Desired): Promise<void> {
   const { handlers } = desired.type.known;
-  const { externalId } = desired;
+  const { externalId, creationPolicy } = desired;
   adopt(instance, desired);
   instance.progress.phase = 'creating';
+  instance.progress.awaitsSignals = creationPolicy && externalId === undefined;
   await perform(run, instance, 'CREATE', async (context) => {
     if (externalId === undefined) {
       if (context.resumed) await recover(run, instance, context);
       await handlers.create?.(context);
       instance.physicalId ??= defaultNameOf(instance);
+      if (creationPolicy) await meetCreationPolicy(context, instance, creationPolicy);
     } else {
       instance.physicalId = isUnknown(externalId) ? undefined : externalId;
       if (handlers.read && !(await handlers.read(context)))
@@ -138,6 +141,7 @@ async function update(
     if (instance.attributes !== NO_VALUES)
       instance.attributes = new Map([...instance.attributes].filter(([name]) => isStable(name)));
     adopt(instance, desired);
+    await handlers.copyMetadata?.(context);
     markWell(instance);
   };
   await perform(run, instance, 'UPDATE', work, desired.values);

@@ -40,6 +40,8 @@ export const REFUSED_CHANGE = 'refused-change';
 
 async function isUsable(session: Session, instance: Instance, { known: { handlers } }: ResolvedType): Promise<boolean> {
   if (handlers.composite || instance.resolvedType !== handlers.type) return true;
+  // Its guest failed or stayed silent, and will not try again.
+  if (instance.progress.awaitsSignals) return false;
   return (
     instance.physicalId !== undefined && ((await handlers.usable?.(new InstanceState(session, instance))) ?? false)
   );
@@ -134,7 +136,7 @@ export async function decide(
   const { desired, difference, prior } = decision;
   if (difference.action === 'none') return decision;
 
-  await checkDesired(session, desired, placeOfMember(layout.template, definition, 'type'), report);
+  await checkDesired(session, layout, desired, placeOfMember(layout.template, definition, 'type'), report);
   const refusal =
     prior?.progress.phase === 'live' && !decision.isGone
       ? refusalOf(situation, definition.name, difference)

@@ -1,5 +1,5 @@
 // From a resource's definition to what it should be: evaluate, translate old names, check, and resolve names to ids.
-import { type CheckContext, FILES, FOUND, LookupFailed } from '../plugin/index.js';
+import { type CheckContext, type Expectation, FILES, FOUND, GIVE_GUEST_ADDRESS, LookupFailed, NO_GUEST_ADDRESS } from '../plugin/index.js';
 import {
   conformProperties,
   type Expression,
@@ -25,7 +25,9 @@ import {
   type ValueMap,
   within,
 } from '../template/index.js';
+import { readCreationPolicy } from './creation-policy.js';
 import { isPinnedFile } from './goal.js';
+import { guestsCanReport } from './guest-access.js';
 import { type DeletionPolicy, NO_VALUES } from './instance.js';
 import { type Layout, placeOfMember } from './layout.js';
 import { excessOf } from './limits.js';
@@ -44,6 +46,7 @@ export interface Desired {
   readonly names?: Record<string, string>;
   readonly metadata: Value;
   readonly updatePolicy: ValueMap;
+  readonly creationPolicy?: Expectation;
   readonly deletionPolicy: DeletionPolicy;
   readonly externalId: string | Unknown | undefined;
   /** Where the properties are written. */
@@ -148,12 +151,14 @@ export function draft(
   }
 
   const metadata = mapOf('metadata', definition.metadata);
+  const creation = mapOf('CreationPolicy', definition.creationPolicy);
   return {
     type,
     values,
     lookups,
     metadata,
     updatePolicy,
+    creationPolicy: creation === null ? undefined : readCreationPolicy(creation, placeOf('CreationPolicy'), report),
     deletionPolicy: deletionPolicy ?? 'Delete',
     externalId,
     place,
@@ -227,6 +232,7 @@ export async function withFound(session: Session, desired: Desired, report: Repo
 /** The checks that only a resource that is about to be made or changed needs. */
 export async function checkDesired(
   session: Session,
+  { template }: Layout,
   desired: Desired,
   typePlace: Place,
   report: Report,
@@ -245,6 +251,8 @@ export async function checkDesired(
     const message = `${handlers.type} needs the ${handlers.service} service, which the cloud ${cloud.name} does not have.`;
     return report({ severity: 'error', ...typePlace, message });
   }
+  if (desired.creationPolicy?.count && !(await guestsCanReport(session)))
+    report({ severity: 'error', ...typePlace, message: NO_GUEST_ADDRESS, suggestion: GIVE_GUEST_ADDRESS });
   if (!handlers.check || desired.externalId !== undefined) return;
   const as =
     (severity: 'error' | 'warning', code?: string) => (property: string | Path, message: string, suggestion?: string) =>
@@ -261,6 +269,9 @@ export async function checkDesired(
     properties,
     values,
     cloud,
+    hasCreationPolicy: desired.creationPolicy !== undefined,
+    isInTemplate: (name) => template.resources.has(name),
+    guestsCanReport: () => guestsCanReport(session),
     report: { error: as('error'), relay: as('error', RELAYED), warning: as('warning') },
   });
 }

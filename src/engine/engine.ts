@@ -28,6 +28,7 @@ import { Host, type HostOptions } from './host.js';
 import { rootLayout } from './layout.js';
 import { postMessage } from './messages.js';
 import { makePlan, type Plan } from './plan.js';
+import { judged } from './policies.js';
 import type { Program } from './program.js';
 import { QuotaCheck } from './quota.js';
 import { type Approval, type OperationRequest, type Protection, sealRequest } from './request.js';
@@ -133,7 +134,7 @@ export class Engine {
       projectId: stack?.projectId ?? caller.projectId,
       region: caller.region,
     } as const;
-    return makePlan(await this.session(caller, stack), program, {
+    const plan = await makePlan(await this.session(caller, stack), program, {
       identity,
       missing: 'error',
       protectedPaths,
@@ -142,6 +143,11 @@ export class Engine {
       snapshots: snapshotId ? await readSnapshotData(store, snapshotId) : undefined,
       previous: async () =>
         stack && rootLayout(await programs.load(stack.id, stack.goalId), identity, 'unknown', () => {}),
+    });
+    return judged(plan, this.host.catalog.policies, {
+      stack: { name, projectId: identity.projectId },
+      user: { id: caller.userId, name: caller.userName },
+      cloud: caller.cloud,
     });
   }
 
@@ -177,6 +183,8 @@ export class Engine {
       const isUnfinishedCreate = now.action === 'CREATE' && now.status === 'IN_PROGRESS' && !isHeld(root, isDead);
       const action = request.action ?? (snapshotId ? 'RESTORE' : isUnfinishedCreate ? 'CREATE' : 'UPDATE');
       await writeBlobs(store, db, id, packed.blobs);
+      const guests = JSON.stringify(this.host.guests);
+      if (guests) await db.updateTable('roots').set({ guests }).where('id', '=', id).execute();
       await startOperation(
         db,
         root,

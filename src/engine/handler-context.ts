@@ -1,8 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Context, SoftwareConfigs } from '../plugin/index.js';
+import type { Context, Notices, SoftwareConfigs } from '../plugin/index.js';
+import { isNoticeWaiting } from '../store/index.js';
 import type { ValueMap } from '../template/index.js';
 import { Stopped } from './errors.js';
+import { guestsAreSimulated, STOOD_IN } from './guest-access.js';
 import { type Instance, mergeData } from './instance.js';
+import { noticeRow } from './notices.js';
 import { InstanceState, type Properties } from './resource-state.js';
 import type { Run } from './run.js';
 
@@ -55,11 +58,36 @@ export class HandlerContext extends InstanceState implements Context<Properties>
     };
   }
 
+  get notices(): Notices {
+    const { journal, options, tree } = this.run;
+    const { store } = options.services;
+    return {
+      send(webhook, type, payload) {
+        const row = noticeRow(store, tree.root.row.id, webhook, { type, payload });
+        journal.send(row);
+        return row.id;
+      },
+      async isWaiting(id) {
+        await journal.commit();
+        return isNoticeWaiting(store.db, id);
+      },
+    };
+  }
+
   get sleep(): Context<Properties>['sleep'] {
     const { signal } = this;
     return async (milliseconds) => {
       if (milliseconds <= 0) return;
       await sleep(Math.min(milliseconds, LONGEST_TIMER_MS), undefined, { signal }).catch(() => signal.throwIfAborted());
+    };
+  }
+
+  get standIn(): Context<Properties>['standIn'] {
+    const { instance, run } = this;
+    return async () => {
+      const isSimulated = await guestsAreSimulated(run.session);
+      if (isSimulated) run.journal.note(instance, { action: 'SIGNAL', status: 'COMPLETE', reason: STOOD_IN });
+      return isSimulated;
     };
   }
 

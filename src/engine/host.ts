@@ -10,6 +10,7 @@ import {
 } from '../store/index.js';
 import type { Json } from '../template/index.js';
 import type { Catalog } from './catalog.js';
+import type { GuestSettings } from './guest-access.js';
 import { isDead, newHolder } from './holder.js';
 import type { EventListener } from './journal.js';
 import { Owner } from './owner.js';
@@ -27,6 +28,8 @@ export interface HostOptions {
   cloudFor(credential: Json): Promise<Cloud>;
   /** Hears of each resource event as it happens. */
   readonly onEvent?: EventListener;
+  /** The outbox may have more in it. */
+  onNotice?(): void;
   onFinished?(operation: OperationRow, request: OperationRequest): void;
   /** An owner stopped because the store failed it. Its stack stays resumable. */
   onError?(error: unknown, rootId: string): void;
@@ -40,7 +43,10 @@ export class Host implements Services {
   readonly maxResources: number | undefined;
   readonly cloudFor: HostOptions['cloudFor'];
   readonly onEvent: HostOptions['onEvent'];
+  readonly onNotice: HostOptions['onNotice'];
   readonly onFinished: HostOptions['onFinished'];
+  /** Set by a front door once it listens. */
+  guests: GuestSettings | undefined;
   private readonly holder = newHolder();
   private readonly owners = new Map<string, { owner: Owner; done: Promise<void> }>();
   private isClosing = false;
@@ -52,6 +58,7 @@ export class Host implements Services {
       maxResources: this.maxResources,
       cloudFor: this.cloudFor,
       onEvent: this.onEvent,
+      onNotice: this.onNotice,
       onFinished: this.onFinished,
     } = options);
     this.programs = new Programs(this.store);

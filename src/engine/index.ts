@@ -1,16 +1,31 @@
 export { Catalog, type KnownType } from './catalog.js';
+export { deploymentFromRow, StoredDeployments } from './deployments.js';
 export type { PropertyChange } from './diff.js';
 export * from './engine.js';
 export { messageOf, Refusal, type RefusalCode } from './errors.js';
 export { type ExportedResource, exportResources } from './export.js';
+export { NO_CLOUD } from './extend-type.js';
 export { type Goal, isPinnedFile, PINNED_PREFIX, type PinnedProvider } from './goal.js';
+export {
+  GUEST_API,
+  GUEST_IDENTITY,
+  type GuestSettings,
+  keySecret,
+  keyToken,
+  resourceArn,
+  STOOD_IN,
+  urlSignature,
+} from './guest-access.js';
+export { instanceNamed, keyHolder, metadataOf, reachableWithKey } from './guest-keys.js';
 export { describeHolder, isDead } from './holder.js';
+export { answerHook, HOOK_ROUTE, type HookTicket, hookSignature } from './hooks.js';
 export type { Host, HostOptions } from './host.js';
 export * from './inspect.js';
-export type { Instance } from './instance.js';
+export { type Instance, pathOf } from './instance.js';
 export type { EventListener } from './journal.js';
 export type { Layout } from './layout.js';
 export { DEFAULT_TIMEOUT_MINUTES, MAX_NESTING, MAX_RESOURCES } from './limits.js';
+export type { Notice } from './notices.js';
 export { type Change, Plan } from './plan.js';
 export { changesAnything, type PlanItem, type PlannedStack } from './plan-item.js';
 export { Program } from './program.js';

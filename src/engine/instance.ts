@@ -34,8 +34,13 @@ export interface Progress {
   due?: number;
   /** For a provider: by the name of each group that feeds it, items to add to its list parameters. */
   fed?: Record<string, Readonly<Record<string, Json[]>>>;
+  /** Its creation policy is not met yet, and takes its signals. */
+  awaitsSignals?: boolean;
   /** The hook that it waits at. */
   hook?: string;
+  /** Names this pause in the one-time URLs. */
+  hookTicket?: string;
+  hookAborted?: boolean;
 }
 
 export interface Instance {

@@ -5,6 +5,7 @@ import {
   type Database,
   type EventRow,
   type Lease,
+  type NoticeRow,
   type RootRow,
   renewLease,
   type SoftwareConfigRow,
@@ -12,8 +13,9 @@ import {
   stackEvent,
   writeBatch,
 } from '../store/index.js';
-import { mask, stringifyJson, type ValueMap } from '../template/index.js';
+import { type EventSink, mask, stringifyJson, type ValueMap } from '../template/index.js';
 import { type Instance, instanceToRow } from './instance.js';
+import { eventNotices } from './notices.js';
 import type { StackNode } from './tree.js';
 
 /** How long a change that nobody waits for may stay unwritten. */
@@ -30,6 +32,9 @@ export class Journal {
   private removed = new Map<string, string[]>();
   private events: EventRow[] = [];
   private handled: number[] = [];
+  private readonly notices: NoticeRow[] = [];
+  /** Those of the goal that is being worked on. */
+  sinks: readonly EventSink[] = [];
   /** Those not written yet, by id; `undefined` deletes one. */
   readonly softwareConfigs = new Map<string, SoftwareConfigRow | undefined>();
   private readonly shown = new WeakMap<ValueMap, string>();
@@ -42,7 +47,7 @@ export class Journal {
     private readonly lease: Lease,
     /** After a failed write, memory is ahead of the store and the owner must stop. */
     private readonly onFailure: (error: unknown) => void,
-    private readonly listener?: EventListener,
+    private readonly listeners: { onEvent?: EventListener; onNotice?(): void } = {},
   ) {}
 
   private linger(): void {
@@ -99,12 +104,25 @@ export class Journal {
     };
     this.events.push(event);
     this.touch(instance);
-    this.listener?.(event, [...stack.path, instance.name]);
+    this.tellSinks(event, stack);
+    this.listeners.onEvent?.(event, [...stack.path, instance.name]);
   }
 
   noteStack(stack: StackNode): void {
-    this.events.push(stackEvent(stack.row));
+    const event = stackEvent(stack.row);
+    this.events.push(event);
+    this.tellSinks(event, stack);
     this.touchStack(stack);
+  }
+
+  tellSinks(event: EventRow, stack: StackNode): void {
+    if (this.sinks.length > 0)
+      for (const row of eventNotices(this.store, this.sinks, event, stack.row.name)) this.send(row);
+  }
+
+  send(notice: NoticeRow): void {
+    this.notices.push(notice);
+    this.linger();
   }
 
   /** Resolves once all that has changed so far is durable. */
@@ -131,6 +149,7 @@ export class Journal {
       });
       for (const [id, row] of batch.softwareConfigs)
         if (this.softwareConfigs.get(id) === row) this.softwareConfigs.delete(id);
+      if (batch.notices.length > 0) this.listeners.onNotice?.();
       return result;
     });
     this.last = written;
@@ -158,6 +177,7 @@ export class Journal {
       removed,
       events,
       handled,
+      notices: this.notices.splice(0),
       softwareConfigs: new Map(this.softwareConfigs),
     };
   }

@@ -1,6 +1,7 @@
 // What reaches a stack's owner through the inbox, from any process.
 import type { Database, Store } from '../store/index.js';
 import type { Json } from '../template/index.js';
+import { signalHandlersOf } from './creation-policy.js';
 import type { Instance } from './instance.js';
 import type { Run } from './run.js';
 import { receiveSignal } from './signals.js';
@@ -13,7 +14,12 @@ interface Addressed {
 export type Message =
   | { readonly kind: 'wake' }
   | { readonly kind: 'cancel'; readonly operation: number }
-  | ({ readonly kind: 'clear-hook'; readonly hook: string } & Addressed)
+  | ({
+      readonly kind: 'clear-hook';
+      readonly hook: string;
+      readonly ticket?: string;
+      readonly abort?: boolean;
+    } & Addressed)
   | ({
       readonly kind: 'signal';
       readonly instanceId: string;
@@ -45,13 +51,18 @@ function handle(message: Message, run: Run): boolean {
     run.stop('cancelled', `Stack ${operation.action} cancelled.`);
   } else if (message.kind === 'clear-hook') {
     for (const instance of addressees(run, message).filter(({ progress }) => progress.hook === message.hook)) {
-      instance.progress.hook = undefined;
-      run.journal.note(instance, { reason: `Hook ${message.hook} is cleared` });
+      if (message.ticket !== undefined && message.ticket !== instance.progress.hookTicket) continue;
+      Object.assign(instance.progress, {
+        hook: undefined,
+        hookTicket: undefined,
+        hookAborted: message.abort || undefined,
+      });
+      run.journal.note(instance, { reason: `Hook ${message.hook} is ${message.abort ? 'aborted' : 'cleared'}` });
       run.news.emit(instance.id);
     }
   } else if (message.kind === 'signal') {
     const instance = addressees(run, message).find(({ id }) => id === message.instanceId);
-    const whenIdle = instance && run.session.catalog.types.get(instance.resolvedType)?.handlers.signal?.whenIdle;
+    const whenIdle = instance && signalHandlersOf(run.session.catalog, instance)?.whenIdle;
     if (whenIdle && run.isOperation) return false;
     if (instance && !(whenIdle && operation.action === 'SUSPEND'))
       receiveSignal(run, instance, message.payload, message.time);

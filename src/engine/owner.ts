@@ -11,6 +11,7 @@ import {
   type OperationRow,
   type RootRow,
   releaseLease,
+  stackEvent,
 } from '../store/index.js';
 import { messageOf } from './errors.js';
 import { execute } from './execute.js';
@@ -42,7 +43,7 @@ export class Owner {
     private readonly host: Host,
     private readonly lease: Lease,
   ) {
-    this.journal = new Journal(host.store, lease, (error) => this.leave(messageOf(error)), host.onEvent);
+    this.journal = new Journal(host.store, lease, (error) => this.leave(messageOf(error)), host);
     this.inbox = new Inbox(host.store, lease.rootId);
   }
 
@@ -115,6 +116,7 @@ export class Owner {
     const asked = requestOf(host.store, operation);
     const request = isOperation ? asked : { credential: asked.credential, region: asked.region };
     Object.assign(tree.root.row, await getStack(host.store.db, root.id), { goalId: operation.goalId });
+    tree.guests = root.guests;
     const { resources: protectedPaths = [] }: Protection = JSON.parse(root.protection);
     let error: unknown;
     const cloud = await host.cloudFor(request.credential).catch((thrown) => {
@@ -129,6 +131,8 @@ export class Owner {
     if (this.isLeaving) run.stop('shutdown', 'Shutting down.');
 
     try {
+      journal.sinks = await host.programs.sinksOf(root.id, operation.goalId);
+      if (isOperation) journal.tellSinks(stackEvent(tree.root.row), tree.root);
       await this.inbox.deliverTo(run);
       if (!isOperation) await resizeDue(run);
       else if (cloud) await execute(run);
@@ -144,6 +148,7 @@ export class Owner {
       if (isOperation) await finish(db, now, run, error);
       await this.releaseIfIdle(db, tree);
     });
+    host.onNotice?.();
     if (isOperation) host.onFinished?.(operation, request);
   }
 }

@@ -1,4 +1,5 @@
 // A plan as callers see it: diagnostics, and a flat list of changes.
+import { WEBHOOK_URL } from '../plugin/index.js';
 import { type Diagnostic, locate, type Problem, same } from '../template/index.js';
 import type { Goal } from './goal.js';
 import { type Layout, rootLayout, type StackIdentity } from './layout.js';
@@ -101,6 +102,8 @@ export async function makePlan(session: Session, program: Program, options: Plan
     const message = `The parameter "${name}" is immutable, so it cannot change.`;
     report({ severity: 'error', ...place, atKey: true, message, code: 'immutable-parameter' });
   }
+  for (const { url, place } of program.root?.environment.eventSinks ?? [])
+    await session.names.resolve({ kind: WEBHOOK_URL, value: url, place, secret: false }, report);
   const { items } = await planner.planStack(layout, session.options.tree?.root);
   await options.quotas?.report(report);
   return new Plan(program, { layout, items }, [...program.problems, ...planner.problems]);

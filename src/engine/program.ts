@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Store } from '../store/index.js';
 import {
   type Environment,
+  type EventSink,
   type Problem,
   parseDocument,
   readEnvironment,
@@ -82,6 +83,14 @@ export class Programs {
   remember(goalId: string, program: Program): void {
     program.goalId = goalId;
     this.cache.set(goalId, program);
+  }
+
+  async sinksOf(rootId: string, goalId: string): Promise<readonly EventSink[]> {
+    const cached = this.cache.get(goalId);
+    if (cached) return cached.root?.environment.eventSinks ?? [];
+    // A delete need not parse the template.
+    const { bundle } = await readGoal(this.store, rootId, goalId);
+    return readEnvironment(bundle, undefined, () => {}).eventSinks;
   }
 
   async load(rootId: string, goalId: string): Promise<Program> {

@@ -3,6 +3,7 @@ import { evaluate, hasUnknown, same } from '../template/index.js';
 import { readLayout } from './inspect.js';
 import type { Instance } from './instance.js';
 import { recordedStack } from './recorded.js';
+import { InstanceState } from './resource-state.js';
 import type { Run } from './run.js';
 import type { StackNode } from './tree.js';
 
@@ -22,6 +23,7 @@ async function refreshOne(run: Run, instance: Instance): Promise<void> {
     return;
   instance.metadata = metadata;
   run.journal.touch(instance);
+  await session.typeOf(instance).handlers.copyMetadata?.(new InstanceState(session, instance));
 }
 
 export async function refreshMetadata(run: Run): Promise<void> {
@@ -34,6 +36,8 @@ export async function refreshMetadata(run: Run): Promise<void> {
   }
   run.changed.clear();
   for (const [stack, ids] of changedIn) {
+    // A wait condition's attributes are those of its handle.
+    for (const { id } of stack.instances().filter(({ requires }) => requires.some((each) => ids.has(each)))) ids.add(id);
     const depends = ({ current, metadata, progress, requires }: Instance): boolean =>
       current && metadata !== null && progress.phase !== 'deleting' && requires.some((id) => ids.has(id));
     for (const instance of stack.instances().filter(depends)) await refreshOne(run, instance);

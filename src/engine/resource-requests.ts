@@ -1,15 +1,15 @@
 // Requests about one resource.
-import { getStack, releaseLease, resourcesNamed, type StackSummary } from '../store/index.js';
+import { getStack, releaseLease, type StackSummary } from '../store/index.js';
 import type { Json } from '../template/index.js';
+import { signalHandlersOf } from './creation-policy.js';
+import { instanceNamed, loneState } from './guest-keys.js';
 import { checkIsIdle } from './engine.js';
 import { messageOf, Refusal } from './errors.js';
 import type { Host } from './host.js';
-import { type Instance, instanceFromRow } from './instance.js';
+import type { Instance } from './instance.js';
 import { Journal } from './journal.js';
 import { postMessage } from './messages.js';
-import { InstanceState } from './resource-state.js';
-import { Session } from './session.js';
-import { StackNode, type Tree } from './tree.js';
+import type { Tree } from './tree.js';
 
 function findInstance(tree: Tree, stack: StackSummary, name: string): Instance {
   const node = tree.stacks.get(stack.id);
@@ -53,11 +53,10 @@ export async function markHealth(
 const MAX_SIGNAL_CHARACTERS = 1_048_576;
 
 /** The current instance of a name, read by itself: signals must stay cheap however large the tree is. */
-async function loneInstance({ store }: Host, stack: StackSummary, name: string): Promise<Instance> {
-  const rows = await resourcesNamed(store.db, stack.rootId, stack.id, name);
-  const row = rows.find(({ current }) => current) ?? rows[0];
-  if (!row) throw new Refusal('not-found', `The Resource (${name}) could not be found in Stack ${stack.name}.`);
-  return instanceFromRow(store, new StackNode({ ...stack, nestedGoal: null }, undefined), row);
+async function loneInstance(host: Host, stack: StackSummary, name: string): Promise<Instance> {
+  const instance = await instanceNamed(host, stack, name);
+  if (!instance) throw new Refusal('not-found', `The Resource (${name}) could not be found in Stack ${stack.name}.`);
+  return instance;
 }
 
 /** Accepts a signal durably. The stack's owner acts on it afterwards. `instance` picks one that is not the current one. */
@@ -69,7 +68,7 @@ export async function signalResource(
   instance?: Instance,
 ): Promise<void> {
   const target = instance ?? (await loneInstance(host, stack, name));
-  const { signal } = host.catalog.types.get(target.resolvedType)?.handlers ?? {};
+  const signal = signalHandlersOf(host.catalog, target);
   if (!signal) throw new Refusal('not-supported', `The resource ${name} (${target.type}) takes no signal.`);
   const root = (await getStack(host.store.db, stack.rootId)) ?? stack;
   if (
@@ -84,7 +83,7 @@ export async function signalResource(
   if (JSON.stringify(payload).length > MAX_SIGNAL_CHARACTERS)
     throw new Refusal('limit', `A signal holds at most ${MAX_SIGNAL_CHARACTERS} characters.`);
   try {
-    signal.check?.(new InstanceState(new Session({ catalog: host.catalog }), target), payload);
+    signal.check?.(loneState(host, target), payload);
   } catch (error) {
     throw new Refusal('invalid', messageOf(error));
   }

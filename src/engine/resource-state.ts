@@ -1,7 +1,8 @@
 // An instance as its type's handlers see it.
 
-import type { Cloud, GuestAccess, ReadContext, SoftwareConfigReader, StackInfo } from '../plugin/index.js';
+import type { Cloud, Deployments, GuestAccess, ReadContext, SoftwareConfigReader, StackInfo } from '../plugin/index.js';
 import { toPlain, type Value, type ValueMap } from '../template/index.js';
+import { StoredDeployments } from './deployments.js';
 import { guestAccess } from './guest-access.js';
 import type { Instance } from './instance.js';
 import type { Session } from './session.js';
@@ -61,6 +62,12 @@ export class InstanceState implements ReadContext<Properties> {
 
   get softwareConfigs(): SoftwareConfigReader {
     return this.session.softwareConfigs;
+  }
+
+  get deployments(): Deployments {
+    const { services } = this.session.options;
+    if (!services) throw new Error('There is no state, so there are no deployments.');
+    return new StoredDeployments(services.store, this.stack.projectId);
   }
 
   get guest(): GuestAccess {

@@ -2,6 +2,7 @@
 import type { Cloud, SoftwareConfigReader } from '../plugin/index.js';
 import { physicalIdsOf, type Store } from '../store/index.js';
 import type { Catalog, KnownType } from './catalog.js';
+import type { GuestSettings } from './guest-access.js';
 import type { Instance } from './instance.js';
 import type { Layout } from './layout.js';
 import { MAX_RESOURCES } from './limits.js';
@@ -20,6 +21,7 @@ export interface Services {
   readonly catalog: Catalog;
   readonly programs: Programs;
   readonly maxResources?: number;
+  readonly guests?: GuestSettings;
 }
 
 export interface SessionOptions {
@@ -63,6 +65,10 @@ export class Session {
 
   get maxResources(): number {
     return this.options.services?.maxResources ?? MAX_RESOURCES;
+  }
+
+  get guests(): GuestSettings {
+    return this.options.services?.guests ?? JSON.parse(this.options.tree?.guests ?? '{}');
   }
 
   get cloud(): Cloud {

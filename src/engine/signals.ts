@@ -1,6 +1,7 @@
 // An owner's side of a signal.
 import type { SignalContext } from '../plugin/index.js';
 import type { Json } from '../template/index.js';
+import { signalHandlersOf } from './creation-policy.js';
 import { messageOf } from './errors.js';
 import { type Instance, mergeData } from './instance.js';
 import { InstanceState, type Properties } from './resource-state.js';
@@ -55,7 +56,7 @@ export function receiveSignal(run: Run, instance: Instance, payload: Json, time:
   try {
     say(
       'COMPLETE',
-      run.session.typeOf(instance).handlers.signal?.receive(new Signalled(run, instance, time), payload) ?? '',
+      signalHandlersOf(run.session.catalog, instance)?.receive(new Signalled(run, instance, time), payload) ?? '',
     );
   } catch (error) {
     say('FAILED', messageOf(error));

@@ -50,6 +50,8 @@ export class Tree {
   readonly stacks = new Map<string, StackNode>();
   /** The groups that a signal has given another size. */
   readonly due = new Set<Instance>();
+  /** As in the root's row. */
+  guests: string | null | undefined;
 
   private constructor(
     private readonly store: Store,

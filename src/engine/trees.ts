@@ -32,9 +32,10 @@ export class Trees {
     const kept = this.cache.get(rootId);
     if (kept && kept.fence === root?.fence) {
       Object.assign(kept.tree.root.row, await getStack(this.store.db, rootId));
-      return kept.tree;
+      return Object.assign(kept.tree, { guests: root.guests });
     }
     const tree = await Tree.load(this.store, rootId);
+    tree.guests = root?.guests;
     if (root?.holder === null) this.cache.set(rootId, { fence: root.fence, tree });
     return tree;
   }

@@ -2,8 +2,10 @@
 import type { Cloud } from '../openstack/cloud.js';
 import type { Path } from '../template/diagnostic.js';
 import type { Json, Unknown, Value, ValueMap } from '../template/value.js';
+import type { Deployments } from './deployment.js';
 import type { GuestAccess } from './guest.js';
 import type { NestedStack } from './nested.js';
+import type { Notices } from './notice.js';
 import type { SoftwareConfigReader, SoftwareConfigs } from './software-config.js';
 
 /** Properties before an apply: any of them, at any depth, may be UNKNOWN. */
@@ -40,6 +42,7 @@ export interface ResourceState<P> {
 export interface ReadContext<P> extends ResourceState<P> {
   readonly cloud: Cloud;
   readonly softwareConfigs: SoftwareConfigReader;
+  readonly deployments: Deployments;
   /** Unique to this instance and fixed before its first call. It rides in calls, so that `find` can tell what they made. */
   readonly marker: string;
   /** `STACK-RESOURCE-SUFFIX`, as Heat names things, at most `limit` characters long. The suffix is unique to this instance. */
@@ -50,6 +53,7 @@ export interface ReadContext<P> extends ResourceState<P> {
 
 export interface Context<P> extends ReadContext<P> {
   readonly softwareConfigs: SoftwareConfigs;
+  readonly notices: Notices;
   /** An earlier run of this action was cut short or failed, so part of its work may be done. */
   readonly resumed: boolean;
   /** When this action first started, in milliseconds since the epoch. */
@@ -61,6 +65,8 @@ export interface Context<P> extends ReadContext<P> {
   /** Asks at once and then ever more slowly, until `check` gives something other than `undefined` or `false`. */
   waitFor<T>(what: string, check: () => Promise<T | undefined | false>): Promise<T>;
   sleep(milliseconds: number): Promise<void>;
+  /** Ask before waiting for a guest. True if none runs in this cloud: an event says so, and the wait counts as met. */
+  standIn(): Promise<boolean>;
 }
 
 export interface Change<P> {
@@ -76,6 +82,11 @@ export interface CheckContext<P> {
   readonly values: ValueMap;
   /** Absent in `validate`, which uses no cloud. */
   readonly cloud: Cloud | undefined;
+  readonly hasCreationPolicy: boolean;
+  /** Whether the resource's template has a resource of this name. */
+  isInTemplate(name: string): boolean;
+  /** False if a guest would have no way to reach Convect. */
+  guestsCanReport(): Promise<boolean>;
   readonly report: {
     error(property: string | Path, message: string, suggestion?: string): void;
     /** An error in another service's words, which the API passes on with nothing added. */

@@ -6,6 +6,7 @@ import type { Plugin } from '../plugin/index.js';
 import { builtinPlugins } from '../resources/index.js';
 import { Store } from '../store/index.js';
 import { Clouds, type Credential, type Variables } from './clouds.js';
+import { Courier, type MayNotify, webhookConstraint } from './courier.js';
 import { Registry } from './registry.js';
 
 export interface RuntimeOptions extends Pick<HostOptions, 'onEvent' | 'onFinished' | 'onError' | 'maxResources'> {
@@ -16,6 +17,8 @@ export interface RuntimeOptions extends Pick<HostOptions, 'onEvent' | 'onFinishe
   readonly env?: Variables;
   /** By default a template may name any address. */
   readonly mayReach?: MayReach;
+  /** By default a webhook may be at any address. */
+  readonly mayNotify?: MayNotify;
 }
 
 export function stateFolder(given: string | undefined, env: Variables = process.env): string {
@@ -24,7 +27,8 @@ export function stateFolder(given: string | undefined, env: Variables = process.
   );
 }
 
-export const catalogWith = (plugins: readonly Plugin[] = []): Catalog => new Catalog([...builtinPlugins, ...plugins]);
+export const catalogWith = (plugins: readonly Plugin[] = [], mayNotify?: MayNotify): Catalog =>
+  new Catalog([...builtinPlugins, { finders: [webhookConstraint(mayNotify)] }, ...plugins]);
 
 /** The store, the engine and the clouds, put together. */
 export class Runtime implements AsyncDisposable {
@@ -33,6 +37,7 @@ export class Runtime implements AsyncDisposable {
     readonly store: Store,
     readonly engine: Engine,
     readonly clouds: Clouds,
+    readonly courier: Courier,
     readonly registry = new Registry(store),
   ) {}
 
@@ -42,16 +47,18 @@ export class Runtime implements AsyncDisposable {
     const store = await Store.open(folder, { keyFile: options.keyFile });
     const clouds = new Clouds(folder, env, options.mayReach);
     const cloudFor: HostOptions['cloudFor'] = (credential) => clouds.session(credential as Credential);
+    const courier = new Courier(store, options.mayNotify, onError);
     const engine = new Engine({
       store,
-      catalog: catalogWith(options.plugins),
+      catalog: catalogWith(options.plugins, options.mayNotify),
+      onNotice: () => void courier.wake(),
       cloudFor,
       onEvent,
       onFinished,
       onError,
       maxResources,
     });
-    return new Runtime(folder, store, engine, clouds);
+    return new Runtime(folder, store, engine, clouds, courier);
   }
 
   get catalog(): Catalog {
@@ -61,6 +68,7 @@ export class Runtime implements AsyncDisposable {
   /** Lets calls in flight finish. Operations that are cut short stay resumable. */
   async close(): Promise<void> {
     await this.engine.host.close();
+    await this.courier.close();
     await this.clouds.close();
     await this.store.close();
   }

@@ -1,5 +1,5 @@
 import { inChunks, writeRows } from './bulk.js';
-import type { Database, EventRow, ResourceRow, SoftwareConfigRow, StackRow } from './tables.js';
+import type { Database, EventRow, NoticeRow, ResourceRow, SoftwareConfigRow, StackRow } from './tables.js';
 
 /** What an owner writes in one transaction. */
 export interface Batch {
@@ -10,6 +10,7 @@ export interface Batch {
   /** By stack, the instances that are gone. */
   readonly removed: ReadonlyMap<string, readonly string[]>;
   readonly events: readonly EventRow[];
+  readonly notices: readonly NoticeRow[];
   /** By id; `undefined` deletes one. */
   readonly softwareConfigs: ReadonlyMap<string, SoftwareConfigRow | undefined>;
   /** The messages whose effects are in this batch. */
@@ -24,6 +25,7 @@ export async function writeBatch(db: Database, batch: Batch): Promise<void> {
     for (const ids of inChunks(removed)) await ofStack.where('id', 'in', ids).execute();
   }
   await writeRows(db, 'events', batch.events);
+  await writeRows(db, 'outbox', batch.notices);
 
   const configs = [...batch.softwareConfigs];
   await writeRows(

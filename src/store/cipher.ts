@@ -1,4 +1,4 @@
-import { createCipheriv, createDecipheriv, createHmac, randomBytes, randomUUID } from 'node:crypto';
+import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes, randomUUID } from 'node:crypto';
 import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 
 const PREFIX = 'aes1:';
@@ -33,6 +33,11 @@ export class Cipher {
     } catch {
       return false;
     }
+  }
+
+  /** A secret for one purpose, in hexadecimal. It tells nothing of the key, or of another purpose's secret. */
+  derive(purpose: string): string {
+    return Buffer.from(hkdfSync('sha256', this.key, purpose, 'convect secrets', KEY_BYTES)).toString('hex');
   }
 
   /** Names content. It is keyed, so that a short secret cannot be guessed from its name. */

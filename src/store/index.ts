@@ -1,9 +1,11 @@
 export * from './batch.js';
 export * from './blobs.js';
+export type { Cipher } from './cipher.js';
 export * from './events.js';
 export * from './leases.js';
 export { UnusableStore } from './migrations.js';
 export * from './operations.js';
+export * from './outbox.js';
 export * from './published.js';
 export * from './purge.js';
 export * from './resources.js';

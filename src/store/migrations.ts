@@ -63,6 +63,7 @@ async function firstTables(db: Database): Promise<void> {
     settled: 'bigint?',
     home: 'text',
     protection: 'text',
+    guests: 'text?',
     holder: 'text?',
     leaseExpiresAt: 'bigint',
     fence: 'bigint',
@@ -110,6 +111,18 @@ async function firstTables(db: Database): Promise<void> {
   await createIndex(db, 'events', 'rootId', 'sequence');
   await createTable(db, 'inbox', [], { sequence: 'serial', rootId: 'text', body: 'text' });
   await createIndex(db, 'inbox', 'rootId', 'sequence');
+  await createTable(db, 'outbox', [], {
+    sequence: 'serial',
+    id: 'text',
+    rootId: 'text',
+    lane: 'text',
+    content: 'text',
+    attempts: 'bigint',
+    createdAt: 'bigint',
+    dueAt: 'bigint',
+  });
+  await createIndex(db, 'outbox', 'lane', 'sequence');
+  await createIndex(db, 'outbox', 'id');
   await createTable(db, 'snapshots', ['id'], {
     id: 'text',
     rootId: 'text',
@@ -149,6 +162,17 @@ async function firstTables(db: Database): Promise<void> {
     createdAt: 'bigint',
   });
   await createIndex(db, 'softwareConfigs', 'projectId', 'createdAt');
+  await createTable(db, 'deployments', ['id'], {
+    id: 'text',
+    projectId: 'text',
+    serverId: 'text',
+    configId: 'text',
+    body: 'text',
+    createdAt: 'bigint',
+    updatedAt: 'bigint?',
+  });
+  await createIndex(db, 'deployments', 'projectId', 'serverId');
+  await createTable(db, 'mailboxes', ['projectId', 'serverId'], { projectId: 'text', serverId: 'text', body: 'text' });
 }
 
 /** Append only: the format's version is the number of these that have run. */

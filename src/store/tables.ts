@@ -43,6 +43,8 @@ export interface RootRow {
   home: string;
   /** JSON: what may not be deleted or replaced. */
   protection: string;
+  /** JSON: how guests reach Convect. */
+  guests: string | null;
   holder: string | null;
   leaseExpiresAt: number;
   fence: number;
@@ -106,6 +108,18 @@ export interface MessageRow {
   body: string;
 }
 
+export interface NoticeRow {
+  id: string;
+  rootId: string;
+  /** Stands for the stack and the URL. */
+  lane: string;
+  /** Sealed. */
+  content: string;
+  attempts: number;
+  createdAt: number;
+  dueAt: number;
+}
+
 export interface SnapshotRow {
   id: string;
   rootId: string;
@@ -127,6 +141,17 @@ export interface SoftwareConfigRow {
   /** Sealed. */
   body: string;
   createdAt: number;
+}
+
+export interface DeploymentRow {
+  id: string;
+  projectId: string;
+  serverId: string;
+  configId: string;
+  /** Sealed: its state, inputs and outputs. */
+  body: string;
+  createdAt: number;
+  updatedAt: number | null;
 }
 
 /** A trust or an application credential that the service made for a stack, and must delete in the end. */
@@ -166,9 +191,13 @@ export interface Tables {
   resources: ResourceRow;
   events: EventRow & { sequence: Generated<number> };
   inbox: MessageRow & { sequence: Generated<number> };
+  outbox: NoticeRow & { sequence: Generated<number> };
   snapshots: SnapshotRow;
   grants: GrantRow;
   softwareConfigs: SoftwareConfigRow;
+  deployments: DeploymentRow;
+  /** Sealed: how to reach a server that does not poll Convect. */
+  mailboxes: { projectId: string; serverId: string; body: string };
 }
 
 export type Database = Kysely<Tables>;

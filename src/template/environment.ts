@@ -2,6 +2,7 @@
 import { type Bundle, linkedName } from './bundle.js';
 import { type Place, type Report, within } from './diagnostic.js';
 import { parseDocument } from './document.js';
+import { type EventSink, readEventSink, shownSink } from './event-sinks.js';
 import { errorAt, problemOf, quote } from './fault.js';
 import { Fields } from './fields.js';
 import { mergeParameter, STRATEGIES } from './merge-parameters.js';
@@ -11,13 +12,13 @@ import { RegistryReader } from './read-registry.js';
 import { readTemplate } from './read-template.js';
 import { isTemplateName, type Registry } from './registry.js';
 import { suggest } from './suggest.js';
-import { isMap, type Value, type ValueMap } from './value.js';
+import type { Value, ValueMap } from './value.js';
 
 export interface Environment {
   readonly parameters: ValueMap;
   readonly parameterDefaults: ValueMap;
   readonly encryptedParamNames: string[];
-  readonly eventSinks: Value[];
+  readonly eventSinks: readonly EventSink[];
   readonly registry: Registry;
   /** Where the value of a parameter was last written: in `parameters`, else in `parameter_defaults`. */
   placeOf(name: string): Place | undefined;
@@ -58,7 +59,9 @@ class EnvironmentReader {
   /** The first file to give a parameter fixes its strategy. */
   private readonly strategies = new Map<string, string>();
   private readonly encrypted = new Set<string>();
-  private readonly eventSinks: Value[] = [];
+  private readonly writtenSinks: Value[] = [];
+  /** A later file's sink replaces an earlier one of the same type and target. */
+  private readonly eventSinks = new Map<string, EventSink>();
   private nestedTypes?: Map<string, ParameterType>;
 
   constructor(
@@ -80,19 +83,20 @@ class EnvironmentReader {
     this.registry.read(top.section('resource_registry'), (name) => linkedName(this.bundle, top.place.file, name));
     for (const name of top.list('encrypted_param_names') ?? []) this.encrypted.add(pythonText(name));
     for (const [index, sink] of (top.list('event_sinks') ?? []).entries()) {
-      if (isMap(sink) && sink.has('type')) this.eventSinks.push(sink);
-      else top.error(['event_sinks', index], 'An event sink must be a map with a "type"');
+      const read = readEventSink(top, sink, index);
+      if (read) this.eventSinks.set(`${read.type} ${read.url}`, read);
+      this.writtenSinks.push(shownSink(sink));
     }
   }
 
   result(): Environment {
-    const { parameters, defaults, eventSinks } = this;
+    const { parameters, defaults } = this;
     const encryptedParamNames = [...this.encrypted];
     return {
       parameters: parameters.values,
       parameterDefaults: defaults.values,
       encryptedParamNames,
-      eventSinks,
+      eventSinks: [...this.eventSinks.values()],
       registry: this.registry.registry,
       placeOf: (name) => parameters.places.get(name) ?? defaults.places.get(name),
       document: new Map<string, Value>([
@@ -100,7 +104,7 @@ class EnvironmentReader {
         ['parameter_defaults', defaults.values],
         ['resource_registry', this.registry.document],
         ['encrypted_param_names', encryptedParamNames],
-        ['event_sinks', eventSinks],
+        ['event_sinks', this.writtenSinks],
       ]),
     };
   }

@@ -6,6 +6,7 @@ export * from './diagnostic.js';
 export { parseDocument } from './document.js';
 export { type Environment, readEnvironment, registryFiles } from './environment.js';
 export { checkConditions, evaluate, isEnabled } from './evaluate.js';
+export type { EventSink } from './event-sinks.js';
 export { parseJson } from './json.js';
 export { pythonJson, stringifyJson } from './json-text.js';
 export { limits } from './limits.js';

@@ -11,6 +11,7 @@ import {
   type Value,
 } from '../../plugin/index.js';
 import { batching, byMember, groupAttribute, inService, minInService } from '../heat/group.js';
+import { memberWebhook, tellOfMembers } from './member-webhook.js';
 import { capacityFault, scalingGroup } from './scaling-group.js';
 
 const properties = {
@@ -23,6 +24,7 @@ const properties = {
     .object('How a change to the members is spread.', { min_in_service: minInService, ...batching })
     .default({ min_in_service: 0, max_batch_size: 1, pause_time: 0 })
     .updatable(),
+  webhook: memberWebhook,
 };
 
 const MEMBER_KEYS = ['type', 'properties', 'metadata', 'description'];
@@ -68,6 +70,7 @@ export const autoScalingGroup = defineResource({
         : UNKNOWN;
     },
     rolling: ({ properties: { rolling_updates } }) => rolling_updates,
+    announce: (context) => tellOfMembers(context, context.properties.webhook),
     hasAttribute: isInnerAttribute,
     attribute({ nested: all }, name, path) {
       const nested = inService(all);
