@@ -1,0 +1,85 @@
+// Reads zip and tar files as one kind of list.
+import { spawn } from 'node:child_process';
+import { on, once } from 'node:events';
+import { createReadStream } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { text } from 'node:stream/consumers';
+import { Parser, type ReadEntry } from 'tar';
+import yauzl from 'yauzl';
+
+export interface Entry {
+  readonly name: string;
+  readonly kind: 'file' | 'folder' | 'symlink' | 'hardlink' | 'special';
+  readonly mode: number | undefined;
+  readonly modified: Date | undefined;
+  /** Of a link. */
+  readonly target: string;
+  content(): Promise<AsyncIterable<Buffer>>;
+}
+
+const TAR_KINDS: Readonly<Record<string, Entry['kind']>> = {
+  File: 'file',
+  OldFile: 'file',
+  ContiguousFile: 'file',
+  Directory: 'folder',
+  GNUDumpDir: 'folder',
+  SymbolicLink: 'symlink',
+  Link: 'hardlink',
+};
+const ZIP_MAGIC = 'PK';
+/** The tar library itself undoes gzip. */
+const DECOMPRESSORS = Object.entries({ BZh: 'bzip2', '\xfd7zXZ': 'xz', '\x28\xb5\x2f\xfd': 'zstd' });
+const [TYPE_BITS, SYMLINK_TYPE] = [0o170000, 0o120000];
+
+async function* zipEntries(path: string): AsyncGenerator<Entry> {
+  const zip = await yauzl.openPromise(path);
+  for await (const entry of zip.eachEntry()) {
+    const unixMode = entry.externalFileAttributes >>> 16;
+    const isLink = (unixMode & TYPE_BITS) === SYMLINK_TYPE;
+    const content = (): Promise<AsyncIterable<Buffer>> => zip.openReadStreamPromise(entry);
+    yield {
+      name: entry.fileName,
+      kind: isLink ? 'symlink' : entry.fileName.endsWith('/') ? 'folder' : 'file',
+      mode: unixMode || undefined,
+      modified: entry.getLastModDate(),
+      target: isLink ? await text(await content()) : '',
+      content,
+    };
+  }
+}
+
+async function* tarEntries(path: string, decompressor: string | undefined): AsyncGenerator<Entry> {
+  const parser = new Parser({ strict: true });
+  const entries = on(parser, 'entry', { close: ['end'] }) as AsyncIterable<[ReadEntry]>;
+  const child = decompressor ? spawn(decompressor, ['-dc', path], { stdio: ['ignore', 'pipe', 'ignore'] }) : undefined;
+  const problem = child && once(child, 'exit').then(([code]) => code !== 0 && 'the data is damaged', String);
+  if (child && !child.pid) throw new Error(`${decompressor} is not installed`);
+  const bytes = child?.stdout ?? createReadStream(path);
+  let current: ReadEntry | undefined;
+  // Or the reader of an entry that breaks off would wait for ever.
+  parser.on('error', () => current?.end());
+  bytes.pipe(parser as unknown as NodeJS.WritableStream);
+  try {
+    for await (const [entry] of entries) {
+      current = entry;
+      const { path: name, type, mode, mtime: modified, linkpath: target = '' } = entry;
+      yield { name, kind: TAR_KINDS[type] ?? 'special', mode, modified, target, content: async () => entry };
+      entry.resume();
+    }
+    bytes.resume();
+    if (await problem) throw new Error(`${decompressor} failed: ${await problem}`);
+  } finally {
+    bytes.destroy();
+  }
+}
+
+/** The format is told by the first bytes, since many URLs have no ending. */
+export async function* entriesOf(path: string): AsyncGenerator<Entry> {
+  const file = await open(path);
+  const head = (await file.read(Buffer.alloc(262))).buffer.toString('latin1');
+  await file.close();
+  // A plain tar file starts with a name, which may look like any magic.
+  if (head.endsWith('ustar')) yield* tarEntries(path, undefined);
+  else if (head.startsWith(ZIP_MAGIC)) yield* zipEntries(path);
+  else yield* tarEntries(path, DECOMPRESSORS.find(([magic]) => head.startsWith(magic))?.[1]);
+}
