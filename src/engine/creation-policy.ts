@@ -11,7 +11,15 @@ import {
   type SignalHandlers,
   withReport,
 } from '../plugin/index.js';
-import { conformProperties, type Json, type Place, type Report, schemasOf, toPlain, type Value } from '../template/index.js';
+import {
+  conformProperties,
+  type Json,
+  type Place,
+  type Report,
+  schemasOf,
+  toPlain,
+  type Value,
+} from '../template/index.js';
 import type { Catalog } from './catalog.js';
 import type { HandlerContext } from './handler-context.js';
 import type { Instance } from './instance.js';
@@ -30,7 +38,10 @@ const SCHEMAS = schemasOf({
     .default({}),
   AutoScalingCreationPolicy: prop
     .object('For a group.', {
-      MinSuccessfulInstancesPercent: prop.integer('The share that must succeed.').default(100).range({ min: 0, max: 100 }),
+      MinSuccessfulInstancesPercent: prop
+        .integer('The share that must succeed.')
+        .default(100)
+        .range({ min: 0, max: 100 }),
     })
     .default({}),
 });
@@ -50,7 +61,11 @@ export function readCreationPolicy(value: Value, place: Place, report: Report): 
   if (seconds < 1 || seconds > MAX_SECONDS)
     report({ severity: 'error', ...place, message: 'The Timeout must be from one second to 12 hours.' });
   const count = typeof Count === 'number' ? Count : 1;
-  return { count, seconds, tolerated: count - Math.round((count * (typeof percent === 'number' ? percent : 100)) / 100) };
+  return {
+    count,
+    seconds,
+    tolerated: count - Math.round((count * (typeof percent === 'number' ? percent : 100)) / 100),
+  };
 }
 
 const reportsOf = ({ data }: ResourceState<Properties>): GuestReport[] =>
@@ -75,7 +90,11 @@ export function signalHandlersOf(catalog: Catalog, instance: Instance): SignalHa
 }
 
 /** Signals may come while the resource is still being made, so `awaitsSignals` is set before that begins. */
-export async function meetCreationPolicy(context: HandlerContext, instance: Instance, policy: Expectation): Promise<void> {
+export async function meetCreationPolicy(
+  context: HandlerContext,
+  instance: Instance,
+  policy: Expectation,
+): Promise<void> {
   if (!(await context.standIn())) {
     if (!context.data.awaitedSince) await context.record({ data: { awaitedSince: Date.now() } });
     try {

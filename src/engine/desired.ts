@@ -1,5 +1,13 @@
 // From a resource's definition to what it should be: evaluate, translate old names, check, and resolve names to ids.
-import { type CheckContext, type Expectation, FILES, FOUND, GIVE_GUEST_ADDRESS, LookupFailed, NO_GUEST_ADDRESS } from '../plugin/index.js';
+import {
+  type CheckContext,
+  type Expectation,
+  FILES,
+  FOUND,
+  GIVE_GUEST_ADDRESS,
+  LookupFailed,
+  NO_GUEST_ADDRESS,
+} from '../plugin/index.js';
 import {
   conformProperties,
   type Expression,

@@ -41,15 +41,13 @@ export async function keyHolder(host: Host, keyId: string): Promise<Instance | u
 
 /** The instance, and then each resource that holds it, such as its provider and its group. */
 async function* lineage(host: Host, instance: Instance): AsyncGenerator<Instance> {
-  for (let each: Instance | undefined = instance; each; ) {
-    yield each;
-    const { id, rootId, parentId, parentResource }: StackSummary = each.stack.row;
-    const parent = parentId === null ? undefined : await getStack(host.store.db, parentId);
-    if (!parent) return;
-    const rows = await resourcesNamed(host.store.db, rootId, parent.id, parentResource ?? '');
-    const row = rows.find(({ physicalId }) => physicalId === id);
-    each = row && instanceFromRow(host.store, loneNode(parent), row);
-  }
+  yield instance;
+  const { id, rootId, parentId, parentResource } = instance.stack.row;
+  const parent = parentId === null ? undefined : await getStack(host.store.db, parentId);
+  if (!parent) return;
+  const rows = await resourcesNamed(host.store.db, rootId, parent.id, parentResource ?? '');
+  const row = rows.find(({ physicalId }) => physicalId === id);
+  if (row) yield* lineage(host, instanceFromRow(host.store, loneNode(parent), row));
 }
 
 const LAUNCH_CONFIGURATION = 'AWS::AutoScaling::LaunchConfiguration';

@@ -37,7 +37,8 @@ export async function refreshMetadata(run: Run): Promise<void> {
   run.changed.clear();
   for (const [stack, ids] of changedIn) {
     // A wait condition's attributes are those of its handle.
-    for (const { id } of stack.instances().filter(({ requires }) => requires.some((each) => ids.has(each)))) ids.add(id);
+    for (const { id } of stack.instances().filter(({ requires }) => requires.some((each) => ids.has(each))))
+      ids.add(id);
     const depends = ({ current, metadata, progress, requires }: Instance): boolean =>
       current && metadata !== null && progress.phase !== 'deleting' && requires.some((id) => ids.has(id));
     for (const instance of stack.instances().filter(depends)) await refreshOne(run, instance);

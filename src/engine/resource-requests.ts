@@ -2,9 +2,9 @@
 import { getStack, releaseLease, type StackSummary } from '../store/index.js';
 import type { Json } from '../template/index.js';
 import { signalHandlersOf } from './creation-policy.js';
-import { instanceNamed, loneState } from './guest-keys.js';
 import { checkIsIdle } from './engine.js';
 import { messageOf, Refusal } from './errors.js';
+import { instanceNamed, loneState } from './guest-keys.js';
 import type { Host } from './host.js';
 import type { Instance } from './instance.js';
 import { Journal } from './journal.js';

@@ -31,4 +31,5 @@ export type FindResource = (
 ) => Promise<(ResourceState<Record<string, unknown>> & { readonly type: string }) | undefined>;
 
 export const NO_GUEST_ADDRESS = 'Its guest could not reach Convect, which is not listening.';
-export const GIVE_GUEST_ADDRESS = "Give --listen and --public-url, work through a service, or use Swift's temporary URLs.";
+export const GIVE_GUEST_ADDRESS =
+  "Give --listen and --public-url, work through a service, or use Swift's temporary URLs.";

@@ -77,7 +77,8 @@ export function serveLogins(server: FastifyInstance, host: Host, bodyLimit: numb
     const isRight =
       typeof keyId === 'string' && typeof password === 'string' && isSameSecret(password, keySecret(cipher, keyId));
     const holder = isRight && (await keyHolder(host, keyId));
-    if (!holder) throw new Fault(401, 'HTTPUnauthorized', 'The user or the password is wrong, or the resource is gone.');
+    if (!holder)
+      throw new Fault(401, 'HTTPUnauthorized', 'The user or the password is wrong, or the resource is gone.');
     const token = await tokenDocument(host, keyId, holder);
     return reply.code(201).header('x-subject-token', keyToken(cipher, keyId)).send({ token });
   });
