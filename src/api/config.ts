@@ -24,6 +24,7 @@ export interface Config {
   readonly plugins: readonly string[];
   readonly plugin_packages: readonly string[];
   readonly environment_dir?: string;
+  readonly guest_tools_dir?: string;
   readonly templates: readonly ListedTemplate[];
   readonly hidden_stack_tags: readonly string[];
   readonly log_level: string;
@@ -65,6 +66,7 @@ const SCHEMA = exactly({
   plugins: names(),
   plugin_packages: names(),
   environment_dir: text(),
+  guest_tools_dir: text(),
   templates: orElse(
     listOf(exactly({ name: text(), type: text(), file: text(), default: flag() }, 'name', 'type', 'file')),
     [],
@@ -130,6 +132,7 @@ export async function readConfig(file: string): Promise<Config> {
     state: state && beside(state),
     key_file: key_file && beside(key_file),
     environment_dir: environment_dir && beside(environment_dir),
+    guest_tools_dir: config.guest_tools_dir && beside(config.guest_tools_dir),
     plugins: plugins.map(beside),
     templates: config.templates.map((each) => ({
       ...each,

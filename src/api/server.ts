@@ -8,6 +8,7 @@ import type { Authentication } from './auth/index.js';
 import { type Principal, ROLES, type Role } from './auth/principal.js';
 import { badRequest, Fault, faultDocument, faultOf, forbidden } from './fault.js';
 import { serveGuests } from './guest/index.js';
+import { serveGuestTools } from './guest-tools.js';
 import type { Metrics } from './metrics.js';
 import { openApiDocument } from './openapi.js';
 import { Call, type Method, Reply, type Route, type Service } from './route.js';
@@ -151,6 +152,7 @@ export function buildServer({ service, authentication, metrics, log }: ServerPar
   server.get('/', (request, reply) => send(reply, new Reply(300, { versions: [versionDocument(originOf(request))] })));
   server.get('/v1', async (request) => ({ version: versionDocument(originOf(request)) }));
   server.get('/openapi.json', async (request) => openApiDocument(routes, originOf(request)));
+  serveGuestTools(server, config.guest_tools_dir);
   server.get('/healthz', async () => {
     await runtime.store.db.selectFrom('settings').select('name').limit(1).execute();
     return { status: 'ok' };
