@@ -1,6 +1,6 @@
 export * from './batch.js';
 export * from './blobs.js';
-export type { Cipher, Cipher } from './cipher.js';
+export type { Cipher } from './cipher.js';
 export * from './events.js';
 export * from './leases.js';
 export { UnusableStore } from './migrations.js';
