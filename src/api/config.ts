@@ -17,6 +17,9 @@ export interface NamedToken {
 export interface Config {
   readonly listen: string;
   readonly public_url?: string;
+  readonly cfn_listen?: string;
+  readonly guest_url?: string;
+  readonly guests?: 'auto' | 'manual';
   readonly auth?: 'keystone' | 'token' | 'none';
   readonly cloud?: string;
   readonly state?: string;
@@ -59,6 +62,9 @@ const days = (fallback: number): Schema => orElse(orNull({ type: 'number', minim
 const SCHEMA = exactly({
   listen: orElse(text(), '127.0.0.1:8004'),
   public_url: URL_TEXT,
+  cfn_listen: text(),
+  guest_url: URL_TEXT,
+  guests: oneOf('auto', 'manual'),
   auth: oneOf('keystone', 'token', 'none'),
   cloud: text(),
   state: text(),
@@ -107,9 +113,13 @@ export function configOf(settings: Settings, origin = 'The configuration'): Conf
   const config = structuredClone(settings) as Config;
   const flaw = flawOf(SCHEMA, config, origin);
   if (flaw) throw new Error(flaw);
-  const wrong = [config.public_url, config.keystone.auth_url, ...config.fetch.allow, ...config.webhooks.allow].find(
-    (url) => url && !URL.canParse(url),
-  );
+  const wrong = [
+    config.public_url,
+    config.guest_url,
+    config.keystone.auth_url,
+    ...config.fetch.allow,
+    ...config.webhooks.allow,
+  ].find((url) => url && !URL.canParse(url));
   if (wrong) throw new Error(`${origin}: ${wrong} is not a URL.`);
   return config;
 }

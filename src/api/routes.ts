@@ -6,6 +6,7 @@ import { previewRoutes } from './heat/previews.js';
 import { resourceRoutes } from './heat/resources.js';
 import { snapshotRoutes } from './heat/snapshots.js';
 import { softwareConfigRoutes } from './heat/software-configs.js';
+import { softwareDeploymentRoutes } from './heat/software-deployments.js';
 import { stackChangeRoutes } from './heat/stack-changes.js';
 import { stackContentRoutes } from './heat/stack-contents.js';
 import { stackRoutes } from './heat/stacks.js';
@@ -29,6 +30,7 @@ export const routes: readonly Route[] = [
   ...typeTemplateRoutes,
   ...aboutRoutes,
   ...softwareConfigRoutes,
+  ...softwareDeploymentRoutes,
   ...registryRoutes,
   ...commandRoutes,
 ];

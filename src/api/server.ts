@@ -6,9 +6,11 @@ import type { Logger } from 'pino';
 import { stringifyJson } from '../template/index.js';
 import type { Authentication } from './auth/index.js';
 import { type Principal, ROLES, type Role } from './auth/principal.js';
+import { isQuery, serveQuery } from './cfn/index.js';
 import { badRequest, Fault, faultDocument, faultOf, forbidden } from './fault.js';
 import { serveGuests } from './guest/index.js';
 import { serveGuestTools } from './guest-tools.js';
+import { withoutEndSlash } from './listening.js';
 import type { Metrics } from './metrics.js';
 import { openApiDocument } from './openapi.js';
 import { Call, type Method, Reply, type Route, type Service } from './route.js';
@@ -37,10 +39,12 @@ function send(reply: FastifyReply, { status, body, location }: Reply): FastifyRe
         .send(Buffer.from(stringifyJson(body)));
 }
 
-export function buildServer({ service, authentication, metrics, log }: ServerParts): FastifyInstance {
+/** For `guests` it serves only their routes and the query API. */
+export function buildServer(parts: ServerParts, audience: 'all' | 'guests' = 'all'): FastifyInstance {
+  const { service, authentication, metrics, log } = parts;
   const { config, runtime } = service;
   const principals = new WeakMap<FastifyRequest, Principal>();
-  const publicUrl = config.public_url && new URL(config.public_url).href.replace(/\/+$/, '');
+  const publicUrl = withoutEndSlash(config.public_url);
 
   function sendFault(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
     const isTooLarge = (error as { statusCode?: number }).statusCode === 413;
@@ -48,7 +52,7 @@ export function buildServer({ service, authentication, metrics, log }: ServerPar
       ? new Fault(
           413,
           'RequestLimitExceeded',
-          `The body is larger than the limit of ${config.limits.body_bytes} bytes.`,
+          `The body is larger than the limit of ${request.routeOptions.bodyLimit} bytes.`,
         )
       : faultOf(error);
     if (fault.status >= 500) log.error({ request_id: request.id, err: error }, 'request failed');
@@ -139,6 +143,22 @@ export function buildServer({ service, authentication, metrics, log }: ServerPar
   server.addHook('onResponse', async (request, reply) => record(request, reply));
   server.setErrorHandler(sendFault);
 
+  const query = (request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> =>
+    serveQuery(parts, request, reply, originOf(request));
+  const versions = {
+    '/': (origin: string) => new Reply(300, { versions: [versionDocument(origin)] }),
+    '/v1': (origin: string) => new Reply(200, { version: versionDocument(origin) }),
+  };
+  for (const [path, about] of Object.entries(versions)) {
+    server.get(path, (request, reply) =>
+      isQuery(request) ? query(request, reply) : send(reply, about(originOf(request))),
+    );
+    server.post(path, { config: { role: 'member' } }, query);
+  }
+  serveGuests(server, runtime.engine.host);
+  serveGuestTools(server, config.guest_tools_dir);
+  if (audience === 'guests') return server;
+
   for (const route of routes) {
     server.route({
       method: route.method,
@@ -148,11 +168,7 @@ export function buildServer({ service, authentication, metrics, log }: ServerPar
       handler: (request, reply) => serve(route, request, reply),
     });
   }
-  serveGuests(server, runtime.engine.host);
-  server.get('/', (request, reply) => send(reply, new Reply(300, { versions: [versionDocument(originOf(request))] })));
-  server.get('/v1', async (request) => ({ version: versionDocument(originOf(request)) }));
   server.get('/openapi.json', async (request) => openApiDocument(routes, originOf(request)));
-  serveGuestTools(server, config.guest_tools_dir);
   server.get('/healthz', async () => {
     await runtime.store.db.selectFrom('settings').select('name').limit(1).execute();
     return { status: 'ok' };

@@ -13,12 +13,10 @@ import { startChores } from './chores.js';
 import { configOf, type Settings } from './config.js';
 import { isAllowed } from './fetch.js';
 import { loadGlobalEnvironment } from './global-environment.js';
+import { boundAddress, drain, listen, outsideUrl, withoutEndSlash } from './listening.js';
 import { createLog } from './log.js';
 import { Metrics } from './metrics.js';
 import { buildServer } from './server.js';
-
-/** How long requests under way get to finish when the service stops. */
-const DRAIN_MS = 10_000;
 
 /** What a program can give that a file cannot. */
 export interface ServiceOptions {
@@ -29,40 +27,30 @@ export interface ServiceOptions {
 
 export interface RunningService extends AsyncDisposable {
   readonly url: string;
+  /** Of the second port, if there is one. */
+  readonly cfnUrl?: string;
   readonly runtime: Runtime;
   /** Lets requests and calls in flight finish. Operations carry on at the next start. */
   close(): Promise<void>;
 }
 
-async function listen(server: FastifyInstance, { host, port }: Address): Promise<string> {
-  try {
-    return await server.listen({ host, port });
-  } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    const why = code === 'EADDRINUSE' ? 'the port is in use. Stop what holds it, or give another --listen.' : message;
-    throw new Error(`Cannot listen on ${host}:${port}: ${why}`);
-  }
-}
-
-async function drain(server: FastifyInstance): Promise<void> {
-  const impatience = setTimeout(() => server.server.closeAllConnections(), DRAIN_MS);
-  // A connection whose request ends during the wait would otherwise be kept alive.
-  const reaper = setInterval(() => server.server.closeIdleConnections(), 50);
-  await server.close();
-  clearTimeout(impatience);
-  clearInterval(reaper);
+function addressIn(name: string, text: string): Address {
+  const address = parseAddress(text);
+  if (!address) throw new Error(`"${name}" must be HOST:PORT, such as 127.0.0.1:8004, not "${text}".`);
+  return address;
 }
 
 export async function startService(settings: Settings = {}, options: ServiceOptions = {}): Promise<RunningService> {
   const { env = process.env } = options;
   const config = configOf(settings);
-  const address = parseAddress(config.listen);
-  if (!address) throw new Error(`"listen" must be HOST:PORT, such as 127.0.0.1:8004, not "${config.listen}".`);
+  const address = addressIn('listen', config.listen);
+  const cfnAddress = config.cfn_listen === undefined ? undefined : addressIn('cfn_listen', config.cfn_listen);
   const log = createLog(config.log_level, options.logTo);
   const metrics = new Metrics();
   const globalEnvironment = await loadGlobalEnvironment(config.environment_dir);
   let authentication: Authentication | undefined;
   let server: FastifyInstance | undefined;
+  let cfnServer: FastifyInstance | undefined;
   let stopChores: (() => Promise<void>) | undefined;
   let closed: Promise<void> | undefined;
 
@@ -92,7 +80,7 @@ export async function startService(settings: Settings = {}, options: ServiceOpti
   });
 
   async function stop(): Promise<void> {
-    await Promise.all([server && drain(server), stopChores?.()]);
+    await Promise.all([server && drain(server), cfnServer && drain(cfnServer), stopChores?.()]);
     await runtime.engine.host.close();
     await authentication?.close?.();
     await runtime.close();
@@ -107,11 +95,21 @@ export async function startService(settings: Settings = {}, options: ServiceOpti
     const service = { runtime, config, globalEnvironment, admission };
     server = buildServer({ service, authentication, metrics, log });
     const url = await listen(server, address);
-    const apiUrl = config.public_url?.replace(/\/+$/, '') ?? url;
-    runtime.engine.host.guests = { url: apiUrl, apiUrl };
+    const outside = (each: FastifyInstance, at: Address): string =>
+      outsideUrl(boundAddress(each, at), config.tls !== undefined);
+    const publicUrl = withoutEndSlash(config.public_url);
+    const apiUrl = publicUrl ?? outside(server, address);
+    let cfnUrl: string | undefined;
+    if (cfnAddress) {
+      cfnServer = buildServer({ service, authentication, metrics, log }, 'guests');
+      await listen(cfnServer, cfnAddress, '--cfn-listen');
+      cfnUrl = outside(cfnServer, cfnAddress);
+    }
+    const guestUrl = withoutEndSlash(config.guest_url) ?? publicUrl ?? cfnUrl ?? apiUrl;
+    runtime.engine.host.guests = { url: guestUrl, apiUrl, manual: config.guests === 'manual' };
     log.info({ url, auth: authentication.kind }, `Listening on ${url}`);
     stopChores = startChores(service, authentication.grants, log, onError);
-    return { url, runtime, close, [Symbol.asyncDispose]: close };
+    return { url, cfnUrl, runtime, close, [Symbol.asyncDispose]: close };
   } catch (error) {
     await close();
     throw error;

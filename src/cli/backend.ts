@@ -1,7 +1,12 @@
 // Where stack commands run: in this process on the state folder, or through a service.
+
+import { isDead } from '../engine/index.js';
+import { findStack } from '../runtime/access.js';
 import { localAccess, Runtime, Stacks, Templates } from '../runtime/index.js';
 import { loadPlugins } from '../runtime/plugins.js';
 import type { StackCommands, TemplateCommands } from '../runtime/remote-methods.js';
+import { getRoot, isHeld } from '../store/index.js';
+import { type GuestFlags, openToGuests } from './guests.js';
 import type { CommonFlags } from './options.js';
 import { notice } from './output.js';
 
@@ -26,4 +31,27 @@ export async function withBackend(flags: CommonFlags, work: (backend: Backend) =
     isTold = true;
   });
   await work({ stacks: new Stacks(runtime, access), templates: new Templates(runtime, access), runtime });
+}
+
+/** For a command that changes the stack, or with `isApplying` false plans to. */
+export function withGuests(
+  name: string,
+  flags: CommonFlags & GuestFlags,
+  work: (backend: Backend) => Promise<void>,
+  isApplying = true,
+): Promise<void> {
+  if (flags.server && (flags.listen || flags.publicUrl || flags.guests))
+    throw new Error(
+      'With --server the service listens for guests, so --listen, --public-url and --guests do not apply.',
+    );
+  return withBackend(flags, async (backend) => {
+    const { runtime } = backend;
+    if (!runtime) return work(backend);
+    const stack = await findStack(runtime, localAccess(runtime, flags.cloud), name);
+    const root = stack && (await getRoot(runtime.store.db, stack.id));
+    // The process that holds a busy stack has the port, and the engine says who that is.
+    const isFree = !root || !isHeld(root, isDead);
+    await using _listening = await openToGuests(runtime, JSON.parse(root?.guests ?? '{}'), flags, isApplying && isFree);
+    await work(backend);
+  });
 }

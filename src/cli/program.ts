@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
 import { address, collect, collectAssignment, collectTag, positiveInteger } from './arguments.js';
+import { guestsOption, hearingGuests } from './guests.js';
 
 const apply = () => import('./commands/apply.js');
 const check = () => import('./commands/check.js');
@@ -35,7 +36,7 @@ function takingTemplate(plain: Command): Command {
 }
 
 const checkingQuotas = (plain: Command): Command =>
-  plain.option('--no-quota-check', 'go ahead even if it would not fit in the quotas');
+  hearingGuests(plain).option('--no-quota-check', 'go ahead even if it would not fit in the quotas');
 const planning = (plain: Command): Command =>
   checkingQuotas(takingTemplate(plain)).option(
     '--refresh',
@@ -58,8 +59,8 @@ function addChanging(program: Command): void {
     .option('--rollback', 'on failure, return to the last goal that was reached')
     .option('--tag <tag>', "replace the stack's tags", collectTag)
     .action(async (name, template, flags) => (await apply()).up(name, template, flags));
-  confirming(stackCommand(program, 'down <name>', 'delete a stack and its resources')).action(async (name, flags) =>
-    (await lifecycle()).down(name, flags),
+  confirming(hearingGuests(stackCommand(program, 'down <name>', 'delete a stack and its resources'))).action(
+    async (name, flags) => (await lifecycle()).down(name, flags),
   );
   confirming(
     checkingQuotas(stackCommand(program, 'drift <name>', 'show what was changed or deleted in the cloud by hand')),
@@ -199,6 +200,8 @@ function addServers(program: Command): void {
     .option('--listen <host:port>', 'where to listen (default: 127.0.0.1:8004)', address)
     .addOption(new Option('--auth <kind>', 'how callers are checked').choices(['keystone', 'token', 'none']))
     .option('--public-url <url>', 'the address by which clients reach this service')
+    .option('--cfn-listen <host:port>', 'a second port, with only what guests need and the CloudFormation API', address)
+    .addOption(guestsOption())
     .option('--config <file>', 'the configuration file')
     .action(async (flags) => (await import('./commands/serve.js')).serve(flags));
 }

@@ -1,3 +1,4 @@
+import { STOOD_IN } from '../engine/index.js';
 import { follow, type Started } from '../runtime/index.js';
 import type { Backend } from './backend.js';
 import type { CommonFlags } from './options.js';
@@ -30,6 +31,7 @@ export async function watch(
 
   const progress = startProgress(name);
   const failures: string[] = [];
+  let hasStoodIn = false;
   for (const signal of SIGNALS) process.on(signal, interrupt);
   const ended = await follow(stacks, started, {
     signal: leaving.signal,
@@ -38,6 +40,7 @@ export async function watch(
       failures.push(
         ...events.flatMap(({ path, status, reason }) => (path === '' && status.endsWith('FAILED') ? reason : [])),
       );
+      hasStoodIn ||= events.some(({ reason }) => reason === STOOD_IN);
       progress.show(events);
     },
   }).finally(() => {
@@ -45,6 +48,8 @@ export async function watch(
     for (const signal of SIGNALS) process.off(signal, interrupt);
   });
 
+  if (hasStoodIn)
+    notice('The sandbox answered for its servers, so no software ran. To answer yourself, give --guests manual.');
   // What failed may well be the cloud, which outputs would ask again.
   const stack = ended.status.endsWith('COMPLETE') ? await stacks.show(started.id) : ended;
   if (isWanted(stack.status)) return flags.json ? printJson(stackJson(stack)) : printOutcome(stack);

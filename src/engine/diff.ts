@@ -97,10 +97,14 @@ export function diff(prior: Instance, desired: Desired, usable: boolean): Differ
 
   const frozen = differing.find((change) => schemas[change.name]?.immutable && isKnown(change));
   const refusal = frozen && { property: frozen.name, message: `The property "${frozen.name}" cannot be changed.` };
-  const demanded = handlers.replaceOn?.(plainProperties(desired.values) as PlannedMembers<Properties>, {
-    previous: plainProperties(prior.values),
-    changed,
-  });
+  const demanded = handlers.replaceOn?.(
+    plainProperties(desired.values) as PlannedMembers<Properties>,
+    {
+      previous: plainProperties(prior.values),
+      changed,
+    },
+    prior.data,
+  );
   const isFixed = (name: string): boolean =>
     !desired.type.template && name !== FOUND && name !== FILES && !schemas[name]?.updatable;
   const properties = differing.map((change) => ({

@@ -3,7 +3,7 @@ import type { Context, Notices, SoftwareConfigs } from '../plugin/index.js';
 import { isNoticeWaiting } from '../store/index.js';
 import type { ValueMap } from '../template/index.js';
 import { Stopped } from './errors.js';
-import { guestsAreSimulated, STOOD_IN } from './guest-access.js';
+import { guestsAreSimulated, guestsCanReport, STOOD_IN } from './guest-access.js';
 import { type Instance, mergeData } from './instance.js';
 import { noticeRow } from './notices.js';
 import { InstanceState, type Properties } from './resource-state.js';
@@ -39,6 +39,11 @@ export class HandlerContext extends InstanceState implements Context<Properties>
 
   get signal(): AbortSignal {
     return this.run.signal;
+  }
+
+  get isAbandoned(): boolean {
+    const { reason } = this.signal;
+    return reason instanceof Stopped && reason.kind !== 'shutdown' && reason.kind !== 'superseded';
   }
 
   override get softwareConfigs(): SoftwareConfigs {
@@ -80,6 +85,10 @@ export class HandlerContext extends InstanceState implements Context<Properties>
       if (milliseconds <= 0) return;
       await sleep(Math.min(milliseconds, LONGEST_TIMER_MS), undefined, { signal }).catch(() => signal.throwIfAborted());
     };
+  }
+
+  get guestsCanReport(): () => Promise<boolean> {
+    return () => guestsCanReport(this.session);
   }
 
   get standIn(): Context<Properties>['standIn'] {

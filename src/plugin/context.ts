@@ -4,7 +4,7 @@ import type { Path } from '../template/diagnostic.js';
 import type { Json, Unknown, Value, ValueMap } from '../template/value.js';
 import type { Deployments } from './deployment.js';
 import type { GuestAccess } from './guest.js';
-import type { NestedStack } from './nested.js';
+import type { MemberDefinition, NestedStack } from './nested.js';
 import type { Notices } from './notice.js';
 import type { SoftwareConfigReader, SoftwareConfigs } from './software-config.js';
 
@@ -60,6 +60,8 @@ export interface Context<P> extends ReadContext<P> {
   readonly startedAt: number;
   /** Fires when the operation is cancelled, superseded or out of time. Let calls finish; only waits stop. */
   readonly signal: AbortSignal;
+  /** The signal has fired, and no other process or operation is going to carry this action on. */
+  readonly isAbandoned: boolean;
   /** Makes progress durable. `data` is merged into what is there, and `undefined` removes a key. */
   record(progress: { physicalId?: string; data?: Readonly<Record<string, Json | undefined>> }): Promise<void>;
   /** Asks at once and then ever more slowly, until `check` gives something other than `undefined` or `false`. */
@@ -67,6 +69,7 @@ export interface Context<P> extends ReadContext<P> {
   sleep(milliseconds: number): Promise<void>;
   /** Ask before waiting for a guest. True if none runs in this cloud: an event says so, and the wait counts as met. */
   standIn(): Promise<boolean>;
+  readonly guestsCanReport: CheckContext<P>['guestsCanReport'];
 }
 
 export interface Change<P> {
@@ -113,4 +116,6 @@ export interface OrderContext<P> {
 export interface CompositeState<P> extends ResourceState<P> {
   readonly updatePolicy: ValueMap;
   readonly nested: NestedStack;
+  /** The members as the last goal defined them. */
+  readonly definitions: ReadonlyMap<string, MemberDefinition> | undefined;
 }

@@ -17,6 +17,7 @@ import type { Extension, Policy } from './extension.js';
 import type { FindResource, ResourceAddress } from './guest.js';
 import type { Composite } from './nested.js';
 import type { SignalContext, SignalHandlers } from './signal.js';
+import type { Wrapping } from './wrapping.js';
 
 export const FOUND = '(found)';
 export const FILES = '(files)';
@@ -33,7 +34,7 @@ export interface Handlers<P> {
    * Updatable properties among those changed that call for a replacement all the same. It must change nothing.
    * It is also asked when nothing has changed, so that a policy can demand a replacement on every update.
    */
-  replaceOn?(next: PlannedMembers<P>, change: Change<P>): readonly (keyof P & string)[];
+  replaceOn?(next: PlannedMembers<P>, change: Change<P>, data: ResourceState<P>['data']): readonly (keyof P & string)[];
   /** Whether a resource whose create or update failed can be mended in place. Without this, it is replaced. */
   usable?(context: ReadContext<P>): Promise<boolean>;
   /**
@@ -111,6 +112,10 @@ export interface ResourceType<S extends Props = Props> extends Handlers<Infer<S>
   /** For an old name of another type: that type. An operator's plugin for it applies here too. */
   readonly successor?: string;
   readonly properties: S;
+  /** Another type does its work. Its snapshots are that type's, if it has a `restore` of its own. */
+  readonly wraps?: Wrapping<Infer<S>>;
+  /** Filled in by the engine: what a resource of a wrapper amounts to. */
+  wrapped?(properties: Record<string, unknown>): { type: string; properties: Record<string, unknown> };
   /** Takes any property, and has any attribute. */
   readonly open?: boolean;
   /** Its `values` hold the stack's `files` and `environment` under `FILES`, and a change to those updates it. */

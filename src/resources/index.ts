@@ -4,6 +4,7 @@ import { barbican } from './barbican/index.js';
 import { cinder } from './cinder/index.js';
 import { convect } from './convect/index.js';
 import { designate } from './designate/index.js';
+import { ec2 } from './ec2/index.js';
 import { glance } from './glance/index.js';
 import { heat } from './heat/index.js';
 import { keystone } from './keystone/index.js';
@@ -12,12 +13,14 @@ import { neutron } from './neutron/index.js';
 import { nova } from './nova/index.js';
 import { octavia } from './octavia/index.js';
 import { scaling } from './scaling/index.js';
+import { software } from './software/index.js';
 import { swift } from './swift/index.js';
 import { trove } from './trove/index.js';
 
 export const builtinPlugins: readonly Plugin[] = [
   heat,
   scaling,
+  software,
   convect,
   neutron,
   nova,
@@ -31,4 +34,5 @@ export const builtinPlugins: readonly Plugin[] = [
   designate,
   manila,
   trove,
+  ec2,
 ];

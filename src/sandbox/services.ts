@@ -9,6 +9,7 @@ import { manila } from './manila/index.js';
 import { neutron } from './neutron/index.js';
 import { nova } from './nova/index.js';
 import { octavia } from './octavia/index.js';
+import { simulation } from './simulation.js';
 import { swift } from './swift/index.js';
 import { trove } from './trove/index.js';
 
@@ -26,4 +27,5 @@ export const services: readonly Service[] = [
   designate,
   manila,
   trove,
+  simulation,
 ];

@@ -2,7 +2,9 @@
 import type { Logger } from 'pino';
 import type { Credential, Variables } from '../../runtime/clouds.js';
 import type { Runtime } from '../../runtime/index.js';
+import type { QueryRequest, Signature } from '../cfn/signature.js';
 import type { Config, NamedToken } from '../config.js';
+import { tokenFromKeystone } from './ec2.js';
 import { Grants } from './grants.js';
 import { keystoneAuthentication } from './keystone.js';
 import { Logins } from './logins.js';
@@ -16,6 +18,8 @@ export interface Authentication {
   /** For the header WWW-Authenticate. */
   readonly challenge?: string;
   readonly grants?: Grants;
+  /** For the query API: the token of the user whose key made a signature, if it is valid. */
+  tokenFor?(request: QueryRequest, signature: Signature): Promise<string | undefined>;
   close?(): Promise<void>;
 }
 
@@ -50,6 +54,7 @@ async function withKeystone(
     authenticate: keystoneAuthentication({ runtime, logins, grants, roles }),
     challenge: `Keystone uri="${logins.cloud.auth.auth_url}"`,
     grants,
+    tokenFor: account && (async (...signed) => tokenFromKeystone(await runtime.clouds.session(account), ...signed)),
     close: () => grants.settled().then(() => logins.close()),
   };
 }
@@ -69,7 +74,9 @@ export async function startAuthentication(setting: Setting): Promise<Authenticat
   if ((kind === 'keystone' ? configured : account)?.kind === 'sandbox')
     log.warn('Using the sandbox, a simulated cloud.');
   if (kind === 'keystone') return withKeystone(setting, configured);
-  if (kind === 'token') return { kind, authenticate: await tokenAuthentication(runtime, account, tokens) };
+  const tokenFor: Authentication['tokenFor'] = async (_request, { keyId, isMadeWith }) =>
+    tokens.find(({ name, token }) => name === keyId && isMadeWith(token))?.token;
+  if (kind === 'token') return { kind, authenticate: await tokenAuthentication(runtime, account, tokens), tokenFor };
   await runtime.clouds.caller(account);
   return { kind, authenticate: noAuthentication(runtime, account, config.public_url) };
 }

@@ -2,8 +2,9 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { type Host, type Instance, keyHolder, resourceArn, signalResource, urlSignature } from '../../engine/index.js';
 import type { SignedUrlKind } from '../../plugin/index.js';
-import { forbidden } from '../fault.js';
+import { Fault, forbidden } from '../fault.js';
 import { isSameSecret, jsonIn } from './keys.js';
+import { SignalLimit } from './signal-limit.js';
 
 async function addressee(host: Host, kind: SignedUrlKind, request: FastifyRequest): Promise<Instance> {
   const { AWSAccessKeyId: keyId, Signature: signature } = request.query as Record<string, unknown>;
@@ -15,6 +16,7 @@ async function addressee(host: Host, kind: SignedUrlKind, request: FastifyReques
 }
 
 export function serveSignedUrls(server: FastifyInstance, host: Host, bodyLimit: number): void {
+  const limit = new SignalLimit();
   for (const kind of ['signal', 'waitcondition'] as const) {
     server.route({
       method: ['POST', 'PUT'],
@@ -25,6 +27,13 @@ export function serveSignedUrls(server: FastifyInstance, host: Host, bodyLimit: 
       onRequest: async ({ headers }) => void Object.assign(headers, { 'content-type': 'application/json' }),
       async handler(request, reply) {
         const instance = await addressee(host, kind, request);
+        // Only these signals pile up. A guest's are taken at once, and may rightly come in their thousands.
+        const isQueued = host.catalog.types.get(instance.resolvedType)?.handlers.signal?.whenIdle;
+        const seconds = isQueued ? limit.admit(instance.id) : 0;
+        if (seconds > 0) {
+          reply.header('retry-after', seconds);
+          throw new Fault(429, 'HTTPTooManyRequests', `${instance.name} has had too many signals. Try again later.`);
+        }
         await signalResource(host, instance.stack.row, instance.name, jsonIn(request.body), instance);
         return reply.send({ resource: instance.name });
       },

@@ -1,9 +1,11 @@
 import {
   clearHook,
+  type Host,
   type Instance,
   type ListedResource,
   listResources,
   markHealth,
+  metadataOf,
   nodeOf,
   readAttributes,
   readLayout,
@@ -13,7 +15,8 @@ import {
 } from '../../engine/index.js';
 import { statusOf } from '../../runtime/reports.js';
 import type { StackSummary } from '../../store/index.js';
-import { isMap, type Json, mask, toPlain, unwrap } from '../../template/index.js';
+import { isMap, type Json, mask, secret, toPlain, unwrap, type Value } from '../../template/index.js';
+import type { Role } from '../auth/principal.js';
 import { badRequest, Fault } from '../fault.js';
 import type { Call, Route } from '../route.js';
 import { listOf, mapOf, wrapped } from '../schema.js';
@@ -108,10 +111,18 @@ async function show(call: Call): Promise<object> {
   return { resource: await detailDocument(call, session, resource, call.query.texts('with_attr')) };
 }
 
+/** What a type adds holds the guest's keys and work, which are not for readers. */
+export async function shownMetadata(host: Host, instance: Instance, role: Role): Promise<Value> {
+  const [, added] = await metadataOf(host, instance);
+  const written = mask(instance.metadata) ?? new Map();
+  const shown = [...added].map(([name, value]) => [name, role === 'reader' ? mask(secret(value)) : value] as const);
+  return shown.length === 0 ? written : new Map([...(isMap(written) ? written : []), ...shown]);
+}
+
 async function metadata(call: Call): Promise<object> {
   const stack = await call.stack();
   const instance = requireInstance(await call.session(stack), stack, call.parameter('resource'));
-  return { metadata: mask(instance.metadata) ?? {} };
+  return { metadata: await shownMetadata(call.runtime.engine.host, instance, call.principal.role) };
 }
 
 async function signal(call: Call): Promise<void> {

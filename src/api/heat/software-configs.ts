@@ -2,7 +2,7 @@ import { configFromRow, configToRow } from '../../engine/index.js';
 import { prop, type SoftwareConfig } from '../../plugin/index.js';
 import { configProperties } from '../../resources/heat/software-config.js';
 import type { SoftwareConfigRow } from '../../store/index.js';
-import { conformProperties, schemasOf, toPlain, type ValueMap } from '../../template/index.js';
+import { conformProperties, MASK, schemasOf, toPlain, type ValueMap } from '../../template/index.js';
 import { badRequest, Fault, forbidden } from '../fault.js';
 import { type Call, Reply, type Route } from '../route.js';
 import { listOf, wrapped } from '../schema.js';
@@ -19,8 +19,17 @@ const summaryDocument = ({ id, name, group, createdAt }: Omit<SoftwareConfigRow,
   creation_time: heatTime(createdAt),
 });
 
-const configDocument = ({ runtime }: Call, row: SoftwareConfigRow): object => ({
-  software_config: { ...configFromRow(runtime.store, row), ...summaryDocument(row) },
+/** A deployment's inputs may hold hidden parameters, and the key that signals it. A reader gets neither. */
+export const shownValues = ({ principal }: Call, values: object): object =>
+  principal.role === 'reader' ? Object.fromEntries(Object.keys(values).map((name) => [name, MASK])) : values;
+
+export const shownConfig = ({ principal }: Call, config: SoftwareConfig): SoftwareConfig =>
+  principal.role === 'reader' && config.inputs.some((input) => 'value' in input)
+    ? { ...config, config: MASK, inputs: config.inputs.map((input) => ({ ...input, value: MASK })) }
+    : config;
+
+const configDocument = (call: Call, row: SoftwareConfigRow): object => ({
+  software_config: { ...shownConfig(call, configFromRow(call.runtime.store, row)), ...summaryDocument(row) },
 });
 
 async function requireConfig({ runtime, principal }: Call, id: string): Promise<SoftwareConfigRow> {
@@ -105,7 +114,10 @@ export const softwareConfigRoutes: Route[] = [
     replies: { 204: null },
     role: 'member',
     async handle(call) {
-      const { id } = await requireConfig(call, call.parameter('config'));
+      const { id, projectId } = await requireConfig(call, call.parameter('config'));
+      const users = call.runtime.store.db.selectFrom('deployments').select('id');
+      if (await users.where((each) => each.and({ projectId, configId: id })).executeTakeFirst())
+        throw new Fault(400, 'InvalidRestrictedAction', `The software config ${id} is in use by a deployment.`);
       await call.runtime.store.db.deleteFrom('softwareConfigs').where('id', '=', id).execute();
       return new Reply(204);
     },

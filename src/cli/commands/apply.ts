@@ -1,6 +1,6 @@
 // The commands that give a stack a goal: plan, confirm, apply.
 import type { Target } from '../../runtime/index.js';
-import { withBackend } from '../backend.js';
+import { withGuests } from '../backend.js';
 import { confirm } from '../confirm.js';
 import type { ApplyFlags, TemplateFlags } from '../options.js';
 import { counted } from '../output.js';
@@ -11,7 +11,7 @@ import { requireValid, showPlan, withPlanFlags } from './check.js';
 
 function reach(name: string, goal: Target, flags: ApplyFlags): Promise<void> {
   const target = withPlanFlags(goal, flags);
-  return withBackend(flags, async (backend) => {
+  return withGuests(name, flags, async (backend) => {
     const plan = await backend.stacks.plan(name, target, { exclusive: true });
     requireValid(plan);
     const { changes, approval } = plan;

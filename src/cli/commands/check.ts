@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { type PlanReport, type Target, validate as validateInput } from '../../runtime/index.js';
 import { loadPlugins } from '../../runtime/plugins.js';
 import { stateFolder } from '../../runtime/runtime.js';
-import { withBackend } from '../backend.js';
+import { withBackend, withGuests } from '../backend.js';
 import type { PlanFlags, TemplateFlags } from '../options.js';
 import { CommandFailure, EXIT, print, printJson, showDiagnostics } from '../output.js';
 import { planText } from '../plan-text.js';
@@ -46,16 +46,21 @@ export const withPlanFlags = (target: Target, flags: PlanFlags): Target => ({
 
 /** With `check`, the exit status says whether there are changes. */
 export function showPlan(name: string, target: Target, flags: PlanFlags & { check?: boolean }): Promise<void> {
-  return withBackend(flags, async ({ stacks }) => {
-    const report = await stacks.plan(name, withPlanFlags(target, flags));
-    const { changes, diagnostics } = report;
-    // A plan that does not fit in the quotas is still worth seeing.
-    const isWhole = diagnostics.every(({ severity, code }) => severity !== 'error' || code === 'quota');
-    if (isWhole && !flags.json) print(planText(changes, process.stdout));
-    requireValid(report, flags.json, isWhole ? { changes } : {});
-    if (flags.json) printJson({ changes, diagnostics });
-    if (flags.check && changes.length > 0) process.exitCode = EXIT.differences;
-  });
+  return withGuests(
+    name,
+    flags,
+    async ({ stacks }) => {
+      const report = await stacks.plan(name, withPlanFlags(target, flags));
+      const { changes, diagnostics } = report;
+      // A plan that does not fit in the quotas is still worth seeing.
+      const isWhole = diagnostics.every(({ severity, code }) => severity !== 'error' || code === 'quota');
+      if (isWhole && !flags.json) print(planText(changes, process.stdout));
+      requireValid(report, flags.json, isWhole ? { changes } : {});
+      if (flags.json) printJson({ changes, diagnostics });
+      if (flags.check && changes.length > 0) process.exitCode = EXIT.differences;
+    },
+    false,
+  );
 }
 
 export async function plan(name: string, template: string, flags: TemplateFlags & PlanFlags): Promise<void> {

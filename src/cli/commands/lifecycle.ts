@@ -1,12 +1,12 @@
 // The commands that change a stack without giving it a new goal.
-import { withBackend } from '../backend.js';
+import { withBackend, withGuests } from '../backend.js';
 import { confirm } from '../confirm.js';
 import type { CommonFlags, ConfirmFlags } from '../options.js';
 import { counted, print, printJson } from '../output.js';
 import { watch } from '../watch.js';
 
 export function down(name: string, flags: ConfirmFlags): Promise<void> {
-  return withBackend(flags, async (backend) => {
+  return withGuests(name, flags, async (backend) => {
     if (!flags.yes)
       await confirm(
         `delete ${name} and its ${counted((await backend.stacks.resources(name)).length, 'resource')}`,
@@ -18,7 +18,7 @@ export function down(name: string, flags: ConfirmFlags): Promise<void> {
 }
 
 export function act(name: string, action: string, flags: CommonFlags): Promise<void> {
-  return withBackend(flags, async (backend) => {
+  return withGuests(name, flags, async (backend) => {
     await watch(
       backend,
       name,

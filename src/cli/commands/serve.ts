@@ -9,17 +9,28 @@ interface ServeFlags extends CommonFlags {
   readonly listen?: Address;
   readonly auth?: Config['auth'];
   readonly publicUrl?: string;
+  readonly cfnListen?: Address;
+  readonly guests?: Config['guests'];
   readonly config?: string;
 }
 
 export async function serve(flags: ServeFlags): Promise<void> {
-  const { listen, auth, cloud, state, plugins, publicUrl } = flags;
-  const fromFlags = { listen: listen && addressText(listen), auth, cloud, state, plugins, public_url: publicUrl };
+  const { listen, auth, cloud, state, plugins, publicUrl, cfnListen, guests } = flags;
+  const fromFlags = {
+    listen: listen && addressText(listen),
+    auth,
+    cloud,
+    state,
+    plugins,
+    public_url: publicUrl,
+    cfn_listen: cfnListen && addressText(cfnListen),
+    guests,
+  };
   await using service = await startService({
     ...(flags.config && (await readConfig(flags.config))),
     ...Object.fromEntries(Object.entries(fromFlags).filter(([, value]) => value !== undefined)),
   });
   const stopped = untilStopped();
-  if (flags.json) printJson({ url: service.url });
+  if (flags.json) printJson({ url: service.url, cfn_url: service.cfnUrl });
   await stopped;
 }

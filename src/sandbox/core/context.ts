@@ -50,6 +50,8 @@ export interface Route {
   readonly handle: (context: Context) => Reply;
   /** Needs no token. */
   readonly open?: boolean;
+  /** For a request whose query has this member in place of a token: checks it, and gives who is calling. */
+  readonly signed?: readonly [member: string, check: (context: Context) => Caller];
 }
 
 export const route = (method: Method, path: string, handle: Route['handle']): Route => ({ method, path, handle });

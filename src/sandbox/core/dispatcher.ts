@@ -114,7 +114,8 @@ export class Dispatcher {
     const route = found?.store as Route | undefined;
     const params = found?.params ?? {};
     const anonymous = { ...this.system, caller: NOBODY, url, headers, bytes, params, version, body: jsonBody(request) };
-    const caller = route?.open ? NOBODY : this.authenticate(anonymous);
+    const identify = route?.signed && url.searchParams.has(route.signed[0]) ? route.signed[1] : this.authenticate;
+    const caller = route?.open ? NOBODY : identify(anonymous);
     if (!route) throw notFound(NO_SUCH_PATH);
     if (!route.open && params.project && params.project !== caller.projectId) throw badRequest('Malformed request url');
     return route.handle({ ...anonymous, caller });

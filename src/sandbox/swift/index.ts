@@ -4,10 +4,20 @@ import { badRequest, conflict, forbidden } from '../core/fault.js';
 import type { Service } from '../core/service.js';
 import type { Json } from '../core/store.js';
 import { isoMicroseconds, pick } from '../core/values.js';
-import { accounts, containers, type Headers, objects, type Stored, swiftDialect, withHeaders } from './storage.js';
+import {
+  accounts,
+  containers,
+  type Headers,
+  objects,
+  type Stored,
+  type StoredObject,
+  swiftDialect,
+  withHeaders,
+} from './storage.js';
+import { withTempUrls } from './temp-urls.js';
 
 const ACCOUNT_HEADERS = /^x-account-meta-/;
-const CONTAINER_HEADERS = /^x-container-(meta-|read$|write$)/;
+const CONTAINER_HEADERS = /^x-(container-(meta-|read$|write$)|versions-location$)/;
 const OBJECT_HEADERS = /^(x-object-meta-|content-type$)/;
 const LONGEST_LIST = 10_000;
 const LONGEST_NAME = 256;
@@ -75,8 +85,26 @@ function putContainer(context: Context): Reply {
   return { status: before ? 202 : 201 };
 }
 
+/** Under Swift's name for an old version, which sorts by age. */
+function archive(context: Context, older: StoredObject, container: string): void {
+  const { id: container_id } = containers.get(context, `${older.project_id}/${container}`);
+  const prefix = `${older.name.length.toString(16).padStart(3, '0')}${older.name}/`;
+  let time = Date.now() * 100;
+  while (objects.peek(context, `${container_id}/${prefix}${time}`)) time++;
+  objects.save(context, { ...older, id: `${container_id}/${prefix}${time}`, container_id, name: `${prefix}${time}` });
+}
+
+function getObject(context: Context): Reply {
+  const { headers, hash, last_modified, _content } = objects.get(context, objectId(context));
+  const modified = new Date(`${last_modified.slice(0, 19)}Z`).toUTCString();
+  return { ...ok(Buffer.from(_content, 'base64')), headers: { ...headers, etag: hash, 'last-modified': modified } };
+}
+
 function putObject(context: Context): Reply {
-  const { id: container_id, project_id } = containers.get(context, containerId(context));
+  const { id: container_id, project_id, headers } = containers.get(context, containerId(context));
+  const older = objects.peek(context, objectId(context));
+  if (older && headers['x-versions-location'])
+    archive(context, older, decodeURIComponent(headers['x-versions-location']));
   const hash = createHash('md5').update(context.bytes).digest('hex');
   objects.save(context, {
     id: objectId(context),
@@ -109,11 +137,8 @@ const routes: Route[] = [
     containers.remove(context, container);
     return noContent;
   }),
-  route('PUT', '/:container/*', putObject),
-  route('GET', '/:container/*', (context) => {
-    const { headers, hash, _content } = objects.get(context, objectId(context));
-    return { ...ok(Buffer.from(_content, 'base64')), headers: { ...headers, etag: hash } };
-  }),
+  withTempUrls(route('PUT', '/:container/*', putObject)),
+  withTempUrls(route('GET', '/:container/*', getObject)),
   route('DELETE', '/:container/*', (context) => {
     objects.remove(context, objects.get(context, objectId(context)));
     return noContent;

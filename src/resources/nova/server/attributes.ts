@@ -1,19 +1,11 @@
 import { isIP } from 'node:net';
-import {
-  type Attribute,
-  attr,
-  CloudError,
-  type Document,
-  isMap,
-  type ReadContext,
-  segment,
-  unwrap,
-} from '../../../plugin/index.js';
+import { type Attribute, attr, CloudError, type Document, type ReadContext, segment } from '../../../plugin/index.js';
 import { networks } from '../../neutron/api.js';
 import { type Port, subnetsOfPort } from '../../neutron/port-settings.js';
 import { idOf } from '../../shared/identity.js';
 import { RestItem } from '../../shared/rest-item.js';
-import type { Server } from './machine.js';
+import { serverAgentSettings, takesDeployments } from './agent.js';
+import { firstAddress, type Server } from './machine.js';
 import { portsOf } from './ports.js';
 import type { Properties } from './properties.js';
 
@@ -116,15 +108,7 @@ export const attributes: Record<string, Attribute<Properties>> = {
     kind: 'string',
     description: 'One of its addresses. Prefer "networks".',
     freshness: 'cached',
-    async fetch(_context, document) {
-      const { addresses } = (await document()) as Server;
-      return (
-        Object.keys(addresses)
-          .sort()
-          .reverse()
-          .flatMap((name) => addresses[name] ?? [])[0]?.addr ?? ''
-      );
-    },
+    fetch: async (_context, document) => firstAddress((await document()) as Server) ?? '',
   },
   console_urls: {
     kind: 'map',
@@ -135,9 +119,7 @@ export const attributes: Record<string, Attribute<Properties>> = {
   os_collect_config: {
     kind: 'map',
     description: 'The settings of the agent that polls for deployments.',
-    compute({ metadata }) {
-      const map = unwrap(metadata);
-      return (isMap(map) && map.get('os-collect-config')) || {};
-    },
+    secret: true,
+    compute: (state) => (takesDeployments(state) ? serverAgentSettings(state) : {}),
   },
 };

@@ -10,6 +10,7 @@ import {
 } from '../../../plugin/index.js';
 import { securityGroupIds } from '../../neutron/api.js';
 import { atMostOne, isSet, known, knownItems, mayBeSet } from '../../shared/checks.js';
+import { checkOffered } from '../../software/transports.js';
 import { isRootDevice } from './disks.js';
 import type { Properties } from './properties.js';
 
@@ -149,11 +150,8 @@ export async function checkServer(context: Check): Promise<void> {
   const { cloud, properties, report } = context;
   checkDisks(context);
   checkNetworks(context);
-  const noEffect = 'This has no effect yet: guests cannot poll for software deployments.';
-  const transport = known(properties.software_config_transport);
-  if (transport && transport !== 'POLL_SERVER_CFN') report.warning('software_config_transport', noEffect);
-  if (Object.values(known(properties.deployment_swift_data) ?? {}).some(isSet))
-    report.warning('deployment_swift_data', noEffect);
+  if (properties.user_data_format === 'SOFTWARE_CONFIG')
+    await checkOffered(context, 'software_config_transport', properties.software_config_transport);
   if (isSet(properties.reservation_id)) report.warning('reservation_id', 'This has no effect: Nova chooses its own.');
   if (cloud) await Promise.all([checkFit, checkSupport, checkGroups].map((check) => check(context, cloud)));
 }

@@ -4,7 +4,9 @@ import { securityGroupIds } from '../../neutron/api.js';
 import { markOf, onlyId } from '../../shared/identity.js';
 import { metadataText } from '../../shared/metadata.js';
 import { makeOnce } from '../../shared/patience.js';
+import { copyToSwift, preparePolling } from '../../software/polling.js';
 import { namePattern } from '../api.js';
+import { serverAgentSettings, takesDeployments } from './agent.js';
 import { diskFields } from './disks.js';
 import { prepareInterfaces } from './interfaces.js';
 import { Machine } from './machine.js';
@@ -23,6 +25,7 @@ export async function findServer(context: ReadContext<Properties>): Promise<stri
 
 async function boot(context: Context<Properties>): Promise<string> {
   const { cloud, properties } = context;
+  if (takesDeployments(context)) await preparePolling(context);
   const user_data = await encodedUserData(context);
   const disks = await diskFields(cloud, properties);
   const groups = await securityGroupIds(cloud, properties.security_groups);
@@ -60,6 +63,7 @@ async function boot(context: Context<Properties>): Promise<string> {
 
 export async function createServer(context: Context<Properties>): Promise<void> {
   if (context.physicalId === undefined) await context.record({ physicalId: await boot(context) });
+  await copyToSwift(context, serverAgentSettings(context));
   const machine = new Machine(context);
   await machine.settled('boot');
   if (context.properties.tags?.length) await setTags(machine, context.properties.tags);

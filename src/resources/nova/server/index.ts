@@ -3,7 +3,9 @@ import { routesNeeded, subnetOf } from '../../neutron/order.js';
 import { mapsIn } from '../../shared/checks.js';
 import { idOf } from '../../shared/identity.js';
 import { RestItem } from '../../shared/rest-item.js';
+import { copyToSwift, endPolling, polledMetadata } from '../../software/polling.js';
 import { servers } from '../api.js';
+import { serverAgentSettings, takesDeployments } from './agent.js';
 import { attributes } from './attributes.js';
 import { checkServer } from './check.js';
 import { createServer, findServer } from './create.js';
@@ -31,6 +33,7 @@ function unclaimed({ networks = [] }: Properties): Plan[] {
 async function deleteServer(context: Context<Properties>): Promise<void> {
   if (context.physicalId !== undefined) await new Machine(context).destroy();
   await deleteOwnPorts(context);
+  await endPolling(context);
 }
 
 export const server = defineResource({
@@ -58,6 +61,9 @@ export const server = defineResource({
   read: (context) => new RestItem(servers, context.cloud, idOf(context)).read(),
   observe: observeServer,
   usage: serverUsage,
+  addedMetadata: async (context) =>
+    takesDeployments(context) ? polledMetadata(context, serverAgentSettings(context)) : undefined,
+  copyMetadata: (context) => copyToSwift(context, serverAgentSettings(context)),
   usable: async ({ cloud, physicalId }) =>
     physicalId !== undefined && new RestItem(servers, cloud, physicalId).isWell(),
 

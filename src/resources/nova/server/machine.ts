@@ -95,3 +95,9 @@ export class Machine extends RestItem {
     return message && message !== 'Error' ? `: ${message}` : '. There may be no host with room for the new flavor.';
   }
 }
+
+/** Heat's choice: of the network whose name sorts last. */
+export function firstAddress({ addresses }: Server): string | undefined {
+  const names = Object.keys(addresses).sort().reverse();
+  return names.flatMap((name) => addresses[name] ?? [])[0]?.addr;
+}

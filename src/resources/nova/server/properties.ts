@@ -1,5 +1,6 @@
 import { type Infer, prop } from '../../../plugin/index.js';
 import { portSettings } from '../../neutron/port-settings.js';
+import { pollingProperties } from '../../software/polling.js';
 
 const diskSource = {
   volume_id: prop.string('A volume to attach.').constraint('cinder.volume'),
@@ -65,11 +66,7 @@ export const properties = {
     .string('RAW passes user_data as it is. The others wrap it in parts for cloud-init.')
     .default('HEAT_CFNTOOLS')
     .oneOf('HEAT_CFNTOOLS', 'RAW', 'SOFTWARE_CONFIG'),
-  software_config_transport: prop
-    .string('How the guest gets its software deployments.')
-    .default('POLL_SERVER_CFN')
-    .oneOf('POLL_SERVER_CFN', 'POLL_SERVER_HEAT', 'POLL_TEMP_URL', 'ZAQAR_MESSAGE')
-    .updatable(),
+  ...pollingProperties,
   user_data_update_policy: prop
     .string('What new user data does.')
     .default('REPLACE')
@@ -82,13 +79,6 @@ export const properties = {
   personality: prop.map('Files to put in it, by path.').default({}).deprecated('Write files through "user_data".'),
   admin_pass: prop.string("The administrator's password.").secret().updatable(),
   tags: prop.list('Tags.', prop.string('A tag.')).updatable(),
-  deployment_swift_data: prop
-    .object('Where deployments are put for POLL_TEMP_URL.', {
-      container: prop.string('The container.').length({ min: 1 }),
-      object: prop.string('The object.').length({ min: 1 }),
-    })
-    .default({})
-    .updatable(),
 };
 
 export type Properties = Infer<typeof properties>;

@@ -2,6 +2,8 @@
 import type { Change, Context, ReadContext } from '../../../plugin/index.js';
 import { metadataText } from '../../shared/metadata.js';
 import { base64, digest } from '../../shared/mime.js';
+import { preparePolling } from '../../software/polling.js';
+import { takesDeployments } from './agent.js';
 import { syncInterfaces } from './interfaces.js';
 import { Machine } from './machine.js';
 import type { Properties } from './properties.js';
@@ -59,6 +61,7 @@ export async function updateServer(context: Context<Properties>, change: Change<
   const { properties, values } = context;
   const { changed, previous } = change;
   const machine = new Machine(context);
+  if (takesDeployments(context)) await preparePolling(context);
   if (changed.has('flavor')) await machine.resize(properties.flavor);
   if (changed.has('name')) await machine.change(context, { name: nameOf(context) });
   if (changed.has('metadata')) {

@@ -1,7 +1,17 @@
 // A server's user data in each of its formats. The same input always gives the same bytes.
-import { isMap, pythonJson, type ReadContext, reveal } from '../../../plugin/index.js';
+import {
+  fromPlain,
+  type GuestAccess,
+  isMap,
+  pythonJson,
+  type ReadContext,
+  reveal,
+  type ValueMap,
+} from '../../../plugin/index.js';
 import { isUuid } from '../../shared/finder.js';
 import { base64, isMultipart, multipart, part } from '../../shared/mime.js';
+import { polledMetadata } from '../../software/polling.js';
+import { cfnToolFiles, serverAgentSettings, takesDeployments } from './agent.js';
 import { BOOT_HOOK, CLOUD_CONFIG, PART_HANDLER, RUN_USER_DATA } from './guest-parts.js';
 import type { Properties } from './properties.js';
 
@@ -43,7 +53,7 @@ function withMetadataFiles(config: Ignition, metadata: string): string {
   });
 }
 
-function wrap(format: string, text: string, metadata: string | undefined): string {
+function wrap(format: string, text: string, metadata: string | undefined, guest: GuestAccess): string {
   if (format === 'RAW') return text;
   const ignition = format === 'SOFTWARE_CONFIG' ? asIgnition(text) : undefined;
   if (ignition) return metadata ? withMetadataFiles(ignition, metadata) : text;
@@ -55,6 +65,7 @@ function wrap(format: string, text: string, metadata: string | undefined): strin
       ? [part('cfn-userdata', 'x-cfninitdata', text), part('loguserdata.py', 'x-shellscript', RUN_USER_DATA)]
       : [usersPart(text)]),
     ...(metadata ? [part('cfn-init-data', 'x-cfninitdata', metadata)] : []),
+    ...(format === 'HEAT_CFNTOOLS' ? cfnToolFiles(guest) : []).map(([name, file]) => part(name, 'x-cfninitdata', file)),
   ]);
 }
 
@@ -63,9 +74,15 @@ export async function encodedUserData(context: ReadContext<Properties>): Promise
   const { user_data, user_data_format: format } = context.properties;
   const config =
     format !== 'HEAT_CFNTOOLS' && isUuid(user_data) ? await context.softwareConfigs.get(user_data) : undefined;
-  const metadata = reveal(context.metadata);
-  const metadataJson = isMap(metadata) && metadata.size > 0 ? pythonJson(metadata) : undefined;
-  const encoded = base64(wrap(format, config ? String(config.config ?? '') : user_data, metadataJson));
+  const written = reveal(context.metadata);
+  // The agent polls for the deployments, which may not fit in user data.
+  const polled = takesDeployments(context) && {
+    ...(await polledMetadata(context, serverAgentSettings(context))),
+    deployments: [],
+  };
+  const metadata = new Map([...(isMap(written) ? written : []), ...(fromPlain(polled || {}) as ValueMap)]);
+  const metadataJson = metadata.size > 0 ? pythonJson(metadata) : undefined;
+  const encoded = base64(wrap(format, config ? String(config.config ?? '') : user_data, metadataJson, context.guest));
   if (encoded.length > MAX_ENCODED_BYTES) {
     throw new Error(`The user data takes ${encoded.length} bytes in base64, and Nova allows ${MAX_ENCODED_BYTES}.`);
   }

@@ -1,0 +1,36 @@
+// Users' EC2 credentials. Only Keystone knows their secrets, so it checks the signature.
+import { hash } from 'node:crypto';
+import { type Cloud, hasStatus } from '../../openstack/index.js';
+import type { QueryRequest, Signature } from '../cfn/signature.js';
+import { isRefusedLogin } from './logins.js';
+
+/** Keystone looks headers up by their usual spelling. */
+const capitalized = (name: string): string => name.replace(/\b[a-z]/g, (letter) => letter.toUpperCase());
+
+export async function tokenFromKeystone(
+  cloud: Cloud,
+  request: QueryRequest,
+  signature: Signature,
+): Promise<string | undefined> {
+  const { method: verb, host, path } = request;
+  const credentials = {
+    access: signature.keyId,
+    signature: signature.value,
+    host,
+    verb,
+    path,
+    params: Object.fromEntries([...request.parameters].filter(([name]) => name !== 'Signature')),
+    headers: Object.fromEntries(Object.entries(request.headers).map(([name, value]) => [capitalized(name), value])),
+    body_hash: hash('sha256', request.body),
+  };
+  try {
+    const body = JSON.stringify({ credentials });
+    const reply = await cloud
+      .service('identity')
+      .request('POST', '/ec2tokens', { body, headers: { 'content-type': 'application/json' } });
+    return reply.headers['x-subject-token'];
+  } catch (error) {
+    if (hasStatus(error, 400, 401, 403, 404) || isRefusedLogin(error)) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,179 @@
+import { type Instance, instanceNamed, type ListedResource, listResources } from '../../engine/index.js';
+import { statusOf } from '../../runtime/reports.js';
+import { listStacks, type StackSummary, unpackTags } from '../../store/index.js';
+import { stackArn, stringifyJson, unwrap, type Value } from '../../template/index.js';
+import { Fault, notFound } from '../fault.js';
+import { STACK } from '../heat/format.js';
+import { shownMetadata } from '../heat/resources.js';
+import { required, resourceDetail } from './resource-actions.js';
+import type { UserCall } from './user-call.js';
+
+export type Action = (call: UserCall) => Promise<object>;
+
+const dateOf = (time: number | null): Date | undefined => (time === null ? undefined : new Date(time));
+
+export function textOf(value: Value): string {
+  const plain = unwrap(value);
+  return typeof plain === 'string' ? plain : stringifyJson(plain);
+}
+
+const stackSummary = (stack: StackSummary): object => ({
+  StackId: stackArn(stack),
+  StackName: stack.name,
+  StackStatus: statusOf(stack),
+  StackStatusReason: stack.reason,
+  CreationTime: dateOf(stack.createdAt),
+  LastUpdatedTime: dateOf(stack.updatedAt),
+  DeletionTime: dateOf(stack.deletedAt),
+});
+
+const liveStacks = ({ service, principal }: UserCall): Promise<StackSummary[]> =>
+  listStacks(service.runtime.store.db, { projectId: principal.projectId });
+
+async function stackDetail(call: UserCall, stack: StackSummary): Promise<object> {
+  type Output = { output_key: string; output_value: Value; description: string };
+  const { outputs = [] } = (await call.rest<{ stack: { outputs?: Output[] } }>('GET', STACK, { stack })).stack;
+  return {
+    ...stackSummary(stack),
+    Description: stack.description,
+    DisableRollback: !stack.rollback,
+    TimeoutInMinutes: stack.timeoutMinutes,
+    Capabilities: [],
+    NotificationARNs: [],
+    Tags: unpackTags(stack.tags).map((tag) => ({ Key: tag.split('=', 1)[0], Value: tag.replace(/^[^=]*=?/, '') })),
+    Parameters: Object.entries<Value>(JSON.parse(stack.parameters)).map(([ParameterKey, value]) => ({
+      ParameterKey,
+      ParameterValue: textOf(value),
+    })),
+    Outputs: outputs.map(({ output_key, output_value, description }) => ({
+      OutputKey: output_key,
+      OutputValue: output_value === null ? undefined : textOf(output_value),
+      Description: description,
+    })),
+  };
+}
+
+const resourceSummary = (resource: ListedResource): object => ({
+  LogicalResourceId: resource.name,
+  PhysicalResourceId: resource.physicalId ?? '',
+  ResourceType: resource.type,
+  ResourceStatus: statusOf(resource),
+  ResourceStatusReason: resource.reason,
+});
+
+async function stackOfResource(call: UserCall, physicalId: string): Promise<StackSummary> {
+  const { db } = call.service.runtime.store;
+  const roots = db
+    .selectFrom('stacks')
+    .select('id')
+    .where('projectId', '=', call.principal.projectId)
+    .where('depth', '=', 0);
+  const row = await db
+    .selectFrom('resources')
+    .select('stackId')
+    .where('rootId', 'in', roots)
+    .where('physicalId', '=', physicalId)
+    .executeTakeFirst();
+  if (!row) throw notFound('Resource', physicalId);
+  return call.stack(row.stackId);
+}
+
+export async function namedInstance(call: UserCall): Promise<Instance> {
+  const name = required(call.parameters, 'LogicalResourceId');
+  const instance = await instanceNamed(call.service.runtime.engine.host, await call.stack(), name);
+  if (!instance) throw notFound('Resource', name);
+  return instance;
+}
+
+interface RestEvent {
+  readonly id: string;
+  readonly event_time: string;
+  readonly resource_name: string;
+  readonly physical_resource_id: string | null;
+  readonly resource_type?: string;
+  readonly resource_status: string;
+  readonly resource_status_reason: string;
+}
+
+async function eventsOf(call: UserCall, stack: StackSummary): Promise<object[]> {
+  const query = { sort_dir: 'desc' };
+  const { events } = await call.rest<{ events: RestEvent[] }>('GET', `${STACK}/events`, { stack, query });
+  const types = new Map(
+    (await listResources(call.service.runtime.store, stack, 0)).map(({ name, type }) => [name, type]),
+  );
+  return events.map((event) => ({
+    StackId: stackArn(stack),
+    StackName: stack.name,
+    EventId: event.id,
+    Timestamp: new Date(event.event_time),
+    LogicalResourceId: event.resource_name,
+    PhysicalResourceId: event.physical_resource_id,
+    ResourceType:
+      event.physical_resource_id === stack.id ? 'AWS::CloudFormation::Stack' : types.get(event.resource_name),
+    ResourceStatus: event.resource_status,
+    ResourceStatusReason: event.resource_status_reason,
+  }));
+}
+
+const namedOrAll = async (call: UserCall): Promise<StackSummary[]> =>
+  call.parameters.has('StackName') ? [await call.stack()] : liveStacks(call);
+
+export const readingActions: Record<string, Action> = {
+  async ListStacks(call) {
+    const wanted = [...call.parameters].flatMap(([name, value]) =>
+      name.startsWith('StackStatusFilter.member.') ? value : [],
+    );
+    const stacks = (await liveStacks(call)).filter((stack) => wanted.length === 0 || wanted.includes(statusOf(stack)));
+    return {
+      StackSummaries: stacks.map((stack) => ({ ...stackSummary(stack), TemplateDescription: stack.description })),
+    };
+  },
+  async DescribeStacks(call) {
+    const Stacks: object[] = [];
+    for (const stack of await namedOrAll(call)) Stacks.push(await stackDetail(call, stack));
+    return { Stacks };
+  },
+  async DescribeStackEvents(call) {
+    const byStack: object[][] = [];
+    for (const stack of await namedOrAll(call)) byStack.push(await eventsOf(call, stack));
+    return { StackEvents: byStack.flat() };
+  },
+  async DescribeStackResource(call) {
+    const instance = await namedInstance(call);
+    return resourceDetail(
+      instance,
+      await shownMetadata(call.service.runtime.engine.host, instance, call.principal.role),
+    );
+  },
+  async DescribeStackResources(call) {
+    const [physicalId, name] = [call.parameters.get('PhysicalResourceId'), call.parameters.get('LogicalResourceId')];
+    if (physicalId && call.parameters.has('StackName'))
+      throw new Fault(400, 'InvalidParameterCombination', 'Give StackName or PhysicalResourceId, not both.');
+    const stack = physicalId ? await stackOfResource(call, physicalId) : await call.stack();
+    const resources = await listResources(call.service.runtime.store, stack, 0);
+    return {
+      StackResources: resources
+        .filter((resource) => !name || resource.name === name)
+        .map((resource) => ({
+          ...resourceSummary(resource),
+          StackId: stackArn(stack),
+          StackName: stack.name,
+          Timestamp: dateOf(resource.updatedAt ?? resource.createdAt),
+        })),
+    };
+  },
+  async ListStackResources(call) {
+    const resources = await listResources(call.service.runtime.store, await call.stack(), 0);
+    return {
+      StackResourceSummaries: resources.map((resource) => ({
+        ...resourceSummary(resource),
+        LastUpdatedTimestamp: dateOf(resource.updatedAt ?? resource.createdAt),
+      })),
+    };
+  },
+  GetTemplate: async (call) => ({
+    TemplateBody: textOf(await call.rest<Value>('GET', `${STACK}/template`, { stack: await call.stack() })),
+  }),
+  // Convect knows no prices.
+  EstimateTemplateCost: async () => ({ Url: '' }),
+};

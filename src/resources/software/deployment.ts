@@ -1,0 +1,111 @@
+import { isDeepStrictEqual } from 'node:util';
+import {
+  type Attribute,
+  type Change,
+  type Context,
+  defineResource,
+  GIVE_GUEST_ADDRESS,
+  type Handlers,
+  isJsonMap,
+  isUnknown,
+  type Json,
+  NO_GUEST_ADDRESS,
+} from '../../plugin/index.js';
+import { deploy, hasFailed, STANDARD_OUTPUTS, sourceOf, undeploy } from './deploying.js';
+import { deploymentProperties, type Properties, structuredProperties } from './deployment-properties.js';
+import { checkSignalTransport } from './transports.js';
+
+async function act(context: Context<Properties>, action: string): Promise<void> {
+  const source = await sourceOf(context);
+  if (!source) throw new Error(`There is no software config with the id ${context.properties.config}.`);
+  const replacing = source.inputs.flatMap(({ name, replace_on_change }) => (replace_on_change ? String(name) : []));
+  const outputs = source.outputs.map(({ name }) => String(name));
+  await context.record({ physicalId: context.marker, data: { replacing, outputs } });
+  await deploy(context, action, source);
+}
+
+async function create(context: Context<Properties>): Promise<void> {
+  const server = context.sibling(context.properties.server);
+  const { user_data_format: format = 'SOFTWARE_CONFIG', software_config_transport: transport } =
+    server?.properties ?? {};
+  if (format !== 'SOFTWARE_CONFIG')
+    throw new Error(`The server "${server?.name}" takes deployments only with the user_data_format SOFTWARE_CONFIG.`);
+  const pollsConvect = transport === 'POLL_SERVER_CFN' || transport === 'POLL_SERVER_HEAT';
+  if (pollsConvect && !(await context.guestsCanReport())) throw new Error(`${NO_GUEST_ADDRESS} ${GIVE_GUEST_ADDRESS}`);
+  await act(context, 'CREATE');
+}
+
+function output(name: string, description?: string): Attribute<Properties> {
+  return {
+    kind: description === undefined ? undefined : 'string',
+    description,
+    freshness: 'live',
+    async fetch({ deployments, marker, data }) {
+      const values = (await deployments.get(marker))?.outputValues ?? {};
+      if (Object.hasOwn(values, name)) return values[name];
+      if ([...STANDARD_OUTPUTS, ...((data.outputs ?? []) as string[])].includes(name)) return null;
+      throw new Error(`The deployment's config has no output "${name}".`);
+    },
+  };
+}
+
+const handlers = {
+  attributes: {
+    deploy_stdout: output('deploy_stdout', 'What the hook printed.'),
+    deploy_stderr: output('deploy_stderr', 'What it printed as errors.'),
+    deploy_status_code: output('deploy_status_code', 'Its exit status.'),
+  },
+  otherAttribute: (name: string) => output(name),
+  ...({
+    check: (context) => checkSignalTransport(context, 'signal_transport', context.properties.signal_transport),
+    replaceOn({ input_values: next }, { previous }: Pick<Change<Properties>, 'previous'>, data) {
+      const differs = (name: string): boolean =>
+        isUnknown(next) ||
+        !isDeepStrictEqual((next as Record<string, unknown> | undefined)?.[name], previous.input_values?.[name]);
+      return ((data.replacing ?? []) as string[]).some(differs) ? ['input_values'] : [];
+    },
+    create,
+    update: (context) => act(context, 'UPDATE'),
+    suspend: (context) => act(context, 'SUSPEND'),
+    resume: (context) => act(context, 'RESUME'),
+    delete: undeploy,
+    async read({ deployments, marker, properties }) {
+      const found = await deployments.get(marker);
+      return {
+        id: marker,
+        server_id: properties.server,
+        config_id: found?.configId,
+        action: found?.action,
+        status: found?.status,
+        status_reason: found?.reason,
+        ...found?.outputValues,
+      };
+    },
+    signal: {
+      check(_state, payload) {
+        if (payload !== null && !isJsonMap(payload)) throw new Error('A signal must be a JSON object.');
+      },
+      receive({ data, set, physicalId }, payload) {
+        if (!data.isAwaited) return 'The deployment is not in progress, so the signal changes nothing.';
+        const answer = (payload ?? {}) as Record<string, Json>;
+        set({ answer, isAwaited: undefined });
+        return `deployment ${physicalId} ${hasFailed(answer) ? 'failed' : 'succeeded'}`;
+      },
+    },
+  } satisfies Handlers<Properties>),
+};
+
+export const softwareDeployment = defineResource({
+  type: 'OS::Heat::SoftwareDeployment',
+  description:
+    "Applies a software config on a server, and waits for its outputs. Each of the config's outputs is an attribute.",
+  properties: deploymentProperties,
+  ...handlers,
+});
+
+export const structuredDeployment = defineResource({
+  type: 'OS::Heat::StructuredDeployment',
+  description: 'A software deployment that also puts the values of inputs into a structured config.',
+  properties: { ...deploymentProperties, ...structuredProperties },
+  ...handlers,
+});
