@@ -1,3 +1,4 @@
+import type { AddressInfo } from 'node:net';
 import { hostname } from 'node:os';
 import type { FastifyInstance } from 'fastify';
 import { type Address, addressText } from './address.js';
@@ -18,7 +19,7 @@ export async function listen(server: FastifyInstance, { host, port }: Address, f
 
 export const boundAddress = (server: FastifyInstance, { host }: Address): Address => ({
   host,
-  port: server.addresses()[0]?.port ?? 0,
+  port: (server.server.address() as AddressInfo).port,
 });
 
 /** The best guess at a listening server's URL from another machine. */

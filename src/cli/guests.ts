@@ -37,7 +37,7 @@ export async function openToGuests(
   const manual = flags.guests ? flags.guests === 'manual' : remembered.manual;
   const listener =
     wanted && isApplying
-      ? await (await import('../api/guest/listener.js')).listenForGuests(runtime, wanted)
+      ? await (await import('../api/guests/listener.js')).listenForGuests(runtime, wanted)
       : undefined;
   const { outsideUrl, withoutEndSlash } = await import('../api/listening.js');
   const bound = listener?.address ?? wanted;

@@ -8,7 +8,7 @@ import type { Authentication } from '../auth/index.js';
 import { isLoopback } from '../auth/none.js';
 import { OWN_PROJECT, type Principal } from '../auth/principal.js';
 import { Fault, faultOf, forbidden } from '../fault.js';
-import { guestMetadata } from '../guest/keys.js';
+import { guestMetadata } from '../guests/keys.js';
 import type { Service } from '../route.js';
 import { changingActions } from './changing-actions.js';
 import { readingActions } from './reading-actions.js';

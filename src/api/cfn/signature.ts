@@ -2,7 +2,7 @@
 import { createHmac, hash } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { Fault } from '../fault.js';
-import { isSameSecret } from '../guest/keys.js';
+import { isSameSecret } from '../guests/keys.js';
 
 export interface QueryRequest {
   readonly method: string;
