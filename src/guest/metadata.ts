@@ -1,5 +1,6 @@
 // A resource's metadata: from the query API, or else the last copy that this server got.
-import { readIfPresent, writePrivate } from './disk.js';
+import { readFileSync, statSync } from 'node:fs';
+import { writePrivate } from './disk.js';
 import { Field, isRecord, parseJson } from './fields.js';
 import { debug } from './log.js';
 import { type Access, namesCredentials, QueryApi } from './query-api.js';
@@ -15,9 +16,15 @@ function copyPath(resource?: string): string {
   return `/var/cache/heat-cfntools/last_metadata${resource ? `_${encodeURIComponent(resource)}` : ''}`;
 }
 
+function modifiedAt(path: string | undefined): number {
+  return (path && statSync(path, { throwIfNoEntry: false })?.mtimeMs) || 0;
+}
+
+/** A copy from before the user data came with the image, and is another server's. */
 export function keptMetadata(resource?: string): unknown {
-  const text = readIfPresent(copyPath(resource));
-  return text === undefined ? undefined : parseJson(text, copyPath(resource));
+  const path = copyPath(resource);
+  const isOurs = modifiedAt(path) > modifiedAt(userDataPath('cfn-init-data'));
+  return isOurs ? parseJson(readFileSync(path, 'utf8'), path) : undefined;
 }
 
 export function keepMetadata(metadata: unknown, resource?: string): void {

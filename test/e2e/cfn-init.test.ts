@@ -152,6 +152,29 @@ test('installs with the real apt, rpm, dnf and zypper, and restarts a service on
   expect(await guest.sh('dpkg-query -W demo')).toBe('demo\t2\n');
 });
 
+const LIBRARIES = String.raw`
+set -e; mkdir -p /srv/lib/demo-1.dist-info; cd /srv/lib
+printf 'Metadata-Version: 2.1\nName: demo\nVersion: 1\n' >demo-1.dist-info/METADATA
+printf 'Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n' >demo-1.dist-info/WHEEL
+touch demo.py demo-1.dist-info/RECORD
+python3 -m zipfile -c demo-1-py3-none-any.whl demo.py demo-1.dist-info
+printf '[install]\nno-index = true\nfind-links = /srv/lib\n' >/etc/pip.conf
+echo 'Gem::Specification.new("demo", "1.0") { |s| s.summary = "s"; s.authors = ["a"] }' >demo.gemspec
+gem build demo.gemspec; echo 'install: --local' >/etc/gemrc
+`;
+
+test('installs with the real gem and pip, once', async () => {
+  const guest = await guestWithTools();
+  await guest.sh(LIBRARIES);
+  const input = JSON.stringify({
+    [INIT]: { config: { packages: { python: { demo: '1' }, rubygems: { demo: ['1.0'] } } } },
+  });
+  const init = () => guest.sh('cd /srv/lib && cfn-init - 2>&1', { input });
+  await init();
+  expect(await guest.sh('python3 -c "import demo" && gem list -e demo')).toBe('demo (1.0)\n');
+  expect(await init()).not.toContain('Installing');
+});
+
 test('enables a unit with the real systemctl, and asks a running systemd to reload, start and restart', async () => {
   const guest = await guestWithTools();
   await mustApply(guest, { services: { systemd: { 'cfn-hup': { enabled: true } } } });

@@ -24,6 +24,9 @@ test('the endpoint is --url, else endpoints.conf, else what the user data left',
   });
 
   expect((await guest.run('cfn-get-metadata -s a -r web')).stderr).toContain('needs keys');
+  await guest.sh(
+    'mkdir -p /var/cache/heat-cfntools; cd /var/cache/heat-cfntools; echo [] >last_metadata; touch -d yesterday *',
+  );
   guest.write(`${LEFT}/cfn-init-data`, '{"from": "boot"}');
   expect(JSON.parse(await guest.sh('cfn-get-metadata -s a -r web'))).toEqual({ from: 'boot' });
   expect((await guest.run('cfn-get-metadata -k nothing')).code).toBe(1);

@@ -9,7 +9,17 @@ import { onTestFinished } from 'vitest';
 import { startGuest } from './guest-root.js';
 
 /** One image serves all these tests, since each takes a minute or two to make. */
-const PACKAGES = ['puppet-agent', 'ansible-core', 'rpm', 'dnf', 'zypper', 'createrepo-c', 'xz-utils', 'bzip2'];
+const PACKAGES = [
+  'puppet-agent',
+  'ansible-core',
+  'rpm',
+  'dnf',
+  'zypper',
+  'createrepo-c',
+  'xz-utils',
+  'bzip2',
+  'python3-pip',
+];
 const PROJECT = join(import.meta.dirname, '../..');
 export const BUILT = join(PROJECT, 'build/guest');
 

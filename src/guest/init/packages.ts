@@ -60,7 +60,11 @@ const MANAGERS: Readonly<Record<string, Manager>> = {
   python: {
     joiner: '==',
     installedVersions: (name) => found(['python3', '-m', 'pip', 'show', name], /^Version: (.+)$/gm),
-    install: (packages) => mustRun(['python3', '-m', 'pip', 'install', ...packages]),
+    // The template asks for the system's Python, which newer distributions guard.
+    install: (packages) =>
+      mustRun(['python3', '-m', 'pip', 'install', ...packages], {
+        env: { ...process.env, PIP_BREAK_SYSTEM_PACKAGES: '1' },
+      }),
   },
 };
 
@@ -88,17 +92,13 @@ function managedStep(kind: string, manager: Manager, packages: Field): Step {
 
 /** Each value is the URL or the path of a package file. They go in together, since they may need each other. */
 function rpmStep(packages: Field, downloads: Downloads): Step {
-  const wanted = packages
-    .entries()
-    .flatMap(([name, field]) =>
-      field
-        .items()
-        .map((place) => ({
-          name,
-          path: place.text(),
-          save: place.text().startsWith('/') ? undefined : downloads(place),
-        })),
-    );
+  const wanted = packages.entries().flatMap(([name, field]) =>
+    field.items().map((place) => ({
+      name,
+      path: place.text(),
+      save: place.text().startsWith('/') ? undefined : downloads(place),
+    })),
+  );
   return async (changes) => {
     using scratch = scratchFolder('/var/tmp');
     const files = [];
