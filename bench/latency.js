@@ -1,14 +1,7 @@
 #!/usr/bin/env node
 // While one project creates a large stack, how long does another wait for GET /stacks?
 // Usage: node bench/latency.js [RESOURCES]. It exits with 1 if a 99th percentile is over the target.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { createInterface } from 'node:readline';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
+import { call, create, withService } from './support.js';
 
 const TARGET_MS = 250;
 const INTERVAL_MS = 10;
@@ -25,22 +18,6 @@ const shapes = {
 const bodyOf = (stack_name, resources) =>
   JSON.stringify({ stack_name, template: { heat_template_version: 'wallaby', resources } });
 
-async function call(url, body) {
-  const reply = await fetch(url, { method: body ? 'POST' : 'GET', body });
-  if (!reply.ok) throw new Error(`${url}: ${reply.status} ${await reply.text()}`);
-  return reply.json();
-}
-
-async function create(url, body) {
-  const { href } = (await call(`${url}/v1/busy/stacks`, body)).stack.links[0];
-  for (;;) {
-    const { stack } = await call(`${href}?resolve_outputs=false`);
-    if (stack.stack_status === 'CREATE_COMPLETE') return;
-    if (stack.stack_status !== 'CREATE_IN_PROGRESS') throw new Error(stack.stack_status_reason);
-    await sleep(50);
-  }
-}
-
 /** Requests leave on a schedule, not after the last reply, so that a stall counts for as long as it lasts. */
 async function measure(url, shape) {
   const body = bodyOf(shape, shapes[shape]);
@@ -50,7 +27,7 @@ async function measure(url, shape) {
     samples.push(call(`${url}/v1/quiet/stacks`).then(() => performance.now() - sent));
   }, INTERVAL_MS);
   const started = performance.now();
-  await create(url, body).finally(() => clearInterval(sampler));
+  await create(`${url}/v1/busy`, body).finally(() => clearInterval(sampler));
   const seconds = Math.round(performance.now() - started) / 1000;
   const times = (await Promise.all(samples)).sort((a, b) => a - b);
   const percentile = (share) => Math.round(times[Math.ceil(times.length * share) - 1]);
@@ -65,14 +42,7 @@ async function measure(url, shape) {
   };
 }
 
-const state = mkdtempSync(join(tmpdir(), 'convect-bench-'));
-const command = fileURLToPath(new URL('../bin/convect.js', import.meta.url));
-const flags = ['--json', '--auth', 'none', '--cloud', 'sandbox', '--listen', '127.0.0.1:0', '--state', state];
-const service = spawn(process.execPath, [command, 'serve', ...flags], { stdio: ['ignore', 'pipe', 'ignore'] });
-const ended = once(service, 'close');
-try {
-  const { url, error } = JSON.parse((await once(createInterface(service.stdout), 'line'))[0]);
-  if (error) throw new Error(error.message);
+await withService(async (url) => {
   for (let index = 0; index < 10; index++)
     await call(`${url}/v1/quiet/stacks`, bodyOf(`small${index}`, { a: value('a') }));
   for (const shape of Object.keys(shapes)) {
@@ -80,8 +50,4 @@ try {
     console.log(JSON.stringify(figures));
     if (figures.p99 > TARGET_MS) process.exitCode = 1;
   }
-} finally {
-  service.kill();
-  await ended;
-  rmSync(state, { recursive: true });
-}
+});

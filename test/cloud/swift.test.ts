@@ -28,10 +28,20 @@ test('a container has its headers, shows drift in them, and is purged', async ()
   expect((await swift.request('HEAD', '')).headers[`x-account-meta-${key}`]).toBe('set');
 
   await swift.request('POST', path, { headers: { 'x-container-read': '.r:example.org' } });
-  const { changes } = await stack.target.stacks.plan(stack.name, { repair: true });
-  expect(JSON.stringify(changes)).toContain('X-Container-Read');
-
+  expect(await stack.drift()).toEqual(['update box X-Container-Read']);
   for (const object of ['a', 'folder/b%20c']) await swift.request('PUT', `${path}/${object}`, { body: 'data' });
+  await stack.repair();
+  await stack.up(
+    hot({
+      box: os('Swift::Container', { ...properties, 'X-Container-Read': '', 'X-Container-Meta': { public: 'no' } }),
+    }),
+  );
+  const { headers } = await swift.request('HEAD', path);
+  expect(Object.entries(headers).filter(([name]) => /^x-container-(meta|read)/.test(name))).toEqual([
+    ['x-container-meta-public', 'no'],
+  ]);
+  expect(await swift.get(path, { query: { format: 'json' } })).toHaveLength(2);
+
   await stack.up(hot({}));
   expect(await unlessGone(swift.request('HEAD', path))).toBeUndefined();
   await swift.request('POST', '', { headers: { [`x-remove-account-meta-${key}`]: 'x' } });

@@ -24,11 +24,17 @@ const OBJECTS_AT_A_TIME = 500;
 
 const properties = {
   name: prop.string('Its name. By default, one is made up.'),
-  'X-Container-Read': prop.string('Who may read it, as a Swift access list.'),
-  'X-Container-Write': prop.string('Who may write to it, as a Swift access list.'),
-  'X-Container-Meta': prop.map("The container's metadata.").default({}),
-  'X-Account-Meta': prop.map("Metadata for the project's account. It stays when the container goes.").default({}),
-  PurgeOnDelete: prop.boolean('Deletes its objects with it. Otherwise it must be empty to be deleted.').default(false),
+  'X-Container-Read': prop.string('Who may read it, as a Swift access list.').updatable(),
+  'X-Container-Write': prop.string('Who may write to it, as a Swift access list.').updatable(),
+  'X-Container-Meta': prop.map("The container's metadata.").default({}).updatable(),
+  'X-Account-Meta': prop
+    .map("Metadata for the project's account. It stays when the container goes.")
+    .default({})
+    .updatable(),
+  PurgeOnDelete: prop
+    .boolean('Deletes its objects with it. Otherwise it must be empty to be deleted.')
+    .default(false)
+    .updatable(),
 };
 
 type Properties = Infer<typeof properties>;
@@ -55,6 +61,11 @@ const made = byUniqueKey<Properties>({
     return nameOf(context);
   },
 });
+
+async function setAccountMetadata(context: Container): Promise<void> {
+  const headers = metadataHeaders(context, 'X-Account-Meta');
+  if (Object.keys(headers).length > 0) await sendHeaders(context.cloud, 'POST', '', headers);
+}
 
 async function empty(context: Context<Properties>, name: string): Promise<void> {
   const { cloud } = context;
@@ -144,8 +155,17 @@ export const container = defineResource({
   find: made.find,
   async create(context) {
     await made.create(context);
-    const headers = metadataHeaders(context, 'X-Account-Meta');
-    if (Object.keys(headers).length > 0) await sendHeaders(context.cloud, 'POST', '', headers);
+    await setAccountMetadata(context);
+  },
+  async update(context, { previous, changed }) {
+    // An empty header removes what it names.
+    const wanted = metadataHeaders(context, 'X-Container-Meta');
+    const dropped = Object.keys(previous['X-Container-Meta']).map((key) => [`X-Container-Meta-${key}`, '']);
+    const lists = ACCESS_LISTS.map((name) => [name, context.properties[name] ?? '']);
+    const all = [...dropped, ...lists, ...Object.entries(wanted)];
+    const headers = Object.fromEntries(all.map(([name = '', text]) => [name.toLowerCase(), text]));
+    await sendHeaders(context.cloud, 'POST', containerPath(idOf(context)), headers);
+    if (changed.has('X-Account-Meta')) await setAccountMetadata(context);
   },
   async delete(context) {
     const { physicalId, cloud } = context;
