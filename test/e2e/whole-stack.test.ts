@@ -1,0 +1,116 @@
+// Guests with the real cloud-init boot from the user data that Convect made, and report back to it.
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { copyFileSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { startSandbox } from '../../src/testing/index.js';
+import { eventually, folderWith, hot, spawnService } from '../api/support.js';
+import { cfnResources, deployments, expectConfigured, server, startAgent, waitOutput } from './stacks.js';
+import { BUILT, builtFile, guestWithTools, stockGuest } from './support.js';
+
+const SHIPPED_CONFIG = join(import.meta.dirname, '../../templates/guest-tools.yaml');
+const TRANSPORTS = ['CFN_SIGNAL', 'HEAT_SIGNAL', 'TEMP_URL_SIGNAL'];
+
+async function freePort() {
+  const listener = createServer().listen(0, '127.0.0.1');
+  await once(listener, 'listening');
+  const { port } = listener.address();
+  await once(listener.close(), 'close');
+  return port;
+}
+
+async function newSandbox() {
+  const sandbox = await startSandbox();
+  onTestFinished(() => sandbox.close());
+  return sandbox;
+}
+
+/** The update lasts until cfn-hup has run its hook, which signals a second wait condition. */
+function withWaitForHook(resources) {
+  const { handle, wait, web } = resources;
+  const signal = { command: ['cfn-signal', { get_resource: 'second_handle' }] };
+  web.metadata['AWS::CloudFormation::Init'].config.commands.signal = signal;
+  const properties = { ...wait.properties, Handle: { get_resource: 'second_handle' } };
+  return { ...resources, second_handle: handle, second_wait: { ...wait, properties } };
+}
+
+async function createAndUpdate({ sandbox, flags, port, worker, workerProperties, more = {} }) {
+  const web = await guestWithTools();
+  const cloudPort = Number(new URL(sandbox.cloud.cloudConfig().auth.auth_url).port);
+  await Promise.all([web.reach(port), worker.reach(port).then(() => worker.reach(cloudPort))]);
+
+  async function up(resources, word) {
+    const work = deployments(word, TRANSPORTS);
+    const machine = server({ name: 'guest-worker', user_data_format: 'SOFTWARE_CONFIG', ...workerProperties });
+    const template = hot(
+      { ...resources, ...work.resources, ...more, worker: machine },
+      { outputs: { ...waitOutput, ...work.outputs } },
+    );
+    const command = sandbox.spawnUp('app', template, '--json', ...flags);
+    onTestFinished(() => command.kill('SIGKILL'));
+    const { code, stdout, stderr } = await command.finished;
+    expect(code, stdout + stderr).toBe(0);
+    const stack = JSON.parse(stdout);
+    expect(stack.outputs).toMatchObject(work.expected);
+    return stack;
+  }
+  async function boot(guest, name) {
+    const userData = () => sandbox.cloud.list('servers').find((each) => each.name === name)?.user_data;
+    await eventually(userData).toBeDefined();
+    await guest.boot(Buffer.from(userData(), 'base64'));
+  }
+
+  const [created] = await Promise.all([
+    up(cfnResources('hello\n'), 'first'),
+    boot(web, 'guest-web'),
+    boot(worker, 'guest-worker').then(() => startAgent(worker)),
+  ]);
+  expect(created.status).toBe('CREATE_COMPLETE');
+  expectConfigured(web, created.outputs.signals);
+
+  await worker.reboot();
+  await startAgent(worker);
+  const updated = await up(withWaitForHook(cfnResources('again\n')), 'second');
+  expect(updated.status).toBe('UPDATE_COMPLETE');
+  expect(web.read('/record')).toBe('app\nhello\napp\nagain\n');
+}
+
+test('through a service, which also hands the tools to a stock image', async () => {
+  const [sandbox, worker, port, gz] = await Promise.all([newSandbox(), stockGuest(), freePort(), builtFile('.gz')]);
+  const folder = folderWith({ 'convect.yaml': { guest_tools_dir: BUILT } });
+  const settings = [
+    '--config',
+    join(folder, 'convect.yaml'),
+    '--state',
+    folder,
+    '--auth',
+    'none',
+    '--guests',
+    'manual',
+  ];
+  const { url } = await spawnService(['--listen', `127.0.0.1:${port}`, ...settings], sandbox.env);
+  copyFileSync(SHIPPED_CONFIG, join(sandbox.runtime.folder, 'guest-tools.yaml'));
+  const sha256 = createHash('sha256').update(readFileSync(gz)).digest('hex');
+  await createAndUpdate({
+    sandbox,
+    flags: ['--server', url],
+    port,
+    worker,
+    workerProperties: { user_data: { get_resource: 'tools' } },
+    more: { tools: { type: 'guest-tools.yaml', properties: { url: `${url}/guest-tools`, sha256 } } },
+  });
+});
+
+test('through up --listen alone', async () => {
+  const [sandbox, worker, port] = await Promise.all([newSandbox(), guestWithTools(), freePort()]);
+  const flags = ['--listen', `127.0.0.1:${port}`, '--guests', 'manual'];
+  await createAndUpdate({
+    sandbox,
+    flags,
+    port,
+    worker,
+    workerProperties: { software_config_transport: 'POLL_SERVER_HEAT' },
+  });
+});
