@@ -1,6 +1,7 @@
 import type { Finder, Plugin, Policy, Quotas, ResourceType } from '../plugin/index.js';
 import { type PropertySchemas, schemasOf, suggest } from '../template/index.js';
 import { extendType } from './extend-type.js';
+import { wrapType } from './wrap-type.js';
 
 /** A type, with its schemas in the form that checks use. */
 export interface KnownType {
@@ -29,14 +30,28 @@ export class Catalog {
       for (const type of plugin.types ?? []) this.add(type);
       for (const finder of plugin.finders ?? []) this.finders.set(finder.kind, finder);
     }
-    // Extensions come last, so that a plugin that replaces a type does not undo them.
+    // Extensions come last, so that a plugin that replaces a type does not undo them. A wrapper gets those of the type
+    // that it wraps, and then its own.
+    const isWrapper = (type: string): boolean => this.types.get(type)?.handlers.wraps !== undefined;
+    this.extend(plugins, (type) => !isWrapper(type));
+    for (const { handlers } of this.types.values()) {
+      if (!handlers.wraps) continue;
+      const inner = this.required(handlers.wraps.type, `${handlers.type} wraps`);
+      this.types.set(handlers.type, knownType(wrapType(handlers, handlers.wraps, inner)));
+    }
+    this.extend(plugins, isWrapper);
+  }
+
+  private required(type: string, who: string): ResourceType {
+    const known = this.types.get(type);
+    if (known) return known.handlers;
+    throw new Error(`${who} "${type}", which is not a type. ${suggest(type, this.types.keys()) ?? ''}`.trim());
+  }
+
+  private extend(plugins: readonly Plugin[], isDue: (type: string) => boolean): void {
     for (const { extensions = [], origin = 'A plugin' } of plugins) {
-      for (const extension of extensions) {
-        const base = this.types.get(extension.extends)?.handlers;
-        if (!base) {
-          const hint = suggest(extension.extends, this.types.keys()) ?? '';
-          throw new Error(`${origin} extends "${extension.extends}", which is not a type. ${hint}`.trim());
-        }
+      for (const extension of extensions.filter((each) => isDue(each.extends))) {
+        const base = this.required(extension.extends, `${origin} extends`);
         for (const each of [base, ...this.oldNamesOf(base.type)])
           this.types.set(each.type, knownType(extendType(each, extension)));
       }

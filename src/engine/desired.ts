@@ -14,6 +14,7 @@ import {
   evaluate,
   fromPlain,
   hasUnknown,
+  INHERITED_TAG,
   isMap,
   isUnknown,
   type Json,
@@ -26,6 +27,7 @@ import {
   Secret,
   secret,
   setPath,
+  type Template,
   UNKNOWN,
   type Unknown,
   unwrap,
@@ -78,6 +80,13 @@ function providerValues(given: Value, { template }: ResolvedType): ValueMap {
     : NO_VALUES;
 }
 
+function withInherited(values: ValueMap, { parameters }: Template, scope: Scope): ValueMap {
+  const inherited = [...parameters.values()]
+    .filter(({ name, tags }) => tags.includes(INHERITED_TAG) && scope.parameters.has(name))
+    .map(({ name }) => [name, scope.parameters.get(name) ?? null] as const);
+  return inherited.length > 0 ? new Map([...inherited, ...values]) : values;
+}
+
 /** Inside `Reader.settle`. `overlay` holds properties that a snapshot lays over the template's. */
 export function draft(
   scope: Scope,
@@ -113,7 +122,7 @@ export function draft(
   let values: ValueMap;
   let lookups: readonly PropertyLookup[] = [];
   if (type.template) {
-    values = providerValues(written, type);
+    values = withInherited(providerValues(written, type), type.template, scope);
   } else {
     const given = isMap(written) ? (handlers.translate?.(written) ?? written) : (written ?? NO_VALUES);
     // What is external is only read, so its properties need not be complete.

@@ -144,7 +144,7 @@ export class Engine {
       previous: async () =>
         stack && rootLayout(await programs.load(stack.id, stack.goalId), identity, 'unknown', () => {}),
     });
-    return judged(plan, this.host.catalog.policies, {
+    return judged(plan, this.host.catalog, {
       stack: { name, projectId: identity.projectId },
       user: { id: caller.userId, name: caller.userName },
       cloud: caller.cloud,

@@ -11,6 +11,8 @@ export interface PinnedProvider {
   readonly origin: string;
   /** It stands for its type wherever no earlier one in the list does. Otherwise only a `provider` member chooses it. */
   readonly inForce: boolean;
+  /** It ships with Convect, and stands where the catalog's type would. */
+  readonly isBuiltin?: boolean;
 }
 
 /** In a goal's bundle, the names of a published template's files start with this. */

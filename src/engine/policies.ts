@@ -1,6 +1,7 @@
 // Shows a plan to the operator's policies.
-import type { PlannedResource, Policy, PolicyContext } from '../plugin/index.js';
+import type { PlannedResource, PolicyContext } from '../plugin/index.js';
 import type { Place, Problem } from '../template/index.js';
+import type { Catalog } from './catalog.js';
 import { placeOfMember } from './layout.js';
 import { Plan } from './plan.js';
 import type { PlanItem, PlannedStack } from './plan-item.js';
@@ -10,26 +11,35 @@ import { safeReason } from './secrets.js';
 type Placed = Map<PlannedResource, { readonly item: PlanItem; readonly place: Place }>;
 
 /** What the template no longer holds is placed at what holds it. */
-function collect({ layout, items }: PlannedStack, above: string, holder: Place, placed: Placed): Placed {
+function collect(
+  catalog: Catalog,
+  { layout, items }: PlannedStack,
+  above: string,
+  holder: Place,
+  placed: Placed,
+): Placed {
   for (const item of items) {
     const definition = layout?.template.resources.get(item.name);
     const place = layout && definition ? placeOfMember(layout.template, definition, 'type') : holder;
     const { resolvedType: type, action, deferred = false } = item;
     const path = above + item.name;
-    placed.set({ path, type, action, deferred, properties: plainProperties(item.values) }, { item, place });
-    if (item.nested) collect(item.nested, `${path}/`, place, placed);
+    const properties = plainProperties(item.values);
+    const wrapped = catalog.types.get(type)?.handlers.wrapped?.(properties);
+    placed.set({ path, type, action, deferred, properties, ...wrapped }, { item, place });
+    if (item.nested) collect(catalog, item.nested, `${path}/`, place, placed);
   }
   return placed;
 }
 
 export async function judged(
   plan: Plan,
-  policies: readonly Policy[],
+  catalog: Catalog,
   about: Pick<PolicyContext, 'stack' | 'user' | 'cloud'>,
 ): Promise<Plan> {
+  const { policies } = catalog;
   if (policies.length === 0) return plan;
   const top: Place = { file: plan.goal.bundle.template, path: [] };
-  const placed = collect(plan.root, '', top, new Map());
+  const placed = collect(catalog, plan.root, '', top, new Map());
   const refusals: Problem[] = [];
   for (const { policy, judge } of policies) {
     await judge({

@@ -92,7 +92,7 @@ export function feed(
   reference: string,
   lists: Readonly<Record<string, Json[]>>,
 ): Promise<void> {
-  const instance = run.session.siblings.find(reference);
+  const instance = run.session.siblings.find(reference) ?? feeder.stack.current(reference);
   const child = instance && run.tree.childOf(instance);
   if (!instance || !child) throw new Error(`"${reference}" is not a resource of this stack that a template provides.`);
   const fed = (run.feeding.get(instance) ?? Promise.resolve()).then(() => {

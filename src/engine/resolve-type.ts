@@ -63,6 +63,8 @@ export function resolveType(
   function fromCatalog(): ResolvedType | undefined {
     const known = catalog.types.get(type);
     if (known) return { known, passedOver: inherited };
+    const shipped = providers.find((pin) => pin.isBuiltin && pin.type === type);
+    if (shipped && !inherited.includes(`${type} ${shipped.file}`)) return fromFile(shipped.file, 'type', shipped);
     const isOwn = inherited.some((entry) => entry.startsWith(`${type} `));
     const message = isOwn
       ? `The provider of ${type} includes itself: nothing else stands for that type.`

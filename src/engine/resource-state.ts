@@ -1,6 +1,14 @@
 // An instance as its type's handlers see it.
 
-import type { Cloud, Deployments, GuestAccess, ReadContext, SoftwareConfigReader, StackInfo } from '../plugin/index.js';
+import type {
+  Cloud,
+  CompositeState,
+  Deployments,
+  GuestAccess,
+  ReadContext,
+  SoftwareConfigReader,
+  StackInfo,
+} from '../plugin/index.js';
 import { toPlain, type Value, type ValueMap } from '../template/index.js';
 import { StoredDeployments } from './deployments.js';
 import { guestAccess } from './guest-access.js';
@@ -46,6 +54,12 @@ export class InstanceState implements ReadContext<Properties> {
 
   get updatePolicy(): ValueMap {
     return this.instance.updatePolicy;
+  }
+
+  get definitions(): CompositeState<Properties>['definitions'] {
+    const { tree } = this.session.options;
+    const child = tree?.childOf(this.instance);
+    return child && tree?.goalOf(child)?.members;
   }
 
   get physicalId(): string | undefined {

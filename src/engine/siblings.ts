@@ -14,9 +14,9 @@ export class Siblings {
     this.index.set(instance.physicalId, instance);
     const { referenceId } = this.session.catalog.types.get(instance.resolvedType)?.handlers ?? {};
     const child = this.session.options.tree?.childOf(instance);
-    const reference = child
-      ? stackArn(child.row)
-      : unwrap(referenceId?.(new InstanceState(this.session, instance)) ?? null);
+    const reference = referenceId
+      ? unwrap(referenceId(new InstanceState(this.session, instance)))
+      : child && stackArn(child.row);
     if (typeof reference === 'string' && (instance.current || !this.index.has(reference)))
       this.index.set(reference, instance);
   }

@@ -33,7 +33,7 @@ export function extendResource<P = Record<string, string>>(type: string, handler
 export interface PlannedResource {
   /** Names joined with `/`. */
   readonly path: string;
-  /** What its type resolves to, after providers and the registry. */
+  /** What its type resolves to, after providers and the registry. For AWS::EC2::Instance that is OS::Nova::Server. */
   readonly type: string;
   readonly action: 'none' | 'create' | 'update' | 'replace' | 'delete';
   readonly properties: PlannedMembers<Record<string, unknown>>;

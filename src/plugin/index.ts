@@ -17,3 +17,4 @@ export * from './resource-type.js';
 export * from './signal.js';
 export * from './software-config.js';
 export * from './wait.js';
+export * from './wrapping.js';

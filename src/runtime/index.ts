@@ -2,6 +2,7 @@
 import { Program, validate as validateGoal } from '../engine/index.js';
 import type { Plugin } from '../plugin/index.js';
 import { goalOf, type StackInput } from './input.js';
+import { pinned } from './registry.js';
 import type { PlanReport } from './reports.js';
 import { catalogWith } from './runtime.js';
 import { type TypeReference, typeReference } from './type-reference.js';
@@ -22,7 +23,7 @@ export async function validate(
   input: StackInput,
   plugins?: readonly Plugin[],
 ): Promise<Pick<PlanReport, 'valid' | 'diagnostics'>> {
-  const { isValid, diagnostics } = await validateGoal(catalogWith(plugins), new Program(goalOf(input)));
+  const { isValid, diagnostics } = await validateGoal(catalogWith(plugins), new Program(pinned(goalOf(input), [])));
   return { valid: isValid, diagnostics };
 }
 
@@ -30,3 +31,4 @@ export async function validate(
 export function describeTypes(plugins?: readonly Plugin[]): TypeReference[] {
   return Array.from(catalogWith(plugins).types.values(), (type) => typeReference(type));
 }
+export { builtinTypes } from './shipped.js';

@@ -1,8 +1,9 @@
 // The published templates that someone can see, and how a goal pins those that it may use.
 import { type Caller, type Goal, isPinnedFile, PINNED_PREFIX, type PinnedProvider, Refusal } from '../engine/index.js';
 import { listPublished, type PublishedRow, type Store } from '../store/index.js';
-import { type Bundle, suggest } from '../template/index.js';
+import { type Bundle, encodeValue, suggest } from '../template/index.js';
 import { bundleOf, type StackInput } from './input.js';
+import { pinShipped } from './shipped.js';
 
 /** In the order in which they win. */
 export const SCOPES = ['private', 'project', 'public'] as const;
@@ -118,6 +119,7 @@ export function pinned(goal: Goal, visible: readonly Published[], kept: readonly
       inForce: inForce.has(next),
     });
   }
+  providers.push(...pinShipped(files, links, encodeValue(goal.parameters)));
   const bundle: Bundle = { ...goal.bundle, files, links };
   const some = <T>(list: T[]): T[] | undefined => (list.length > 0 ? list : undefined);
   return { ...goal, bundle, providers: some(providers), use: some(chosen.map(({ name }) => name)) };

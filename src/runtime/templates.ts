@@ -8,6 +8,7 @@ import { passThrough } from './pass-through.js';
 import { originOf, ownerOf, type Published, type PublishScope, pinned, requirePublished, SCOPES } from './registry.js';
 import type { PlanReport } from './reports.js';
 import type { Runtime } from './runtime.js';
+import { builtinTypes } from './shipped.js';
 import { typeOfTemplate } from './template-type.js';
 import { type TypeReference, typeReference } from './type-reference.js';
 
@@ -172,7 +173,7 @@ export class Templates {
         publisher: each.publisher,
       }),
     );
-    const isBuiltin = type !== undefined && this.runtime.catalog.types.has(type);
+    const isBuiltin = type !== undefined && builtinTypes(this.runtime.catalog).has(type);
     return isBuiltin ? [...reports, { name: BUILTIN, type, scope: BUILTIN, default: !inForce.has(type) }] : reports;
   }
 
@@ -186,7 +187,7 @@ export class Templates {
 
   async listTypes(): Promise<{ name: string; description: string }[]> {
     const types = new Map(
-      Array.from(this.runtime.catalog.types, ([name, { handlers }]) => [name, handlers.description]),
+      Array.from(builtinTypes(this.runtime.catalog), ([name, { handlers }]) => [name, handlers.description]),
     );
     for (const each of (await this.visible()).toReversed())
       if (each.isDefault || !types.has(each.type)) types.set(each.type, `From ${originOf(each)}.`);
@@ -199,7 +200,7 @@ export class Templates {
     const visible = await this.visible();
     const probe = JSON.stringify({ heat_template_version: '2021-04-16', resources: { resource: { type } } });
     const offered =
-      catalog.types.has(type) || visible.some((each) => each.type === type && each.isDefault)
+      builtinTypes(catalog).has(type) || visible.some((each) => each.type === type && each.isDefault)
         ? undefined
         : visible.find((each) => each.type === type);
     const goal: Goal = goalOf({ template: PROBE, environments, files: { ...files, [PROBE]: probe }, links, use });

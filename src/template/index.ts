@@ -13,7 +13,15 @@ export { limits } from './limits.js';
 export { localConstraintNames } from './local-constraints.js';
 export { diagnosticLine, formatDiagnostic, locate } from './locate.js';
 export * from './model.js';
-export { AS_GIVEN_TAG, bindParameters, OPTIONAL_TAG, parameterText, pseudoParameters, stackArn } from './parameters.js';
+export {
+  AS_GIVEN_TAG,
+  bindParameters,
+  INHERITED_TAG,
+  OPTIONAL_TAG,
+  parameterText,
+  pseudoParameters,
+  stackArn,
+} from './parameters.js';
 export { conformProperties, type PropertyLookup, setPath, translateProperties } from './properties.js';
 export { pythonText } from './python.js';
 export { readTemplate } from './read-template.js';

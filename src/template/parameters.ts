@@ -28,6 +28,8 @@ export interface Binding {
 /** Tags for a provider's parameter. The first takes a property's value unconverted; the second makes it null if none is given. */
 export const AS_GIVEN_TAG = 'convect:as-given';
 export const OPTIONAL_TAG = 'convect:optional';
+/** Where no property gives it, a provider's parameter takes the value of its namesake in the template that uses it. */
+export const INHERITED_TAG = 'convect:inherited';
 
 interface Source {
   readonly value: Value;

@@ -29,6 +29,10 @@ test.each([
   ['a server inside a provider', (flavor) => ({ type: 'inner.yaml', properties: { flavor } })],
   ['provider: builtin', (flavor) => server(flavor, { provider: 'builtin' })],
   [
+    'AWS::EC2::Instance',
+    (InstanceType) => ({ type: 'AWS::EC2::Instance', properties: { ImageId: 'cirros', InstanceType } }),
+  ],
+  [
     'a member of a group',
     (flavor) => ({ type: 'OS::Heat::ResourceGroup', properties: { resource_def: server(flavor) } }),
   ],

@@ -1,6 +1,7 @@
 // The resource types and their schemas.
 import { RE2JS } from 're2js';
 import type { KnownType } from '../../engine/index.js';
+import { builtinTypes } from '../../runtime/index.js';
 import type { Constraint, PropertySchema, PropertySchemas } from '../../template/index.js';
 import { badRequest, notFound } from '../fault.js';
 import type { Call, Route } from '../route.js';
@@ -47,7 +48,7 @@ function schemaDocuments(schemas: PropertySchemas): object {
 const supportOf = ({ handlers }: KnownType): string => (handlers.deprecated ? 'DEPRECATED' : 'SUPPORTED');
 
 export function requireType(call: Call): KnownType {
-  const type = call.runtime.catalog.types.get(call.parameter('type'));
+  const type = builtinTypes(call.runtime.catalog).get(call.parameter('type'));
   if (!type) throw notFound('Resource Type', call.parameter('type'));
   return type;
 }
@@ -78,7 +79,7 @@ async function listTypes(call: Call): Promise<object> {
   const isNamed = nameTest(query.text('name') ?? '');
   const types: KnownType[] = [];
   // No type is tied to a release of Heat, so none has the `version` that is asked for.
-  for (const type of query.text('version') ? [] : runtime.catalog.types.values()) {
+  for (const type of query.text('version') ? [] : builtinTypes(runtime.catalog).values()) {
     const isWanted = isNamed(type.handlers.type) && (!support || supportOf(type) === support);
     if (isWanted && (await isAvailable(call, type))) types.push(type);
   }

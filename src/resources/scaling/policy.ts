@@ -1,5 +1,13 @@
 // Scaling policies: a signal to one adjusts its group.
-import { defineResource, type Handlers, type Infer, isUnknown, type Json, prop } from '../../plugin/index.js';
+import {
+  type Attribute,
+  defineResource,
+  type Handlers,
+  type Infer,
+  isUnknown,
+  type Json,
+  prop,
+} from '../../plugin/index.js';
 import type { Adjustment } from './capacity.js';
 
 /** Aodh says `current` or `state`; Alertmanager says `status`; Nagios-like senders say `state`. */
@@ -24,6 +32,13 @@ export function scalesOnSignal<P>(
   };
 }
 
+export const alarmUrl: Attribute<unknown> = {
+  kind: 'string',
+  description: 'A POST to this scales the group. It needs no token, so keep it secret.',
+  secret: true,
+  compute: ({ guest }) => guest.signedUrl('signal'),
+};
+
 const KINDS = { change_in_capacity: 'change', exact_capacity: 'exact', percent_change_in_capacity: 'percent' } as const;
 
 const properties = {
@@ -43,12 +58,7 @@ export const scalingPolicy = defineResource({
   description: 'Adjusts a scaling group when it gets a signal, unless the signal says that an alarm has ended.',
   properties,
   attributes: {
-    alarm_url: {
-      kind: 'string',
-      description: 'A POST to this scales the group. It needs no token, so keep it secret.',
-      secret: true,
-      compute: ({ guest }) => guest.signedUrl('signal'),
-    },
+    alarm_url: alarmUrl,
     signal_url: {
       kind: 'string',
       description: 'A POST to this with a token scales the group.',

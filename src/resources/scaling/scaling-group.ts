@@ -21,8 +21,10 @@ export interface GroupKind<P> {
   /** In a plan, its members may be UNKNOWN. */
   capacity(properties: P): Capacity;
   member(state: CompositeState<P>): MemberDefinition | Unknown;
+  /** Without this, the members that exist keep their definitions. */
   rolling(state: CompositeState<P>): Batching | undefined;
   announce?(context: RolloutContext<P>): Promise<void>;
+  reference?(state: CompositeState<P>): Value;
   hasAttribute(name: string): boolean;
   attribute(state: CompositeState<P>, name: string, path: readonly Value[]): Value;
 }
@@ -59,7 +61,7 @@ export function capacityFault({
 }
 
 export function scalingGroup<P>(kind: GroupKind<P>): Pick<Handlers<P>, 'composite' | 'hear'> & { local: true } {
-  const { definedBy, announce, hasAttribute, attribute } = kind;
+  const { definedBy, announce, reference, hasAttribute, attribute } = kind;
   const membersOf = (names: readonly string[], definition: MemberDefinition): Map<string, MemberDefinition> =>
     new Map(names.map((name) => [name, definition]));
   /** A rolling update's spare members are not the group's own. */
@@ -71,10 +73,12 @@ export function scalingGroup<P>(kind: GroupKind<P>): Pick<Handlers<P>, 'composit
     hear: (context, message) => adjust(context, kind.capacity(context.properties), message as Adjustment),
     composite: {
       announce,
+      reference,
       hasAttribute,
       attribute,
       goal(state) {
         const capacity = kind.capacity(state.properties);
+        const isRolling = kind.rolling(state) !== undefined;
         const definition = kind.member(state);
         if (isUnknown(definition)) return UNKNOWN;
         const { min, max, desired } = capacity;
@@ -83,7 +87,11 @@ export function scalingGroup<P>(kind: GroupKind<P>): Pick<Handlers<P>, 'composit
         const [size, members] = [sizeOf(capacity, state.data), ownMembers(state)];
         const added = nextNames(state, members, Math.max(0, size - members.length));
         const data = { size, desired, ...(added.length > 0 && { lastNumber: Number(added.at(-1)) }) };
-        return { members: membersOf([...survivors(members, size), ...added], definition), definedBy, data };
+        const wanted = membersOf([...survivors(members, size), ...added], definition);
+        const earlier = isRolling ? undefined : state.definitions;
+        for (const { name, failed, physicalId } of members)
+          if (wanted.has(name) && physicalId && !failed) wanted.set(name, earlier?.get(name) ?? definition);
+        return { members: wanted, definedBy, data };
       },
       async rollout(context, goal) {
         const policy = context.isCreating ? undefined : kind.rolling(context);
