@@ -1,5 +1,6 @@
 // Delivers the outbox's notices: at least once, and in order for each stack and URL.
 import { createHmac } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Notice } from '../engine/index.js';
 import { defineConstraint, type Finder, WEBHOOK_URL } from '../plugin/index.js';
@@ -53,7 +54,9 @@ export class Courier {
     private readonly store: Store,
     private readonly mayNotify: MayNotify = () => true,
     private readonly onError: (error: unknown, rootId: string) => void = () => {},
-  ) {}
+  ) {
+    setMaxListeners(0, this.closing.signal, this.closed.signal);
+  }
 
   /** Starts on each lane that has notices. */
   wake(): Promise<void> {

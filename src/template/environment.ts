@@ -35,6 +35,8 @@ const SECTIONS = [
   'event_sinks',
 ];
 
+const MAX_SINKS = 20;
+
 class Layered {
   readonly values: ValueMap = new Map();
   readonly places = new Map<string, Place>();
@@ -86,6 +88,9 @@ class EnvironmentReader {
       const read = readEventSink(top, sink, index);
       if (read) this.eventSinks.set(`${read.type} ${read.url}`, read);
       this.writtenSinks.push(shownSink(sink));
+      if (this.eventSinks.size <= MAX_SINKS) continue;
+      top.error(['event_sinks', index], `A stack has at most ${MAX_SINKS} event sinks`);
+      break;
     }
   }
 

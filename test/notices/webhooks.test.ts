@@ -101,6 +101,11 @@ test('a URL off the allow-list, and a sink of no known type, are refused before 
     [hot(), sinks('webhook', other), 'allow-list'],
     [hot({ web: group(1, { url: other }) }), {}, 'allow-list'],
     [hot(), sinks('webhook', 'file:///etc/hosts'), 'http or https'],
+    [
+      hot(),
+      { event_sinks: [...Array(21).keys()].map((n) => ({ type: 'webhook', target: `${receiver.url}/${n}` })) },
+      'at most 20',
+    ],
     [hot(), sinks('webhok', receiver.url), 'webhook'],
   ]) {
     const reply = await demo.call('POST', '/stacks', { stack_name: 'web', template, environment });
