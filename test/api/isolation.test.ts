@@ -19,6 +19,8 @@ async function furnishedWorld() {
   const snapshot = (await demo.call('POST', `${path}/snapshots`, { name: MARK })).json.id;
   await demo.settle(path, 'SNAPSHOT_COMPLETE');
   const config = (await demo.call('POST', '/software_configs', { name: MARK, config: MARK })).json.software_config.id;
+  const work = { server_id: 'a-server', config_id: config, status_reason: MARK };
+  const deployment = (await demo.call('POST', '/software_deployments', work)).json.software_deployment.id;
   const event = (await demo.call('GET', `${path}/resources/thing/events`)).json.events[0].id;
   const id = path.split('/').at(-1);
   const manager = await world.withRole('admin');
@@ -31,6 +33,8 @@ async function furnishedWorld() {
     id,
     snapshot,
     config,
+    deployment,
+    server: work.server_id,
     event,
     resource: 'thing',
     key: 'out',
@@ -75,6 +79,7 @@ async function furnishedWorld() {
     let body = members.template
       ? { stack_name: 'fresh', name: 'mine', type: 'Demo::Thing', template: prying }
       : route.body && {};
+    if (members.server_id) body = work;
     if (members.suspend) body = { check: null };
     if (members.mark_unhealthy) body = { mark_unhealthy: true };
     if (command) body = { arguments: commands[command] ?? [id] };
