@@ -56,7 +56,8 @@ try {
     return reply.json();
   }
   const offered = new Set((await ask('')).resource_types);
-  for (const type of describeTypes().filter(({ name }) => offered.has(name))) {
+  // A template's parameters cannot say as much as a schema.
+  for (const type of describeTypes().filter(({ name, source }) => offered.has(name) && source !== 'template')) {
     const { properties, attributes } = await ask(`/${type.name}`);
     const named = Object.entries(attributes).flatMap(([name, about]) =>
       name === 'show' ? [] : [{ name, type: about.type }],

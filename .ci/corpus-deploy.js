@@ -5,7 +5,7 @@ import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import pLimit from 'p-limit';
 import { startSandbox, useCloud } from '../dist/testing.js';
-import { awaitedType, CORPUS, describe, errorsIn, load } from './corpus.js';
+import { CORPUS, describe, errorsIn, load } from './corpus.js';
 import { Tally } from './tally.js';
 
 const KEY_PAIR = 'lab';
@@ -45,7 +45,6 @@ async function deploy({ template, environment, parameters }) {
   const goal = { input: { ...(await load(template, environment)), parameters } };
   const { diagnostics, approval } = await stacks.plan(name, goal);
   const errors = errorsIn(diagnostics);
-  if (errors.length > 0 && errors.every(awaitedType)) return tally.wait(template, errors.map(awaitedType));
   tally.judge(template, errors.length > 0 ? errors.map(describe) : await faultsOfLife(name, goal, approval));
 }
 

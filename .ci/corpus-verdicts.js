@@ -1,7 +1,7 @@
 // `validate` must agree with Heat on each template of the corpus that Heat could judge.
 import { readFileSync } from 'node:fs';
 import { Refusal, validate } from '../dist/index.js';
-import { awaitedType, CORPUS, describe, errorsIn, load } from './corpus.js';
+import { CORPUS, describe, errorsIn, load } from './corpus.js';
 import { Tally } from './tally.js';
 
 /** Templates that Heat's shallow check accepts, with the real fault that Convect finds. See docs/differences.md. */
@@ -16,6 +16,7 @@ const FAULTY = {
   'hot/openstack+heat-templates/hot/barbican/container_generic.yaml': /in the future/,
   'hot/openstack+heat-templates/hot/barbican/order.yaml': /in the future/,
   'hot/openstack+heat-templates/hot/barbican/secret.yaml': /in the future/,
+  'hot/openstack+heat-templates/hot/software-config/example-templates/example-chef-template.yaml': /must be a map/,
 };
 
 async function errorsOf(template, environment) {
@@ -31,12 +32,9 @@ const tally = new Tally();
 const rows = readFileSync(`${CORPUS}verdicts.tsv`, 'utf8').trim().split('\n').slice(1);
 for (const [template, environment, verdict] of rows.map((row) => row.split('\t'))) {
   if (verdict === 'unavailable') continue;
-  const errors = await errorsOf(template, environment === '-' ? undefined : environment);
-  const awaited = errors.flatMap((error) => awaitedType(error) ?? []);
-  const faults = errors.filter((error) => !awaitedType(error));
+  const faults = await errorsOf(template, environment === '-' ? undefined : environment);
   const expected = FAULTY[template];
-  if (faults.length === 0 && awaited.length > 0) tally.wait(template, awaited);
-  else if (faults.length === 0 && (expected || verdict === 'invalid')) tally.judge(template, ['It was accepted.']);
+  if (faults.length === 0 && (expected || verdict === 'invalid')) tally.judge(template, ['It was accepted.']);
   else if (verdict === 'invalid') tally.judge(template, []);
   else tally.judge(template, faults.filter(({ message }) => !expected?.test(message)).map(describe));
 }

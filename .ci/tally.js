@@ -2,7 +2,6 @@
 export class Tally {
   passed = 0;
   failed = 0;
-  waiting = new Map();
 
   /** A case passes if it has no faults. */
   judge(name, faults) {
@@ -13,13 +12,7 @@ export class Tally {
     }
   }
 
-  wait(name, types) {
-    this.waiting.set(name, types);
-  }
-
   finish() {
-    const types = [...new Set([...this.waiting.values()].flat())].sort();
-    if (types.length > 0) console.log(`${this.waiting.size} wait for ${types.join(', ')}`);
     console.log(`${this.passed} passed, ${this.failed} failed`);
     process.exitCode = this.failed > 0 || this.passed === 0 ? 1 : 0;
   }

@@ -21,7 +21,11 @@ function namesIn(text) {
   const found = (pattern) => Array.from(text.matchAll(pattern), (match) => match[1]);
   const endings = found(/\}(::\w+)/g);
   const composed = found(/'([A-Z][\w:]+)'/g).flatMap((family) => endings.map((ending) => family + ending));
-  return [...found(/\b(\w+(?:::\w+)+)\b(?!::|': \[)/g), ...composed].flatMap((name) => [name, `OS::${name}`]);
+  return [...found(/\b(\w+(?:::\w+)+)\b(?!::|': \[)/g), ...composed].flatMap((name) => [
+    name,
+    `OS::${name}`,
+    `AWS::${name}`,
+  ]);
 }
 
 const namedIn = (files) => new Set(files.flatMap((file) => namesIn(read(`test/${file}`))));
@@ -30,9 +34,9 @@ const tests = readdirSync(`${root}test`, { recursive: true }).filter((file) => f
 const tested = namedIn(tests);
 const provenOnCloud = namedIn(tests.filter((file) => /^(cloud|lab)\/([^.]+\.test|support)\.ts$/.test(file)));
 
-function proofOf({ name, service }) {
+function proofOf({ name, service, source }) {
   if (!tested.has(name)) return PROOFS.none;
-  if (!service) return PROOFS.local;
+  if (!service && source !== 'template') return PROOFS.local;
   return provenOnCloud.has(name) ? PROOFS.cloud : PROOFS.sandbox;
 }
 

@@ -5,6 +5,7 @@ import { goalOf, type StackInput } from './input.js';
 import { pinned } from './registry.js';
 import type { PlanReport } from './reports.js';
 import { catalogWith } from './runtime.js';
+import { builtinTypes } from './shipped.js';
 import { type TypeReference, typeReference } from './type-reference.js';
 
 export { Refusal } from '../engine/index.js';
@@ -29,6 +30,9 @@ export async function validate(
 
 /** The reference of each built-in type, and of those of the plugins. */
 export function describeTypes(plugins?: readonly Plugin[]): TypeReference[] {
-  return Array.from(catalogWith(plugins).types.values(), (type) => typeReference(type));
+  const catalog = catalogWith(plugins);
+  return Array.from(builtinTypes(catalog), ([name, type]) =>
+    typeReference(type, catalog.types.has(name) ? 'builtin' : 'template'),
+  );
 }
 export { builtinTypes } from './shipped.js';
