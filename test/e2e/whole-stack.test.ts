@@ -1,30 +1,27 @@
 // Guests with the real cloud-init boot from the user data that Convect made, and report back to it.
 import { createHash } from 'node:crypto';
-import { once } from 'node:events';
 import { copyFileSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { startSandbox } from '../../src/testing/index.js';
 import { eventually, folderWith, hot, spawnService } from '../api/support.js';
+import { freePort } from './programs.js';
 import { cfnResources, deployments, expectConfigured, server, startAgent, waitOutput } from './stacks.js';
 import { BUILT, builtFile, guestWithTools, stockGuest } from './support.js';
 
 const SHIPPED_CONFIG = join(import.meta.dirname, '../../templates/guest-tools.yaml');
 const TRANSPORTS = ['CFN_SIGNAL', 'HEAT_SIGNAL', 'TEMP_URL_SIGNAL'];
 
-async function freePort() {
-  const listener = createServer().listen(0, '127.0.0.1');
-  await once(listener, 'listening');
-  const { port } = listener.address();
-  await once(listener.close(), 'close');
-  return port;
-}
-
 async function newSandbox() {
   const sandbox = await startSandbox();
   onTestFinished(() => sandbox.close());
   return sandbox;
+}
+
+async function boot(sandbox, guest, name) {
+  const userData = () => sandbox.cloud.list('servers').find((each) => each.name === name)?.user_data;
+  await eventually(userData).toBeDefined();
+  await guest.boot(Buffer.from(userData(), 'base64'));
 }
 
 /** The update lasts until cfn-hup has run its hook, which signals a second wait condition. */
@@ -56,16 +53,11 @@ async function createAndUpdate({ sandbox, flags, port, worker, workerProperties,
     expect(stack.outputs).toMatchObject(work.expected);
     return stack;
   }
-  async function boot(guest, name) {
-    const userData = () => sandbox.cloud.list('servers').find((each) => each.name === name)?.user_data;
-    await eventually(userData).toBeDefined();
-    await guest.boot(Buffer.from(userData(), 'base64'));
-  }
 
   const [created] = await Promise.all([
     up(cfnResources('hello\n'), 'first'),
-    boot(web, 'guest-web'),
-    boot(worker, 'guest-worker').then(() => startAgent(worker)),
+    boot(sandbox, web, 'guest-web'),
+    boot(sandbox, worker, 'guest-worker').then(() => startAgent(worker)),
   ]);
   expect(created.status).toBe('CREATE_COMPLETE');
   expectConfigured(web, created.outputs.signals);
@@ -90,7 +82,10 @@ test('through a service, which also hands the tools to a stock image', async () 
     '--guests',
     'manual',
   ];
-  const { url } = await spawnService(['--listen', `127.0.0.1:${port}`, ...settings], sandbox.env);
+  const { url } = await spawnService(
+    ['--listen', '127.0.0.1:0', '--cfn-listen', `127.0.0.1:${port}`, ...settings],
+    sandbox.env,
+  );
   copyFileSync(SHIPPED_CONFIG, join(sandbox.runtime.folder, 'guest-tools.yaml'));
   const sha256 = createHash('sha256').update(readFileSync(gz)).digest('hex');
   await createAndUpdate({
@@ -99,7 +94,7 @@ test('through a service, which also hands the tools to a stock image', async () 
     port,
     worker,
     workerProperties: { user_data: { get_resource: 'tools' } },
-    more: { tools: { type: 'guest-tools.yaml', properties: { url: `${url}/guest-tools`, sha256 } } },
+    more: { tools: { type: 'guest-tools.yaml', properties: { url: `http://127.0.0.1:${port}/guest-tools`, sha256 } } },
   });
 });
 
@@ -113,4 +108,23 @@ test('through up --listen alone', async () => {
     worker,
     workerProperties: { software_config_transport: 'POLL_SERVER_HEAT' },
   });
+});
+
+test("Amazon's way: no keys in the template, and cfn-signal meets a CreationPolicy", async () => {
+  const [sandbox, guest, port] = await Promise.all([newSandbox(), guestWithTools(), freePort()]);
+  await guest.reach(port);
+  const target = '--stack ${AWS::StackName} --resource Web --region ${AWS::Region}';
+  const script = `#!/bin/sh\n/opt/aws/bin/cfn-init -v ${target}\n/opt/aws/bin/cfn-signal -e $? ${target}\n`;
+  const Web = {
+    Type: 'OS::Nova::Server',
+    CreationPolicy: { ResourceSignal: { Timeout: 'PT1M' } },
+    Metadata: { 'AWS::CloudFormation::Init': { config: { files: { '/made': { content: 'here' } } } } },
+    Properties: server({ name: 'guest-web', user_data: { 'Fn::Sub': script } }).properties,
+  };
+  const template = { AWSTemplateFormatVersion: '2010-09-09', Resources: { Web } };
+  const command = sandbox.spawnUp('app', template, '--listen', `127.0.0.1:${port}`, '--guests', 'manual');
+  onTestFinished(() => command.kill('SIGKILL'));
+  const [{ code, stderr }] = await Promise.all([command.finished, boot(sandbox, guest, 'guest-web')]);
+  expect(code, stderr).toBe(0);
+  expect(guest.read('/made')).toBe('here');
 });
