@@ -75,11 +75,13 @@ export async function encodedUserData(context: ReadContext<Properties>): Promise
   const config =
     format !== 'HEAT_CFNTOOLS' && isUuid(user_data) ? await context.softwareConfigs.get(user_data) : undefined;
   const written = reveal(context.metadata);
+  const canPoll = context.guest.hasAddress || context.properties.software_config_transport === 'POLL_TEMP_URL';
   // The agent polls for the deployments, which may not fit in user data.
-  const polled = takesDeployments(context) && {
-    ...(await polledMetadata(context, serverAgentSettings(context))),
-    deployments: [],
-  };
+  const polled = takesDeployments(context) &&
+    canPoll && {
+      ...(await polledMetadata(context, serverAgentSettings(context))),
+      deployments: [],
+    };
   const metadata = new Map([...(isMap(written) ? written : []), ...(fromPlain(polled || {}) as ValueMap)]);
   const metadataJson = metadata.size > 0 ? pythonJson(metadata) : undefined;
   const encoded = base64(wrap(format, config ? String(config.config ?? '') : user_data, metadataJson, context.guest));
