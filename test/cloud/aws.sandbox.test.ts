@@ -6,31 +6,38 @@ import { aws } from '../scaling/balanced.js';
 import { attr, hot, newSandboxStack, ref } from './support.js';
 
 const instance = (more = {}) => aws('EC2::Instance', { ImageId: 'cirros', InstanceType: 'm1.tiny', ...more });
-const database = hot(
-  {
-    db: aws('RDS::DBInstance', {
-      DBName: 'shop',
-      Engine: 'MySQL',
-      MasterUsername: 'shop',
-      MasterUserPassword: 'secret123',
-      DBInstanceClass: 'db.m1.small',
-      AllocatedStorage: '5',
-    }),
-  },
-  { address: attr('db', 'Endpoint.Address'), port: attr('db', 'Endpoint.Port') },
-);
+const database = (MasterUserPassword = 'secret123') =>
+  hot(
+    {
+      db: aws('RDS::DBInstance', {
+        DBName: 'shop',
+        Engine: 'MySQL',
+        MasterUsername: 'shop',
+        MasterUserPassword,
+        DBInstanceClass: 'db.m1.small',
+        AllocatedStorage: '5',
+      }),
+    },
+    { address: attr('db', 'Endpoint.Address'), port: attr('db', 'Endpoint.Port') },
+  );
 
 test('a database runs on a server, from the image that the environment or a tag names', async () => {
   const stack = await newSandboxStack();
-  expect(await stack.errors(database)).toEqual([expect.stringContaining('convect-guest')]);
-  const { outputs } = await stack.up(database, { environment: { parameter_defaults: { DbImageId: 'debian' } } });
+  expect(await stack.errors(database())).toEqual([expect.stringContaining('convect-guest')]);
+  const { outputs } = await stack.up(database("it's$ecret\\1"), {
+    environment: { parameter_defaults: { DbImageId: 'debian' } },
+  });
   expect(outputs).toEqual({ address: expect.stringMatching(/^\d/), port: '3306' });
+  const [server] = await stack.target.list('servers');
+  expect(Buffer.from(server['OS-EXT-SRV-ATTR:user_data'] ?? server.user_data, 'base64').toString()).toContain(
+    "IDENTIFIED BY 'it''s$ecret\\\\1';",
+  );
   expect(await stack.shown('db/data')).toMatchObject({ size: 5, status: 'in-use' });
 });
 
 test('or on Trove', async () => {
   const stack = await newSandboxStack();
-  const { outputs } = await stack.up(database, {
+  const { outputs } = await stack.up(database(), {
     environment: { resource_registry: { 'AWS::RDS::DBInstance': 'trove.yaml' } },
     files: { 'trove.yaml': readFileSync('templates/db-instance-trove.yaml', 'utf8') },
   });
