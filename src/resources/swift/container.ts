@@ -163,7 +163,7 @@ export const container = defineResource({
     const dropped = Object.keys(previous['X-Container-Meta']).map((key) => [`X-Container-Meta-${key}`, '']);
     const lists = ACCESS_LISTS.map((name) => [name, context.properties[name] ?? '']);
     const all = [...dropped, ...lists, ...Object.entries(wanted)];
-    const headers = Object.fromEntries(all.map(([name = '', text]) => [name.toLowerCase(), text]));
+    const headers = Object.fromEntries(all.map(([name = '', text = '']) => [name.toLowerCase(), text]));
     await sendHeaders(context.cloud, 'POST', containerPath(idOf(context)), headers);
     if (changed.has('X-Account-Meta')) await setAccountMetadata(context);
   },
