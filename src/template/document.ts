@@ -43,7 +43,12 @@ export function parseDocument(source: string, file: string, report: Report): Val
     return value;
   } catch (error) {
     if (!(error instanceof YamlError)) throw error;
-    report({ ...errorAt(placeAt(error.offset), `Cannot parse the file: ${error.message}`), code: 'syntax' });
+    const pasted = text.indexOf(':\u00a0');
+    const hint =
+      pasted < 0
+        ? undefined
+        : `Line ${placeAt(pasted).position?.line} has a no-break space after ":". Type a plain one.`;
+    report({ ...errorAt(placeAt(error.offset), `Cannot parse the file: ${error.message}`, hint), code: 'syntax' });
     return undefined;
   }
 }
