@@ -7,6 +7,8 @@ import yaml from 'js-yaml';
 
 /** An entry of clouds.yaml, with its name. */
 export interface CloudConfig {
+  /** What Keystone has said of `auth.token`, for a token that may not ask about itself. */
+  readonly tokenDocument?: object;
   readonly name: string;
   readonly auth: Readonly<Record<string, string | undefined>>;
   readonly auth_type?: string;
@@ -20,6 +22,8 @@ export interface CloudConfig {
   readonly verify?: boolean;
   /** What to tell the user if the login is refused. */
   readonly advice?: string;
+  /** What Keystone said when it issued `auth.token`, for a token that may not ask about itself. */
+  readonly issued?: object;
   /** In seconds. */
   readonly api_timeout?: number;
   /** Settings of one service, such as `compute_endpoint_override` or `network_interface`. */

@@ -148,6 +148,8 @@ export class Keystone {
   private async givenToken(): Promise<{ token: string; body: TokenBody } | undefined> {
     const { token, trust_id, project_id, project_name, project_domain_id, project_domain_name } = this.config.auth;
     if (methodOf(this.config) !== 'token' || !token || trust_id) return undefined;
+    if (this.config.tokenDocument) return { token, body: this.config.tokenDocument as TokenBody };
+    if (this.config.issued) return { token, body: this.config.issued as TokenBody };
     const { body } = await this.ask('GET', { 'x-auth-token': token, 'x-subject-token': token });
     const project: (Named & { domain?: Named }) | undefined = body.project;
     const wanted = project_id

@@ -70,7 +70,7 @@ test.each([
   const machine = await (await world.as('admin')).session.service('compute').get(`/servers/${id}`);
   const userData = Buffer.from(machine.server['OS-EXT-SRV-ATTR:user_data'], 'base64').toString();
   const [, ...key] = /AWSAccessKeyId=(\w+)\nAWSSecretKey=(\w+)/.exec(userData);
-  const url = `${world.service.url}/v1/`;
+  const url = `${world.service.url}/`;
   expect(userData).toContain(url);
 
   expect((await query(url, key, describing('web', 'Other'))).status).toBe(403);

@@ -2,13 +2,14 @@
 import { hash } from 'node:crypto';
 import { type Cloud, hasStatus } from '../../openstack/index.js';
 import type { QueryRequest, Signature } from '../cfn/signature.js';
-import { isRefusedLogin } from './logins.js';
+import { isRefusedLogin, type Logins } from './logins.js';
 
 /** Keystone looks headers up by their usual spelling. */
 const capitalized = (name: string): string => name.replace(/\b[a-z]/g, (letter) => letter.toUpperCase());
 
 export async function tokenFromKeystone(
   cloud: Cloud,
+  logins: Logins,
   request: QueryRequest,
   signature: Signature,
 ): Promise<string | undefined> {
@@ -28,7 +29,10 @@ export async function tokenFromKeystone(
     const reply = await cloud
       .service('identity')
       .request('POST', '/ec2tokens', { body, headers: { 'content-type': 'application/json' } });
-    return reply.headers['x-subject-token'];
+    const token = reply.headers['x-subject-token'];
+    // Such a token is good for every service but Keystone, so it cannot be checked with itself.
+    if (token) logins.remember(token, JSON.parse(reply.body.toString()).token);
+    return token;
   } catch (error) {
     if (hasStatus(error, 400, 401, 403, 404) || isRefusedLogin(error)) return undefined;
     throw error;

@@ -54,7 +54,8 @@ async function withKeystone(
     authenticate: keystoneAuthentication({ runtime, logins, grants, roles }),
     challenge: `Keystone uri="${logins.cloud.auth.auth_url}"`,
     grants,
-    tokenFor: account && (async (...signed) => tokenFromKeystone(await runtime.clouds.session(account), ...signed)),
+    tokenFor:
+      account && (async (...signed) => tokenFromKeystone(await runtime.clouds.session(account), logins, ...signed)),
     close: () => grants.settled().then(() => logins.close()),
   };
 }

@@ -91,7 +91,7 @@ class KeystonePrincipal implements Principal {
       grant?.credential ??
       (await this.handedOver(caller.login)) ?? {
         kind: 'config',
-        config: logins.configOf({ token: caller.login.token }, TOKEN_ENDED),
+        config: { ...logins.configOf({ token: caller.login.token }, TOKEN_ENDED), tokenDocument: caller.tokenDocument },
       }
     );
   }

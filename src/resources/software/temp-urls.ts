@@ -45,6 +45,10 @@ export function makeContainer(cloud: Cloud, container: string, keepsVersions = f
   );
 }
 
+export async function hasVersions(cloud: Cloud, container: string): Promise<boolean> {
+  return Boolean((await headersOf(cloud, containerPath(container)))?.['x-versions-location']);
+}
+
 export async function putObject(cloud: Cloud, spot: Spot, body: string): Promise<void> {
   await cloud.service(SERVICE).request('PUT', pathOf(spot), { body, headers: { 'content-type': 'application/json' } });
 }

@@ -16,7 +16,7 @@ import {
 } from '../../plugin/index.js';
 import { SERVICE } from '../swift/api.js';
 import { readEitherReport, reportsOf } from './handles.js';
-import { signalsIn } from './temp-urls.js';
+import { hasVersions, signalsIn } from './temp-urls.js';
 
 const MAX_COUNT = 10_000;
 
@@ -40,6 +40,8 @@ async function wait(context: Context<unknown>, reference: string, expectation: E
   if (handle.properties.signal_transport === 'NO_SIGNAL' || (await context.standIn()))
     return context.record({ data: { reports: successes(expectation.count) } });
   const isInSwift = typeof container === 'string';
+  if (isInSwift && expectation.count > 1 && !(await hasVersions(context.cloud, container)))
+    throw new Error("This cloud's Swift keeps no old versions of objects, so a handle in it holds only one signal.");
   const reports = await awaitReports(context, expectation, context.startedAt, async () =>
     isInSwift ? reportsInSwift(context.cloud, container) : reportsOf(handle),
   );

@@ -21,7 +21,8 @@ cfn_region_name = heat
 cfn_region_endpoint = ${hostname}
 `;
   return [
-    ['cfn-metadata-server', queryUrl],
+    // The API is at the root too. heat-cfntools find the port only in a URL that ends with it.
+    ['cfn-metadata-server', new URL('..', queryUrl).href],
     ['cfn-boto-cfg', boto],
     ['cfn-credentials', `AWSAccessKeyId=${keyId}\nAWSSecretKey=${secretKey}\n`],
   ];
