@@ -21,7 +21,7 @@ async function startClient() {
   const url = `${service.url}/v1/%(project_id)s`;
   await keystone.post('/endpoints', { endpoint: { service_id: id, interface: 'public', url, region_id: region } });
   const api = await as('demo');
-  return { sandbox, remoteStacks: async () => (await api.call('GET', '/stacks')).json.stacks };
+  return { sandbox, api, remoteStacks: async () => (await api.call('GET', '/stacks')).json.stacks };
 }
 
 test("another engine's stack is created, updated and deleted with the one that holds it", async () => {
@@ -40,4 +40,13 @@ test('a faulty template and a region with no engine are refused in a plan', asyn
   const template = JSON.stringify(hot({ it: { type: 'OS::No::Such' } }));
   await expect(sandbox.changes('near', outer('one', { template }))).rejects.toThrow('OS::No::Such');
   await expect(sandbox.changes('near', outer('one', { context: { region_name: 'Mars' } }))).rejects.toThrow('Mars');
+});
+
+test("a service makes a remote stack under its caller's trust", async () => {
+  const { api, remoteStacks } = await startClient();
+  const template = outer('one', { template: { get_file: 'inner.yaml' } });
+  const path = await api.create('near', template, { files: { 'inner.yaml': JSON.stringify(inner) }, environment: {} });
+  expect(await remoteStacks()).toHaveLength(2);
+  await api.remove(path);
+  expect(await remoteStacks()).toEqual([]);
 });

@@ -120,7 +120,9 @@ function subject(context: Context, action: string): LiveToken {
   if (!token) throw notFound('Failed to validate token');
   const { admin, userId } = context.caller;
   const isService = action === 'validate' && callerToken(context).roles.some(({ name }) => name === 'service');
-  if (!admin && !isService && token.user_id !== userId) throw keystoneDialect.forbidden(action, 'token');
+  // A trust's token acts as the trustor and belongs to the trustee, so it may not ask about itself.
+  const owner = trusts.peek(context, token.trust_id)?.trustee_user_id ?? token.user_id;
+  if (!admin && !isService && owner !== userId) throw keystoneDialect.forbidden(action, 'token');
   return token;
 }
 
