@@ -11,7 +11,7 @@ export default defineConfig({
     testTimeout: onCloud ? 240_000 : 120_000,
     // On a real cloud tests mostly wait, but more at once than this starve a small one.
     maxConcurrency: onCloud ? 3 : 2,
-    ...(onCloud && { maxWorkers: 2 }),
+    maxWorkers: onCloud ? 2 : '100%',
     hookTimeout: 120_000,
   },
 });
