@@ -16,12 +16,13 @@ const PROOFS = {
   none: 'Present, with no test',
 };
 
-/** The types that a test names: whole, as `os('Nova::Server')` takes them, or as a quoted family and `${family}::Pool`. */
+/** The types that a test names: whole, as `os('Nova::Server')` or `heat('Delay')` take them, or as `${family}::Pool`. */
 function namesIn(text) {
   const found = (pattern) => Array.from(text.matchAll(pattern), (match) => match[1]);
   const endings = found(/\}(::\w+)/g);
   const composed = found(/'([A-Z][\w:]+)'/g).flatMap((family) => endings.map((ending) => family + ending));
-  return [...found(/\b(\w+(?:::\w+)+)\b(?!::|': \[)/g), ...composed].flatMap((name) => [
+  const ofHeat = found(/\bheat\(\s*'(\w+)'/g).map((name) => `Heat::${name}`);
+  return [...found(/\b(\w+(?:::\w+)+)\b(?!::|': \[)/g), ...composed, ...ofHeat].flatMap((name) => [
     name,
     `OS::${name}`,
     `AWS::${name}`,
