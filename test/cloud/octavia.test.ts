@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { realCloud } from '../support/target.js';
 import { inspector } from './services.js';
 import { attr, hot, network, newStack, os, ref, unique } from './support.js';
@@ -82,7 +82,10 @@ test.concurrent.for(['Octavia', 'Neutron::LBaaS'])(
     expect(await shown('rule')).toMatchObject({ type: 'PATH', key: null, value: '/admin' });
 
     await api.put(pathOf('member'), { member: { weight: 50 } });
-    await expect.poll(stack.drift, { timeout: 30_000 }).toEqual(['update member weight']);
+    await vi.waitFor(async () => expect(await stack.drift()).toEqual(['update member weight']), {
+      timeout: 30_000,
+      interval: 500,
+    });
     await stack.repair();
     await expectAllDeleted();
   },

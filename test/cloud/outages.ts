@@ -19,7 +19,8 @@ export async function throughOutages({ target }, operation) {
   do {
     isDark = false;
     result = await operation().catch((error) => ({ status: 'THROWN', reason: error.message }));
-  } while (isDark);
+    // A login that the last outage refused may still be on its way, and the next attempt shares it.
+  } while (isDark || result.reason.includes('refused the login'));
   stop();
   expect(`${result.status}: ${result.reason}`).toMatch(/^\w+_COMPLETE/);
   expect(attempts.size).toBeGreaterThan(10);
