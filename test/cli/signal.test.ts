@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { startSandbox } from '../../src/testing/index.js';
-
-const hot = (resources, outputs = {}) => ({ heat_template_version: '2021-04-16', resources, outputs });
+import { hot } from '../support/templates.js';
 
 test('"signal" scales a group, with no service', async () => {
   await using sandbox = await startSandbox();
@@ -16,7 +15,7 @@ test('"signal" scales a group, with no service', async () => {
       group: { type: 'OS::Heat::AutoScalingGroup', properties: group },
       grow: { type: 'OS::Heat::ScalingPolicy', properties: policy },
     },
-    { size: { value: { get_attr: ['group', 'current_size'] } } },
+    { size: { get_attr: ['group', 'current_size'] } },
   );
   await sandbox.spawnUp('web', template).finished;
 

@@ -3,15 +3,10 @@ import { expect, onTestFinished } from 'vitest';
 import { unlessGone } from '../../src/openstack/index.js';
 import { startSandbox, type TestStack } from '../../src/testing/index.js';
 import { startTarget } from '../support/target.js';
+import { attr, hot, os, ref } from '../support/templates.js';
 
-export const hot = (resources, outputs = {}) => ({
-  heat_template_version: '2021-04-16',
-  resources,
-  outputs: Object.fromEntries(Object.entries(outputs).map(([key, value]) => [key, { value }])),
-});
-export const os = (type, properties = {}, more = {}) => ({ type: `OS::${type}`, properties, ...more });
-export const ref = (name) => ({ get_resource: name });
-export const attr = (...path) => ({ get_attr: path });
+export { attr, hot, os, ref };
+
 export const unique = () => `t${randomUUID().slice(0, 8)}`;
 
 export const network = (subnet = {}) => ({

@@ -1,25 +1,15 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { resolve } from 'node:path';
+import { expect, test } from 'vitest';
 import { loadPlugins, validate } from '../../src/runtime/index.js';
 import { startSandbox } from '../../src/testing/index.js';
+import { folderWith, hot } from '../api/support.js';
 
-const hot = (resources, more = {}) => ({ heat_template_version: '2021-04-16', resources, ...more });
 const server = (flavor, more = {}) => ({
   type: 'OS::Nova::Server',
   properties: { image: 'cirros', flavor, networks: [{ network: 'private' }] },
   ...more,
 });
 const errors = (plan) => plan.diagnostics.filter(({ severity }) => severity === 'error');
-
-/** A folder with no node_modules anywhere above it. */
-function folderWith(files) {
-  const folder = mkdtempSync(join(tmpdir(), 'plugins-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
-  return folder;
-}
 
 const sandboxWith = async (files) =>
   startSandbox({ plugins: await loadPlugins([folderWith(files)], { patience: { readMs: 300, graceMs: 50 } }) });

@@ -1,9 +1,9 @@
 import { createHmac } from 'node:crypto';
 import { eventually, hot, startWorld } from '../api/support.js';
 
+export { attr, ref } from '../support/templates.js';
+
 export const heat = (type, properties = {}, more = {}) => ({ type: `OS::Heat::${type}`, properties, ...more });
-export const ref = (name) => ({ get_resource: name });
-export const attr = (...path) => ({ get_attr: path });
 export const withOutputs = (resources, values = {}) =>
   hot(resources, { outputs: Object.fromEntries(Object.entries(values).map(([key, value]) => [key, { value }])) });
 export const server = (properties = {}, more = {}) => ({
