@@ -1,7 +1,23 @@
 // A goal as plain JSON, the form in which commands hand it to a local engine or to a service.
 import { type Goal, Refusal } from '../engine/index.js';
 import { type Fetch, loadBundle } from '../loader/index.js';
-import { type Bundle, fromPlain, type Json, locate, type Problem, type ValueMap } from '../template/index.js';
+import {
+  type Bundle,
+  fromPlain,
+  type Json,
+  locate,
+  type Path,
+  type Problem,
+  type ValueMap,
+} from '../template/index.js';
+
+/** Where a part of a generated template was written: in a program, or in a TOSCA file. It covers all below `path`. */
+export interface Origin {
+  readonly path: Path;
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+}
 
 export interface StackInput {
   readonly template: string;
@@ -10,6 +26,8 @@ export interface StackInput {
   readonly files: Readonly<Record<string, string>>;
   /** For each file, the names that it uses and the files that they mean. */
   readonly links?: Readonly<Record<string, Readonly<Record<string, string>>>>;
+  /** For each generated file, where its parts came from. Errors point there. */
+  readonly origins?: Readonly<Record<string, readonly Origin[]>>;
   readonly parameters?: Readonly<Record<string, Json>>;
   /** Parameters, and published templates chosen with `use`, that the stack is to forget. The rest are kept. */
   readonly unset?: readonly string[];
