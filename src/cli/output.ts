@@ -1,5 +1,6 @@
 // Results go to standard output; progress and notices go to standard error.
 import { styleText } from 'node:util';
+import { quoted } from '../runtime/quote.js';
 import { type Diagnostic, formatDiagnostic, stringifyJson } from '../template/index.js';
 
 export const EXIT = { failed: 1, usage: 2, differences: 3 } as const;
@@ -47,7 +48,7 @@ export function printTable(head: string[], rows: readonly (string | number | nul
 }
 
 export function showDiagnostics(diagnostics: readonly Diagnostic[]): void {
-  for (const diagnostic of diagnostics) notice(`${formatDiagnostic(diagnostic)}\n`);
+  for (const diagnostic of diagnostics) notice(`${formatDiagnostic(quoted(diagnostic))}\n`);
 }
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
@@ -61,7 +62,7 @@ export function reportFailure(error: unknown, asJson: boolean): void {
   } = error as Partial<CommandFailure> & { suggestion?: string };
   const text = suggestion ? `${message} ${suggestion}` : message;
   if (asJson) {
-    printJson({ ...members, error: { message: text }, diagnostics });
+    printJson({ ...members, error: { message: text }, diagnostics: diagnostics.map(quoted) });
     return;
   }
   showDiagnostics(diagnostics);

@@ -6,18 +6,13 @@ import {
   fromPlain,
   type Json,
   locate,
-  type Path,
+  type Origin,
+  originsFileOf,
   type Problem,
   type ValueMap,
 } from '../template/index.js';
 
-/** Where a part of a generated template was written: in a program, or in a TOSCA file. It covers all below `path`. */
-export interface Origin {
-  readonly path: Path;
-  readonly file: string;
-  readonly line: number;
-  readonly column: number;
-}
+export type { Origin };
 
 export interface StackInput {
   readonly template: string;
@@ -26,7 +21,7 @@ export interface StackInput {
   readonly files: Readonly<Record<string, string>>;
   /** For each file, the names that it uses and the files that they mean. */
   readonly links?: Readonly<Record<string, Readonly<Record<string, string>>>>;
-  /** For each generated file, where its parts came from. Errors point there. */
+  /** For each generated file, where its parts came from. Errors point there. For a service, see `packOrigins`. */
   readonly origins?: Readonly<Record<string, readonly Origin[]>>;
   readonly parameters?: Readonly<Record<string, Json>>;
   /** Parameters, and published templates chosen with `use`, that the stack is to forget. The rest are kept. */
@@ -54,7 +49,14 @@ export async function loadInput(
   return inputOf(bundle);
 }
 
-export function bundleOf({ template, environments = [], files, links = {} }: StackInput): Bundle {
+/** The same input with its origins among its files, which is the form that a service takes. */
+export function packOrigins({ origins = {}, ...input }: StackInput): StackInput {
+  const packed = Object.entries(origins).map(([file, list]) => [originsFileOf(file), JSON.stringify(list)]);
+  return { ...input, files: { ...input.files, ...Object.fromEntries(packed) } };
+}
+
+export function bundleOf(input: StackInput): Bundle {
+  const { template, environments = [], files, links = {} } = packOrigins(input);
   const missing = [template, ...environments].find((name) => !Object.hasOwn(files, name));
   if (missing !== undefined) throw new Refusal('invalid', `"${missing}" is not among the files.`);
   const linked = Object.entries(links).map(([from, names]) => [from, new Map(Object.entries(names))] as const);

@@ -33,6 +33,8 @@ export interface Diagnostic {
   readonly column: number;
   /** The text of that line. */
   readonly source?: string;
+  /** The line is in a file that the bundle lacks, such as a program, and is safe to show. */
+  readonly isQuotable?: boolean;
   readonly suggestion?: string;
   readonly code?: string;
   readonly via?: readonly string[];

@@ -13,6 +13,7 @@ export { limits } from './limits.js';
 export { localConstraintNames } from './local-constraints.js';
 export { diagnosticLine, formatDiagnostic, locate } from './locate.js';
 export * from './model.js';
+export { type Origin, originsFileOf } from './origins.js';
 export {
   AS_GIVEN_TAG,
   bindParameters,

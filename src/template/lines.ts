@@ -1,3 +1,6 @@
+/** A longer line, as in JSON with no line ends, shows nothing useful. */
+export const MAX_QUOTED_LENGTH = 400;
+
 export const withoutByteOrderMark = (text: string): string => (text.startsWith('\ufeff') ? text.slice(1) : text);
 
 /** Finds lines in a text. Lines and columns count from 1. */

@@ -1,32 +1,41 @@
 // Problems to what users read.
 import type { Diagnostic, Problem } from './diagnostic.js';
+import { MAX_QUOTED_LENGTH } from './lines.js';
+import { Origins, originsFileOf } from './origins.js';
 import { compareText } from './python.js';
 import { SourceFile } from './source-file.js';
 
-/** A longer line, as in JSON with no line ends, shows nothing useful. */
-const MAX_SOURCE_LENGTH = 400;
-
-/** Finds each problem's line and column. The result is sorted; of equal problems one stays, an error if any is. */
+/**
+ * Finds each problem's line and column, at its origin if its file was generated. The result is sorted; of equal
+ * problems one stays, an error if any is.
+ */
 export function locate(problems: Iterable<Problem>, files: ReadonlyMap<string, string>): Diagnostic[] {
   const sources = new Map(Array.from(files, ([name, text]) => [name, new SourceFile(text)]));
   const found = new Map<string, Diagnostic>();
+  const origins = new Map<string, Origins>();
   let hidden: Set<string> | undefined;
   for (const problem of problems) {
-    const { severity, message, file, suggestion, code, via } = problem;
-    const sourceFile = sources.get(file);
-    const { line, column } = sourceFile?.positionOf(problem) ?? problem.position ?? { line: 1, column: 1 };
+    const { severity, message, suggestion, code, via } = problem;
+    const sourceFile = sources.get(problem.file);
+    const position = sourceFile?.positionOf(problem) ?? problem.position ?? { line: 1, column: 1 };
+    if (!origins.has(problem.file)) origins.set(problem.file, new Origins(files.get(originsFileOf(problem.file))));
+    const origin = origins.get(problem.file)?.of(problem.path);
+    const { file, line, column } = origin ?? { file: problem.file, ...position };
     const identity = JSON.stringify([file, line, column, message]);
     const earlier = found.get(identity);
     if (earlier && (earlier.severity === 'error' || severity === 'warning')) continue;
     hidden ??= new Set([...sources.values()].flatMap((source) => source.hiddenNames()));
-    const source = sourceFile?.discreetLine(line, hidden);
+    // An origin is as secret as what was generated from it.
+    const isDiscreet = origin && sourceFile?.discreetLine(position.line, hidden) !== undefined;
+    const source = origin && !isDiscreet ? undefined : sources.get(file)?.discreetLine(line, hidden);
     found.set(identity, {
       severity,
       message,
       file,
       line,
       column,
-      ...(source && source.length <= MAX_SOURCE_LENGTH && { source }),
+      ...(source && source.length <= MAX_QUOTED_LENGTH && { source }),
+      ...(isDiscreet && !sources.has(file) && { isQuotable: true }),
       ...(suggestion && { suggestion }),
       ...(code && { code }),
       ...(via?.length && { via }),
