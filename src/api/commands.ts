@@ -1,4 +1,6 @@
 // The routes behind `--server`: each runs one method of `Stacks` for the caller.
+
+import { Handovers } from '../runtime/handovers.js';
 import { type StackInput, Stacks, type Target, Templates } from '../runtime/index.js';
 import { bundleOf, inputOf } from '../runtime/input.js';
 import { SCOPES } from '../runtime/registry.js';
@@ -7,6 +9,7 @@ import { toPlain } from '../template/index.js';
 import { badRequest } from './fault.js';
 import { MAX_TAG_LENGTH, MAX_TAGS } from './fields.js';
 import { withGlobal } from './global-environment.js';
+import { handoversOf } from './heat/handover.js';
 import type { Call, Route } from './route.js';
 import {
   anything,
@@ -81,7 +84,15 @@ const ARGUMENTS: Record<Command, readonly [required: Schema[], optional?: Schema
     [text("The template's name."), INPUT, exactly({ type: text(), scope: oneOf(...SCOPES), default: flag() }, 'type')],
   ],
   unpublish: [[text("The template's name.")], [oneOf(...SCOPES)]],
+  prepareAbandon: [[NAME]],
+  abandon: [[NAME], [text('The revision that prepareAbandon gave.')]],
+  adopt: [[NAME, text('The abandon document.')], [exactly({ input: INPUT, parameters: mapOf() })]],
+  findUnmanaged: [[], [exactly({ ids: TEXTS, tags: TEXTS, managedElsewhere: mapOf(text()) })]],
+  move: [[NAME, text("The resource's path."), text('Its new path.')], [NAME]],
 };
+
+/** These only read, but could show a stack's hidden parameters. */
+const REVEALING: readonly Command[] = ['plan', 'prepareAbandon'];
 
 function bodyOf(command: Command): Schema {
   const [required, optional = []] = ARGUMENTS[command];
@@ -107,7 +118,10 @@ async function run(call: Call, command: Command, schema: Schema): Promise<object
   const target = ARGUMENTS[command][0][1] === TARGET ? (given[1] as Target) : undefined;
   if (target && 'input' in target) given[1] = { ...target, input: withOperatorsFiles(call, target.input) };
   if (command === 'validate') given[0] = withOperatorsFiles(call, given[0] as StackInput);
-  const commands = new (command in Templates.prototype ? Templates : Stacks)(call.runtime, call.access);
+  const commands =
+    command in Handovers.prototype
+      ? handoversOf(call)
+      : new (command in Templates.prototype ? Templates : Stacks)(call.runtime, call.access);
   return { result: await Reflect.apply(Reflect.get(commands, command), commands, given) };
 }
 
@@ -117,12 +131,11 @@ export const commandRoutes: Route[] = (Object.keys(REMOTE_METHODS) as Command[])
     method: 'POST',
     path: `/convect/${command}`,
     summary: `Runs the command line's "${command}"`,
-    // A plan with a new template could show the stack's hidden parameters.
-    role: REMOTE_METHODS[command] === 'reads' && command !== 'plan' ? 'reader' : 'member',
+    role: REMOTE_METHODS[command] === 'reads' && !REVEALING.includes(command) ? 'reader' : 'member',
     body,
     replies: {
       200: object({
-        result: anything("What the method of this name in the package's class Stacks or Templates gives."),
+        result: anything("What the method of this name in the package's class Stacks, Templates or Handovers gives."),
       }),
     },
     handle: (call) => run(call, command, body),

@@ -2,6 +2,7 @@ import { commandRoutes } from './commands.js';
 import { aboutRoutes } from './heat/about.js';
 import { actionRoutes } from './heat/actions.js';
 import { eventRoutes } from './heat/events.js';
+import { abandonRoute } from './heat/handover.js';
 import { previewRoutes } from './heat/previews.js';
 import { resourceRoutes } from './heat/resources.js';
 import { snapshotRoutes } from './heat/snapshots.js';
@@ -20,6 +21,7 @@ export const routes: readonly Route[] = [
   ...stackRoutes,
   ...stackChangeRoutes,
   ...stackContentRoutes,
+  abandonRoute,
   ...previewRoutes,
   ...actionRoutes,
   ...snapshotRoutes,

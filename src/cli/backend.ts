@@ -2,9 +2,10 @@
 
 import { isDead } from '../engine/index.js';
 import { findStack } from '../runtime/access.js';
+import { Handovers } from '../runtime/handovers.js';
 import { localAccess, Runtime, Stacks, Templates } from '../runtime/index.js';
 import { loadPlugins } from '../runtime/plugins.js';
-import type { StackCommands, TemplateCommands } from '../runtime/remote-methods.js';
+import type { HandoverCommands, StackCommands, TemplateCommands } from '../runtime/remote-methods.js';
 import { getRoot, isHeld } from '../store/index.js';
 import { type GuestFlags, openToGuests } from './guests.js';
 import type { CommonFlags } from './options.js';
@@ -13,6 +14,7 @@ import { notice } from './output.js';
 export interface Backend {
   readonly stacks: StackCommands;
   readonly templates: TemplateCommands;
+  readonly handovers: HandoverCommands;
   /** Absent with `--server`. */
   readonly runtime?: Runtime;
 }
@@ -20,7 +22,7 @@ export interface Backend {
 export async function withBackend(flags: CommonFlags, work: (backend: Backend) => Promise<void>): Promise<void> {
   if (flags.server) {
     const remote = await (await import('./remote.js')).remoteStacks(flags.server, flags.cloud);
-    return work({ stacks: remote, templates: remote });
+    return work({ stacks: remote, templates: remote, handovers: remote });
   }
 
   const onError = (error: unknown): void => notice(`error: ${(error as Error).message}`);
@@ -30,7 +32,12 @@ export async function withBackend(flags: CommonFlags, work: (backend: Backend) =
     if (!isTold) notice('Using the sandbox, a simulated cloud. For a real one, give --cloud or set OS_CLOUD.');
     isTold = true;
   });
-  await work({ stacks: new Stacks(runtime, access), templates: new Templates(runtime, access), runtime });
+  await work({
+    stacks: new Stacks(runtime, access),
+    templates: new Templates(runtime, access),
+    handovers: new Handovers(runtime, access),
+    runtime,
+  });
 }
 
 /** For a command that changes the stack, or with `isApplying` false plans to. */

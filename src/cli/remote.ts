@@ -1,7 +1,12 @@
 // `--server`: each command's method is one POST to the service.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect, findCloudConfig, type Session } from '../openstack/index.js';
-import { REMOTE_METHODS, type StackCommands, type TemplateCommands } from '../runtime/remote-methods.js';
+import {
+  type HandoverCommands,
+  REMOTE_METHODS,
+  type StackCommands,
+  type TemplateCommands,
+} from '../runtime/remote-methods.js';
 import { CommandFailure } from './output.js';
 
 /** A read is tried for this long, so that following an operation survives a restart of the service. */
@@ -20,7 +25,7 @@ function handedOver(): Record<string, string> {
 export async function remoteStacks(
   server: string,
   cloud: string | undefined,
-): Promise<StackCommands & TemplateCommands> {
+): Promise<StackCommands & TemplateCommands & HandoverCommands> {
   if (!/^https?:\/\//.test(server) || !URL.canParse(server))
     throw new Error(`--server needs an http or https URL, not "${server}".`);
   const given = server.replace(/\/+$/, '').replace(/\/v1$/, '');

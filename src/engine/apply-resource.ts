@@ -49,19 +49,16 @@ function takeOver({ run, stack }: Applying, entry: Entry, { prior, difference, d
   return instance;
 }
 
-/** Records what needs no handler. An instance is written again only if some of that has changed. */
-function refresh(
-  { run, stack }: Applying,
-  entry: Entry,
+/** Records what needs no handler, and says whether any of that has changed. `lingering` are requirements to keep. */
+export function recordPlace(
   instance: Instance,
+  entry: Entry,
   desired: Desired,
   hooks: readonly string[],
-): void {
+  lingering: readonly string[] = [],
+): boolean {
   const { progress } = instance;
-  // It may still use an outgoing instance until its own update is done, so that one must outlast it.
-  const requires = [
-    ...new Set([...requirementsOf(stack, entry), ...instance.requires.filter((id) => run.outgoing.has(id))]),
-  ];
+  const requires = [...new Set([...requirementsOf(instance.stack, entry), ...lingering])];
   const deletionPolicy = desired.deletionPolicy === 'Delete' ? undefined : desired.deletionPolicy;
   const deleteHooks = hooks.filter((hook) => hook.endsWith('-delete'));
   const external = desired.externalId === undefined ? undefined : true;
@@ -74,7 +71,7 @@ function refresh(
     sameList(progress.after, entry.after) &&
     sameList(progress.deleteHooks, deleteHooks) &&
     same(instance.updatePolicy, desired.updatePolicy);
-  if (isSame) return;
+  if (isSame) return false;
   Object.assign(instance, { type: entry.definition.type, requires, updatePolicy: desired.updatePolicy });
   const lists = {
     provides: orNothing(entry.provides),
@@ -82,7 +79,7 @@ function refresh(
     deleteHooks: orNothing(deleteHooks),
   };
   Object.assign(progress, { deletionPolicy, external, ...lists });
-  run.journal.touch(instance);
+  return true;
 }
 
 /** Records the desired state as the one applied. */
@@ -151,6 +148,8 @@ async function update(
 export function confirm(run: Run, instance: Instance, { desired, observed }: Decision): void {
   const isStale =
     observed !== undefined ||
+    instance.progress.source !== sourceOf(desired) ||
+    (desired.type.known.handlers.composite && !same(instance.values, desired.values)) ||
     hasSecret(desired.values) !== hasSecret(instance.values) ||
     !isDeepStrictEqual(desired.names, instance.progress.names);
   if (isStale) {
@@ -176,7 +175,9 @@ export async function applyResource(applying: Applying, entry: Entry): Promise<v
   try {
     decision = await faultsAsErrors(layout, (report) => decide(applying, entry, type, report));
     instance = takeOver(applying, entry, decision);
-    refresh(applying, entry, instance, decision.desired, hooks);
+    // It may still use an outgoing instance until its own update is done, so that one must outlast it.
+    const lingering = instance.requires.filter((id) => run.outgoing.has(id));
+    if (recordPlace(instance, entry, decision.desired, hooks, lingering)) run.journal.touch(instance);
     const { claims } = type.known.handlers;
     const isTaking = decision.difference.action !== 'none' || instance.progress.released;
     if (claims && isTaking && !instance.progress.external) {

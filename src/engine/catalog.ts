@@ -1,4 +1,4 @@
-import type { Finder, Plugin, Policy, Quotas, ResourceType } from '../plugin/index.js';
+import type { Finder, Importer, Plugin, Policy, Quotas, ResourceType } from '../plugin/index.js';
 import { type PropertySchemas, schemasOf, suggest } from '../template/index.js';
 import { extendType } from './extend-type.js';
 import { wrapType } from './wrap-type.js';
@@ -20,11 +20,12 @@ export class Catalog {
   readonly types = new Map<string, KnownType>();
   readonly finders = new Map<string, Finder>();
   readonly quotas: readonly Quotas[];
-
+  readonly importers: readonly Importer[];
   readonly policies: readonly Policy[];
 
   constructor(plugins: readonly Plugin[]) {
     this.quotas = plugins.flatMap((plugin) => plugin.quotas ?? []);
+    this.importers = plugins.flatMap((plugin) => plugin.importers ?? []);
     this.policies = plugins.flatMap((plugin) => plugin.policies ?? []);
     for (const plugin of plugins) {
       for (const type of plugin.types ?? []) this.add(type);

@@ -6,6 +6,7 @@ import type { Layout } from './layout.js';
 import { type ChildGoal, childGoalToValue } from './nested-goal.js';
 import { defaultNameOf } from './resource-state.js';
 import type { Run } from './run.js';
+import type { Session } from './session.js';
 import { shownGoal } from './shown.js';
 import { StackNode } from './tree.js';
 
@@ -21,14 +22,19 @@ export function newChild(instance: Instance): StackNode {
   return new StackNode({ ...parent.row, ...own, ...fresh }, parent);
 }
 
-export function storeGoal(run: Run, child: StackNode, layout: Layout, goal: ChildGoal): void {
-  const { cipher } = run.options.services.store;
+/** Says whether the row has to be written again. */
+export function recordGoal(session: Session, child: StackNode, layout: Layout, goal: ChildGoal): boolean {
   const value = childGoalToValue(goal);
   const text = encodeValue(value);
   const { goalId } = layout.program;
   const isSame = child.row.goalId === goalId && child.row.nestedGoal === text;
-  Object.assign(child.row, shownGoal(layout), { goalId, nestedGoal: hasSecret(value) ? cipher.seal(text) : text });
+  const nestedGoal = hasSecret(value) ? session.store.cipher.seal(text) : text;
+  Object.assign(child.row, shownGoal(layout), { goalId, nestedGoal });
   child.goal = goal;
-  run.session.layouts.set(child, layout);
-  if (!isSame) run.journal.touchStack(child);
+  session.layouts.set(child, layout);
+  return !isSame;
+}
+
+export function storeGoal(run: Run, child: StackNode, layout: Layout, goal: ChildGoal): void {
+  if (recordGoal(run.session, child, layout, goal)) run.journal.touchStack(child);
 }

@@ -1,7 +1,7 @@
 // The one reconciler: makes a stack's recorded resources match its goal. What that leaves over is deleted later, once
 // everything in the tree that used it has moved on.
 import { applyResource, requirementsOf } from './apply-resource.js';
-import { isProtected } from './decide.js';
+import { removalFault } from './decide.js';
 import { faultsAsErrors } from './faults.js';
 import { newInstance, pathOf } from './instance.js';
 import type { Layout } from './layout.js';
@@ -11,13 +11,12 @@ import { retire } from './remove.js';
 import type { Run } from './run.js';
 import type { StackNode } from './tree.js';
 
-function retireRemoved(run: Run, stack: StackNode, outline: Outline): void {
+function retireRemoved(run: Run, stack: StackNode, layout: Layout, outline: Outline): void {
   const removed = stack.instances().filter(({ name, current }) => current && !outline.has(name));
   for (const instance of removed) {
     run.checkApproved(instance, 'delete');
-    if (instance.progress.phase === 'live' && isProtected(run.options.protectedPaths, pathOf(instance))) {
-      throw new Error(`${pathOf(instance).join('/')} is protected, and this would delete it.`);
-    }
+    const fault = removalFault(layout, instance.progress.phase === 'live' ? run.options.protectedPaths : [], instance);
+    if (fault) throw new Error(`${pathOf(instance).join('/')} ${fault}`);
   }
   for (const instance of removed) retire(run, instance);
 }
@@ -44,7 +43,7 @@ export async function converge(run: Run, stack: StackNode, layout: Layout, { isP
     run.resourceCount += outline.size;
     if (run.resourceCount > session.maxResources)
       throw new Error(`The stack holds more resources than the limit of ${session.maxResources}.`);
-    retireRemoved(run, stack, outline);
+    retireRemoved(run, stack, layout, outline);
   }
   announceAdded(run, stack, outline);
 

@@ -68,6 +68,17 @@ export function isProtected(protectedPaths: readonly string[], path: readonly st
   return protectedPaths.some((other) => own.startsWith(`${other}/`) || `${other}/`.startsWith(own));
 }
 
+/** Why a goal may not delete an instance that it lacks, if it may not. */
+export function removalFault(
+  layout: Layout,
+  protectedPaths: readonly string[],
+  { name, progress }: Instance,
+): string | undefined {
+  if (progress.movedUnder?.includes(layout.program.goalId))
+    return 'was moved here, and this template from before the move would delete it. Run "up" with one that has it.';
+  return isProtected(protectedPaths, [...layout.path, name]) ? 'is protected, and this would delete it.' : undefined;
+}
+
 /** What it would take for an instance that exists to serve. */
 async function consider(
   { session, refresh }: Situation,

@@ -4,14 +4,14 @@ import type { DeploymentRow, Store } from '../store/index.js';
 import type { Json } from '../template/index.js';
 import { configFromRow } from './software-configs.js';
 
-export function deploymentFromRow(store: Store, row: DeploymentRow): Deployment {
+export function deploymentFromRow(store: Pick<Store, 'cipher'>, row: DeploymentRow): Deployment {
   const { id, serverId, configId, body } = row;
   return { id, serverId, configId, ...JSON.parse(store.cipher.open(body)) };
 }
 
 export class StoredDeployments implements Deployments {
   constructor(
-    private readonly store: Store,
+    private readonly store: Pick<Store, 'db' | 'cipher'>,
     private readonly projectId: string,
   ) {}
 

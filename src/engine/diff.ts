@@ -1,5 +1,5 @@
 // The one place that chooses between leaving, updating and replacing. It is pure.
-import { FILES, FOUND, type PlannedMembers } from '../plugin/index.js';
+import { FILES, FOUND, isUrlOfFile, type PlannedMembers } from '../plugin/index.js';
 import { hasUnknown, isMap, isUnknown, same, type Value } from '../template/index.js';
 import type { Desired } from './desired.js';
 import type { Instance } from './instance.js';
@@ -48,11 +48,21 @@ export function creation(desired: Desired, reason = 'It is new.'): Difference {
   return { action: 'create', certain: true, reason, properties, changed: NO_NAMES };
 }
 
-function changedProperties(prior: Instance, { values }: Desired): PropertyChange[] {
+/** A composite type names templates, which a stack from Heat knows by their URLs and a user's own files by their paths. */
+function sameButForUrls(before: Value | undefined, after: Value | undefined): boolean {
+  if (same(before, after) || isUrlOfFile(before, after)) return true;
+  if (Array.isArray(before) && Array.isArray(after))
+    return before.length === after.length && before.every((item, index) => sameButForUrls(item, after[index]));
+  if (!isMap(before) || !isMap(after) || before.size !== after.size) return false;
+  return [...before].every(([key, member]) => after.has(key) && sameButForUrls(member, after.get(key)));
+}
+
+function changedProperties(prior: Instance, { values, type }: Desired): PropertyChange[] {
+  const isSame = type.known.handlers.composite && !type.template ? sameButForUrls : same;
   const changes: PropertyChange[] = [];
   for (const [name, after] of values) {
     const before = prior.values.get(name);
-    if (!same(before, after)) changes.push({ name, before, after, replaces: false });
+    if (!isSame(before, after)) changes.push({ name, before, after, replaces: false });
   }
   for (const [name, before] of prior.values) {
     if (!values.has(name)) changes.push({ name, before, after: undefined, replaces: false });
@@ -123,7 +133,7 @@ export function diff(prior: Instance, desired: Desired, usable: boolean): Differ
   if (!same(orNull(prior.metadata), orNull(desired.metadata))) {
     properties.push({ name: '(metadata)', before: prior.metadata, after: desired.metadata, replaces: false });
   }
-  if (prior.progress.source !== sourceOf(desired)) {
+  if (!sameButForUrls(prior.progress.source, sourceOf(desired))) {
     properties.push({ name: '(provider)', before: prior.progress.source, after: sourceOf(desired), replaces: false });
   }
   if (phase === 'creating') return { ...creation(desired, 'Its create did not finish.'), changed };

@@ -121,11 +121,7 @@ export class Engine {
   async plan(caller: Caller, { name, stack, program, snapshotId, refresh, checkQuotas }: PlanRequest): Promise<Plan> {
     const { store, programs } = this.host;
     if (stack) checkIsLiveRoot(stack);
-    else if (!STACK_NAME.test(name)) {
-      const rule =
-        'must start with a letter, hold only letters, digits, "_", "-" and ".", and be at most 255 characters long';
-      throw new Refusal('invalid', `The stack name "${name.slice(0, 300)}" is not valid: it ${rule}.`);
-    }
+    else checkStackName(name);
     const root = stack && (await getRoot(store.db, stack.id));
     const { resources: protectedPaths = [] }: Protection = JSON.parse(root?.protection ?? '{}');
     const identity = {
@@ -195,12 +191,7 @@ export class Engine {
     return id;
   }
 
-  private async checkRoomFor(
-    db: Database,
-    { projectId }: Caller,
-    name: string,
-    { maxStacks }: ApplyOptions,
-  ): Promise<void> {
+  async checkRoomFor(db: Database, { projectId }: Caller, name: string, { maxStacks }: ApplyOptions): Promise<void> {
     if ((await getStackByName(db, projectId, name))?.depth === 0)
       throw new Refusal('exists', `The Stack (${name}) already exists.`);
     if (maxStacks !== undefined && (await countStacks(db, { projectId })) >= maxStacks) {
@@ -208,7 +199,7 @@ export class Engine {
     }
   }
 
-  private async insertStack(
+  async insertStack(
     db: Database,
     caller: Caller,
     id: string,
@@ -348,7 +339,14 @@ export class Engine {
   }
 }
 
-function checkIsLiveRoot({ name, parentId, deletedAt }: StackSummary): void {
+export function checkStackName(name: string): void {
+  if (STACK_NAME.test(name)) return;
+  const rule =
+    'must start with a letter, hold only letters, digits, "_", "-" and ".", and be at most 255 characters long';
+  throw new Refusal('invalid', `The stack name "${name.slice(0, 300)}" is not valid: it ${rule}.`);
+}
+
+export function checkIsLiveRoot({ name, parentId, deletedAt }: StackSummary): void {
   if (deletedAt !== null) throw new Refusal('not-found', `The Stack (${name}) could not be found.`);
   if (parentId !== null)
     throw new Refusal('not-supported', `${name} is a nested stack. Change it through its root stack.`);

@@ -1,3 +1,5 @@
+export { abandonDocument, checkMayAbandon, forgetStack, keptDocument, templateOf } from './abandon.js';
+export { type Adoption, adoptStack } from './adoption.js';
 export { Catalog, type KnownType } from './catalog.js';
 export { deploymentFromRow, StoredDeployments } from './deployments.js';
 export type { PropertyChange } from './diff.js';
@@ -17,14 +19,17 @@ export {
   urlSignature,
 } from './guest-access.js';
 export { instanceNamed, keyHolder, metadataOf, reachableWithKey } from './guest-keys.js';
+export { type HandedStack, readHanded } from './handed.js';
 export { describeHolder, isDead } from './holder.js';
 export { answerHook, HOOK_ROUTE, type HookTicket, hookSignature } from './hooks.js';
 export type { Host, HostOptions } from './host.js';
+export { changedMeanwhile, idleStack } from './idle-change.js';
 export * from './inspect.js';
 export { type Instance, pathOf } from './instance.js';
 export type { EventListener } from './journal.js';
 export type { Layout } from './layout.js';
 export { DEFAULT_TIMEOUT_MINUTES, MAX_NESTING, MAX_RESOURCES } from './limits.js';
+export { moveResource } from './move.js';
 export type { Notice } from './notices.js';
 export { type Change, Plan } from './plan.js';
 export { changesAnything, type PlanItem, type PlannedStack } from './plan-item.js';
@@ -36,4 +41,5 @@ export type { Session } from './session.js';
 export { shownGoal } from './shown.js';
 export { deleteSnapshotsOf, type SnapshotContents, snapshotContents } from './snapshots.js';
 export { configFromRow, configToRow } from './software-configs.js';
+export { type LeftOut, type Selection, survey } from './survey.js';
 export type { StackNode, Tree } from './tree.js';

@@ -41,6 +41,10 @@ export interface Progress {
   /** Names this pause in the one-time URLs. */
   hookTicket?: string;
   hookAborted?: boolean;
+  /** The default name that it had before it was moved. */
+  defaultName?: string;
+  /** The goals from before it was moved here. They lack it, so they may not delete it. */
+  movedUnder?: readonly string[];
 }
 
 export interface Instance {

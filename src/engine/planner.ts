@@ -13,7 +13,7 @@ import {
   unwrap,
 } from '../template/index.js';
 import { proposeChild } from './child-goal.js';
-import { type Decision, decide, isProtected, REFUSED_CHANGE, type Situation } from './decide.js';
+import { type Decision, decide, REFUSED_CHANGE, removalFault, type Situation } from './decide.js';
 import { messageOf } from './errors.js';
 import { type Instance, newInstance } from './instance.js';
 import { childLayout, type Layout, type StackIdentity } from './layout.js';
@@ -224,8 +224,9 @@ export class Planner {
       if (progress.phase === 'planned' || items.get(name)?.instance === instance) return [];
       if (outline.has(name))
         return items.has(name) ? deletion(tree, instance, certain, 'An earlier update left it over.') : [];
-      if (certain && isProtected(this.rules.protectedPaths, [...layout.path, name])) {
-        const message = `"${name}" is protected, and this would delete it.`;
+      const fault = certain && removalFault(layout, this.rules.protectedPaths, instance);
+      if (fault) {
+        const message = `"${name}" ${fault}`;
         report({
           severity: 'error',
           ...(layout.goal?.place ?? { file: layout.template.file, path: [] }),

@@ -21,7 +21,7 @@ export const plainProperties = (values: ValueMap): Properties => toPlain(values)
 
 /** `STACK-RESOURCE-SUFFIX`, cut in the middle as Heat does where it is too long. */
 export function defaultNameOf(instance: Instance, limit = 255): string {
-  const name = `${instance.stack.row.name}-${instance.name}-${instance.id.slice(-12)}`;
+  const name = instance.progress.defaultName ?? `${instance.stack.row.name}-${instance.name}-${instance.id.slice(-12)}`;
   return name.length <= limit ? name : `${name.slice(0, 2)}-${name.slice(3 - limit)}`;
 }
 

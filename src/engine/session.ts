@@ -71,6 +71,11 @@ export class Session {
     return this.options.services?.guests ?? JSON.parse(this.options.tree?.guests ?? '{}');
   }
 
+  get store(): Store {
+    if (!this.options.services) throw new Error('There is no state.');
+    return this.options.services.store;
+  }
+
   get cloud(): Cloud {
     if (!this.options.cloud) throw new Error('No cloud is configured.');
     return this.options.cloud;

@@ -15,7 +15,10 @@ export function configToRow(store: Store, projectId: string, config: Omit<Softwa
   };
 }
 
-export function configFromRow(store: Store, { id, name, group, body }: SoftwareConfigRow): SoftwareConfig {
+export function configFromRow(
+  store: Pick<Store, 'cipher'>,
+  { id, name, group, body }: SoftwareConfigRow,
+): SoftwareConfig {
   return { id, name, group, ...JSON.parse(store.cipher.open(body)) };
 }
 

@@ -60,10 +60,15 @@ export class Tree {
     this.stacks.set(root.row.id, root);
   }
 
+  /** A tree that is not stored yet. */
+  static of(store: Store, row: StackRow): Tree {
+    return new Tree(store, new StackNode(row, undefined));
+  }
+
   static async load(store: Store, rootId: string): Promise<Tree> {
     const [rootRow, ...nested] = await stacksOf(store.db, rootId);
     if (!rootRow) throw new Error(`The stack ${rootId} is gone from the store.`);
-    const tree = new Tree(store, new StackNode(rootRow, undefined));
+    const tree = Tree.of(store, rootRow);
     for (const row of nested) tree.stacks.set(row.id, new StackNode(row, tree.stacks.get(row.parentId ?? '')));
     for await (const page of resourcesOf(store.db, rootId)) {
       for (const row of page) {

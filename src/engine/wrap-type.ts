@@ -28,7 +28,7 @@ const PASSED_ON = [
 const OF_SNAPSHOTS = ['snapshot', 'deleteSnapshot'] as const;
 
 /** Contexts are live objects, so the rest is read from the original. */
-function overlaid<T extends object>(context: T, own: object): T {
+export function overlaid<T extends object>(context: T, own: object): T {
   return new Proxy(context, { get: (_, key) => Reflect.get(Object.hasOwn(own, key) ? own : context, key) });
 }
 
@@ -66,7 +66,7 @@ export function wrapType(outer: ResourceType, wrapping: Wrapping<Properties>, in
     const passing: Handler = (state, ...more) => handler?.(inside(state), ...more);
     return handler ? [[name, passing]] : [];
   });
-  const { observe, usage, update } = inner;
+  const { observe, usage, update, handover } = inner;
   const wrapper: ResourceType = {
     ...Object.fromEntries(passedOn),
     ...outer,
@@ -74,6 +74,21 @@ export function wrapType(outer: ResourceType, wrapping: Wrapping<Properties>, in
     check,
     wrapped: (properties) => ({ type: inner.type, properties: propertiesOf({ properties }) }),
     update: update && ((context, change) => update(inside(context), changeInside(context, change))),
+    handover: (outer.handover ?? handover) && {
+      ...handover,
+      ...outer.handover,
+      async adopt(context) {
+        await outer.handover?.adopt?.(context);
+        const pin = (property: string, id: string): void => {
+          for (const source of mapped(context).sourcesOf(property)) context.pin(source, id);
+        };
+        await handover?.adopt?.(overlaid(inside(context), { pin }));
+      },
+      abandon: async (context) => ({
+        ...(await handover?.abandon?.(inside(context))),
+        ...(await outer.handover?.abandon?.(context)),
+      }),
+    },
     usage: usage && ((properties, cloud) => usage(propertiesOf({ properties }), cloud)),
     observe:
       observe &&

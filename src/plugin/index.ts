@@ -11,6 +11,8 @@ export * from './context.js';
 export * from './deployment.js';
 export * from './extension.js';
 export * from './guest.js';
+export * from './handover.js';
+export * from './importer.js';
 export * from './nested.js';
 export * from './notice.js';
 export * from './resource-type.js';

@@ -15,6 +15,8 @@ import type {
 } from './context.js';
 import type { Extension, Policy } from './extension.js';
 import type { FindResource, ResourceAddress } from './guest.js';
+import type { Handover } from './handover.js';
+import type { Importer } from './importer.js';
 import type { Composite } from './nested.js';
 import type { SignalContext, SignalHandlers } from './signal.js';
 import type { Wrapping } from './wrapping.js';
@@ -86,6 +88,7 @@ export interface Handlers<P> {
   /** Properties to lay over the template's, so that the resource is made from the snapshot; `undefined` removes one. */
   restore?(snapshot: Json, properties: P): Readonly<Record<string, Json | undefined>>;
 
+  readonly handover?: Handover<P>;
   readonly signal?: SignalHandlers<P>;
   /** Takes what another resource `tell`s it on a signal, and gives the reason for that one's event. */
   hear?(context: SignalContext<P>, message: Json): string;
@@ -189,4 +192,5 @@ export interface Plugin {
   readonly origin?: string;
   readonly finders?: readonly Finder[];
   readonly quotas?: readonly Quotas[];
+  readonly importers?: readonly Importer[];
 }

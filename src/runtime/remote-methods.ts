@@ -1,7 +1,8 @@
+import type { Handovers } from './handovers.js';
 import type { Stacks } from './stacks.js';
 import type { Templates } from './templates.js';
 
-/** The methods of `Stacks` and `Templates` that a service offers to `--server`, and whether each changes anything. */
+/** The methods of `Stacks`, `Templates` and `Handovers` that a service offers to `--server`, and whether each changes anything. */
 export const REMOTE_METHODS = {
   list: 'reads',
   show: 'reads',
@@ -30,8 +31,14 @@ export const REMOTE_METHODS = {
   showTemplate: 'reads',
   publish: 'changes',
   unpublish: 'changes',
-} as const satisfies Partial<Record<keyof Stacks | keyof Templates, 'reads' | 'changes'>>;
+  prepareAbandon: 'reads',
+  abandon: 'changes',
+  adopt: 'changes',
+  findUnmanaged: 'reads',
+  move: 'changes',
+} as const satisfies Partial<Record<keyof Stacks | keyof Templates | keyof Handovers, 'reads' | 'changes'>>;
 
 export type Command = keyof typeof REMOTE_METHODS;
 export type StackCommands = Pick<Stacks, Command & keyof Stacks>;
+export type HandoverCommands = Pick<Handovers, Command & keyof Handovers>;
 export type TemplateCommands = Pick<Templates, Command & keyof Templates>;

@@ -2,6 +2,7 @@ export * from './batch.js';
 export * from './blobs.js';
 export type { Cipher } from './cipher.js';
 export * from './events.js';
+export * from './holders.js';
 export * from './leases.js';
 export { UnusableStore } from './migrations.js';
 export * from './operations.js';

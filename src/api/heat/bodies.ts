@@ -20,7 +20,15 @@ const SETTINGS = {
 };
 
 export const TEMPLATE = object(GOAL);
-export const CREATE = object({ stack_name: text(), ...GOAL, ...SETTINGS }, 'stack_name');
+export const CREATE = object(
+  {
+    stack_name: text(),
+    adopt_stack_data: textOrMap('An abandon document, whose resources to adopt.'),
+    ...GOAL,
+    ...SETTINGS,
+  },
+  'stack_name',
+);
 export const UPDATE = object({
   ...GOAL,
   ...SETTINGS,

@@ -1,18 +1,26 @@
 // Creating, updating and deleting stacks.
+
 import { type Call, Reply, type Route } from '../route.js';
 import { wrapped } from '../schema.js';
 import * as bodies from './bodies.js';
 import { link, STACK } from './format.js';
+import { adopt } from './handover.js';
 import * as shapes from './shapes.js';
 import { programOf, settingsOf, stackNameOf } from './submission.js';
 
-async function create(call: Call): Promise<Reply> {
+async function start(call: Call, name: string): Promise<string> {
   const { engine } = call.runtime;
-  const [name, settings] = [stackNameOf(call), settingsOf(call)];
+  const settings = settingsOf(call);
   const request = { name, program: await programOf(call) };
   const caller = await call.caller();
-  const id = await engine.apply(caller, request, await engine.plan(caller, request), settings);
-  const url = call.stackUrl({ projectId: caller.projectId, name, id });
+  return engine.apply(caller, request, await engine.plan(caller, request), settings);
+}
+
+async function create(call: Call): Promise<Reply> {
+  const name = stackNameOf(call);
+  const data = call.body.value('adopt_stack_data');
+  const id = data === undefined ? await start(call, name) : await adopt(call, name, data);
+  const url = call.stackUrl({ projectId: (await call.caller()).projectId, name, id });
   return new Reply(201, { stack: { id, links: [link('self', url)] } }, url);
 }
 
@@ -37,7 +45,7 @@ export const stackChangeRoutes: Route[] = [
   {
     method: 'POST',
     path: '/stacks',
-    summary: 'Creates a stack',
+    summary: 'Creates a stack, or adopts one',
     body: bodies.CREATE,
     replies: { 201: wrapped('stack', shapes.STACK) },
     role: 'member',

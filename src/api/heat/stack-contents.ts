@@ -7,9 +7,10 @@ import {
   type Output,
   readLayout,
   readOutputs,
+  templateOf,
 } from '../../engine/index.js';
 import { unpackTags } from '../../store/index.js';
-import { fromPlain, isMap, MASK, mask, Secret, type Value, type ValueMap } from '../../template/index.js';
+import { isMap, MASK, mask, Secret, type Value, type ValueMap } from '../../template/index.js';
 import { Fault } from '../fault.js';
 import { isGlobal, ownEnvironment } from '../global-environment.js';
 import type { Call, Route } from '../route.js';
@@ -24,16 +25,7 @@ async function layoutOf(call: Call): Promise<Layout> {
   return readLayout(session, nodeOf(session, stack));
 }
 
-/** A group's stack has no written template, so it gets one that lists its members. */
-export function templateDocument({ template, goal }: Layout): Value {
-  if (!goal?.members) return template.document;
-  const members = Array.from(
-    goal.members,
-    ([name, { type, properties, metadata, dependsOn }]) =>
-      [name, { type, properties: properties ?? undefined, metadata, depends_on: dependsOn }] as const,
-  );
-  return mask(fromPlain({ heat_template_version: template.version, resources: new Map(members) }));
-}
+export const templateDocument = (layout: Layout): Value => mask(templateOf(layout));
 
 export function environmentDocument({ program, parameters, goal }: Layout): ValueMap {
   const document = ownEnvironment(program);

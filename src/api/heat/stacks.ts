@@ -175,4 +175,5 @@ export const stackRoutes: Route[] = [
     lookup('GET', `/${part}`),
   ),
   lookup('POST', '/actions'),
+  lookup('DELETE', '/abandon'),
 ];

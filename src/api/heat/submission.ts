@@ -1,6 +1,8 @@
 // From the body of a create, update, preview or validate request to a goal.
+
 import { type ApplyOptions, Program, Refusal } from '../../engine/index.js';
 import { completeBundle, type Fetch } from '../../loader/index.js';
+import { TEMPLATE_FILE } from '../../runtime/handovers.js';
 import type { StackSummary } from '../../store/index.js';
 import { type Bundle, isMap, locate, type Problem, stringifyJson, type Value } from '../../template/index.js';
 import { badRequest } from '../fault.js';
@@ -12,7 +14,7 @@ import { containerFiles } from './files-container.js';
 
 /** The names under which a request's own parts stand among its files. */
 export const OWN_FILES = {
-  template: '(template)',
+  template: TEMPLATE_FILE,
   environment: '(environment)',
   earlier: '(earlier environment)',
 } as const;
@@ -110,8 +112,6 @@ export function settingsOf({ body, service }: Call): ApplyOptions {
 }
 
 export function stackNameOf({ body }: Call): string {
-  if (body.value('adopt_stack_data') !== undefined)
-    throw new Refusal('not-supported', 'Adopting a stack is not supported.');
   const name = body.text('stack_name');
   if (name === undefined) throw badRequest('No stack name specified');
   if (body.value('converge') !== undefined)

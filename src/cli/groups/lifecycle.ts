@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { confirming, stackCommand } from '../flags.js';
+import { addAdoption } from './adoption.js';
 
 const apply = () => import('../commands/apply.js');
 const inspect = () => import('../commands/inspect.js');
@@ -42,6 +43,8 @@ export function addLifecycle(program: Command): void {
   stackCommand(hook, 'clear <name> <resources...>', 'let resources go on').action(async (name, paths, flags) =>
     (await import('../commands/signal.js')).clearHooks(name, paths, flags),
   );
+
+  addAdoption(program);
 
   const snapshot = program
     .command('snapshot')

@@ -1,6 +1,7 @@
 import type { Plugin } from '../../plugin/index.js';
 import { finders } from './api.js';
 import { encryptedVolumeType } from './encryption.js';
+import { importer } from './importer.js';
 import { qosAssociation, qosSpecs } from './qos.js';
 import { quota, quotas } from './quota.js';
 import { volume } from './volume.js';
@@ -11,4 +12,5 @@ export const cinder: Plugin = {
   types: [volume, volumeAttachment, volumeType, encryptedVolumeType, qosSpecs, qosAssociation, quota],
   finders,
   quotas: [quotas],
+  importers: [importer],
 };

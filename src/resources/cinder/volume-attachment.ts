@@ -40,6 +40,7 @@ export const volumeAttachment = defineResource({
   properties,
   claims: ({ properties: { volume_id } }) => [`attachment of ${volume_id}`],
   usable: async () => true,
+  handover: { sharesId: true, adopt: (context) => context.keep({ link: goalOf(context) }) },
   create: converge,
   update: converge,
   read: (context) => readLink(context.cloud, goalOf(context)),

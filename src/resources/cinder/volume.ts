@@ -9,7 +9,7 @@ import {
 } from '../../plugin/index.js';
 import { imageFinder } from '../glance/api.js';
 import { atMostOne, isSet, known, mayBeSet } from '../shared/checks.js';
-import { idOf, onlyId, snapshotName } from '../shared/identity.js';
+import { AS_MADE, idOf, onlyId, snapshotName } from '../shared/identity.js';
 import { driftedMap, metadataText } from '../shared/metadata.js';
 import { RestItem } from '../shared/rest-item.js';
 import { restResource } from '../shared/rest-resource.js';
@@ -54,7 +54,7 @@ const SOURCES: readonly [property: 'backup_id' | 'snapshot_id' | 'source_volid' 
   ['image', 'imageRef', imageFinder],
 ];
 
-const CINDERS_KEYS = ['readonly', 'attached_mode', 'src_backup_id'];
+export const CINDERS_KEYS = ['readonly', 'attached_mode', 'src_backup_id'];
 
 async function driftedSettings(
   { cloud, properties: given, values }: ReadContext<Properties>,
@@ -151,6 +151,7 @@ export const volume: typeof basic = {
     if (context.properties.read_only) await new VolumeChanges(context).setReadOnly(true);
   },
   update,
+  handover: AS_MADE,
   /** A volume that may hold data is never replaced for being in a bad state. */
   async usable({ cloud, data, physicalId }) {
     if (physicalId === undefined) return false;

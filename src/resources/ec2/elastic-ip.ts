@@ -1,4 +1,12 @@
-import { type Context, defineResource, type Key, prop } from '../../plugin/index.js';
+import {
+  type AdoptContext,
+  type Context,
+  type Document,
+  defineResource,
+  type Key,
+  prop,
+  type ReadContext,
+} from '../../plugin/index.js';
 import { floatingIps } from '../neutron/api.js';
 import { targetClaim } from '../neutron/association.js';
 import { ANY_NETWORK, gatewayTo } from '../neutron/order.js';
@@ -12,13 +20,22 @@ type Target = { readonly InstanceId?: string; readonly NetworkInterfaceId?: stri
 
 const order = (): { after: Key[] } => ({ after: [gatewayTo(ANY_NETWORK), ROUTING] });
 
-/** Records the port that the address is to lead to, and sees that its VPC has a way out. */
-async function preparePort(context: Context<Target>): Promise<void> {
-  const { cloud, properties } = context;
+async function portOf({ cloud, properties }: ReadContext<Target>): Promise<Document | undefined> {
   const { InstanceId: device_id, NetworkInterfaceId: id } = properties;
-  if (!id && !device_id) return;
+  if (!id && !device_id) return undefined;
   const [port] = await cloud.service('network').list('/ports', 'ports', { query: id ? { id } : { device_id } });
   if (!port) throw new Error(`${id || device_id} has no port for the address to lead to.`);
+  return port;
+}
+
+const keepPort = async (context: AdoptContext<Target>): Promise<void> =>
+  context.keep({ port: (await portOf(context))?.id as string | undefined });
+
+/** Records the port that the address is to lead to, and sees that its VPC has a way out. */
+async function preparePort(context: Context<Target>): Promise<void> {
+  const { cloud } = context;
+  const port = await portOf(context);
+  if (!port) return;
   const router = await mainRouter(cloud, port.network_id);
   if (router && !gatewayOf(router)) await setGateway(context, router, await externalNetwork(cloud));
   await context.record({ data: { port: String(port.id) } });
@@ -36,6 +53,13 @@ export const elasticIp = defineResource({
   },
   order,
   referenceId: ({ data }) => (data.address as string | undefined) ?? null,
+  handover: {
+    async adopt(context) {
+      const ip = await new RestItem(floatingIps, context.cloud, idOf(context)).get();
+      context.keep({ network: String(ip.floating_network_id), address: String(ip.floating_ip_address) });
+      await keepPort(context);
+    },
+  },
   wraps: {
     type: 'OS::Neutron::FloatingIP',
     properties: {
@@ -71,6 +95,7 @@ export const elasticIpAssociation = defineResource({
   },
   order,
   claims: ({ properties }) => [targetClaim(properties.EIP || properties.AllocationId || '')],
+  handover: { adopt: keepPort },
   wraps: {
     type: 'OS::Neutron::FloatingIPAssociation',
     properties: {

@@ -1,5 +1,5 @@
 // What goes into a VPC: subnets, ports, route tables and the way out.
-import { defineResource, type Key, prop } from '../../plugin/index.js';
+import { type Cloud, defineResource, type Key, prop } from '../../plugin/index.js';
 import { routers } from '../neutron/api.js';
 import { ANY_NETWORK, gatewayTo } from '../neutron/order.js';
 import type { Port } from '../neutron/port-settings.js';
@@ -73,6 +73,9 @@ export const networkInterface = defineResource({
       fetch: async (_, document) => ((await document()) as Port).fixed_ips[0]?.ip_address,
     },
   },
+  handover: {
+    adopt: async ({ cloud, properties, keep }) => keep({ network: await networkOf(cloud, properties.SubnetId) }),
+  },
   wraps: {
     type: 'OS::Neutron::Port',
     properties: {
@@ -125,6 +128,12 @@ export const routeTableAssociation = defineResource({
   },
 });
 
+async function wayOutOf(cloud: Cloud, vpc: string): Promise<{ router: string; network: string }> {
+  const [router, network] = await Promise.all([mainRouter(cloud, vpc), externalNetwork(cloud)]);
+  if (!router) throw new Error(`The network ${vpc} is not a VPC: no router has its name.`);
+  return { router: String(router.id), network };
+}
+
 export const gatewayAttachment = defineResource({
   type: 'AWS::EC2::VPCGatewayAttachment',
   description: "Gives a VPC's router and route tables a way out, to the cloud's one external network.",
@@ -135,16 +144,16 @@ export const gatewayAttachment = defineResource({
   },
   order: ({ properties }) => ({ provides: [gatewayTo(ANY_NETWORK)], after: [tableOf(properties.VpcId)] }),
   claims: ({ properties }) => [`gateway of ${properties.VpcId}`],
+  handover: { adopt: async ({ cloud, properties, keep }) => keep(await wayOutOf(cloud, properties.VpcId)) },
   wraps: {
     type: 'OS::Neutron::RouterGateway',
     properties: { router_id: (_, data) => data.router, network: (_, data) => data.network },
     async create(context, next) {
       const { cloud, properties } = context;
-      const [router, network] = await Promise.all([mainRouter(cloud, properties.VpcId), externalNetwork(cloud)]);
-      if (!router) throw new Error(`The network ${properties.VpcId} is not a VPC: no router has its name.`);
-      await context.record({ data: { router: String(router.id), network } });
+      const data = await wayOutOf(cloud, properties.VpcId);
+      await context.record({ data });
       await next();
-      for (const table of await routeTables(cloud, properties.VpcId)) await setGateway(context, table, network);
+      for (const table of await routeTables(cloud, properties.VpcId)) await setGateway(context, table, data.network);
     },
     async delete(context, next) {
       if (!context.data.router) return;

@@ -7,5 +7,6 @@ export const none = defineResource({
   local: true,
   open: true,
   properties: {},
+  handover: { abandon: () => ({ is_placeholder: 'True' }) },
   create: ({ record, marker }) => record({ physicalId: marker }),
 });

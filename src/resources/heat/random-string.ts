@@ -54,6 +54,15 @@ export const randomString = defineResource({
     value: { kind: 'string', description: 'The string.', secret: true, compute: ({ data }) => data.value },
   },
   referenceId: ({ data }) => secret(fromPlain(data.value)),
+  handover: {
+    asksHeat: true,
+    adopt({ inherited: { data, attributes }, keep }) {
+      const value = data.value ?? attributes.value;
+      if (typeof value !== 'string') throw new Error('its value is missing.');
+      keep({ value });
+    },
+    abandon: ({ data }) => ({ value: data.value as string | undefined }),
+  },
   translate(values) {
     const [sequence, classes] = [values.get('sequence'), unwrap(values.get('character_classes') ?? null)];
     if (!sequence) return values;

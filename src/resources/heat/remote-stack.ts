@@ -35,7 +35,8 @@ const properties = {
 type Properties = Infer<typeof properties>;
 
 /** A stack's name starts with a letter and has few other characters. */
-const nameOf = (context: ReadContext<Properties>): string => context.defaultName().replace(/[^\w.-]/g, '_');
+const nameOf = (context: ReadContext<Properties>): string =>
+  String(context.data.remoteName ?? context.defaultName().replace(/[^\w.-]/g, '_'));
 
 async function handleOf(context: ReadContext<Properties>): Promise<RemoteStackHandle> {
   const engine = await remoteEngine(context.cloud, context.properties.context);
@@ -124,6 +125,14 @@ export const remoteStack = defineResource({
   replaceOn: ({ context }, { previous }) =>
     isUnknown(context) || context?.region_name !== previous.context?.region_name ? ['context'] : [],
   find,
+  handover: {
+    // Its address holds its name, which came from the resource that made it.
+    async adopt(context) {
+      const engine = await remoteEngine(context.cloud, context.properties.context);
+      const listed = await engine.list<RemoteStack>('/stacks', 'stacks', { query: { id: idOf(context) } });
+      context.keep({ remoteName: listed.find(({ id }) => id === context.physicalId)?.stack_name });
+    },
+  },
   async create(context) {
     if (context.physicalId === undefined) {
       const engine = await remoteEngine(context.cloud, context.properties.context);

@@ -118,6 +118,19 @@ export const resourceGroup = defineResource({
     if (!isUnknown(count) && count > MAX_MEMBERS)
       report.error('count', `A group holds at most ${MAX_MEMBERS} members.`);
   },
+  handover: {
+    asksHeat: true,
+    adopt({ inherited: { data, attributes, members }, properties: { removal_policies }, keep }) {
+      // Heat's document lacks the list. The gaps among the members show the names that matter.
+      const highest = members.reduce((most, name) => Math.max(most, Number(name) || 0), 0);
+      const gaps = freeNames(Math.min(highest + 1, MAX_MEMBERS) - members.length, new Set(members));
+      const listed = removal_policies.flatMap(({ resource_list }) => resource_list.map(String));
+      const told = [data.name_blacklist?.split(',') ?? attributes.removed_rsrc_list ?? listed].flat().map(String);
+      const names = new Set([...gaps, ...told.filter((name) => /^\d+$/.test(name) && !members.includes(name))]);
+      if (names.size > 0) keep({ removed: [...names].sort() });
+    },
+    abandon: ({ data }) => ({ name_blacklist: (data.removed as string[] | undefined)?.join() }),
+  },
   composite: {
     goal(state) {
       const {

@@ -1,13 +1,14 @@
 import {
   type Attribute,
-  type Context,
   defineResource,
   type Handlers,
   type Infer,
   markedLike,
   prop,
+  type ReadContext,
   type SoftwareConfig,
 } from '../../plugin/index.js';
+import { idOf } from '../shared/identity.js';
 
 const valueType = prop
   .string('The kind of value.')
@@ -42,11 +43,28 @@ export const configProperties = {
 type ConfigBody = Partial<Omit<SoftwareConfig, 'id' | 'name'>>;
 
 /** The handlers of a type whose resource is a stored software config. `build` gives what to store. */
-export function storedConfig<P>(
-  build: (context: Context<P>) => ConfigBody | Promise<ConfigBody>,
-): Pick<Handlers<P>, 'create' | 'delete' | 'read'> & { local: true; attributes: Record<string, Attribute<P>> } {
+export function storedConfig<P>(build: (context: ReadContext<P>) => ConfigBody | Promise<ConfigBody>): Pick<
+  Handlers<P>,
+  'create' | 'delete' | 'read' | 'handover'
+> & {
+  local: true;
+  attributes: Record<string, Attribute<P>>;
+} {
+  async function configOf(context: ReadContext<P>): Promise<Omit<SoftwareConfig, 'id'>> {
+    const { group = 'Heat::Ungrouped', config = '', inputs = [], outputs = [], options = {} } = await build(context);
+    return { name: context.defaultName(), group, config, inputs, outputs, options };
+  }
   return {
     local: true,
+    handover: {
+      asksHeat: true,
+      // It keeps its id, since servers and deployments have that among their properties.
+      async adopt(context) {
+        const [built, held] = [await configOf(context), context.inherited.attributes.config];
+        const isText = typeof held === 'string' && typeof built.config === 'string';
+        context.keepConfig({ ...built, id: idOf(context), config: isText ? held : built.config });
+      },
+    },
     attributes: {
       config: {
         kind: 'string',
@@ -57,16 +75,7 @@ export function storedConfig<P>(
     },
     async create(context) {
       if (context.physicalId) return;
-      const { group = 'Heat::Ungrouped', config = '', inputs = [], outputs = [], options = {} } = await build(context);
-      const physicalId = context.softwareConfigs.create({
-        name: context.defaultName(),
-        group,
-        config,
-        inputs,
-        outputs,
-        options,
-      });
-      await context.record({ physicalId });
+      await context.record({ physicalId: context.softwareConfigs.create(await configOf(context)) });
     },
     async read({ physicalId, softwareConfigs }) {
       const stored = await softwareConfigs.get(physicalId ?? '');

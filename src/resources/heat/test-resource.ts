@@ -72,6 +72,7 @@ export const testResource = defineResource({
     },
   },
   replaceOn: ({ update_replace }, { changed }) => (changed.has('value') && update_replace !== false ? ['value'] : []),
+  handover: { abandon: ({ properties }) => ({ value: properties.value }) },
   async create(context) {
     if (!context.properties.fail) await context.record({ physicalId: context.defaultName() });
     await takeTime(context, 'create');

@@ -84,6 +84,8 @@ export const extraRouteSet = defineResource({
   order: ({ properties }) => ({ after: [legOf(properties.router)] }),
   claims: ({ properties }) => properties.routes.map((each) => claimOf(properties.router, each)),
   usable: async () => true,
+  // The properties stand in for a record of its routes.
+  handover: { sharesId: true, adopt: () => {} },
   async create(context) {
     await setRoutes(context, context.properties.router, context.properties.routes);
     await context.record({ physicalId: context.properties.router });

@@ -24,6 +24,7 @@ export const floatingIpAssociation = defineResource({
   order: (context) => ({ after: routesNeeded(context, { port: context.properties.port_id }) }),
   claims: ({ properties: given }) => [targetClaim(given.floatingip_id), floatingClaim(given.port_id)],
   usable: async () => true,
+  handover: { adopt: ({ keep, properties: given }) => keep({ links: [[given.floatingip_id, given.port_id]] }) },
   create: link,
   update: link,
   delete: unlinkAll,

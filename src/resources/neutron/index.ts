@@ -5,6 +5,7 @@ import { finders } from './api.js';
 import { extraRoute, extraRouteSet } from './extra-routes.js';
 import { floatingIp } from './floating-ip.js';
 import { floatingIpAssociation } from './floating-ip-association.js';
+import { importer } from './importer.js';
 import { l2GatewayTypes } from './l2-gateways.js';
 import { meteringLabel, meteringRule } from './metering.js';
 import { network } from './network.js';
@@ -62,4 +63,5 @@ export const neutron: Plugin = {
   ],
   finders: [...finders, ...chainFinders, ...tapFinders],
   quotas: [quotas],
+  importers: [importer],
 };

@@ -38,6 +38,9 @@ export const portSettings = {
   no_fixed_ips: prop.boolean('Gives it no IP address.').default(false).updatable(),
 };
 
+/** As a port is named that Nova, Heat or Convect made for a server. */
+export const hasMadeUpName = ({ name }: Port): boolean => /^$|-port-\d+$/.test(String(name ?? ''));
+
 /** One spelling of an IP address, since IPv6 has many. */
 export function canonicalIp(address: string): string {
   const url = `http://[${address}]`;

@@ -1,5 +1,6 @@
 import { type Context, type Document, type Infer, type Json, prop, type ReadContext } from '../../plugin/index.js';
 import { known, knownItems } from '../shared/checks.js';
+import { idOf } from '../shared/identity.js';
 import { makeOnce } from '../shared/patience.js';
 import { RestItem } from '../shared/rest-item.js';
 import { securityGroupIds, securityGroupRules, securityGroups } from './api.js';
@@ -28,7 +29,7 @@ const properties = {
 type Properties = Infer<typeof properties>;
 
 const OPEN_EGRESS = ['IPv4', 'IPv6'].map((ethertype) => ({ direction: 'egress', ethertype }));
-const OPEN_EGRESS_KEYS = OPEN_EGRESS.map(ruleKey);
+export const OPEN_EGRESS_KEYS = OPEN_EGRESS.map(ruleKey);
 
 type Rule = Properties['rules'][number];
 
@@ -140,4 +141,7 @@ export const securityGroup = neutronResource({
     return { 'security groups': 1, 'security group rules': listed.length + implied };
   },
   setters: { rules: setRules },
+  handover: {
+    adopt: async (context) => context.keep({ rules: (await wantedRules(context, idOf(context))).map(ruleKey) }),
+  },
 });

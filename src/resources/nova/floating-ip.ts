@@ -81,6 +81,12 @@ export const floatingIpAssociation = defineResource({
   }),
   claims: ({ properties: given }) => [targetClaim(given.floating_ip), `floating IP of server ${given.server_id}`],
   usable: async () => true,
+  handover: {
+    async adopt(context) {
+      const ip = await new RestItem(floatingIps, context.cloud, context.properties.floating_ip).read();
+      if (ip && (await leadsToServer(context, ip))) context.keep({ links: [[String(ip.id), String(ip.port_id)]] });
+    },
+  },
   create: link,
   update: link,
   delete: unlinkAll,

@@ -3,6 +3,7 @@ import { finders } from './api.js';
 import { flavor } from './flavor.js';
 import { floatingIp, floatingIpAssociation } from './floating-ip.js';
 import { hostAggregate } from './host-aggregate.js';
+import { importer } from './importer.js';
 import { keyPair } from './key-pair.js';
 import { quota, quotas } from './quota.js';
 import { server } from './server/index.js';
@@ -12,4 +13,5 @@ export const nova: Plugin = {
   types: [server, keyPair, serverGroup, flavor, hostAggregate, quota, floatingIp, floatingIpAssociation],
   finders,
   quotas: [quotas],
+  importers: [importer],
 };

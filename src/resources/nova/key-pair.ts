@@ -67,6 +67,16 @@ export const keyPair = defineResource({
   },
   claims: ({ properties: { name, user } }) => [`key pair ${user ?? ''}/${name}`],
   read,
+  handover: {
+    asksHeat: true,
+    adopt({ inherited: { data, attributes }, properties, keep, notice }) {
+      const private_key = data.private_key || attributes.private_key || undefined;
+      keep({ private_key });
+      if (properties.save_private_key && !properties.public_key && !private_key)
+        notice('its private key was not recovered.');
+    },
+    abandon: ({ data }) => ({ private_key: data.private_key as string | undefined }),
+  },
   ...byUniqueKey<Properties>({
     describe: ({ name }) => `A key pair called "${name}"`,
     async look(context) {

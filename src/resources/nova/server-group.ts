@@ -1,5 +1,5 @@
 import { CloudError, type Document, type Infer, prop, type ReadContext } from '../../plugin/index.js';
-import { lookAlikes, onlyId } from '../shared/identity.js';
+import { AS_MADE, lookAlikes, onlyId } from '../shared/identity.js';
 import { restResource } from '../shared/rest-resource.js';
 import { serverGroups } from './api.js';
 
@@ -36,6 +36,7 @@ export const serverGroup = restResource({
     }
   },
 
+  handover: AS_MADE,
   usage: () => ({ 'server groups': 1 }),
 
   // An unfinished one must be cleared up first, or it would take its successor for a look-alike.

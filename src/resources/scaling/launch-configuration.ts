@@ -36,6 +36,11 @@ export const launchConfiguration = defineResource({
     if (!mayBeSet(InstanceId) && !(mayBeSet(ImageId) && mayBeSet(InstanceType)))
       context.report.error([], 'Without "InstanceId", both "ImageId" and "InstanceType" are required.');
   },
+  handover: {
+    async adopt({ cloud, properties: { InstanceId }, keep }) {
+      if (InstanceId) keep({ model: await modelledOn(cloud, InstanceId) });
+    },
+  },
   async create({ cloud, properties: { InstanceId }, defaultName, record }) {
     const model = InstanceId ? await modelledOn(cloud, InstanceId) : undefined;
     await record({ physicalId: defaultName(), data: { model } });

@@ -16,9 +16,10 @@ const CALM = /^(ok|resolved|insufficient[ _]data|recovery|up|unknown)$/i;
 
 export function scalesOnSignal<P>(
   adjustmentOf: (properties: P) => Adjustment & { group: string },
-): Pick<Handlers<P>, 'signal'> & { local: true } {
+): Pick<Handlers<P>, 'signal' | 'handover'> & { local: true } {
   return {
     local: true,
+    handover: { adopt: ({ notice }) => notice('its URLs are new. "drift --fix" gives them to the stack\'s alarms.') },
     signal: {
       whenIdle: true,
       receive({ properties, tell }, payload) {

@@ -3,6 +3,7 @@ import {
   type CompositeState,
   type Handlers,
   isUnknown,
+  isUrlOfFile,
   type Member,
   type MemberDefinition,
   type Planned,
@@ -38,6 +39,13 @@ function nextNames({ data }: ResourceState<unknown>, members: readonly Member[],
   return Array.from({ length: count }, (_, index) => String(last + 1 + index));
 }
 
+/** A rolling update's spare members are not the group's own. */
+const isOwn = (name: string): boolean => !name.startsWith('spare-');
+
+/** A member keeps its definition, but for the name of its template where that has only lost its URL. */
+const kept = (earlier: MemberDefinition | undefined, next: MemberDefinition): MemberDefinition =>
+  earlier && isUrlOfFile(earlier.type, next.type) ? { ...earlier, type: next.type } : (earlier ?? next);
+
 /** Failed members go first, and then the oldest. */
 function survivors(members: readonly Member[], size: number): string[] {
   const byAge = members.toSorted((a, b) => Number(b.failed) - Number(a.failed) || a.createdAt - b.createdAt);
@@ -60,17 +68,22 @@ export function capacityFault({
     : undefined;
 }
 
-export function scalingGroup<P>(kind: GroupKind<P>): Pick<Handlers<P>, 'composite' | 'hear'> & { local: true } {
+export function scalingGroup<P>(
+  kind: GroupKind<P>,
+): Pick<Handlers<P>, 'composite' | 'hear' | 'handover'> & { local: true } {
   const { definedBy, announce, reference, hasAttribute, attribute } = kind;
   const membersOf = (names: readonly string[], definition: MemberDefinition): Map<string, MemberDefinition> =>
     new Map(names.map((name) => [name, definition]));
-  /** A rolling update's spare members are not the group's own. */
-  const ownMembers = ({ nested }: CompositeState<P>): Member[] =>
-    nested.members().filter(({ name }) => !name.startsWith('spare-'));
+  const ownMembers = ({ nested }: CompositeState<P>): Member[] => nested.members().filter(({ name }) => isOwn(name));
 
   return {
     local: true,
     hear: (context, message) => adjust(context, kind.capacity(context.properties), message as Adjustment),
+    handover: {
+      adopt({ inherited: { members }, properties, keep }) {
+        keep({ size: members.filter(isOwn).length, desired: kind.capacity(properties).desired });
+      },
+    },
     composite: {
       announce,
       reference,
@@ -90,7 +103,7 @@ export function scalingGroup<P>(kind: GroupKind<P>): Pick<Handlers<P>, 'composit
         const wanted = membersOf([...survivors(members, size), ...added], definition);
         const earlier = isRolling ? undefined : state.definitions;
         for (const { name, failed, physicalId } of members)
-          if (wanted.has(name) && physicalId && !failed) wanted.set(name, earlier?.get(name) ?? definition);
+          if (wanted.has(name) && physicalId && !failed) wanted.set(name, kept(earlier?.get(name), definition));
         return { members: wanted, definedBy, data };
       },
       async rollout(context, goal) {

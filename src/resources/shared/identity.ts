@@ -1,5 +1,11 @@
 // Ways to tell, after a crash, what a call made.
-import { CloudError, type Context, type ReadContext, type ResourceState } from '../../plugin/index.js';
+import {
+  type AdoptContext,
+  CloudError,
+  type Context,
+  type ReadContext,
+  type ResourceState,
+} from '../../plugin/index.js';
 import { makeOnce } from './patience.js';
 
 export function idOf({ name, physicalId }: ResourceState<unknown>): string {
@@ -11,6 +17,9 @@ export function idOf({ name, physicalId }: ResourceState<unknown>): string {
 export function markOf(context: ReadContext<unknown>): string {
   return `Made by Convect (${context.marker})`;
 }
+
+/** For a type that records whether its create has finished. */
+export const AS_MADE = { adopt: ({ keep }: AdoptContext<unknown>): void => keep({ wasMade: true }) };
 
 /** A name for a snapshot that stays the same when the action is resumed. */
 export function snapshotName(context: Context<unknown>): string {

@@ -1,5 +1,5 @@
 import { CloudError, type Context, type Handlers, type ReadContext } from '../../plugin/index.js';
-import { lookAlikes, onlyId } from './identity.js';
+import { AS_MADE, lookAlikes, onlyId } from './identity.js';
 
 type Named = { readonly name: string | undefined };
 
@@ -17,10 +17,11 @@ interface UnmarkableThing<P> {
  */
 export function byNamesakes<P extends Named>(
   thing: UnmarkableThing<P>,
-): Required<Pick<Handlers<P>, 'claims' | 'find' | 'create'>> {
+): Required<Pick<Handlers<P>, 'claims' | 'find' | 'create' | 'handover'>> {
   return {
     // An unfinished one must be cleared up first, or it would take its successor for a look-alike.
     claims: ({ properties: { name }, data }) => (name && !data.wasMade ? [`${thing.noun} ${name}`] : []),
+    handover: AS_MADE,
     async find(context) {
       const { name } = context.properties;
       if (!name) return onlyId((await thing.idsNamed(context, context.defaultName())).map((id) => ({ id })));

@@ -1,5 +1,7 @@
 import { defineResource, prop } from '../../plugin/index.js';
 import {
+  abandonPolling,
+  adoptPolling,
   agentSettings,
   copyToSwift,
   endPolling,
@@ -39,6 +41,7 @@ export const deployedServer = defineResource<typeof properties>({
     await preparePolling(context);
     await copyToSwift(context, agentSettings(context));
   },
+  handover: { asksHeat: true, adopt: (context) => adoptPolling(context, agentSettings), abandon: abandonPolling },
   update: preparePolling,
   delete: endPolling,
   addedMetadata: (context) => polledMetadata(context, agentSettings(context)),

@@ -1,5 +1,13 @@
 // One action of a deployment: publish the work, and wait for the guest's answer.
-import { type Context, type Deployment, isJsonMap, type Json, segment, unlessGone } from '../../plugin/index.js';
+import {
+  type Context,
+  type Deployment,
+  isJsonMap,
+  type Json,
+  type ReadContext,
+  segment,
+  unlessGone,
+} from '../../plugin/index.js';
 import { digest } from '../shared/mime.js';
 import type { Properties } from './deployment-properties.js';
 import { derivedConfig, NO_CONFIG, runsFor, type Source } from './derived-config.js';
@@ -14,6 +22,10 @@ type Job = { readonly configId: string; readonly digest: string };
 
 export const STANDARD_OUTPUTS = ['deploy_stdout', 'deploy_stderr', 'deploy_status_code'];
 const SHOWN_STDERR = 1000;
+
+/** An adopted deployment keeps the id that it had. */
+export const deploymentId = ({ physicalId, marker }: Pick<ReadContext<unknown>, 'physicalId' | 'marker'>): string =>
+  physicalId ?? marker;
 
 export const hasFailed = ({ deploy_status_code: code }: Answer): boolean => Boolean(code) && code !== '0';
 
@@ -41,7 +53,8 @@ function simulatedAnswer({ outputs }: Source): Answer {
 }
 
 async function publish(context: Context<Properties>, action: string, source: Source): Promise<Deployment> {
-  const { properties, deployments, softwareConfigs, marker: id } = context;
+  const { properties, deployments, softwareConfigs } = context;
+  const id = deploymentId(context);
   const isSilent = properties.signal_transport === 'NO_SIGNAL';
   const made = digest(JSON.stringify([action, context.startedAt, properties]));
   let job = context.data.job as Job | undefined;
@@ -77,20 +90,21 @@ async function answerTo(context: Context<Properties>): Promise<Answer | undefine
   return (await signalsIn(context.cloud, container)).map((signal) => signal ?? {}).find(isJsonMap);
 }
 
-async function abandon({ deployments, marker, record }: Context<Properties>): Promise<void> {
+async function abandon(context: Context<Properties>): Promise<void> {
+  const { deployments, record } = context;
   await record({ data: { job: undefined, isAwaited: undefined } });
-  const now = await deployments.get(marker);
+  const now = await deployments.get(deploymentId(context));
   if (now?.status === 'IN_PROGRESS')
     await deployments.save({ ...now, status: 'FAILED', reason: 'Deployment cancelled.' });
 }
 
 /** The guest's signal ends it, or a user who changes the deployment through the API. */
 async function awaitOutcome(context: Context<Properties>, action: string, source: Source): Promise<Outcome> {
-  const { deployments, marker, properties } = context;
+  const { deployments, properties } = context;
   const simulated = (await context.standIn()) ? simulatedAnswer(source) : undefined;
   return context
     .waitFor(`the server ${properties.server} to report`, async () => {
-      const now = await deployments.get(marker);
+      const now = await deployments.get(deploymentId(context));
       if (!now) throw new Error('The deployment was deleted through the API.');
       if (now.status !== 'IN_PROGRESS') return now;
       const answer = simulated ?? (await answerTo(context));
@@ -117,19 +131,20 @@ export async function deploy(context: Context<Properties>, action: string, sourc
   if (status === 'FAILED') throw new Error(`Deployment to server failed: ${reason}`);
 }
 
-export async function sourceOf({ properties, softwareConfigs }: Context<Properties>): Promise<Source | undefined> {
+export async function sourceOf({ properties, softwareConfigs }: ReadContext<Properties>): Promise<Source | undefined> {
   return properties.config ? softwareConfigs.get(properties.config) : NO_CONFIG;
 }
 
 export async function undeploy(context: Context<Properties>): Promise<void> {
-  const { cloud, deployments, softwareConfigs, marker, properties } = context;
+  const { cloud, deployments, softwareConfigs, properties } = context;
   const source = await sourceOf(context);
   if (source && context.physicalId !== undefined && !context.data.isUndeployed) {
     await deploy(context, 'DELETE', source);
     if (context.data.job) await context.record({ data: { isUndeployed: true } });
   }
-  const configId = (await deployments.get(marker))?.configId ?? (context.data.job as Job | undefined)?.configId;
-  await deployments.delete(marker);
+  const configId =
+    (await deployments.get(deploymentId(context)))?.configId ?? (context.data.job as Job | undefined)?.configId;
+  await deployments.delete(deploymentId(context));
   if (configId) softwareConfigs.delete(configId);
   await deliver(cloud, deployments, properties.server);
   await closeSignalContainer(context);

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import {
+  type AdoptContext,
   type Attribute,
   type Change,
   type Context,
@@ -10,18 +11,41 @@ import {
   isUnknown,
   type Json,
   NO_GUEST_ADDRESS,
+  type ReadContext,
 } from '../../plugin/index.js';
-import { deploy, hasFailed, STANDARD_OUTPUTS, sourceOf, undeploy } from './deploying.js';
+import { deploy, deploymentId, hasFailed, STANDARD_OUTPUTS, sourceOf, undeploy } from './deploying.js';
 import { deploymentProperties, type Properties, structuredProperties } from './deployment-properties.js';
+import { runsFor, type Source } from './derived-config.js';
+import { jsonIn } from './handover.js';
 import { checkSignalTransport } from './transports.js';
 
-async function act(context: Context<Properties>, action: string): Promise<void> {
+/** Its config, and what must be known of that without reading it. */
+async function sourced(context: ReadContext<Properties>): Promise<[Source, Record<string, string[]>]> {
   const source = await sourceOf(context);
   if (!source) throw new Error(`There is no software config with the id ${context.properties.config}.`);
   const replacing = source.inputs.flatMap(({ name, replace_on_change }) => (replace_on_change ? String(name) : []));
   const outputs = source.outputs.map(({ name }) => String(name));
-  await context.record({ physicalId: context.marker, data: { replacing, outputs } });
+  return [source, { replacing, outputs }];
+}
+
+async function act(context: Context<Properties>, action: string): Promise<void> {
+  const [source, data] = await sourced(context);
+  await context.record({ physicalId: deploymentId(context), data });
   await deploy(context, action, source);
+}
+
+/** Nothing is published, so that the guest runs nothing again. Its record holds the outputs. */
+async function adopt(context: AdoptContext<Properties>): Promise<void> {
+  const { inherited, properties } = context;
+  const [source, data] = await sourced(context);
+  context.keep(data);
+  const outputValues = jsonIn(inherited.data.output_values) ?? inherited.attributes.output_values;
+  if (outputValues === undefined && properties.signal_transport !== 'NO_SIGNAL')
+    context.notice('the outputs that its guest gave were not recovered, and are null until it runs again.');
+  const state = { action: 'CREATE', status: 'COMPLETE', reason: 'Adopted', inputValues: properties.input_values ?? {} };
+  const place = { id: deploymentId(context), serverId: properties.server, configId: context.marker };
+  if (runsFor('CREATE', source, properties) || isJsonMap(outputValues))
+    context.keepDeployment({ ...place, ...state, outputValues: isJsonMap(outputValues) ? outputValues : null });
 }
 
 async function create(context: Context<Properties>): Promise<void> {
@@ -40,8 +64,9 @@ function output(name: string, description?: string): Attribute<Properties> {
     kind: description === undefined ? undefined : 'string',
     description,
     freshness: 'live',
-    async fetch({ deployments, marker, data }) {
-      const values = (await deployments.get(marker))?.outputValues ?? {};
+    async fetch(context) {
+      const { deployments, data } = context;
+      const values = (await deployments.get(deploymentId(context)))?.outputValues ?? {};
       if (Object.hasOwn(values, name)) return values[name];
       if ([...STANDARD_OUTPUTS, ...((data.outputs ?? []) as string[])].includes(name)) return null;
       throw new Error(`The deployment's config has no output "${name}".`);
@@ -69,10 +94,18 @@ const handlers = {
     suspend: (context) => act(context, 'SUSPEND'),
     resume: (context) => act(context, 'RESUME'),
     delete: undeploy,
-    async read({ deployments, marker, properties }) {
-      const found = await deployments.get(marker);
+    handover: {
+      asksHeat: true,
+      adopt,
+      abandon: async (context) => ({
+        output_values: JSON.stringify((await context.deployments.get(deploymentId(context)))?.outputValues),
+      }),
+    },
+    async read(context) {
+      const { deployments, properties } = context;
+      const found = await deployments.get(deploymentId(context));
       return {
-        id: marker,
+        id: deploymentId(context),
         server_id: properties.server,
         config_id: found?.configId,
         action: found?.action,

@@ -1,4 +1,5 @@
 // Wait condition handles: where guests send their signals.
+
 import {
   type Attribute,
   AWS_REPORT_MEMBERS,
@@ -17,13 +18,8 @@ import {
   withReport,
 } from '../../plugin/index.js';
 import { SERVICE } from '../swift/api.js';
-import {
-  checkSignalTransport,
-  closeSignalContainer,
-  loginOf,
-  openSignalContainer,
-  SIGNAL_TRANSPORTS,
-} from './transports.js';
+import { deleteSignals, inheritedReports, jsonIn, keepSignalSpot, OLD_URLS } from './handover.js';
+import { checkSignalTransport, loginOf, openSignalContainer, SIGNAL_TRANSPORTS } from './transports.js';
 
 export const reportsOf = ({ data }: ResourceState<unknown>): GuestReport[] =>
   (data.reports as GuestReport[] | undefined) ?? [];
@@ -116,7 +112,28 @@ export const heatHandle = defineResource({
     const data = (await byTransport[context.properties.signal_transport]?.()) as Record<string, Json> | undefined;
     await context.record({ physicalId: context.marker.replaceAll('-', ''), data: { isHandle: true, ...data } });
   },
-  delete: closeSignalContainer,
+  delete: deleteSignals,
+  handover: {
+    asksHeat: true,
+    adopt(context) {
+      const { data, attributes } = context.inherited;
+      const alarm_url = data.swift_signal_url ?? data.ec2_signed_url ?? data.heat_signal_url;
+      const signal = jsonIn(data.signal ?? attributes.signal) ?? (alarm_url && { alarm_url });
+      const [token, endpoint] = [data.token ?? attributes.token, data.endpoint ?? attributes.endpoint];
+      context.keep({
+        isHandle: true,
+        token: token || undefined,
+        endpoint: endpoint || undefined,
+        signal,
+        reports: inheritedReports(context),
+      });
+      const transport = context.properties.signal_transport;
+      if (transport === 'TEMP_URL_SIGNAL') keepSignalSpot(context, isJsonMap(signal) ? signal.alarm_url : undefined);
+      else if (transport !== 'NO_SIGNAL') context.notice(OLD_URLS);
+    },
+    abandon: ({ data: { token, endpoint, container, signal } }) =>
+      ({ token, endpoint, container, signal: JSON.stringify(signal) }) as Record<string, string | undefined>,
+  },
   ...takingReports(readEitherReport, ['status', 'reason', 'data']),
 });
 
@@ -129,6 +146,15 @@ export const awsHandle = defineResource({
   create: ({ record, guest, marker }) =>
     record({ physicalId: marker.replaceAll('-', ''), data: { isHandle: true, url: guest.signedUrl('waitcondition') } }),
   referenceId: ({ data }) => secret(String(data.url)),
+  handover: {
+    asksHeat: true,
+    adopt(context) {
+      const url = context.inherited.data.ec2_signed_url ?? context.guest.signedUrl('waitcondition');
+      context.keep({ isHandle: true, url, reports: inheritedReports(context) });
+      context.notice(OLD_URLS);
+    },
+    abandon: ({ data }) => ({ ec2_signed_url: String(data.url) }),
+  },
   ...takingReports(readAwsReport, ['Status', 'Reason', 'Data']),
 });
 
@@ -157,6 +183,16 @@ export const swiftHandle = defineResource({
     const url = await openSignalContainer(context, true);
     await context.record({ physicalId: context.defaultName(), data: { isHandle: true, url } });
   },
-  delete: closeSignalContainer,
+  delete: deleteSignals,
+  handover: {
+    asksHeat: true,
+    adopt(context) {
+      const url = context.inherited.data.endpoint ?? context.inherited.attributes.endpoint;
+      if (typeof url !== 'string') throw new Error('its URL is missing.');
+      context.keep({ isHandle: true, url });
+      keepSignalSpot(context, url);
+    },
+    abandon: ({ data }) => ({ endpoint: String(data.url), container: data.container as string | undefined }),
+  },
   referenceId: ({ data }) => secret(String(data.url)),
 });

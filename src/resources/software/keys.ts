@@ -1,5 +1,5 @@
 // Keys that a template hands to its guests. They are Convect's own: Keystone never hears of them.
-import { defineResource, isUnknown, prop } from '../../plugin/index.js';
+import { defineResource, isUnknown, prop, type ResourceState } from '../../plugin/index.js';
 
 const USER = 'AWS::IAM::User';
 const POLICY = 'OS::Heat::AccessPolicy';
@@ -40,6 +40,12 @@ export const user = defineResource({
   },
 });
 
+function ownerOf({ properties, sibling }: ResourceState<{ UserName: string }>): { userStack: string; user: string } {
+  const owner = sibling(properties.UserName);
+  if (owner?.type !== USER) throw new Error(`${properties.UserName} is not an ${USER} of this stack.`);
+  return { userStack: owner.stack.id, user: owner.name };
+}
+
 export const accessKey = defineResource({
   type: 'AWS::IAM::AccessKey',
   description: "A user's key for the CloudFormation API. Its reference is the key's id.",
@@ -58,10 +64,12 @@ export const accessKey = defineResource({
       compute: ({ guest }) => guest.secretKey,
     },
   },
-  async create({ properties, sibling, record, guest }) {
-    const owner = sibling(properties.UserName);
-    if (owner?.type !== USER) throw new Error(`${properties.UserName} is not an ${USER} of this stack.`);
-    await record({ physicalId: guest.keyId, data: { userStack: owner.stack.id, user: owner.name } });
+  create: (context) => context.record({ physicalId: context.guest.keyId, data: ownerOf(context) }),
+  handover: {
+    adopt(context) {
+      context.keep(ownerOf(context));
+      context.notice('the key opens nothing here. Give it a new "Serial" to get one that does.');
+    },
   },
   async keyOpens({ properties, data }, { stackId, name }, find) {
     if (properties.Status === 'Inactive' || stackId !== data.userStack) return false;

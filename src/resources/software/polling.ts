@@ -1,5 +1,7 @@
 // How a server gets its deployments: what its metadata tells its agent, and the copy in Swift for POLL_TEMP_URL.
+
 import {
+  type AdoptContext,
   type Cloud,
   type Context,
   type Deployments,
@@ -11,6 +13,7 @@ import {
   type ResourceState,
   toPlain,
 } from '../../plugin/index.js';
+import { spotOf } from './handover.js';
 import { deleteIfEmpty, deleteObject, makeContainer, putObject, type Spot, tempUrl } from './temp-urls.js';
 
 export const pollingProperties = {
@@ -76,6 +79,32 @@ export async function preparePolling(context: Context<Polling>): Promise<void> {
   await context.record({ data: { metadataSpots: [...others, { container, object }] } });
   await makeContainer(cloud, container);
   await context.record({ data: { metadataUrl: await tempUrl(cloud, 'GET', { container, object }) } });
+}
+
+/** A guest that polls Swift goes on as it is. One that polls its engine has to be told of the new one. */
+export function adoptPolling<P extends Polling>(
+  context: AdoptContext<P>,
+  settingsOf: (state: ResourceState<P>) => JsonMap,
+): void {
+  const { inherited, properties, physicalId } = context;
+  const metadataUrl = (inherited.metadata[AGENT] as { request?: JsonMap } | undefined)?.request?.metadata_url;
+  const spot = spotOf(metadataUrl);
+  if (properties.software_config_transport !== 'POLL_TEMP_URL' || !spot || !physicalId) {
+    context.notice(
+      `its guest's key was not recovered, and the guest still polls its earlier engine. Give its agent the "${AGENT}" of this resource's metadata.`,
+    );
+    return;
+  }
+  context.keep({ metadataSpots: [spot], metadataUrl });
+  context.keepMailbox(physicalId, {
+    spots: [spot],
+    metadata: { ...writtenMetadata(context), [AGENT]: settingsOf(context) },
+  });
+}
+
+export async function abandonPolling(context: ReadContext<unknown>): Promise<Record<string, string>> {
+  const spot = spotsOf(context).at(-1);
+  return spot ? { metadata_object_name: spot.object, metadata_put_url: await tempUrl(context.cloud, 'PUT', spot) } : {};
 }
 
 /** Brings a server's copies in Swift up to date, if it has any. */

@@ -58,7 +58,7 @@ interface Listed {
   readonly bytes: number;
 }
 
-async function objectsIn(cloud: Cloud, container: string): Promise<Listed[]> {
+export async function objectsIn(cloud: Cloud, container: string): Promise<Listed[]> {
   const query = { format: 'json' };
   return (await unlessGone(cloud.service(SERVICE).get<Listed[]>(containerPath(container), { query }))) ?? [];
 }

@@ -1,4 +1,5 @@
 // Wait conditions: each holds its dependants back until its handle has had enough signals.
+
 import {
   type Attribute,
   awaitReports,
@@ -8,7 +9,9 @@ import {
   type Expectation,
   fromPlain,
   type GuestReport,
+  type Handover,
   type Infer,
+  isJsonMap,
   prop,
   pythonJson,
   successes,
@@ -16,6 +19,7 @@ import {
 } from '../../plugin/index.js';
 import { SERVICE } from '../swift/api.js';
 import { readEitherReport, reportsOf } from './handles.js';
+import { jsonIn } from './handover.js';
 import { hasVersions, signalsIn } from './temp-urls.js';
 
 const MAX_COUNT = 10_000;
@@ -59,6 +63,21 @@ function dataAttribute(handleProperty: string): Attribute<Record<string, unknown
   };
 }
 
+/** Signals in Swift, and those that the sandbox gave, are recorded with the condition and not with its handle. */
+const handover: Handover<unknown> = {
+  asksHeat: true,
+  adopt({ inherited: { data, attributes }, keep }) {
+    const signals = jsonIn(data.signals ?? attributes.data);
+    if (!isJsonMap(signals) || Object.keys(signals).length === 0) return;
+    keep({ reports: Object.entries(signals).map(([id, data]) => ({ id, status: 'SUCCESS', reason: '', data })) });
+  },
+  abandon: (state) => ({
+    signals: state.data.reports
+      ? JSON.stringify(Object.fromEntries(reportsOf(state).map(({ id, data }) => [id, data])))
+      : undefined,
+  }),
+};
+
 const handle = prop.string('The handle that takes the signals.');
 const timeout = prop.number('Seconds until the wait fails.').required().range({ min: 1, max: 43_200 });
 const count = prop.integer('How many signals of success, with different ids, end the wait.').default(1);
@@ -73,6 +92,7 @@ export const heatCondition = defineResource({
   description: 'Waits until guests have signalled its handle. One signal of failure fails it.',
   properties: heatProperties,
   attributes: { data: dataAttribute('handle') },
+  handover,
   create: heatWait,
   update: heatWait,
 });
@@ -83,6 +103,7 @@ export const swiftSignal = defineResource({
   service: SERVICE,
   properties: { ...heatProperties, count: count.range({ min: 1, max: 1000 }) },
   attributes: { data: dataAttribute('handle') },
+  handover,
   create: heatWait,
 });
 
@@ -107,6 +128,7 @@ export const awsCondition = defineResource({
     for (const name of ['Handle', 'Timeout'] as const)
       if (properties[name] === undefined) report.error([], `The property "${name}" is required.`);
   },
+  handover,
   create: awsWait,
   update: awsWait,
 });

@@ -9,6 +9,7 @@ import { serverAgentSettings, takesDeployments } from './agent.js';
 import { attributes } from './attributes.js';
 import { checkServer } from './check.js';
 import { createServer, findServer } from './create.js';
+import { handover } from './handover.js';
 import { claimsOf, syncInterfaces } from './interfaces.js';
 import { Machine, type Server } from './machine.js';
 import { observeServer } from './observe.js';
@@ -61,6 +62,7 @@ export const server = defineResource({
   read: (context) => new RestItem(servers, context.cloud, idOf(context)).read(),
   observe: observeServer,
   usage: serverUsage,
+  handover,
   addedMetadata: async (context) =>
     takesDeployments(context) ? polledMetadata(context, serverAgentSettings(context)) : undefined,
   copyMetadata: (context) => copyToSwift(context, serverAgentSettings(context)),

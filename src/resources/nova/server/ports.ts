@@ -55,10 +55,14 @@ export function portsOf({ cloud, physicalId }: ReadContext<unknown>): Promise<Po
 
 /** The ports that this server made for itself, attached or not. */
 export async function ownPorts(context: ReadContext<unknown>): Promise<Port[]> {
-  if (!context.data.makesPorts) return [];
+  const ids = (context.data.adoptedPorts ?? []) as string[];
+  const adopted = (await Promise.all(ids.map((id) => new RestItem(ports, context.cloud, id).read<Port>()))).flatMap(
+    (port) => port ?? [],
+  );
+  if (!context.data.makesPorts) return adopted;
   const description = markOf(context);
   const listed = await context.cloud.service('network').list<Port>('/ports', 'ports', { query: { description } });
-  return listed.filter((port) => port.description === description);
+  return [...adopted, ...listed.filter((port) => port.description === description)];
 }
 
 /** Deletes the server's own ports, but for those in `keep` and any that another device has taken over. */

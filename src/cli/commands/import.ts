@@ -1,0 +1,52 @@
+// Writes a template for what the project has, and adopts it.
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { messageOf } from '../../engine/index.js';
+import { withBackend } from '../backend.js';
+import { CommandFailure, counted, notice, printJson } from '../output.js';
+import { saveNew, showAdopted } from './handover.js';
+import { type HeatFlags, withHeat } from './heat-source.js';
+
+interface ImportFlags extends HeatFlags {
+  readonly out: string;
+  readonly id?: string[];
+  readonly tag?: string[];
+  readonly dryRun?: boolean;
+}
+
+const FILE = 'template.yaml';
+
+export async function importResources(name: string, flags: ImportFlags): Promise<void> {
+  const warnings: string[] = [];
+  const managedElsewhere = await withHeat(flags, (heat) => heat.managedIds()).catch((error) => {
+    if (flags.heatUrl) throw error;
+    warnings.push(
+      `warning: the catalog's Heat could not be asked, so what its stacks manage is not left out. ${messageOf(error)}`,
+    );
+    return undefined;
+  });
+  await withBackend(flags, async (backend) => {
+    const { handovers } = backend;
+    const { template, document, notices, ...report } = await handovers.findUnmanaged({
+      ids: flags.id,
+      tags: flags.tag,
+      managedElsewhere,
+    });
+    for (const { kind, name: called, id, reason } of report.left_out)
+      notice(`Left out the ${kind} ${called ? `${called} (${id})` : id}. ${reason}`);
+    if (report.resources.length === 0) throw new CommandFailure('There is nothing to import.', report);
+
+    const file = join(flags.out, FILE);
+    await saveNew(file, template);
+    const told = [...notices, ...warnings, `Wrote ${counted(report.resources.length, 'resource')} to ${file}.`];
+    if (flags.dryRun)
+      return flags.json ? printJson({ notices: told, template: file, ...report }) : notice(told.join('\n'));
+    const adopted = await handovers
+      .adopt(name, document, { input: { template: FILE, files: { [FILE]: template } } })
+      .catch(async (error) => {
+        await rm(file);
+        throw error;
+      });
+    await showAdopted(backend, adopted.id, [...adopted.notices, ...told], flags, { template: file, ...report });
+  });
+}
