@@ -15,7 +15,12 @@ function retireRemoved(run: Run, stack: StackNode, layout: Layout, outline: Outl
   const removed = stack.instances().filter(({ name, current }) => current && !outline.has(name));
   for (const instance of removed) {
     run.checkApproved(instance, 'delete');
-    const fault = removalFault(layout, instance.progress.phase === 'live' ? run.options.protectedPaths : [], instance);
+    const fault = removalFault(
+      run.tree,
+      layout,
+      instance.progress.phase === 'live' ? run.options.protectedPaths : [],
+      instance,
+    );
     if (fault) throw new Error(`${pathOf(instance).join('/')} ${fault}`);
   }
   for (const instance of removed) retire(run, instance);

@@ -9,7 +9,7 @@ import type { Entry } from './outline.js';
 import type { ResolvedType } from './resolve-type.js';
 import { InstanceState, type Properties } from './resource-state.js';
 import type { Session } from './session.js';
-import type { StackNode } from './tree.js';
+import type { StackNode, Tree } from './tree.js';
 
 export interface Decision {
   readonly desired: Desired;
@@ -70,13 +70,17 @@ export function isProtected(protectedPaths: readonly string[], path: readonly st
 
 /** Why a goal may not delete an instance that it lacks, if it may not. */
 export function removalFault(
+  tree: Tree | undefined,
   layout: Layout,
   protectedPaths: readonly string[],
-  { name, progress }: Instance,
+  instance: Instance,
 ): string | undefined {
-  if (progress.movedUnder?.includes(layout.program.goalId))
+  const { goalId } = layout.program;
+  if ([...(tree?.within(instance) ?? [])].some(({ progress }) => progress.movedUnder?.includes(goalId)))
     return 'was moved here, and this template from before the move would delete it. Run "up" with one that has it.';
-  return isProtected(protectedPaths, [...layout.path, name]) ? 'is protected, and this would delete it.' : undefined;
+  return isProtected(protectedPaths, [...layout.path, instance.name])
+    ? 'is protected, and this would delete it.'
+    : undefined;
 }
 
 /** What it would take for an instance that exists to serve. */

@@ -70,7 +70,7 @@ class Move {
     const holder = newInstance(stack, name, PROVIDER.handlers.type, PROVIDER.handlers.type);
     const child = newChild(holder);
     holder.physicalId = child.row.id;
-    Object.assign(holder.progress, { phase: 'creating', movedUnder: this.movedUnder });
+    holder.progress.phase = 'creating';
     const nestedGoal = encodeValue(
       childGoalToValue({ place: { file: '', path: [] }, passedOver: [], members: new Map() }),
     );

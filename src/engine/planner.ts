@@ -224,7 +224,7 @@ export class Planner {
       if (progress.phase === 'planned' || items.get(name)?.instance === instance) return [];
       if (outline.has(name))
         return items.has(name) ? deletion(tree, instance, certain, 'An earlier update left it over.') : [];
-      const fault = certain && removalFault(layout, this.rules.protectedPaths, instance);
+      const fault = certain && removalFault(tree, layout, this.rules.protectedPaths, instance);
       if (fault) {
         const message = `"${name}" ${fault}`;
         report({

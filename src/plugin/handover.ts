@@ -34,8 +34,8 @@ export interface Handover<P> {
   adopt?(context: AdoptContext<P>): void | Promise<void>;
   /** The `resource_data` that Heat and `adopt` need. */
   abandon?(context: ReadContext<P>): Inheritance['data'] | Promise<Inheritance['data']>;
-  /** `adopt` reads the inherited attributes or metadata, so a live Heat is asked for them. */
-  readonly asksHeat?: boolean;
+  /** If set, a live Heat is asked for the resource's metadata, for the attributes that it shows anyway, and for these. */
+  readonly asksHeat?: readonly string[];
   /** Several resources may have the same physical id, since it is that of something else. */
   readonly sharesId?: boolean;
 }

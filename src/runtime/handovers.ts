@@ -1,5 +1,4 @@
 // The commands that bring resources under a stack, or take them out, without changing the cloud.
-import { dump } from 'js-yaml';
 import {
   type Adoption,
   type ApplyOptions,
@@ -22,7 +21,16 @@ import {
   type Tree,
 } from '../engine/index.js';
 import type { StackSummary } from '../store/index.js';
-import { type Bundle, fromPlain, isMap, type Json, MASK, stringifyJson, type ValueMap } from '../template/index.js';
+import {
+  type Bundle,
+  dumpYaml,
+  fromPlain,
+  isMap,
+  type Json,
+  MASK,
+  stringifyJson,
+  type ValueMap,
+} from '../template/index.js';
 import { type Access, homeOf, requireStack } from './access.js';
 import { checkHome } from './clouds.js';
 import { bundleOf, type StackInput } from './input.js';
@@ -132,7 +140,7 @@ export class Handovers {
   }
 
   /** `document` is an abandon document, as JSON or YAML text. */
-  adopt(name: string, document: string, { input, parameters = {} }: AdoptOptions = {}): Promise<Adoption> {
+  async adopt(name: string, document: string, { input, parameters = {} }: AdoptOptions = {}): Promise<Adoption> {
     const handed = readHanded(document);
     const goal = {
       bundle: input ? bundleOf(input) : handedBundle(handed),
@@ -160,7 +168,7 @@ export class Handovers {
     const resources = Array.from(things, ([name, { type, physicalId }]) => ({ name, type, physical_id: physicalId }));
     const entries = resources.map(({ name, type, physical_id }) => [name, { type, resource_id: physical_id }]);
     return {
-      template: dump(template, { noRefs: true, lineWidth: -1 }),
+      template: dumpYaml(fromPlain(template)),
       document: JSON.stringify({ template, resources: Object.fromEntries(entries) }),
       resources,
       left_out: leftOut,

@@ -1,7 +1,16 @@
 // Reads stacks from a live Heat. Every call here is a GET.
 import { type Catalog, MAX_NESTING, Refusal } from '../engine/index.js';
 import { type Service, segment } from '../openstack/index.js';
-import { fromPlain, isMap, MASK, parseJson, suggest, type Value, type ValueMap } from '../template/index.js';
+import {
+  fromPlain,
+  isMap,
+  MASK,
+  mapMembers,
+  parseJson,
+  suggest,
+  type Value,
+  type ValueMap,
+} from '../template/index.js';
 
 interface Linked {
   readonly links: readonly { rel: string; href: string }[];
@@ -30,6 +39,17 @@ function stateOf(state: string): { action: string; status: string } {
   return { action, status: status.join('_') };
 }
 
+/** The attributes to ask for, or nothing if a resource of this type is not to be asked about. */
+type Wanted = (type: string) => readonly string[] | undefined;
+
+/** Only what adoption needs, since reading some attributes, such as a policy's URL, makes Heat create credentials. */
+function wantedOf({ types }: Catalog, registry: Value | undefined): Wanted {
+  return (type) => {
+    const known = types.get(String((isMap(registry) && registry.get(type)) || type));
+    return known ? known.handlers.handover?.asksHeat : [];
+  };
+}
+
 export class LiveHeat {
   constructor(private readonly service: Service) {}
 
@@ -54,34 +74,45 @@ export class LiveHeat {
     return Object.fromEntries((await Promise.all(lists)).flat());
   }
 
-  private async entryOf(catalog: Catalog, stack: string, resource: ListedResource, depth: number): Promise<object> {
+  private async detailsOf(path: string, with_attr: readonly string[]): Promise<object> {
+    const { resource } = await this.service.get<{ resource: { attributes?: object } }>(path, { query: { with_attr } });
+    const attributes = Object.fromEntries(
+      Object.entries(resource.attributes ?? {}).filter(([, value]) => value !== MASK),
+    );
+    return { attributes, ...(await this.service.get(`${path}/metadata`)) };
+  }
+
+  private async entryOf(wanted: Wanted, stack: string, resource: ListedResource, depth: number): Promise<object> {
     const { resource_name: name, resource_type: type, physical_resource_id: id } = resource;
     const entry = { name, type, ...stateOf(resource.resource_status), resource_id: id || null };
     const path = `${stack}/resources/${segment(name)}`;
-    // Asking for some attributes, such as a policy's URL, makes Heat create credentials.
-    const known = catalog.types.get(type)?.handlers;
     const nested = resource.links.find(({ rel }) => rel === 'nested');
-    const isAsked = entry.action !== 'INIT' && (known ? known.handover?.asksHeat : !nested);
-    const details = isAsked && {
-      attributes: (await this.service.get<{ resource: { attributes?: object } }>(path)).resource.attributes,
-      ...(await this.service.get(`${path}/metadata`)),
-    };
+    const isProvider = nested && wanted(type)?.length === 0;
+    const with_attr = entry.action === 'INIT' || isProvider ? undefined : wanted(type);
+    const details = with_attr && (await this.detailsOf(path, with_attr));
     if (!nested) return { ...entry, ...details };
     // The link may name another host, so only its end is used.
     const stack_name = decodeURIComponent(nested.href.split('/').at(-2) ?? '');
-    const resources = await this.resourcesOf(catalog, pathOf({ stack_name, id }), depth + 1);
+    const resources = await this.resourcesOf(wanted, pathOf({ stack_name, id }), depth + 1);
     return { ...entry, ...details, name: stack_name, resources };
   }
 
-  private async resourcesOf(catalog: Catalog, stack: string, depth: number): Promise<Map<string, object>> {
+  private async resourcesOf(wanted: Wanted, stack: string, depth: number): Promise<Map<string, object>> {
     if (depth > MAX_NESTING) throw new Refusal('limit', `Stacks are nested deeper than the limit of ${MAX_NESTING}.`);
     const listed = await this.service.list<ListedResource>(`${stack}/resources`, 'resources');
     // Of two with one name, the newer has replaced the other.
     const byAge = listed.toSorted((a, b) => String(a.creation_time).localeCompare(String(b.creation_time)));
     return new Map(
       await Promise.all(
-        byAge.map(async (each) => [each.resource_name, await this.entryOf(catalog, stack, each, depth)] as const),
+        byAge.map(async (each) => [each.resource_name, await this.entryOf(wanted, stack, each, depth)] as const),
       ),
+    );
+  }
+
+  /** Where the stack of a document is. */
+  async urlOf(document: ValueMap): Promise<string> {
+    return (
+      (await this.service.url()) + pathOf({ stack_name: String(document.get('name')), id: String(document.get('id')) })
     );
   }
 
@@ -101,10 +132,10 @@ export class LiveHeat {
     if (state.status === 'IN_PROGRESS')
       throw new Refusal('busy', `In Heat, ${name} is ${stack.stack_status}. Wait until that has ended.`);
     const path = pathOf(stack);
-    const [template, environment, files, resources] = await Promise.all([
-      ...['template', 'environment', 'files'].map((part) => this.exact(`${path}/${part}`)),
-      this.resourcesOf(catalog, path, 0),
-    ]);
+    const [template, environment, files] = await Promise.all(
+      ['template', 'environment', 'files'].map((part) => this.exact(`${path}/${part}`)),
+    );
+    const resources = await this.resourcesOf(wantedOf(catalog, environment?.get('resource_registry')), path, 0);
     return fromPlain({
       id: stack.id,
       name: stack.stack_name,
@@ -136,4 +167,17 @@ export function maskedParameters(document: ValueMap): string[] {
 
 export function unmask(document: ValueMap, name: string, value: Value): void {
   for (const section of sectionsOf(document)) if (section.get(name) === MASK) section.set(name, value);
+}
+
+/** The body of a PATCH after which Heat's delete of the stack deletes none of its resources. */
+export function retainingPatch(document: ValueMap): Value {
+  const template = document.get('template') as ValueMap;
+  const [section, member] = template.has('heat_template_version')
+    ? ['resources', 'deletion_policy']
+    : ['Resources', 'DeletionPolicy'];
+  const retained = (resource: Value): Value =>
+    isMap(resource) && !resource.has('external_id') ? new Map(resource).set(member, 'Retain') : resource;
+  return fromPlain({
+    template: new Map(template).set(section, mapMembers(template.get(section) ?? new Map(), retained)),
+  });
 }

@@ -13,22 +13,21 @@ import { type HeatFlags, readFromHeat } from './heat-source.js';
 
 /** It never overwrites, and returns only once the text is on the disk. */
 export async function saveNew(file: string, text: string, mode?: number): Promise<void> {
-  await mkdir(dirname(file), { recursive: true });
+  await mkdir(dirname(file), { recursive: true, mode: mode && 0o700 });
   await writeFile(file, text, { flag: 'wx', mode, flush: true }).catch((error) => {
-    throw new Error(
-      error.code === 'EEXIST'
-        ? `${file} already exists. Nothing was changed.`
-        : `${error.message}. Nothing was changed.`,
-    );
+    throw error.code === 'EEXIST' ? new Error(`${file} already exists.`) : error;
   });
 }
+
+const fileInState = ({ state }: CommonFlags, folder: string, id: string): string =>
+  join(stateFolder(state), folder, `${id}-${Date.now()}.json`);
 
 export function abandon(name: string, flags: ConfirmFlags & { out?: string }): Promise<void> {
   return withBackend(flags, async ({ stacks, handovers }) => {
     const count = (await stacks.resources(name)).length;
     await confirm(`forget ${name} and leave its ${counted(count, 'resource')} in the cloud`, flags, { name });
     const { id, revision, document } = await handovers.prepareAbandon(name);
-    const file = flags.out ?? join(stateFolder(flags.state), 'abandoned', `${id}-${Date.now()}.json`);
+    const file = flags.out ?? fileInState(flags, 'abandoned', id);
     await saveNew(file, `${document}\n`, 0o600);
     notice(`The document is in ${file}. It holds the stack's secrets.`);
     await handovers.abandon(id, revision);
@@ -51,27 +50,40 @@ export async function showAdopted(
   else printOutcome(stack);
 }
 
-const retiring = (
-  name: string,
-): string => `Heat still has its record of ${name}. Deleting or updating it there would change these resources.
-To retire that record and keep the resources, run "openstack stack abandon ${name}". Where that is turned off, an operator
-can turn it on for a moment (enable_stack_abandon), or you can follow "Retiring Heat's record" in docs/adoption.md.`;
+const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+
+function retiring(name: string, url: string, patchFile: string): string {
+  return `
+Heat still has its record of ${name}, and deleting that now would delete these resources. To retire it and keep them:
+  openstack stack abandon ${quoted(name)}
+Where abandon is turned off, have Heat retain each resource, before you change the stack here:
+  curl -f -X PATCH -H "X-Auth-Token: $(openstack token issue -f value -c id)" -H 'Content-Type: application/json' --data-binary @${quoted(patchFile)} ${quoted(url)}
+and only once it is UPDATE_COMPLETE there, run "openstack stack delete".
+`;
+}
 
 interface AdoptFlags extends TemplateFlags, HeatFlags, GuestFlags {
   readonly fromHeat?: string | true;
   readonly template?: string;
 }
 
+/** Without a file, the stack comes from Heat. */
 export async function adopt(name: string, file: string | undefined, flags: AdoptFlags): Promise<void> {
   const inHeat = typeof flags.fromHeat === 'string' ? flags.fromHeat : name;
-  const { document, parameters } =
-    file === undefined
-      ? await readFromHeat(inHeat, flags)
-      : { document: await readFile(file, 'utf8'), parameters: flags.parameter };
+  const live = file === undefined ? await readFromHeat(inHeat, flags) : undefined;
+  const document = live?.document ?? (await readFile(file ?? '', 'utf8'));
   const input = flags.template ? await inputFrom(flags.template, flags) : undefined;
   const work = async (backend: Backend): Promise<void> => {
-    const { id, notices } = await backend.handovers.adopt(name, document, { input, parameters });
-    await showAdopted(backend, id, file === undefined ? [...notices, retiring(inHeat)] : notices, flags);
+    const { id, notices } = await backend.handovers.adopt(name, document, {
+      input,
+      parameters: live?.parameters ?? flags.parameter,
+    });
+    if (!live) return showAdopted(backend, id, notices, flags);
+    const patch = fileInState(flags, 'retiring', id);
+    await saveNew(patch, live.patch, 0o600);
+    await showAdopted(backend, id, [...notices, retiring(inHeat, live.url, patch)], flags, {
+      retire: { url: live.url, patch },
+    });
   };
   await withGuests(name, flags, work, false);
 }

@@ -2,7 +2,7 @@
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import { connect, findCloudConfig } from '../../openstack/index.js';
-import { LiveHeat, maskedParameters, unmask } from '../../runtime/live-heat.js';
+import { LiveHeat, maskedParameters, retainingPatch, unmask } from '../../runtime/live-heat.js';
 import { loadPlugins } from '../../runtime/plugins.js';
 import { catalogWith } from '../../runtime/runtime.js';
 import { stringifyJson } from '../../template/index.js';
@@ -46,17 +46,27 @@ async function askUnseen(question: string): Promise<string> {
   return answer;
 }
 
-/**
- * The stack's document, and the parameters that are left to give with it. Hidden values come from those given, or else
- * from the terminal, unless the user's own environment files may have them.
- */
+export interface HeatStack {
+  readonly document: string;
+  /** Those that are left to give with the document. */
+  readonly parameters: Record<string, string>;
+  readonly url: string;
+  /** Has Heat retain every resource. */
+  readonly patch: string;
+}
+
+/** Hidden values come from those given, or else from the terminal, unless the user's environment files may have them. */
 export async function readFromHeat(
   name: string,
   flags: HeatFlags & { parameter?: Record<string, string>; environment?: string[] },
-): Promise<{ document: string; parameters: Record<string, string> }> {
+): Promise<HeatStack> {
   const catalog = catalogWith(await loadPlugins(flags.plugins));
-  const document = await withHeat(flags, (heat) => heat.document(catalog, name));
-  if (!document)
+  const [document, url] =
+    (await withHeat(flags, async (heat) => {
+      const read = await heat.document(catalog, name);
+      return [read, await heat.urlOf(read)] as const;
+    })) ?? [];
+  if (!document || !url)
     throw new Error('There is no Heat to read. Give --cloud for a cloud whose catalog has one, or add --heat-url.');
   const given = new Map(Object.entries(flags.parameter ?? {}));
   const masked = maskedParameters(document);
@@ -73,5 +83,10 @@ export async function readFromHeat(
     unmask(document, each, given.get(each) ?? '');
     given.delete(each);
   }
-  return { document: stringifyJson(document), parameters: Object.fromEntries(given) };
+  return {
+    document: stringifyJson(document),
+    parameters: Object.fromEntries(given),
+    url,
+    patch: stringifyJson(retainingPatch(document)),
+  };
 }

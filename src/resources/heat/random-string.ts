@@ -55,7 +55,7 @@ export const randomString = defineResource({
   },
   referenceId: ({ data }) => secret(fromPlain(data.value)),
   handover: {
-    asksHeat: true,
+    asksHeat: ['value'],
     adopt({ inherited: { data, attributes }, keep }) {
       const value = data.value ?? attributes.value;
       if (typeof value !== 'string') throw new Error('its value is missing.');

@@ -119,7 +119,7 @@ export const resourceGroup = defineResource({
       report.error('count', `A group holds at most ${MAX_MEMBERS} members.`);
   },
   handover: {
-    asksHeat: true,
+    asksHeat: ['removed_rsrc_list'],
     adopt({ inherited: { data, attributes, members }, properties: { removal_policies }, keep }) {
       // Heat's document lacks the list. The gaps among the members show the names that matter.
       const highest = members.reduce((most, name) => Math.max(most, Number(name) || 0), 0);

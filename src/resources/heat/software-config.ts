@@ -57,7 +57,7 @@ export function storedConfig<P>(build: (context: ReadContext<P>) => ConfigBody |
   return {
     local: true,
     handover: {
-      asksHeat: true,
+      asksHeat: ['config'],
       // It keeps its id, since servers and deployments have that among their properties.
       async adopt(context) {
         const [built, held] = [await configOf(context), context.inherited.attributes.config];

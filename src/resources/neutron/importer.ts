@@ -1,5 +1,7 @@
 // A project's networking, for `import`.
+
 import type { Cloud, Document, Importable, Importer, Links } from '../../plugin/index.js';
+import { isMark } from '../shared/identity.js';
 import { byOwner, common, type Item, some } from '../shared/importing.js';
 import type { RestApi } from '../shared/rest-item.js';
 import { floatingIps, networks, ports, routers, securityGroups, subnets } from './api.js';
@@ -27,7 +29,11 @@ function networkOf(item: Item, own: readonly Item[]): Importable {
 }
 
 function named({ name, tags, description }: Document): Document {
-  return { name: name || undefined, tags: some(tags), value_specs: description ? { description } : undefined };
+  return {
+    name: name || undefined,
+    tags: some(tags),
+    value_specs: description && !isMark(description) ? { description } : undefined,
+  };
 }
 
 function subnetOf(item: Item, near: Neighbours): Importable {

@@ -68,7 +68,7 @@ export const keyPair = defineResource({
   claims: ({ properties: { name, user } }) => [`key pair ${user ?? ''}/${name}`],
   read,
   handover: {
-    asksHeat: true,
+    asksHeat: ['private_key'],
     adopt({ inherited: { data, attributes }, properties, keep, notice }) {
       const private_key = data.private_key || attributes.private_key || undefined;
       keep({ private_key });

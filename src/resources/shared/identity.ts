@@ -13,9 +13,13 @@ export function idOf({ name, physicalId }: ResourceState<unknown>): string {
   return physicalId;
 }
 
+const MARK = 'Made by Convect';
+
+export const isMark = (description: unknown): boolean => String(description).startsWith(`${MARK} (`);
+
 /** A description that only what this instance made can have. */
 export function markOf(context: ReadContext<unknown>): string {
-  return `Made by Convect (${context.marker})`;
+  return `${MARK} (${context.marker})`;
 }
 
 /** For a type that records whether its create has finished. */

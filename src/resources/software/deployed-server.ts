@@ -41,7 +41,7 @@ export const deployedServer = defineResource<typeof properties>({
     await preparePolling(context);
     await copyToSwift(context, agentSettings(context));
   },
-  handover: { asksHeat: true, adopt: (context) => adoptPolling(context, agentSettings), abandon: abandonPolling },
+  handover: { asksHeat: [], adopt: (context) => adoptPolling(context, agentSettings), abandon: abandonPolling },
   update: preparePolling,
   delete: endPolling,
   addedMetadata: (context) => polledMetadata(context, agentSettings(context)),

@@ -114,7 +114,7 @@ export const heatHandle = defineResource({
   },
   delete: deleteSignals,
   handover: {
-    asksHeat: true,
+    asksHeat: ['token', 'endpoint', 'signal'],
     adopt(context) {
       const { data, attributes } = context.inherited;
       const alarm_url = data.swift_signal_url ?? data.ec2_signed_url ?? data.heat_signal_url;
@@ -147,7 +147,7 @@ export const awsHandle = defineResource({
     record({ physicalId: marker.replaceAll('-', ''), data: { isHandle: true, url: guest.signedUrl('waitcondition') } }),
   referenceId: ({ data }) => secret(String(data.url)),
   handover: {
-    asksHeat: true,
+    asksHeat: [],
     adopt(context) {
       const url = context.inherited.data.ec2_signed_url ?? context.guest.signedUrl('waitcondition');
       context.keep({ isHandle: true, url, reports: inheritedReports(context) });
@@ -185,7 +185,7 @@ export const swiftHandle = defineResource({
   },
   delete: deleteSignals,
   handover: {
-    asksHeat: true,
+    asksHeat: ['endpoint'],
     adopt(context) {
       const url = context.inherited.data.endpoint ?? context.inherited.attributes.endpoint;
       if (typeof url !== 'string') throw new Error('its URL is missing.');

@@ -11,7 +11,7 @@ import { assign, ownPorts, portsOf } from './ports.js';
 import type { Properties } from './properties.js';
 
 export const handover: Handover<Properties> = {
-  asksHeat: true,
+  asksHeat: [],
   async adopt(context) {
     const { cloud, properties, inherited } = context;
     const server = await new RestItem(servers, cloud, idOf(context)).read<{ image: { id?: string } }>();
