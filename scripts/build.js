@@ -14,6 +14,7 @@ await build({
   entryPoints: {
     cli: 'src/cli/main.ts',
     index: 'src/runtime/index.ts',
+    dsl: 'src/dsl/index.ts',
     plugin: 'src/plugin/index.ts',
     testing: 'src/testing/index.ts',
   },

@@ -16,6 +16,8 @@ export interface BundleRequest {
   readonly environments?: readonly string[];
   /** Its YAML and JSON files are environments that come first, in the order of their names. */
   readonly environmentFolder?: string;
+  /** Files that are not read, since they were made in memory. */
+  readonly generated?: ReadonlyMap<string, string>;
   readonly fetch?: Fetch;
 }
 
@@ -41,8 +43,9 @@ export async function loadBundle(request: BundleRequest, report: Report): Promis
   const template = nameOf(request.template);
   const given = [...(await environmentsIn(request.environmentFolder, report)), ...(request.environments ?? [])];
   const environments = given.map(nameOf);
-  const files = new Map<string, string>();
+  const files = new Map(request.generated);
   for (const file of new Set([template, ...environments])) {
+    if (files.has(file)) continue;
     try {
       files.set(file, await (isRemote(file) ? fetch(file) : readGivenFile(file)));
     } catch (error) {

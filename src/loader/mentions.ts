@@ -11,14 +11,19 @@ const TYPE_KEYS = new Set(['type', 'Type', 'provider', 'Provider']);
 /** Most templates name no file, and need not be parsed to see that. */
 const MAY_NAME_A_FILE = /get_file|TemplateURL|\.(ya?ml|template|json)|:\/\/|\\[ux/\r\n]/;
 
+/** What the file is for, where this member of a map names one. */
+export function roleOf(key: string, text: string): Role | undefined {
+  if (key === 'get_file') return 'data';
+  return key === 'TemplateURL' || (TYPE_KEYS.has(key) && isTemplateName(text)) ? 'template' : undefined;
+}
+
 function collect(value: Value, mentions: Mention[]): void {
   if (Array.isArray(value)) for (const item of value) collect(item, mentions);
   if (!isMap(value)) return;
   for (const [key, member] of value) {
-    if (typeof member !== 'string') collect(member, mentions);
-    else if (key === 'get_file') mentions.push({ name: member, role: 'data' });
-    else if (key === 'TemplateURL' || (TYPE_KEYS.has(key) && isTemplateName(member)))
-      mentions.push({ name: member, role: 'template' });
+    const role = typeof member === 'string' && roleOf(key, member);
+    if (role) mentions.push({ name: member as string, role });
+    else collect(member, mentions);
   }
 }
 

@@ -1,6 +1,7 @@
 // A goal as plain JSON, the form in which commands hand it to a local engine or to a service.
+import type { Stack } from '../dsl/stack.js';
 import { type Goal, Refusal } from '../engine/index.js';
-import { type Fetch, loadBundle } from '../loader/index.js';
+import { type BundleRequest, type Fetch, loadBundle } from '../loader/index.js';
 import {
   type Bundle,
   fromPlain,
@@ -35,18 +36,44 @@ export function inputOf({ template, environments, files, links }: Bundle): Stack
   return { template, environments, files: Object.fromEntries(files), links: Object.fromEntries(linked) };
 }
 
-/** Reads a template and its environments, from paths or URLs, with every file that they name. */
-export async function loadInput(
+export const isProgram = (file: string): boolean => /\.[cm]?ts$/.test(file);
+
+export function refuseErrors(problems: readonly Problem[], files: ReadonlyMap<string, string>): void {
+  const errors = problems.filter(({ severity }) => severity === 'error');
+  if (errors.length > 0)
+    throw new Refusal('invalid', errors.map(({ message }) => message).join('\n'), locate(errors, files));
+}
+
+async function load(request: BundleRequest): Promise<StackInput> {
+  const problems: Problem[] = [];
+  const bundle = await loadBundle(request, (problem) => problems.push(problem));
+  refuseErrors(problems, bundle.files);
+  return inputOf(bundle);
+}
+
+/** As `loadInput`, but it refuses a program, so it runs no code. A service must use this one. */
+export async function loadTemplateInput(
   template: string,
   environments: readonly string[] = [],
   fetch?: Fetch,
 ): Promise<StackInput> {
-  const problems: Problem[] = [];
-  const bundle = await loadBundle({ template, environments, fetch }, (problem) => problems.push(problem));
-  const errors = problems.filter(({ severity }) => severity === 'error');
-  if (errors.length > 0)
-    throw new Refusal('invalid', errors.map(({ message }) => message).join('\n'), locate(errors, bundle.files));
-  return inputOf(bundle);
+  if (isProgram(template))
+    throw new Refusal(
+      'not-supported',
+      `${template} is a program, and only a template will do here. "convect synth" makes one.`,
+    );
+  return load({ template, environments, fetch });
+}
+
+/** Reads a template and its environments, from paths or URLs, with every file that they name. It runs a program. */
+export async function loadInput(
+  source: string | Stack,
+  environments: readonly string[] = [],
+  fetch?: Fetch,
+): Promise<StackInput> {
+  if (typeof source === 'string' && !isProgram(source)) return loadTemplateInput(source, environments, fetch);
+  const { template, files, origins } = await (await import('./program-input.js')).generate(source);
+  return packOrigins({ ...(await load({ template, environments, generated: files, fetch })), origins });
 }
 
 /** The same input with its origins among its files, which is the form that a service takes. */

@@ -3,7 +3,7 @@ import { type Goal, invalid, type KnownType, misfits, Plan, Program, Refusal, va
 import { deletePublished, hasPublished, writePublished } from '../store/index.js';
 import { dumpYaml, isTemplateName, suggest } from '../template/index.js';
 import type { Access } from './access.js';
-import { goalOf, loadInput, type StackInput } from './input.js';
+import { goalOf, loadTemplateInput, type StackInput } from './input.js';
 import { passThrough } from './pass-through.js';
 import { originOf, ownerOf, type Published, type PublishScope, pinned, requirePublished, SCOPES } from './registry.js';
 import type { PlanReport } from './reports.js';
@@ -137,7 +137,7 @@ export class Templates {
   async configure(listed: readonly ListedTemplate[]): Promise<void> {
     const configured: Published[] = [];
     for (const { name, type, file, default: isDefault = false } of listed) {
-      const input = await loadInput(file);
+      const input = await loadTemplateInput(file);
       checkNames(name, type);
       await this.checkProvider(input, type, configured);
       configured.push({ name, type, scope: 'public', isDefault, input: () => input });

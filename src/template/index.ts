@@ -32,4 +32,4 @@ export * from './schema.js';
 export * from './suggest.js';
 export * from './value.js';
 export { functionsOf, templateVersions } from './versions.js';
-export { dumpYaml } from './yaml-dump.js';
+export { dumpTemplate, dumpYaml } from './yaml-dump.js';

@@ -26,7 +26,8 @@ export function locate(problems: Iterable<Problem>, files: ReadonlyMap<string, s
     if (earlier && (earlier.severity === 'error' || severity === 'warning')) continue;
     hidden ??= new Set([...sources.values()].flatMap((source) => source.hiddenNames()));
     // An origin is as secret as what was generated from it.
-    const isDiscreet = origin && sourceFile?.discreetLine(position.line, hidden) !== undefined;
+    const isHidden = problem.path[0] === 'parameters' && hidden.has(String(problem.path[1]));
+    const isDiscreet = origin && !isHidden && sourceFile?.discreetLine(position.line, hidden) !== undefined;
     const source = origin && !isDiscreet ? undefined : sources.get(file)?.discreetLine(line, hidden);
     found.set(identity, {
       severity,

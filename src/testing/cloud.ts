@@ -1,12 +1,14 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { isStack } from '../dsl/stack.js';
 import type { Session } from '../openstack/index.js';
 import type { Plugin } from '../plugin/index.js';
 import type { Variables } from '../runtime/clouds.js';
 import {
   type ChangeReport,
   follow,
+  loadInput,
   localAccess,
   type PlanReport,
   Refusal,
@@ -18,7 +20,7 @@ import {
 } from '../runtime/index.js';
 import type { Json } from '../template/index.js';
 
-/** YAML or JSON text, or the document itself. */
+/** YAML or JSON text, the document itself, or for `plan`, `changes` and `up` a stack of `convect/dsl`. */
 export type TestTemplate = string | object;
 
 export interface TestOptions extends UpOptions {
@@ -56,6 +58,12 @@ export function testInput(
   return { template: 'template.yaml', environments: environment ? ['environment.yaml'] : [], files: texts, parameters };
 }
 
+async function inputFor(template: TestTemplate, options?: TestOptions): Promise<StackInput> {
+  if (!isStack(template)) return testInput(template, options);
+  const [made, given] = [await loadInput(template), testInput('', options)];
+  return { ...given, template: made.template, links: made.links, files: { ...given.files, ...made.files } };
+}
+
 export const scratchFolder = (): string => mkdtempSync(join(tmpdir(), 'convect-test-'));
 
 /** An engine with state of its own, on one cloud. */
@@ -75,8 +83,8 @@ export class TestCloud implements AsyncDisposable {
     return this.runtime.clouds.session({ kind: 'named', name: this.cloudName });
   }
 
-  plan(name: string, template: TestTemplate, options?: TestOptions): Promise<PlanReport> {
-    return this.stacks.plan(name, { input: testInput(template, options) });
+  async plan(name: string, template: TestTemplate, options?: TestOptions): Promise<PlanReport> {
+    return this.stacks.plan(name, { input: await inputFor(template, options) });
   }
 
   /** The changes of a plan. Throws if the template is invalid. */
@@ -88,7 +96,7 @@ export class TestCloud implements AsyncDisposable {
 
   /** Plans, applies that plan and waits. Throws if the template is invalid; a failed apply shows in `status`. */
   async up(name: string, template: TestTemplate, options: TestOptions = {}): Promise<TestStack> {
-    const target = { input: testInput(template, options) };
+    const target = { input: await inputFor(template, options) };
     const { approval } = await this.stacks.plan(name, target);
     return this.wait(await this.stacks.up(name, target, { approval, ...options }));
   }

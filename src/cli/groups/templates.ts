@@ -1,7 +1,9 @@
 import { type Command, Option } from 'commander';
 import { choosingTypes, stackCommand } from '../flags.js';
+import { addAuthoring } from './authoring.js';
 
 export function addTemplates(program: Command): void {
+  addAuthoring(program);
   choosingTypes(
     stackCommand(program, 'types [type]', 'list the resource types, or describe a type or a template'),
   ).action(async (type, flags) => (await import('../commands/types.js')).types(type, flags));
