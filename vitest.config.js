@@ -1,12 +1,18 @@
 import { defineConfig } from 'vitest/config';
 
 const onCloud = Boolean(process.env.CONVECT_TEST_CLOUD);
+const onPostgres = Boolean(process.env.CONVECT_TEST_POSTGRES);
 
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
-    // The first need a real OpenStack, and the second root and Debian's packages.
-    exclude: [...(onCloud ? [] : ['test/lab/**']), ...(process.env.CONVECT_TEST_GUESTS ? [] : ['test/e2e/**'])],
+    // These need a real OpenStack; root and Debian's packages; and a PostgreSQL server.
+    exclude: [
+      ...(onCloud ? [] : ['test/lab/**']),
+      ...(process.env.CONVECT_TEST_GUESTS ? [] : ['test/e2e/**']),
+      ...(onPostgres ? [] : ['test/cluster/**']),
+    ],
+    setupFiles: onPostgres ? ['test/support/on-postgres.ts'] : [],
     globalSetup: 'test/support/build.ts',
     testTimeout: onCloud ? 240_000 : 120_000,
     // On a real cloud tests mostly wait, but more at once than this starve a small one.

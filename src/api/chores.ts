@@ -1,15 +1,26 @@
 // What the service does unasked: taking operations over, purging, and deleting credentials that were left behind.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
+import type { Member } from '../cluster/index.js';
+import type { Runtime } from '../runtime/index.js';
 import { purgeDeletedStacks, purgeEvents } from '../store/index.js';
-import type { Grants } from './auth/grants.js';
-import type { Service } from './route.js';
+import type { SpentGrants } from './auth/spent-grants.js';
+import type { Config } from './config.js';
 
 const TAKEOVER_MS = 2000;
 const TIDY_MS = 3_600_000;
 const DAY_MS = 86_400_000;
 
-async function purge({ runtime: { store }, config }: Service, log: Logger): Promise<void> {
+interface Parts {
+  readonly runtime: Runtime;
+  readonly config: Config;
+  readonly member: Member | undefined;
+  readonly spentGrants: SpentGrants;
+  readonly log: Logger;
+  onError(error: unknown): void;
+}
+
+async function purge({ runtime: { store }, config, log }: Parts): Promise<void> {
   const { deleted_stack_days: stackDays, event_days: eventDays } = config.purge;
   const stacks = stackDays === null ? 0 : await purgeDeletedStacks(store.db, Date.now() - stackDays * DAY_MS);
   const events = eventDays === null ? 0 : await purgeEvents(store.db, Date.now() - eventDays * DAY_MS);
@@ -17,12 +28,8 @@ async function purge({ runtime: { store }, config }: Service, log: Logger): Prom
 }
 
 /** Each runs at once, and then from time to time. The result stops them. */
-export function startChores(
-  service: Service,
-  grants: Grants | undefined,
-  log: Logger,
-  onError: (error: unknown) => void,
-): () => Promise<void> {
+export function startChores(parts: Parts): () => Promise<void> {
+  const { runtime, member, spentGrants, onError } = parts;
   const stopping = new AbortController();
   const { signal } = stopping;
   async function every(pause: number, chore: () => Promise<void> | undefined): Promise<void> {
@@ -32,10 +39,11 @@ export function startChores(
     }
   }
   const running = Promise.all([
-    every(TAKEOVER_MS, () => service.runtime.engine.host.resumeUnattended()),
-    every(TAKEOVER_MS, () => service.runtime.courier.wake()),
-    every(TIDY_MS, () => purge(service, log)),
-    every(TIDY_MS, () => grants?.sweep()),
+    every(TAKEOVER_MS, () => (member ? member.sweep() : runtime.engine.host.resumeUnattended())),
+    every(TAKEOVER_MS, () => runtime.courier.wake()),
+    every(TIDY_MS, () => purge(parts)),
+    every(TIDY_MS, () => spentGrants.sweep()),
+    every(TIDY_MS, () => member?.tidy()),
   ]);
   return async () => {
     stopping.abort();

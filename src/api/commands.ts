@@ -60,6 +60,7 @@ const ARGUMENTS: Record<Command, readonly [required: Schema[], optional?: Schema
   outputs: [[NAME]],
   resources: [[NAME]],
   events: [[NAME], [exactly({ after: whole(), last: whole() })]],
+  timing: [[NAME]],
   history: [[NAME]],
   snapshots: [[NAME]],
   plan: [[NAME, TARGET], [exactly({ exclusive: flag() })]],

@@ -23,6 +23,9 @@ export interface Config {
   readonly auth?: 'keystone' | 'token' | 'none';
   readonly cloud?: string;
   readonly state?: string;
+  readonly db?: string;
+  readonly worker: boolean;
+  readonly traces_url?: string;
   readonly key_file?: string;
   readonly plugins: readonly string[];
   readonly plugin_packages: readonly string[];
@@ -41,7 +44,10 @@ export interface Config {
     readonly roles: Readonly<Record<Role, readonly string[]>>;
   };
   readonly limits: Readonly<
-    Record<'body_bytes' | 'stacks_per_project' | 'resources_per_stack' | 'operations_per_project', number>
+    Record<
+      'body_bytes' | 'stacks_per_project' | 'resources_per_stack' | 'operations_per_project' | 'requests_per_second',
+      number
+    >
   >;
   readonly fetch: { readonly allow: readonly string[]; readonly seconds: number };
   readonly webhooks: { readonly allow: readonly string[] };
@@ -68,6 +74,9 @@ const SCHEMA = exactly({
   auth: oneOf('keystone', 'token', 'none'),
   cloud: text(),
   state: text(),
+  db: text(),
+  worker: orElse(flag(), true),
+  traces_url: URL_TEXT,
   key_file: text(),
   plugins: names(),
   plugin_packages: names(),
@@ -102,6 +111,7 @@ const SCHEMA = exactly({
     stacks_per_project: orElse(whole(1), 10_000),
     resources_per_stack: orElse(whole(1), MAX_RESOURCES),
     operations_per_project: orElse(whole(1), 1000),
+    requests_per_second: orElse(whole(1), 2000),
   }),
   fetch: section({ allow: orElse(listOf(URL_TEXT), []), seconds: orElse(whole(1, 600), 20) }),
   webhooks: section({ allow: orElse(listOf(URL_TEXT), []) }),
@@ -116,6 +126,7 @@ export function configOf(settings: Settings, origin = 'The configuration'): Conf
   const wrong = [
     config.public_url,
     config.guest_url,
+    config.traces_url,
     config.keystone.auth_url,
     ...config.fetch.allow,
     ...config.webhooks.allow,
@@ -140,6 +151,7 @@ export async function readConfig(file: string): Promise<Config> {
   return {
     ...config,
     state: state && beside(state),
+    db: config.db && (config.db.includes(':') ? config.db : beside(config.db)),
     key_file: key_file && beside(key_file),
     environment_dir: environment_dir && beside(environment_dir),
     guest_tools_dir: config.guest_tools_dir && beside(config.guest_tools_dir),

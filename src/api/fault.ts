@@ -2,9 +2,13 @@
 import { STATUS_CODES } from 'node:http';
 import { Refusal, type RefusalCode } from '../engine/index.js';
 import { CloudError, CloudUnavailable } from '../openstack/index.js';
+import { StoreUnavailable, UnstorableValue } from '../store/index.js';
 import type { Diagnostic } from '../template/index.js';
 
 export class Fault extends Error {
+  /** The seconds after which the request is worth repeating. */
+  retryAfter?: number;
+
   constructor(
     readonly status: number,
     /** The name of Heat's exception. */
@@ -48,6 +52,11 @@ export function faultOf(error: unknown): Fault {
     const code = error.diagnostics.find(({ severity }) => severity === 'error')?.code;
     return new Fault(status, PROBLEM_TYPES[code ?? ''] ?? type, error.message, error.diagnostics);
   }
+  if (error instanceof StoreUnavailable) {
+    // Without Retry-After: the request may have been committed, so a client must not repeat it blindly.
+    return new Fault(503, 'HTTPServiceUnavailable', "The service's database is not available. Try again later.");
+  }
+  if (error instanceof UnstorableValue) return badRequest(error.message);
   if (error instanceof CloudUnavailable) return new Fault(503, 'HTTPServiceUnavailable', error.message);
   if (error instanceof CloudError)
     return error.status < 500 ? badRequest(error.message) : new Fault(502, 'HTTPBadGateway', error.message);

@@ -10,6 +10,7 @@ import { isQuery, serveQuery } from './cfn/index.js';
 import { badRequest, Fault, faultDocument, faultOf, forbidden } from './fault.js';
 import { serveGuestTools } from './guest-tools.js';
 import { serveGuests } from './guests/index.js';
+import { serveHealth } from './health.js';
 import { withoutEndSlash } from './listening.js';
 import type { Metrics } from './metrics.js';
 import { openApiDocument } from './openapi.js';
@@ -56,6 +57,7 @@ export function buildServer(parts: ServerParts, audience: 'all' | 'guests' = 'al
         )
       : faultOf(error);
     if (fault.status >= 500) log.error({ request_id: request.id, err: error }, 'request failed');
+    if (fault.retryAfter) reply.header('retry-after', fault.retryAfter);
     if (fault.status === 401 && authentication.challenge) reply.header('www-authenticate', authentication.challenge);
     send(reply, new Reply(fault.status, faultDocument(fault)));
   }
@@ -73,6 +75,7 @@ export function buildServer(parts: ServerParts, audience: 'all' | 'guests' = 'al
       (request.params as { project: string }).project,
     );
     principals.set(request, principal);
+    service.admission.admitRequest(principal.projectId);
     if (ROLES.indexOf(principal.role) < ROLES.indexOf(route.role))
       throw forbidden(`This needs the role ${route.role}.`);
   }
@@ -169,13 +172,6 @@ export function buildServer(parts: ServerParts, audience: 'all' | 'guests' = 'al
     });
   }
   server.get('/openapi.json', async (request) => openApiDocument(routes, originOf(request)));
-  server.get('/healthz', async () => {
-    await runtime.store.db.selectFrom('settings').select('name').limit(1).execute();
-    return { status: 'ok' };
-  });
-  server.get('/metrics', async (_request, reply) => {
-    metrics.running.set(runtime.engine.host.busyStacks);
-    return reply.type(metrics.registry.contentType).send(await metrics.registry.metrics());
-  });
+  serveHealth(server, { runtime, metrics });
   return server;
 }

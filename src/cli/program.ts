@@ -4,7 +4,7 @@ import { Command } from 'commander';
 import { addChanging } from './groups/changing.js';
 import { addLifecycle } from './groups/lifecycle.js';
 import { addReading } from './groups/reading.js';
-import { addServers } from './groups/servers.js';
+import { addDatabase, addServers } from './groups/servers.js';
 import { addTemplates } from './groups/templates.js';
 
 const GROUPS = [
@@ -16,6 +16,7 @@ const GROUPS = [
   addTemplates,
   // Services
   addServers,
+  addDatabase,
 ];
 
 export function buildProgram(): Command {

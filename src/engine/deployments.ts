@@ -1,6 +1,6 @@
 // Deployments belong to a project, like software configs.
 import type { Deployment, Deployments, SoftwareConfig } from '../plugin/index.js';
-import type { DeploymentRow, Store } from '../store/index.js';
+import type { Database, DeploymentRow, Store } from '../store/index.js';
 import type { Json } from '../template/index.js';
 import { configFromRow } from './software-configs.js';
 
@@ -13,6 +13,7 @@ export class StoredDeployments implements Deployments {
   constructor(
     private readonly store: Pick<Store, 'db' | 'cipher'>,
     private readonly projectId: string,
+    private readonly write = (change: (db: Database) => Promise<unknown>): Promise<unknown> => change(store.db),
   ) {}
 
   async get(id: string): Promise<Deployment | undefined> {
@@ -28,19 +29,23 @@ export class StoredDeployments implements Deployments {
   async save({ id, serverId, configId, ...rest }: Deployment): Promise<void> {
     const { store, projectId } = this;
     const changing = { configId, body: store.cipher.seal(JSON.stringify(rest)) };
-    await store.db
-      .insertInto('deployments')
-      .values({ id, projectId, serverId, ...changing, createdAt: Date.now() })
-      .onConflict((conflict) => conflict.column('id').doUpdateSet({ ...changing, updatedAt: Date.now() }))
-      .execute();
+    await this.write((db) =>
+      db
+        .insertInto('deployments')
+        .values({ id, projectId, serverId, ...changing, createdAt: Date.now() })
+        .onConflict((conflict) => conflict.column('id').doUpdateSet({ ...changing, updatedAt: Date.now() }))
+        .execute(),
+    );
   }
 
   async delete(id: string): Promise<void> {
-    const { store, projectId } = this;
-    await store.db
-      .deleteFrom('deployments')
-      .where((each) => each.and({ id, projectId }))
-      .execute();
+    const { projectId } = this;
+    await this.write((db) =>
+      db
+        .deleteFrom('deployments')
+        .where((each) => each.and({ id, projectId }))
+        .execute(),
+    );
   }
 
   async configsOf(serverId: string): Promise<SoftwareConfig[]> {
@@ -76,17 +81,21 @@ export class StoredDeployments implements Deployments {
   async setMailbox(serverId: string, mailbox: Json | undefined): Promise<void> {
     const { store, projectId } = this;
     if (mailbox === undefined) {
-      await store.db
-        .deleteFrom('mailboxes')
-        .where((each) => each.and({ projectId, serverId }))
-        .execute();
+      await this.write((db) =>
+        db
+          .deleteFrom('mailboxes')
+          .where((each) => each.and({ projectId, serverId }))
+          .execute(),
+      );
       return;
     }
     const body = store.cipher.seal(JSON.stringify(mailbox));
-    await store.db
-      .insertInto('mailboxes')
-      .values({ projectId, serverId, body })
-      .onConflict((conflict) => conflict.columns(['projectId', 'serverId']).doUpdateSet({ body }))
-      .execute();
+    await this.write((db) =>
+      db
+        .insertInto('mailboxes')
+        .values({ projectId, serverId, body })
+        .onConflict((conflict) => conflict.columns(['projectId', 'serverId']).doUpdateSet({ body }))
+        .execute(),
+    );
   }
 }

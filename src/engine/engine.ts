@@ -174,9 +174,10 @@ export class Engine {
       const [now, root] = await current(db, id, options);
       if (now.action === 'SUSPEND')
         throw new Refusal('not-supported', 'A suspended stack cannot be updated. Resume it first.');
-      if (now.action === 'DELETE' && isHeld(root, isDead))
+      const isAttended = this.host.isAttended(root);
+      if (now.action === 'DELETE' && now.status === 'IN_PROGRESS' && isAttended)
         throw new Refusal('not-supported', 'A stack that is being deleted cannot be updated.');
-      const isUnfinishedCreate = now.action === 'CREATE' && now.status === 'IN_PROGRESS' && !isHeld(root, isDead);
+      const isUnfinishedCreate = now.action === 'CREATE' && now.status === 'IN_PROGRESS' && (!stack || !isAttended);
       const action = request.action ?? (snapshotId ? 'RESTORE' : isUnfinishedCreate ? 'CREATE' : 'UPDATE');
       await writeBlobs(store, db, id, packed.blobs);
       const guests = JSON.stringify(this.host.guests);
@@ -208,6 +209,7 @@ export class Engine {
     options: ApplyOptions,
   ): Promise<void> {
     const { projectId, userId, userName } = caller;
+    await this.host.store.backend.lock(db, `new stacks of ${projectId}`);
     await this.checkRoomFor(db, caller, name, options);
     const state = { action: 'CREATE', status: 'IN_PROGRESS', reason: '', tags: '', rollback: 0 } as const;
     await db
@@ -274,7 +276,7 @@ export class Engine {
   ): Promise<void> {
     return this.start(caller, stack, action, options, (now, root) => {
       // The same action, cut short, may be asked for again.
-      if (now.action !== action || isHeld(root, isDead)) checkIsIdle(now);
+      if (now.action !== action || this.host.isAttended(root)) checkIsIdle(now);
       const isSuspended = now.action === 'SUSPEND' || (now.action === 'RESUME' && now.status !== 'COMPLETE');
       if (
         now.action === 'DELETE' ||
@@ -335,7 +337,7 @@ export class Engine {
         .where('id', '=', stack.id)
         .execute();
       return protection;
-    });
+    }, stack.id);
   }
 }
 

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Context, Notices, SoftwareConfigs } from '../plugin/index.js';
+import type { Cloud, Context, Deployments, Notices, SoftwareConfigs } from '../plugin/index.js';
 import { isNoticeWaiting } from '../store/index.js';
 import type { ValueMap } from '../template/index.js';
+import { StoredDeployments } from './deployments.js';
 import { Stopped } from './errors.js';
 import { guestsAreSimulated, guestsCanReport, STOOD_IN } from './guest-access.js';
 import { type Instance, mergeData } from './instance.js';
@@ -44,6 +45,16 @@ export class HandlerContext extends InstanceState implements Context<Properties>
   get isAbandoned(): boolean {
     const { reason } = this.signal;
     return reason instanceof Stopped && reason.kind !== 'shutdown' && reason.kind !== 'superseded';
+  }
+
+  override get cloud(): Cloud {
+    return this.run.cloudOf(this.instance);
+  }
+
+  /** Its writes check the lease. */
+  override get deployments(): Deployments {
+    const { journal, options, tree } = this.run;
+    return new StoredDeployments(options.services.store, tree.root.row.projectId, (change) => journal.write(change));
   }
 
   override get softwareConfigs(): SoftwareConfigs {

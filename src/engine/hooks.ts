@@ -4,7 +4,7 @@ import { type Cipher, getStack } from '../store/index.js';
 import { HandlerContext } from './handler-context.js';
 import type { Host } from './host.js';
 import { type Instance, pathOf } from './instance.js';
-import { postMessage } from './messages.js';
+import { clearedHooks, postMessage } from './messages.js';
 import type { Run } from './run.js';
 import { failure } from './step.js';
 
@@ -39,15 +39,22 @@ export async function pauseAtHook(run: Run, instance: Instance, hook: string, ho
   const action = hook.slice(hook.indexOf('-') + 1).toUpperCase();
   const { progress } = instance;
   const context = new HandlerContext(run, instance, false);
-  progress.hook = hook;
-  run.wake(instance.stack);
-  run.journal.note(instance, { reason: `${action} paused until Hook ${hook} is cleared` });
-  callWebhooks(run, context, instance, hook);
+  const key = `${instance.id} ${hook}`;
+  // A rolling update may rightly bring a resource to one hook twice.
+  const isPast = run.isOperation && !run.hooksReached.has(key) && clearedHooks(run, instance).includes(hook);
+  run.hooksReached.add(key);
+  if (!isPast) {
+    progress.hook = hook;
+    run.wake(instance.stack);
+    run.journal.note(instance, { reason: `${action} paused until Hook ${hook} is cleared` });
+    callWebhooks(run, context, instance, hook);
+  }
   try {
-    await context.waitFor(`the hook ${hook} to be cleared`, async () => !progress.hook);
+    await context.waitFor(`the hook ${hook} to be cleared`, async () => isPast || !progress.hook);
     if (progress.hookAborted) throw new Error(`The receiver of the hook ${hook} aborted it.`);
   } catch (error) {
-    Object.assign(progress, { hook: undefined, hookTicket: undefined, hookAborted: undefined });
+    if (run.stopped?.kind !== 'shutdown')
+      Object.assign(progress, { hook: undefined, hookTicket: undefined, hookAborted: undefined });
     throw failure(run, instance, action, error);
   }
 }

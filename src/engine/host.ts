@@ -1,9 +1,11 @@
 // The process's side of running stacks: it starts owners, wakes them and stops them.
-import type { Cloud } from '../plugin/index.js';
 import {
   type Database,
+  getRoot,
+  isHeld,
   type Lease,
   type OperationRow,
+  type RootRow,
   type Store,
   takeLease,
   unattendedRoots,
@@ -17,6 +19,7 @@ import { Owner } from './owner.js';
 import { Programs } from './program.js';
 import type { OperationRequest } from './request.js';
 import type { Services } from './session.js';
+import type { Tracer, WatchableCloud } from './tracing.js';
 import { Trees } from './trees.js';
 
 export interface HostOptions {
@@ -25,7 +28,8 @@ export interface HostOptions {
   /** The most resources in a stack with its nested stacks. */
   readonly maxResources?: number;
   /** The cloud that a stored credential leads to. It must not log in until it is used. */
-  cloudFor(credential: Json): Promise<Cloud>;
+  cloudFor(credential: Json): Promise<WatchableCloud>;
+  readonly tracer?: Tracer;
   /** Hears of each resource event as it happens. */
   readonly onEvent?: EventListener;
   /** The outbox may have more in it. */
@@ -45,6 +49,9 @@ export class Host implements Services {
   readonly onEvent: HostOptions['onEvent'];
   readonly onNotice: HostOptions['onNotice'];
   readonly onFinished: HostOptions['onFinished'];
+  readonly tracer: Tracer | undefined;
+  /** Set in a cluster, where any worker may own a stack. It is called in the transaction that leaves the work. */
+  wakeWorker: ((db: Database, rootId: string) => Promise<void>) | undefined;
   /** Set by a front door once it listens. */
   guests: GuestSettings | undefined;
   private readonly holder = newHolder();
@@ -60,6 +67,7 @@ export class Host implements Services {
       onEvent: this.onEvent,
       onNotice: this.onNotice,
       onFinished: this.onFinished,
+      tracer: this.tracer,
     } = options);
     this.programs = new Programs(this.store);
     this.trees = new Trees(this.store);
@@ -69,23 +77,51 @@ export class Host implements Services {
     return this.owners.size;
   }
 
+  /** Whether an unfinished operation of this stack goes on unasked. In a cluster, it may be waiting for a worker. */
+  isAttended(root: RootRow): boolean {
+    return this.wakeWorker !== undefined || isHeld(root, isDead);
+  }
+
   takeLease(db: Database, rootId: string): Promise<Lease | undefined> {
     return takeLease(db, rootId, this.holder, isDead);
   }
 
-  /** Runs `submit` in a transaction, and then has an owner see to what it left: the one there is, or a new one here. */
+  /** Runs `submit` in a transaction, and then has an owner see to what it left: the one there is, or a new one. */
   async submit<T>(rootId: string, submit: (db: Database) => Promise<T>): Promise<T> {
     const [result, lease] = await this.store.transaction(async (db) => {
       const submitted = await submit(db);
-      return [submitted, this.isClosing ? undefined : await this.takeLease(db, rootId)] as const;
-    });
+      return [submitted, await this.findOwner(db, rootId)] as const;
+    }, rootId);
     if (lease) this.own(lease);
-    else await this.owners.get(rootId)?.owner.look();
+    else await this.tellOwner(rootId);
     return result;
+  }
+
+  /** Gives the lease if this process is to be the owner. */
+  private async findOwner(db: Database, rootId: string): Promise<Lease | undefined> {
+    const lease = this.isClosing || this.wakeWorker ? undefined : await this.takeLease(db, rootId);
+    if (lease) return lease;
+    const root = await getRoot(db, rootId);
+    if (root && isHeld(root, isDead)) await this.store.backend.announce(db, rootId);
+    else await this.wakeWorker?.(db, rootId);
+    return undefined;
+  }
+
+  /** Has the stack's owner look for news, if it is in this process. */
+  async tellOwner(rootId: string): Promise<void> {
+    await this.owners.get(rootId)?.owner.look();
+  }
+
+  /** Becomes the stack's owner, unless it has one. */
+  async takeOver(rootId: string): Promise<void> {
+    if (this.isClosing) return;
+    const lease = await this.store.transaction((db) => this.takeLease(db, rootId), rootId);
+    if (lease) this.own(lease);
   }
 
   private own(lease: Lease): void {
     const { rootId } = lease;
+    this.owners.get(rootId)?.owner.leave('Its lease ran out.');
     const owner = new Owner(this, lease);
     const done: Promise<void> = owner
       .work()
@@ -97,9 +133,13 @@ export class Host implements Services {
     if (this.isClosing) owner.leave('Shutting down.');
   }
 
-  /** Takes over every stack whose operation has no live owner. */
+  /** The stacks that have work and no live owner. */
+  unattended(): Promise<string[]> {
+    return unattendedRoots(this.store.db, isDead);
+  }
+
   async resumeUnattended(): Promise<void> {
-    for (const rootId of await unattendedRoots(this.store.db, isDead)) await this.submit(rootId, async () => {});
+    for (const rootId of await this.unattended()) await this.takeOver(rootId);
   }
 
   /** Resolves when this process no longer owns the stack. */

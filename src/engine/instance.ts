@@ -45,6 +45,8 @@ export interface Progress {
   defaultName?: string;
   /** The goals from before it was moved here. They lack it, so they may not delete it. */
   movedUnder?: readonly string[];
+  /** The hooks that were cleared during an operation. If it is resumed, it does not wait at them again. */
+  cleared?: { operation: number; hooks: readonly string[] };
 }
 
 export interface Instance {

@@ -41,6 +41,8 @@ export class Journal {
   private upcoming: Promise<void> | undefined;
   private last: Promise<unknown> = Promise.resolve();
   private timer: NodeJS.Timeout | undefined;
+  /** Each write renews the lease. */
+  renewedAt: number;
 
   constructor(
     private readonly store: Store,
@@ -48,7 +50,9 @@ export class Journal {
     /** After a failed write, memory is ahead of the store and the owner must stop. */
     private readonly onFailure: (error: unknown) => void,
     private readonly listeners: { onEvent?: EventListener; onNotice?(): void } = {},
-  ) {}
+  ) {
+    this.renewedAt = lease.takenAt;
+  }
 
   private linger(): void {
     this.timer ??= setTimeout(() => this.commit().catch(() => {}), LINGER_MS);
@@ -142,11 +146,13 @@ export class Journal {
   write<T = void>(more?: (db: Database, root: RootRow) => Promise<T>): Promise<T> {
     const written = this.last.then(async () => {
       const batch = this.takeBatch(more !== undefined);
+      const startedAt = Date.now();
       const result = await this.store.transaction(async (db) => {
         const root = await renewLease(db, this.lease);
         await writeBatch(db, batch);
         return more?.(db, root) as Promise<T>;
-      });
+      }, this.lease.rootId);
+      this.renewedAt = startedAt;
       for (const [id, row] of batch.softwareConfigs)
         if (this.softwareConfigs.get(id) === row) this.softwareConfigs.delete(id);
       if (batch.notices.length > 0) this.listeners.onNotice?.();

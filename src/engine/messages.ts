@@ -44,6 +44,9 @@ export async function hasMessages(db: Database, rootId: string): Promise<boolean
 const addressees = ({ tree }: Run, { stackId, resource }: Addressed): readonly Instance[] =>
   tree.stacks.get(stackId)?.named(resource) ?? [];
 
+export const clearedHooks = ({ options }: Run, { progress: { cleared } }: Instance): readonly string[] =>
+  cleared?.operation === options.operation.number ? cleared.hooks : [];
+
 /** False if the message must wait until the operation has ended. */
 function handle(message: Message, run: Run): boolean {
   const { operation } = run.options;
@@ -56,6 +59,7 @@ function handle(message: Message, run: Run): boolean {
         hook: undefined,
         hookTicket: undefined,
         hookAborted: message.abort || undefined,
+        cleared: { operation: operation.number, hooks: [...new Set([...clearedHooks(run, instance), message.hook])] },
       });
       run.journal.note(instance, { reason: `Hook ${message.hook} is ${message.abort ? 'aborted' : 'cleared'}` });
       run.news.emit(instance.id);

@@ -24,17 +24,19 @@ import { resizeDue } from './reconverge.js';
 import { refreshMetadata } from './refresh-metadata.js';
 import { type Protection, requestOf } from './request.js';
 import { Run } from './run.js';
+import { isStoreTrouble } from './step.js';
 import type { Tree } from './tree.js';
 
-/** How often it looks for goals and messages from other processes. Those from its own wake it at once. */
-const LOOK_MS = 250;
+/** How often it looks for goals and messages that nobody has told it of. */
+const LOOK_MS = { alone: 250, inCluster: 2000 };
+/** It stops changing the cloud this long before its lease ends, for clocks that differ and calls on their way. */
+const LEASE_MARGIN_MS = 3000;
 
 export class Owner {
   private readonly journal: Journal;
   private readonly inbox: Inbox;
   private run: Run | undefined;
   private deadline = Number.POSITIVE_INFINITY;
-  private renewedAt = Date.now();
   private looking: Promise<void> = Promise.resolve();
   private isLeaving = false;
   private isReleased = false;
@@ -53,6 +55,14 @@ export class Owner {
     this.run?.stop('shutdown', why);
   }
 
+  /** The store refuses a former owner's writes by itself, but a cloud would not. */
+  private checkLease(): void {
+    if (Date.now() - this.journal.renewedAt < LEASE_MS - LEASE_MARGIN_MS) return;
+    const error = new LeaseLost();
+    this.leave(error.message);
+    throw error;
+  }
+
   /** Reads the store for a newer operation and for messages. */
   look(): Promise<void> {
     this.looking = this.looking.then(() => this.lookNow()).catch((error) => this.leave(messageOf(error)));
@@ -62,10 +72,7 @@ export class Owner {
   private async lookNow(): Promise<void> {
     const { run } = this;
     if (this.isReleased) return;
-    if (Date.now() - this.renewedAt > LEASE_MS / 3) {
-      this.renewedAt = Date.now();
-      await this.journal.commit();
-    }
+    if (Date.now() - this.journal.renewedAt > LEASE_MS / 4) await this.journal.commit();
     const root = await getRoot(this.host.store.db, this.lease.rootId);
     if (root?.fence !== this.lease.fence) throw new LeaseLost();
     if (!run) return;
@@ -80,7 +87,7 @@ export class Owner {
   async work(): Promise<void> {
     const { host, lease } = this;
     const { db } = host.store;
-    const ticker = setInterval(() => void this.look(), LOOK_MS);
+    const ticker = setInterval(() => void this.look(), host.wakeWorker ? LOOK_MS.inCluster : LOOK_MS.alone);
     try {
       const tree = await host.trees.take(lease);
       while (!this.isReleased) {
@@ -123,7 +130,14 @@ export class Owner {
       error = new CloudUnavailable(messageOf(thrown));
       return undefined;
     });
-    const run = new Run({ services: host, tree, journal, cloud, operation, request, protectedPaths });
+    const span = host.tracer?.(isOperation ? `stack ${operation.action}` : 'stack SIGNAL', {
+      'convect.stack.id': root.id,
+      'convect.stack.name': tree.root.row.name,
+      'convect.project.id': tree.root.row.projectId,
+      'convect.operation': operation.number,
+    });
+    const checkLease = (): void => this.checkLease();
+    const run = new Run({ services: host, tree, journal, cloud, operation, request, protectedPaths, span, checkLease });
     this.run = run;
     this.deadline =
       (isOperation ? operation.requestedAt : Date.now()) +
@@ -138,10 +152,12 @@ export class Owner {
       else if (cloud) await execute(run);
     } catch (thrown) {
       error = thrown;
+      if (isStoreTrouble(error)) this.leave(messageOf(error));
     }
     this.run = undefined;
     run.inBackground(() => refreshMetadata(run));
     await run.close();
+    span?.end(error === undefined ? undefined : messageOf(error));
 
     if (error !== undefined && run.stopped?.kind === 'shutdown') return;
     await journal.write(async (db, now) => {

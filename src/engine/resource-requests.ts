@@ -30,7 +30,7 @@ export async function markHealth(
   const lease = await store.transaction(async (db) => {
     checkIsIdle((await getStack(db, stack.rootId)) ?? stack);
     return host.takeLease(db, stack.rootId);
-  });
+  }, stack.rootId);
   if (!lease) throw new Refusal('busy', `Stack ${stack.name} already has an action in progress.`);
   const journal = new Journal(store, lease, () => {});
   try {

@@ -12,6 +12,7 @@ import { Pacer } from './pacer.js';
 import type { OperationRequest } from './request.js';
 import { type Services, Session } from './session.js';
 import { configFromRow, configToRow } from './software-configs.js';
+import { type Span, type WatchableCloud, watched } from './tracing.js';
 import type { StackNode, Tree } from './tree.js';
 
 /** After a failure, how long the resources that are still at work get to finish. */
@@ -21,7 +22,10 @@ export interface RunOptions {
   readonly services: Services;
   readonly tree: Tree;
   readonly journal: Journal;
-  readonly cloud: Cloud | undefined;
+  readonly cloud: WatchableCloud | undefined;
+  readonly span?: Span;
+  /** Throws if another process may own the stack by now. */
+  checkLease(): void;
   readonly operation: OperationRow;
   readonly request: OperationRequest;
   readonly protectedPaths: readonly string[];
@@ -44,8 +48,11 @@ export class Run {
   readonly changed = new Set<Instance>();
   /** So that two groups take turns with one load balancer. */
   readonly feeding = new Map<Instance, Promise<void>>();
+  /** Each is an instance's id and a hook. */
+  readonly hooksReached = new Set<string>();
   resourceCount = 0;
   isClosed = false;
+  private readonly spans = new Map<Instance, Span>();
   private background: Promise<void> = Promise.resolve();
   private readonly waits = new AbortController();
   private readonly approved: { destructive: Set<string>; deferred: Set<string> } | undefined;
@@ -55,14 +62,14 @@ export class Run {
   constructor(readonly options: RunOptions) {
     const { services, tree, journal, cloud, request } = options;
     const { projectId } = tree.root.row;
-    const pacer = new Pacer(() => journal.keepUp());
+    const pacer = new Pacer(projectId, () => journal.keepUp());
     this.tree = tree;
     this.journal = journal;
     this.session = new Session({
       catalog: services.catalog,
       services,
       tree,
-      cloud,
+      cloud: cloud && watched(cloud, options.checkLease, options.span),
       projectId,
       region: request.region,
       pacer,
@@ -138,6 +145,7 @@ export class Run {
   async close(): Promise<void> {
     this.isClosed = true;
     clearTimeout(this.grace);
+    for (const span of this.spans.values()) span.end('Interrupted.');
     await this.background;
   }
 
@@ -168,6 +176,25 @@ export class Run {
     this.session.views.delete(instance);
     this.session.siblings.note(instance);
     this.journal.note(instance);
+    if (this.options.span) this.trace(instance);
+  }
+
+  /** A resource's span lasts while it is in progress, and lies in that of the resource whose nested stack holds it. */
+  private trace(instance: Instance): void {
+    const { action, status, reason, type, stack } = instance;
+    this.spans.get(instance)?.end(status === 'FAILED' ? reason : undefined);
+    this.spans.delete(instance);
+    if (status !== 'IN_PROGRESS') return;
+    const parent = (stack.holder && this.spans.get(stack.holder)) ?? this.options.span;
+    const about = { 'convect.resource.path': pathOf(instance).join('/'), 'convect.resource.type': type };
+    if (parent) this.spans.set(instance, parent.child(`${type} ${action}`, about));
+  }
+
+  /** The cloud, with its calls traced as this instance's. */
+  cloudOf(instance: Instance): Cloud {
+    const { cloud, checkLease } = this.options;
+    const span = this.spans.get(instance);
+    return span && cloud ? watched(cloud, checkLease, span) : this.session.cloud;
   }
 
   setStackState(stack: StackNode, action: string, status: Status, reason?: string): void {

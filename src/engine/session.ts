@@ -51,7 +51,7 @@ export class Session {
 
   constructor(readonly options: SessionOptions) {
     this.catalog = options.catalog;
-    this.pacer = options.pacer ?? new Pacer();
+    this.pacer = options.pacer ?? new Pacer(options.projectId);
     this.names = new Names(options.catalog, options.cloud, options.tree);
     this.softwareConfigs = storedConfigs(options.services?.store, options.projectId);
   }

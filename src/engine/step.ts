@@ -1,6 +1,6 @@
 // Runs one handler on one instance: the intent first, then the work, then the outcome.
 import { CloudUnavailable } from '../plugin/index.js';
-import { LeaseLost } from '../store/index.js';
+import { LeaseLost, StoreUnavailable } from '../store/index.js';
 import type { Value, ValueMap } from '../template/index.js';
 import { messageOf, ResourceFailure, Stopped } from './errors.js';
 import { HandlerContext } from './handler-context.js';
@@ -10,18 +10,23 @@ import { safeReason } from './secrets.js';
 
 const rootCause = (error: unknown): unknown => (error instanceof ResourceFailure ? error.cause : error);
 
+/** Whether this process can no longer write, so that the operation is for another owner to carry on. */
+export function isStoreTrouble(error: unknown): boolean {
+  const cause = rootCause(error);
+  return cause instanceof LeaseLost || cause instanceof StoreUnavailable;
+}
+
 /** Whether the error says nothing about the resource itself, so that its work can simply go on later. */
 export function isInterruption(error: unknown): boolean {
   const cause = rootCause(error);
   return (
-    cause instanceof CloudUnavailable ||
-    cause instanceof LeaseLost ||
-    (cause instanceof Stopped && cause.kind !== 'timeout')
+    cause instanceof CloudUnavailable || isStoreTrouble(cause) || (cause instanceof Stopped && cause.kind !== 'timeout')
   );
 }
 
 /** Records a failure on the instance, and gives the error to pass on. */
 export function failure(run: Run, instance: Instance, action: string, error: unknown, sent: Value = null): unknown {
+  if (isStoreTrouble(error)) run.stop('shutdown', messageOf(error));
   if (run.stopped?.kind === 'shutdown' && isInterruption(error)) return error;
   if (error instanceof ResourceFailure) {
     const isOwn = error.path.join('/') === pathOf(instance).join('/');

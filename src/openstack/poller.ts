@@ -15,35 +15,32 @@ export class Poller {
   private gathering: { ids: Set<string>; listed: Promise<Map<unknown, Document>> } | undefined;
   private lastListLength = 0;
 
-  constructor(
-    private readonly service: Service,
-    private readonly collection: Collection,
-  ) {}
+  constructor(private readonly collection: Collection) {}
 
-  async poll(id: string): Promise<Document | undefined> {
+  async poll(service: Service, id: string): Promise<Document | undefined> {
     this.inFlight++;
     try {
-      const listed = this.inFlight > CROWD ? (await this.join(id)).get(id) : undefined;
+      const listed = this.inFlight > CROWD ? (await this.join(service, id)).get(id) : undefined;
       // A list may leave out what exists, such as another project's item.
-      return listed ?? (await unlessGone(this.read(id)));
+      return listed ?? (await unlessGone(this.read(service, id)));
     } finally {
       this.inFlight--;
     }
   }
 
-  private async read(id: string): Promise<Document | undefined> {
+  private async read(service: Service, id: string): Promise<Document | undefined> {
     const { path, item } = this.collection;
-    const reply = await this.service.get(`${path}/${segment(id)}`);
+    const reply = await service.get(`${path}/${segment(id)}`);
     return item ? (reply?.[item] as Document | undefined) : reply;
   }
 
   /** A list starts only after all its callers have asked, so none sees a state from before its own change. */
-  private join(id: string): Promise<Map<unknown, Document>> {
+  private join(service: Service, id: string): Promise<Map<unknown, Document>> {
     if (!this.gathering || (this.collection.filtersById && this.gathering.ids.size >= IDS_PER_LIST)) {
       const ids = new Set<string>();
       const listed = sleep(GATHER_MS).then(() => {
         if (this.gathering?.ids === ids) this.gathering = undefined;
-        return this.list([...ids]);
+        return this.list(service, [...ids]);
       });
       this.gathering = { ids, listed };
     }
@@ -51,10 +48,10 @@ export class Poller {
     return this.gathering.listed;
   }
 
-  private async list(ids: string[]): Promise<Map<unknown, Document>> {
+  private async list(service: Service, ids: string[]): Promise<Map<unknown, Document>> {
     const { path, listPath = path, items, filtersById } = this.collection;
     if (!filtersById && (ids.length < 2 || ids.length * ITEMS_PER_CALL < this.lastListLength)) return new Map();
-    const found = await this.service.list(listPath, items, { query: { id: filtersById ? ids : undefined } });
+    const found = await service.list(listPath, items, { query: { id: filtersById ? ids : undefined } });
     this.lastListLength = found.length;
     return new Map(found.map((item) => [item.id, item]));
   }

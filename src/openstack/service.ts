@@ -17,7 +17,7 @@ import { documentOf, jsonOf, reasonOf } from './fault.js';
 import type { Keystone } from './keystone.js';
 import { Poller } from './poller.js';
 import { Throttle } from './throttle.js';
-import type { Call, Transport } from './transport.js';
+import type { Call, CallWatcher, Transport } from './transport.js';
 
 function queryText(query: Query = {}): string {
   const pairs = Object.entries(query).flatMap(([name, value]) =>
@@ -35,21 +35,32 @@ function nextPage(page: Document, key: string): Query | undefined {
   return (marker ?? offset) ? { marker, offset, limit } : undefined;
 }
 
+/** What a client has in common with its watched copies. */
+interface Shared {
+  readonly throttle: Throttle;
+  readonly pollers: Map<string, Poller>;
+  discovered?: Promise<Api>;
+}
+
 export class ServiceClient implements Service {
   private readonly peer: string;
-  private readonly throttle: Throttle;
-  private readonly pollers = new Map<string, Poller>();
-  private discovered: Promise<Api> | undefined;
+  private readonly shared: Shared;
 
   constructor(
     private readonly kind: ServiceKind,
     private readonly config: CloudConfig,
     private readonly keystone: Keystone,
     private readonly transport: Transport,
+    private readonly watcher?: CallWatcher,
+    shared?: Shared,
   ) {
     this.peer = `The ${kind.types[0]} service of the cloud "${config.name}"`;
     const concurrency = Math.floor(Number(settingOf(config, kind, 'concurrency') ?? config.concurrency));
-    this.throttle = new Throttle(concurrency > 0 ? concurrency : undefined);
+    this.shared = shared ?? { throttle: new Throttle(concurrency > 0 ? concurrency : undefined), pollers: new Map() };
+  }
+
+  watchedBy(watcher: CallWatcher): ServiceClient {
+    return new ServiceClient(this.kind, this.config, this.keystone, this.transport, watcher, this.shared);
   }
 
   get<T>(path: string, options?: RequestOptions): Promise<T> {
@@ -92,9 +103,9 @@ export class ServiceClient implements Service {
   }
 
   poll<T>(collection: Collection, id: string): Promise<T | undefined> {
-    const poller = this.pollers.get(collection.path) ?? new Poller(this, collection);
-    this.pollers.set(collection.path, poller);
-    return poller.poll(id) as Promise<T | undefined>;
+    const poller = this.shared.pollers.get(collection.path) ?? new Poller(collection);
+    this.shared.pollers.set(collection.path, poller);
+    return poller.poll(this, id) as Promise<T | undefined>;
   }
 
   async request(method: Method, path: string, options: Parameters<Service['request']>[2] = {}): Promise<Reply> {
@@ -150,18 +161,22 @@ export class ServiceClient implements Service {
   private async send(call: Call, isRetry = false): Promise<Reply> {
     const login = await this.keystone.login();
     const headers = { ...call.headers, 'x-auth-token': login.token };
-    const reply = await this.transport.send(this.peer, { ...call, headers }, this.throttle);
+    const reply = await this.transport.send(
+      this.peer,
+      { ...call, headers, watcher: this.watcher },
+      this.shared.throttle,
+    );
     if (reply.status !== 401 || isRetry) return reply;
     this.keystone.discard(login);
     return this.send(call, true);
   }
 
   private api(): Promise<Api> {
-    this.discovered ??= this.findApi().catch((error) => {
-      this.discovered = undefined;
+    this.shared.discovered ??= this.findApi().catch((error) => {
+      this.shared.discovered = undefined;
       throw error;
     });
-    return this.discovered;
+    return this.shared.discovered;
   }
 
   private async findApi(): Promise<Api> {

@@ -4,7 +4,7 @@ import { type Cloud, type ComputeFlavor, type Elsewhere, type Identity, segment 
 import type { CloudConfig } from './config.js';
 import { Keystone, type Login } from './keystone.js';
 import { ServiceClient } from './service.js';
-import { Transport } from './transport.js';
+import { type CallWatcher, Transport } from './transport.js';
 
 /** Says whether an address that a template gave, such as another cloud's, may be called. */
 export type MayReach = (url: string) => boolean;
@@ -24,6 +24,7 @@ export class Session implements Cloud {
     private readonly transport: Transport,
     private readonly keystone: Keystone,
     private readonly mayReach?: MayReach,
+    private readonly watched?: { readonly plain: Session; readonly watcher: CallWatcher },
   ) {
     this.name = config.name;
   }
@@ -45,6 +46,7 @@ export class Session implements Cloud {
   }
 
   service(type: string): ServiceClient {
+    if (this.watched) return this.watched.plain.service(type).watchedBy(this.watched.watcher);
     const kind = kindOf(type);
     const client =
       this.services.get(kind.types[0]) ?? new ServiceClient(kind, this.config, this.keystone, this.transport);
@@ -66,6 +68,11 @@ export class Session implements Cloud {
     return new Session(config, this.transport, new Keystone(config, this.transport));
   }
 
+  /** The same session, whose calls go past the watcher. */
+  watchedBy(watcher: CallWatcher): Session {
+    return new Session(this.config, this.transport, this.keystone, this.mayReach, { plain: this, watcher });
+  }
+
   /** A service's versioned root. */
   endpoint(type: string): Promise<string> {
     return this.service(type).url();
@@ -77,6 +84,7 @@ export class Session implements Cloud {
   }
 
   elsewhere(where: Elsewhere): Session {
+    if (this.watched) return this.watched.plain.elsewhere(where).watchedBy(this.watched.watcher);
     const key = JSON.stringify(where);
     const session = this.others.get(key) ?? this.open(where);
     this.others.set(key, session);

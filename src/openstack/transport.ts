@@ -1,7 +1,7 @@
 // HTTP to one cloud: TLS, proxies, timeouts, and the rules for sending a call again.
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Dispatcher, EnvHttpProxyAgent, request } from 'undici';
+import { DecoratorHandler, type Dispatcher, EnvHttpProxyAgent, request } from 'undici';
 import { CloudUnavailable, type Method, type Reply } from './cloud.js';
 import { type CloudConfig, CloudConfigError } from './config.js';
 import { reasonOf } from './fault.js';
@@ -13,7 +13,33 @@ export interface Call {
   readonly headers: Readonly<Record<string, string>>;
   readonly body?: string | Uint8Array;
   readonly repeatable: boolean;
+  readonly watcher?: CallWatcher;
 }
+
+export interface CallWatcher {
+  /** Runs just before the first byte of a call that changes something. What it throws stops the call. */
+  beforeChange(): void;
+  /** Hears of each attempt. The result is told the status, or nothing if there was no reply. */
+  onCall?(method: Method, url: string): (status?: number) => void;
+}
+
+class Stopping extends Error {}
+
+/** Waiting for a turn or a connection takes time, in which a process can freeze, so the watcher is asked last of all. */
+const askingWatcher: Dispatcher.DispatcherComposeInterceptor = (dispatch) => (options, handler) => {
+  const watcher = (options as Dispatcher.RequestOptions<CallWatcher | undefined>).opaque;
+  if (!watcher || options.method === 'GET') return dispatch(options, handler);
+  const asking: Dispatcher.DispatchHandler = new DecoratorHandler(handler);
+  asking.onRequestStart = (controller, context) => {
+    handler.onRequestStart?.(controller, context);
+    try {
+      watcher.beforeChange();
+    } catch (cause) {
+      controller.abort(new Stopping('Stopped before it was sent.', { cause }));
+    }
+  };
+  return dispatch(options, asking);
+};
 
 const DEFAULT_TIMEOUT_SECONDS = 120;
 const MAX_REPLY_BYTES = 256 * 2 ** 20;
@@ -63,7 +89,7 @@ export class Transport {
       maxResponseSize: MAX_REPLY_BYTES,
       // A proxy's loopback is not ours, where the sandbox listens.
       noProxy: noProxy === '*' ? noProxy : `${noProxy},localhost,127.0.0.1,[::1]`,
-    });
+    }).compose(askingWatcher);
   }
 
   /** Gives the service's verdict, good or bad, and throws `CloudUnavailable` if there is none. `peer` is for messages. */
@@ -77,6 +103,7 @@ export class Transport {
       try {
         reply = await throttle.run(() => this.exchange(call));
       } catch (error) {
+        if (error instanceof Stopping) throw error.cause;
         const { code = '', message } = error as NodeJS.ErrnoException;
         if (!mayRetry || !(NEVER_SENT.test(code) || (call.repeatable && CONNECTION_LOST.test(code)))) {
           throw new CloudUnavailable(`${peer} did not answer at ${new URL(call.url).origin}: ${message || code}`);
@@ -107,17 +134,23 @@ export class Transport {
     return this.closed;
   }
 
-  private async exchange({ method, url, headers, body }: Call): Promise<Reply> {
-    const reply = await request(url, {
-      method,
-      body,
-      headers: { accept: 'application/json', 'user-agent': 'convect', ...headers },
-      dispatcher: this.dispatcher,
-    });
-    return {
-      status: reply.statusCode,
-      headers: Object.fromEntries(Object.entries(reply.headers).map(([name, value]) => [name, String(value)])),
-      body: Buffer.from(await reply.body.arrayBuffer()),
-    };
+  private async exchange({ method, url, headers, body, watcher }: Call): Promise<Reply> {
+    const onEnd = watcher?.onCall?.(method, url);
+    let status: number | undefined;
+    try {
+      const reply = await request(url, {
+        method,
+        body,
+        headers: { accept: 'application/json', 'user-agent': 'convect', ...headers },
+        dispatcher: this.dispatcher,
+        opaque: watcher,
+      });
+      const content = Buffer.from(await reply.body.arrayBuffer());
+      status = reply.statusCode;
+      const texts = Object.entries(reply.headers).map(([name, value]) => [name, String(value)]);
+      return { status, headers: Object.fromEntries(texts), body: content };
+    } finally {
+      onEnd?.(status);
+    }
   }
 }

@@ -9,6 +9,7 @@ export const REMOTE_METHODS = {
   outputs: 'reads',
   resources: 'reads',
   events: 'reads',
+  timing: 'reads',
   history: 'reads',
   snapshots: 'reads',
   plan: 'reads',

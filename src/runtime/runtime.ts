@@ -9,9 +9,12 @@ import { Clouds, type Credential, type Variables } from './clouds.js';
 import { Courier, type MayNotify, webhookConstraint } from './courier.js';
 import { Registry } from './registry.js';
 
-export interface RuntimeOptions extends Pick<HostOptions, 'onEvent' | 'onFinished' | 'onError' | 'maxResources'> {
+export interface RuntimeOptions
+  extends Pick<HostOptions, 'onEvent' | 'onFinished' | 'onError' | 'maxResources' | 'tracer'> {
   /** By default CONVECT_STATE, or else the XDG state folder. */
   readonly state?: string;
+  /** A `postgres://` URL or an SQLite file. By default CONVECT_DB, or else the state folder's file. */
+  readonly db?: string;
   readonly keyFile?: string;
   readonly plugins?: readonly Plugin[];
   readonly env?: Variables;
@@ -26,6 +29,9 @@ export function stateFolder(given: string | undefined, env: Variables = process.
     given || env.CONVECT_STATE || join(env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'convect'),
   );
 }
+
+export const databaseOf = (given: string | undefined, env: Variables = process.env): string | undefined =>
+  given || env.CONVECT_DB || undefined;
 
 export const catalogWith = (plugins: readonly Plugin[] = [], mayNotify?: MayNotify): Catalog =>
   new Catalog([...builtinPlugins, { finders: [webhookConstraint(mayNotify)] }, ...plugins]);
@@ -42,9 +48,9 @@ export class Runtime implements AsyncDisposable {
   ) {}
 
   static async open(options: RuntimeOptions = {}): Promise<Runtime> {
-    const { env = process.env, onEvent, onFinished, onError, maxResources } = options;
+    const { env = process.env, onEvent, onFinished, onError, maxResources, tracer } = options;
     const folder = stateFolder(options.state, env);
-    const store = await Store.open(folder, { keyFile: options.keyFile });
+    const store = await Store.open(folder, { keyFile: options.keyFile, db: databaseOf(options.db, env) });
     const clouds = new Clouds(folder, env, options.mayReach);
     const cloudFor: HostOptions['cloudFor'] = (credential) => clouds.session(credential as Credential);
     const courier = new Courier(store, options.mayNotify, onError);
@@ -57,6 +63,7 @@ export class Runtime implements AsyncDisposable {
       onFinished,
       onError,
       maxResources,
+      tracer,
     });
     return new Runtime(folder, store, engine, clouds, courier);
   }

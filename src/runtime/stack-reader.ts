@@ -1,13 +1,14 @@
 // The commands that only read. Arguments and results are plain JSON, so a service can offer them as they are.
-import { isDead, listResources, MAX_NESTING, nodeOf, type Protection, readOutputs } from '../engine/index.js';
+import { listResources, MAX_NESTING, nodeOf, type Protection, readOutputs } from '../engine/index.js';
 import {
+  getOperation,
   getRoot,
   getStack,
-  isHeld,
   listEvents,
   listOperations,
   listSnapshots,
   listStacks,
+  type RootRow,
   type StackSummary,
   unpackTags,
 } from '../store/index.js';
@@ -25,6 +26,7 @@ import {
   statusOf,
 } from './reports.js';
 import type { Runtime } from './runtime.js';
+import { type TimingReport, timingOf } from './timing.js';
 
 export class StackReader {
   constructor(
@@ -52,6 +54,13 @@ export class StackReader {
     return Promise.all(stacks.map((stack) => this.summary(stack)));
   }
 
+  /** The operation is read last, so that one which has just ended is not taken for interrupted. */
+  private async isInterrupted(root: RootRow): Promise<boolean> {
+    const { store, engine } = this.runtime;
+    if (engine.host.isAttended(root)) return false;
+    return (await getOperation(store.db, root.id, root.operation))?.status === 'IN_PROGRESS';
+  }
+
   /** Here and below, `name` may also be the stack's id. */
   async show(name: string, { outputs = true } = {}): Promise<StackDetails> {
     const stack = await this.stack(name);
@@ -60,7 +69,7 @@ export class StackReader {
     return {
       ...(await this.summary(stack)),
       parameters: JSON.parse(stack.parameters),
-      interrupted: stack.status === 'IN_PROGRESS' && !(root && isHeld(root, isDead)),
+      interrupted: stack.status === 'IN_PROGRESS' && root !== undefined && (await this.isInterrupted(root)),
       protected: { stack: protection.stack ?? false, resources: protection.resources ?? [] },
       outputs: outputs && stack.deletedAt === null ? await this.outputs(stack.id) : [],
     };
@@ -112,6 +121,15 @@ export class StackReader {
       reports.push({ sequence, time: isoTime(event.time), path, type, status: statusOf(event), reason, physical_id });
     }
     return reports;
+  }
+
+  /** Of the newest operation. */
+  async timing(name: string): Promise<TimingReport> {
+    const { id: rootId } = await this.stack(name);
+    const starts = { rootId, stackIds: [rootId], oneOf: { physicalId: [rootId], status: ['IN_PROGRESS'] }, limit: 1 };
+    const [start] = await listEvents(this.runtime.store.db, starts);
+    const events = start ? await this.events(rootId, { after: start.sequence - 1 }) : [];
+    return timingOf(events, await this.resources(rootId));
   }
 
   async history(name: string): Promise<HistoryReport[]> {

@@ -125,8 +125,9 @@ export class Templates {
       isDefault: Number(options.default ?? false),
       publisher: caller.userName,
     };
-    await store.transaction((db) =>
-      writePublished(db, { ...row, content: store.cipher.seal(content), publishedAt: Date.now() }),
+    await store.transaction(
+      (db) => writePublished(db, { ...row, content: store.cipher.seal(content), publishedAt: Date.now() }),
+      'published',
     );
     return (await this.listTemplates(type)).find(
       (each) => each.name === name && each.scope === scope,

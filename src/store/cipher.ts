@@ -1,14 +1,23 @@
-import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes, randomUUID } from 'node:crypto';
-import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from 'node:crypto';
 
 const PREFIX = 'aes1:';
-const KEY_BYTES = 32;
+export const KEY_BYTES = 32;
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
+export const isSealed = (stored: string): boolean => stored.startsWith(PREFIX);
+
 /** AES-256-GCM for what the store keeps secret. */
 export class Cipher {
-  constructor(private readonly key: Buffer) {}
+  constructor(
+    private readonly key: Buffer,
+    /** Guests' keys and the names of content come from this one, so that they outlast a rotation. */
+    private readonly firstKey: Buffer = key,
+  ) {}
+
+  firstKeySealedBy(other: Cipher): string {
+    return other.seal(this.firstKey.toString('base64'));
+  }
 
   seal(text: string): string {
     const nonce = randomBytes(NONCE_BYTES);
@@ -19,7 +28,7 @@ export class Cipher {
 
   /** Text that was never sealed comes back as it is. */
   open(stored: string): string {
-    if (!stored.startsWith(PREFIX)) return stored;
+    if (!isSealed(stored)) return stored;
     const bytes = Buffer.from(stored.slice(PREFIX.length), 'base64');
     const decipher = createDecipheriv('aes-256-gcm', this.key, bytes.subarray(0, NONCE_BYTES));
     decipher.setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
@@ -37,32 +46,11 @@ export class Cipher {
 
   /** A secret for one purpose, in hexadecimal. It tells nothing of the key, or of another purpose's secret. */
   derive(purpose: string): string {
-    return Buffer.from(hkdfSync('sha256', this.key, purpose, 'convect secrets', KEY_BYTES)).toString('hex');
+    return Buffer.from(hkdfSync('sha256', this.firstKey, purpose, 'convect secrets', KEY_BYTES)).toString('hex');
   }
 
   /** Names content. It is keyed, so that a short secret cannot be guessed from its name. */
   fingerprint(text: string): string {
-    return createHmac('sha256', this.key).update(text).digest('base64url');
+    return createHmac('sha256', this.firstKey).update(text).digest('base64url');
   }
-}
-
-/** Writes a new key unless the file exists. The link makes it appear whole, also when two processes race. */
-export function createKeyFile(path: string): void {
-  if (existsSync(path)) return;
-  const draft = `${path}.${randomUUID()}`;
-  writeFileSync(draft, `${randomBytes(KEY_BYTES).toString('base64')}\n`, { mode: 0o600, flush: true });
-  try {
-    linkSync(draft, path);
-  } catch (error) {
-    if (!existsSync(path)) throw error;
-  } finally {
-    rmSync(draft);
-  }
-}
-
-export function readKeyFile(path: string): Cipher {
-  if (!existsSync(path)) throw new Error(`The encryption key ${path} is missing. The state cannot be read without it.`);
-  const key = Buffer.from(readFileSync(path, 'utf8').trim(), 'base64');
-  if (key.length !== KEY_BYTES) throw new Error(`${path} must hold ${KEY_BYTES} bytes in base64.`);
-  return new Cipher(key);
 }

@@ -1,10 +1,12 @@
 export * from './batch.js';
 export * from './blobs.js';
 export type { Cipher } from './cipher.js';
+export * from './errors.js';
 export * from './events.js';
+export { FORMAT } from './format.js';
 export * from './holders.js';
 export * from './leases.js';
-export { UnusableStore } from './migrations.js';
+export * from './maintenance.js';
 export * from './operations.js';
 export * from './outbox.js';
 export * from './published.js';

@@ -6,6 +6,7 @@ export const LEASE_MS = 15_000;
 export interface Lease {
   readonly rootId: string;
   readonly fence: number;
+  readonly takenAt: number;
 }
 
 export class LeaseLost extends Error {
@@ -21,7 +22,7 @@ export function isHeld(root: Pick<RootRow, 'holder' | 'leaseExpiresAt'>, isDead:
   return root.holder !== null && root.leaseExpiresAt > Date.now() && !isDead(root.holder);
 }
 
-/** Call it inside a transaction. Gives `undefined` if someone holds the lease. */
+/** Call it inside a transaction of the root's scope. Gives `undefined` if someone holds the lease. */
 export async function takeLease(
   db: Database,
   rootId: string,
@@ -30,13 +31,13 @@ export async function takeLease(
 ): Promise<Lease | undefined> {
   const root = await db.selectFrom('roots').selectAll().where('id', '=', rootId).executeTakeFirst();
   if (!root || isHeld(root, isDead)) return undefined;
-  const fence = root.fence + 1;
+  const [fence, takenAt] = [root.fence + 1, Date.now()];
   await db
     .updateTable('roots')
-    .set({ holder, fence, leaseExpiresAt: Date.now() + LEASE_MS })
+    .set({ holder, fence, leaseExpiresAt: takenAt + LEASE_MS })
     .where('id', '=', rootId)
     .execute();
-  return { rootId, fence };
+  return { rootId, fence, takenAt };
 }
 
 /** Every write of an owner starts with this, in the same transaction. */
@@ -64,12 +65,11 @@ export async function releaseLease(db: Database, lease: Lease): Promise<void> {
 /** The root stacks that have no live owner, but an unfinished operation, unread messages or an owner that died. */
 export async function unattendedRoots(db: Database, isDead: IsDead): Promise<string[]> {
   const busy = db.selectFrom('operations').select('rootId').where('status', '=', 'IN_PROGRESS');
+  const held = db.selectFrom('roots').select('id as rootId').where('holder', 'is not', null);
   const roots = await db
     .selectFrom('roots')
     .select(['id', 'holder', 'leaseExpiresAt'])
-    .where((row) =>
-      row.or([row('holder', 'is not', null), row('id', 'in', busy.union(db.selectFrom('inbox').select('rootId')))]),
-    )
+    .where('id', 'in', busy.union(held).union(db.selectFrom('inbox').select('rootId')))
     .execute();
   return roots.filter((root) => !isHeld(root, isDead)).map((root) => root.id);
 }

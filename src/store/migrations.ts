@@ -1,18 +1,30 @@
 import { type CreateTableBuilder, sql } from 'kysely';
-import type { Cipher } from './cipher.js';
+import type { Backend } from './backend.js';
 import type { Database } from './tables.js';
 
 /** A column's type; `?` lets it be null. */
-type Column = 'text' | 'text?' | 'bigint' | 'bigint?' | 'serial';
+type Column = 'text' | 'text?' | 'bigint' | 'bigint?' | 'number?' | 'serial';
 
-async function createTable(db: Database, name: string, key: string[], columns: Record<string, Column>): Promise<void> {
-  let table: CreateTableBuilder<string, string> = db.schema.createTable(name);
-  for (const [column, type] of Object.entries(columns)) {
-    if (type === 'serial') table = table.addColumn(column, 'integer', (c) => c.primaryKey().autoIncrement());
-    else if (type === 'text' || type === 'bigint') table = table.addColumn(column, type, (c) => c.notNull());
-    else table = table.addColumn(column, type === 'text?' ? 'text' : 'bigint');
-  }
-  await (key.length > 0 ? table.addPrimaryKeyConstraint(`${name}Key`, key) : table).execute();
+function tableMaker(
+  db: Database,
+  kind: Backend['kind'],
+): (name: string, key: string[], columns: Record<string, Column>) => Promise<void> {
+  const isPostgres = kind === 'postgres';
+  // So that both order text by code point.
+  const text = isPostgres ? sql`text collate "C"` : 'text';
+  return async (name, key, columns) => {
+    let table: CreateTableBuilder<string, string> = db.schema.createTable(name);
+    for (const [column, type] of Object.entries(columns)) {
+      if (type === 'number?') table = table.addColumn(column, isPostgres ? 'double precision' : 'bigint');
+      else if (type !== 'serial')
+        table = table.addColumn(column, type.startsWith('text') ? text : 'bigint', (c) =>
+          type.endsWith('?') ? c : c.notNull(),
+        );
+      else if (isPostgres) table = table.addColumn(column, 'bigserial', (c) => c.primaryKey());
+      else table = table.addColumn(column, 'integer', (c) => c.primaryKey().autoIncrement());
+    }
+    await (key.length > 0 ? table.addPrimaryKeyConstraint(`${name}Key`, key) : table).execute();
+  };
 }
 
 function createIndex(db: Database, table: string, ...columns: string[]): Promise<void> {
@@ -23,9 +35,10 @@ function createIndex(db: Database, table: string, ...columns: string[]): Promise
     .execute();
 }
 
-async function firstTables(db: Database): Promise<void> {
+async function firstTables(db: Database, kind: Backend['kind']): Promise<void> {
+  const createTable = tableMaker(db, kind);
   const state = { action: 'text', status: 'text', reason: 'text' } as const;
-  await createTable(db, 'stacks', ['id'], {
+  await createTable('stacks', ['id'], {
     id: 'text',
     rootId: 'text',
     parentId: 'text?',
@@ -41,7 +54,7 @@ async function firstTables(db: Database): Promise<void> {
     goalId: 'text',
     nestedGoal: 'text?',
     tags: 'text',
-    timeoutMinutes: 'bigint?',
+    timeoutMinutes: 'number?',
     rollback: 'bigint',
     createdAt: 'bigint',
     updatedAt: 'bigint?',
@@ -57,7 +70,7 @@ async function firstTables(db: Database): Promise<void> {
     .where(sql.ref('deletedAt'), 'is', null)
     .where(sql.ref('parentId'), 'is', null)
     .execute();
-  await createTable(db, 'roots', ['id'], {
+  await createTable('roots', ['id'], {
     id: 'text',
     operation: 'bigint',
     settled: 'bigint?',
@@ -68,7 +81,7 @@ async function firstTables(db: Database): Promise<void> {
     leaseExpiresAt: 'bigint',
     fence: 'bigint',
   });
-  await createTable(db, 'operations', ['rootId', 'number'], {
+  await createTable('operations', ['rootId', 'number'], {
     rootId: 'text',
     number: 'bigint',
     ...state,
@@ -81,8 +94,8 @@ async function firstTables(db: Database): Promise<void> {
     finishedAt: 'bigint?',
   });
   await createIndex(db, 'operations', 'status');
-  await createTable(db, 'blobs', ['rootId', 'id'], { rootId: 'text', id: 'text', content: 'text' });
-  await createTable(db, 'resources', ['rootId', 'stackId', 'id'], {
+  await createTable('blobs', ['rootId', 'id'], { rootId: 'text', id: 'text', content: 'text' });
+  await createTable('resources', ['rootId', 'stackId', 'id'], {
     id: 'text',
     rootId: 'text',
     stackId: 'text',
@@ -97,7 +110,7 @@ async function firstTables(db: Database): Promise<void> {
     createdAt: 'bigint',
     updatedAt: 'bigint?',
   });
-  await createTable(db, 'events', [], {
+  await createTable('events', [], {
     sequence: 'serial',
     rootId: 'text',
     stackId: 'text',
@@ -109,9 +122,9 @@ async function firstTables(db: Database): Promise<void> {
     time: 'bigint',
   });
   await createIndex(db, 'events', 'rootId', 'sequence');
-  await createTable(db, 'inbox', [], { sequence: 'serial', rootId: 'text', body: 'text' });
+  await createTable('inbox', [], { sequence: 'serial', rootId: 'text', body: 'text' });
   await createIndex(db, 'inbox', 'rootId', 'sequence');
-  await createTable(db, 'outbox', [], {
+  await createTable('outbox', [], {
     sequence: 'serial',
     id: 'text',
     rootId: 'text',
@@ -123,7 +136,7 @@ async function firstTables(db: Database): Promise<void> {
   });
   await createIndex(db, 'outbox', 'lane', 'sequence');
   await createIndex(db, 'outbox', 'id');
-  await createTable(db, 'snapshots', ['id'], {
+  await createTable('snapshots', ['id'], {
     id: 'text',
     rootId: 'text',
     name: 'text?',
@@ -134,7 +147,7 @@ async function firstTables(db: Database): Promise<void> {
     createdAt: 'bigint',
   });
   await createIndex(db, 'snapshots', 'rootId');
-  await createTable(db, 'grants', ['id'], {
+  await createTable('grants', ['id'], {
     id: 'text',
     rootId: 'text',
     userId: 'text',
@@ -143,7 +156,7 @@ async function firstTables(db: Database): Promise<void> {
     heldUntil: 'bigint',
   });
   await createIndex(db, 'grants', 'rootId');
-  await createTable(db, 'published', ['scope', 'owner', 'name'], {
+  await createTable('published', ['scope', 'owner', 'name'], {
     scope: 'text',
     owner: 'text',
     name: 'text',
@@ -153,7 +166,7 @@ async function firstTables(db: Database): Promise<void> {
     content: 'text',
     publishedAt: 'bigint',
   });
-  await createTable(db, 'softwareConfigs', ['id'], {
+  await createTable('softwareConfigs', ['id'], {
     id: 'text',
     projectId: 'text',
     name: 'text?',
@@ -162,7 +175,7 @@ async function firstTables(db: Database): Promise<void> {
     createdAt: 'bigint',
   });
   await createIndex(db, 'softwareConfigs', 'projectId', 'createdAt');
-  await createTable(db, 'deployments', ['id'], {
+  await createTable('deployments', ['id'], {
     id: 'text',
     projectId: 'text',
     serverId: 'text',
@@ -172,44 +185,13 @@ async function firstTables(db: Database): Promise<void> {
     updatedAt: 'bigint?',
   });
   await createIndex(db, 'deployments', 'projectId', 'serverId');
-  await createTable(db, 'mailboxes', ['projectId', 'serverId'], { projectId: 'text', serverId: 'text', body: 'text' });
+  await createTable('mailboxes', ['projectId', 'serverId'], { projectId: 'text', serverId: 'text', body: 'text' });
+}
+
+/** So that looking for unattended stacks costs nothing for those at rest. */
+async function heldRoots(db: Database): Promise<void> {
+  await db.schema.createIndex('heldRoots').on('roots').column('id').where(sql.ref('holder'), 'is not', null).execute();
 }
 
 /** Append only: the format's version is the number of these that have run. */
-const MIGRATIONS = [firstTables];
-
-const KEY_PROOF = 'convect';
-
-export class UnusableStore extends Error {}
-
-/** Brings the database up to date. It runs in one write transaction, so a refused database is left untouched. */
-export async function migrate(db: Database, cipher: Cipher): Promise<void> {
-  await db.schema
-    .createTable('settings')
-    .ifNotExists()
-    .addColumn('name', 'text', (c) => c.primaryKey())
-    .addColumn('value', 'text', (c) => c.notNull())
-    .execute();
-  const settings = new Map((await db.selectFrom('settings').selectAll().execute()).map((s) => [s.name, s.value]));
-  const version = Number(settings.get('version') ?? 0);
-  if (version > MIGRATIONS.length) {
-    throw new UnusableStore(
-      `The database has format ${version}, and this release of Convect reads up to ${MIGRATIONS.length}. Upgrade Convect.`,
-    );
-  }
-  const proof = settings.get('keyProof') ?? cipher.seal(KEY_PROOF);
-  if (!cipher.canOpen(proof)) {
-    throw new UnusableStore('The encryption key is not the one that this database was written with.');
-  }
-  if (version === MIGRATIONS.length) return;
-
-  for (const migration of MIGRATIONS.slice(version)) await migration(db);
-  await db
-    .insertInto('settings')
-    .values([
-      { name: 'version', value: String(MIGRATIONS.length) },
-      { name: 'keyProof', value: proof },
-    ])
-    .onConflict((conflict) => conflict.column('name').doUpdateSet((row) => ({ value: row.ref('excluded.value') })))
-    .execute();
-}
+export const MIGRATIONS: readonly ((db: Database, kind: Backend['kind']) => Promise<void>)[] = [firstTables, heldRoots];

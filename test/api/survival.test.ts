@@ -8,6 +8,7 @@ survivalTests(async () => {
   return {
     flags: ['--cloud', 'sandbox-admin', '--listen', '127.0.0.1:0'],
     env: sandbox.env,
+    state: sandbox.runtime.folder,
     user: sandbox.cloud.cloudConfig(),
   };
 });

@@ -5,8 +5,7 @@ import { client, eventually, folderWith, hot, logIn, network, pausedAt, spawnSer
 
 export function survivalTests(prepare) {
   async function interruptedCreate(interrupt) {
-    const { flags, env, user } = await prepare();
-    const state = folderWith();
+    const { flags, env, user, state = folderWith() } = await prepare();
     const serve = () => spawnService(['--auth', 'keystone', '--state', state, ...flags], env);
     const name = `survivor-${randomUUID()}`;
     const template = hot({ first: network(name), second: network(name, { depends_on: 'first' }) });

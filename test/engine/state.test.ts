@@ -56,7 +56,7 @@ test('an owner that was frozen past its lease writes nothing when it wakes', asy
   await isFrozen;
   await expect(sandbox.up('app', template)).rejects.toThrow(/process \d+ on .* holds it/);
 
-  change(sandbox.runtime.folder, 'update roots set leaseExpiresAt = 1');
+  await sandbox.runtime.store.db.updateTable('roots').set({ leaseExpiresAt: 1 }).execute();
   const stack = await sandbox.up('app', template);
   const events = await sandbox.stacks.events('app');
   await frozen.kill('SIGCONT');

@@ -10,6 +10,7 @@ import { keystoneAuthentication } from './keystone.js';
 import { Logins } from './logins.js';
 import { isLoopback, noAuthentication } from './none.js';
 import type { Authenticator } from './principal.js';
+import type { SpentGrants } from './spent-grants.js';
 import { tokenAuthentication } from './token.js';
 
 export interface Authentication {
@@ -17,7 +18,6 @@ export interface Authentication {
   readonly authenticate: Authenticator;
   /** For the header WWW-Authenticate. */
   readonly challenge?: string;
-  readonly grants?: Grants;
   /** For the query API: the token of the user whose key made a signature, if it is valid. */
   tokenFor?(request: QueryRequest, signature: Signature): Promise<string | undefined>;
   close?(): Promise<void>;
@@ -27,13 +27,14 @@ interface Setting {
   readonly runtime: Runtime;
   readonly config: Config;
   readonly log: Logger;
+  readonly spentGrants: SpentGrants;
   readonly env: Variables;
   /** Where the service listens. */
   readonly host: string;
 }
 
 async function withKeystone(
-  { runtime, config, log }: Setting,
+  { runtime, config, log, spentGrants }: Setting,
   account: Credential | undefined,
 ): Promise<Authentication> {
   const { auth_url, cache_seconds, roles, application_credentials: applicationCredentials } = config.keystone;
@@ -47,16 +48,14 @@ async function withKeystone(
       : undefined;
   if (!trustee) log.info('The service has no user with a password, so it uses no trusts.');
   const logins = new Logins(auth_url ? { ...cloud, auth: { auth_url } } : cloud, cache_seconds);
-  const onError = (err: unknown): void => log.warn({ err }, 'a credential could not be deleted yet');
-  const grants = new Grants(runtime, logins, { trustee, applicationCredentials, onError });
+  const grants = new Grants(runtime, logins, { trustee, applicationCredentials });
   return {
     kind: 'keystone',
-    authenticate: keystoneAuthentication({ runtime, logins, grants, roles }),
+    authenticate: keystoneAuthentication({ runtime, logins, grants, spentGrants, roles }),
     challenge: `Keystone uri="${logins.cloud.auth.auth_url}"`,
-    grants,
     tokenFor:
       account && (async (...signed) => tokenFromKeystone(await runtime.clouds.session(account), logins, ...signed)),
-    close: () => grants.settled().then(() => logins.close()),
+    close: () => logins.close(),
   };
 }
 

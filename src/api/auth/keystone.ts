@@ -19,6 +19,7 @@ import {
   ROLES,
   type Role,
 } from './principal.js';
+import type { SpentGrants } from './spent-grants.js';
 
 const TOKEN_ENDED =
   "The operation ran on its caller's token, which has ended, since Keystone gave the service no lasting credential. Repeat the request to carry on.";
@@ -27,6 +28,7 @@ export interface KeystoneParts {
   readonly runtime: Runtime;
   readonly logins: Logins;
   readonly grants: Grants;
+  readonly spentGrants: SpentGrants;
   readonly roles: Config['keystone']['roles'];
 }
 
@@ -111,7 +113,7 @@ class KeystonePrincipal implements Principal {
   }
 
   release(): void {
-    for (const [id, rootId] of this.held) this.parts.grants.release(id, rootId);
+    for (const [id, rootId] of this.held) this.parts.spentGrants.release(id, rootId);
   }
 }
 

@@ -88,6 +88,7 @@ async function resultOf(
     return asGuest(host, holder, action, request.parameters);
   }
   const principal = await userOf(parts, http, request, signature);
+  parts.service.admission.admitRequest(principal.projectId);
   return run(new UserCall(parts.service, principal, request.parameters, origin)).finally(() => principal.release?.());
 }
 

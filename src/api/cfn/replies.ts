@@ -42,12 +42,14 @@ function errorOf({ status, type }: Fault): [status: number, code: string] {
   if (OWN_CODES.test(type)) return [status, type];
   if (status === 401 || status === 403) return [403, 'AccessDenied'];
   if (status >= 500) return [status, status === 503 ? 'ServiceUnavailable' : 'InternalFailure'];
+  if (status === 429) return [429, 'Throttling'];
   if (type === 'RequestLimitExceeded') return [400, 'LimitExceededException'];
   return [400, type === 'StackExists' ? 'AlreadyExistsException' : 'ValidationError'];
 }
 
 export function sendError(reply: FastifyReply, asJson: boolean, fault: Fault): FastifyReply {
   const [status, Code] = errorOf(fault);
+  if (fault.retryAfter) reply.header('retry-after', fault.retryAfter);
   const error = {
     Error: { Type: status < 500 ? 'Sender' : 'Receiver', Code, Message: fault.message },
     RequestId: reply.request.id,

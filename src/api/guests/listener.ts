@@ -23,7 +23,8 @@ const NO_USERS: Authentication = {
 
 export async function listenForGuests(runtime: Runtime, address: Address): Promise<GuestListener> {
   const globalEnvironment = await loadGlobalEnvironment(undefined);
-  const service = { runtime, config: configOf({}), globalEnvironment, admission: new Admission(runtime.store, 0) };
+  const config = configOf({});
+  const service = { runtime, config, globalEnvironment, admission: new Admission(runtime.store, config.limits) };
   const server = buildServer(
     { service, authentication: NO_USERS, metrics: new Metrics(), log: createLog('error') },
     'guests',

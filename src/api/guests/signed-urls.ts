@@ -2,9 +2,12 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { type Host, type Instance, keyHolder, resourceArn, signalResource, urlSignature } from '../../engine/index.js';
 import type { SignedUrlKind } from '../../plugin/index.js';
-import { Fault, forbidden } from '../fault.js';
+import { forbidden } from '../fault.js';
+import { RateLimit } from '../rate-limit.js';
 import { isSameSecret, jsonIn } from './keys.js';
-import { SignalLimit } from './signal-limit.js';
+
+/** Keeps a flood on one resource's URL from filling the inbox. */
+const SIGNALS = { perSecond: 2, atOnce: 200 };
 
 async function addressee(host: Host, kind: SignedUrlKind, request: FastifyRequest): Promise<Instance> {
   const { AWSAccessKeyId: keyId, Signature: signature } = request.query as Record<string, unknown>;
@@ -16,7 +19,7 @@ async function addressee(host: Host, kind: SignedUrlKind, request: FastifyReques
 }
 
 export function serveSignedUrls(server: FastifyInstance, host: Host, bodyLimit: number): void {
-  const limit = new SignalLimit();
+  const limit = new RateLimit(SIGNALS.perSecond, SIGNALS.atOnce);
   for (const kind of ['signal', 'waitcondition'] as const) {
     server.route({
       method: ['POST', 'PUT'],
@@ -29,11 +32,7 @@ export function serveSignedUrls(server: FastifyInstance, host: Host, bodyLimit: 
         const instance = await addressee(host, kind, request);
         // Only these signals pile up. A guest's are taken at once, and may rightly come in their thousands.
         const isQueued = host.catalog.types.get(instance.resolvedType)?.handlers.signal?.whenIdle;
-        const seconds = isQueued ? limit.admit(instance.id) : 0;
-        if (seconds > 0) {
-          reply.header('retry-after', seconds);
-          throw new Fault(429, 'HTTPTooManyRequests', `${instance.name} has had too many signals. Try again later.`);
-        }
+        if (isQueued) limit.admit(instance.id, instance.name);
         await signalResource(host, instance.stack.row, instance.name, jsonIn(request.body), instance);
         return reply.send({ resource: instance.name });
       },

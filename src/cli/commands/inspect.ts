@@ -1,5 +1,6 @@
 // The commands that only read.
 import { type EventReport, follow } from '../../runtime/index.js';
+import type { TimingReport } from '../../runtime/timing.js';
 import { suggest } from '../../template/index.js';
 import { withBackend } from '../backend.js';
 import type { CommonFlags } from '../options.js';
@@ -28,10 +29,25 @@ export function list(flags: CommonFlags): Promise<void> {
   });
 }
 
-export function show(name: string, flags: CommonFlags): Promise<void> {
+function printTiming({ seconds, critical_path }: TimingReport): void {
+  print(`Critical path (${seconds.toFixed(2)} s in all):`);
+  printTable(
+    ['START', 'SECONDS', 'PATH', 'TYPE', 'STATUS'],
+    critical_path.map(({ start, end, path, type, status }) => [
+      start.toFixed(2),
+      (end - start).toFixed(2),
+      path,
+      type,
+      status,
+    ]),
+  );
+}
+
+export function show(name: string, flags: CommonFlags & { timing?: boolean }): Promise<void> {
   return withBackend(flags, async ({ stacks }) => {
     const stack = await stacks.show(name);
-    if (flags.json) return printJson(stackJson(stack));
+    const timing = flags.timing ? await stacks.timing(name) : undefined;
+    if (flags.json) return printJson({ ...stackJson(stack), timing });
     print(
       `${stack.name}: ${paintStatus(stack.status)}${stack.interrupted ? ' (interrupted: run the same command again to finish it)' : ''}`,
     );
@@ -50,6 +66,7 @@ export function show(name: string, flags: CommonFlags): Promise<void> {
       print(printable(['Parameters:', ...parameters.map(([key, text]) => `  ${key}: ${text}`)].join('\n')));
     if (stack.outputs.length > 0) print('Outputs:');
     printOutputs(stack.outputs, '  ');
+    if (timing) printTiming(timing);
   });
 }
 

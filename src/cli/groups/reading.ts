@@ -6,9 +6,9 @@ const inspect = () => import('../commands/inspect.js');
 
 export function addReading(program: Command): void {
   stackCommand(program, 'list', 'list the stacks').action(async (flags) => (await inspect()).list(flags));
-  stackCommand(program, 'show <name>', "show a stack's status, parameters and outputs").action(async (name, flags) =>
-    (await inspect()).show(name, flags),
-  );
+  stackCommand(program, 'show <name>', "show a stack's status, parameters and outputs")
+    .option('--timing', 'add the critical path of its newest operation')
+    .action(async (name, flags) => (await inspect()).show(name, flags));
   stackCommand(program, 'resources <name>', "list a stack's resources at every depth").action(async (name, flags) =>
     (await inspect()).resources(name, flags),
   );

@@ -1,0 +1,1 @@
+export { joinCluster, type Member } from './member.js';

@@ -1,0 +1,13 @@
+/** The state cannot be used as it is, and has not been touched. */
+export class UnusableStore extends Error {}
+
+/** The database is down, full or too busy. A write that met this may or may not have been committed. */
+export class StoreUnavailable extends Error {
+  constructor(cause: unknown) {
+    const { message, code } = cause as NodeJS.ErrnoException;
+    super(`The database is not available: ${message || code}`, { cause });
+  }
+}
+
+/** The database cannot hold a value that a caller gave, such as a name too long for an index. */
+export class UnstorableValue extends Error {}

@@ -1,0 +1,109 @@
+// Connections to PostgreSQL that give and take the same values as SQLite's.
+import {
+  CompiledQuery,
+  type DatabaseConnection,
+  type Driver,
+  type QueryResult,
+  type TransactionSettings,
+} from 'kysely';
+import pg from 'pg';
+import { StoreUnavailable, UnstorableValue } from './errors.js';
+
+export const APPLICATION = 'convect';
+/** A process that freezes in a transaction loses its locks after this, which is before it loses its leases. */
+export const FROZEN_MS = 10_000;
+const CONNECTIONS = 16;
+
+/** By SQLSTATE: connections, resources, shutdowns, I/O, deadlocks, a standby after a failover, a frozen transaction. */
+const UNAVAILABLE = /^(08|53|57|58|40|25006|25P03)/;
+const UNSTORABLE = /^(22|54)/;
+
+/** PostgreSQL's text cannot hold NUL, so it is written as two characters, of which the first is a noncharacter. */
+const ESCAPE = '\uffff';
+const escaped = (value: unknown): unknown =>
+  typeof value === 'string' ? value.replaceAll(ESCAPE, `${ESCAPE}1`).replaceAll('\0', `${ESCAPE}0`) : value;
+const unescaped = (text: string): string => text.replaceAll(`${ESCAPE}0`, '\0').replaceAll(`${ESCAPE}1`, ESCAPE);
+
+const types = new pg.TypeOverrides();
+types.setTypeParser(pg.types.builtins.INT8, Number);
+types.setTypeParser(pg.types.builtins.TEXT, unescaped);
+
+function explained(error: unknown): unknown {
+  if (!(error instanceof pg.DatabaseError) || UNAVAILABLE.test(error.code ?? '')) return new StoreUnavailable(error);
+  return UNSTORABLE.test(error.code ?? '') ? new UnstorableValue(`A value cannot be stored: ${error.message}`) : error;
+}
+
+export function openPool(url: string, max = CONNECTIONS): pg.Pool {
+  const pool = new pg.Pool({
+    connectionString: url,
+    application_name: APPLICATION,
+    max,
+    types,
+    keepAlive: true,
+    // One stays open, so that others can tell that this process is there.
+    min: 1,
+    idleTimeoutMillis: 60_000,
+    connectionTimeoutMillis: 2 * FROZEN_MS,
+    query_timeout: 120_000,
+    idle_in_transaction_session_timeout: FROZEN_MS,
+  });
+  // The next query on a connection that was lost reports it. Unheard, these events would end the process.
+  pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
+  return pool;
+}
+
+class Connection implements DatabaseConnection {
+  isBroken = false;
+
+  constructor(readonly client: pg.PoolClient) {}
+
+  async executeQuery<R>({ sql, parameters }: CompiledQuery): Promise<QueryResult<R>> {
+    try {
+      const { rows, rowCount } = await this.client.query(sql, parameters.map(escaped));
+      return { rows, numAffectedRows: BigInt(rowCount ?? 0) };
+    } catch (thrown) {
+      const error = explained(thrown);
+      this.isBroken ||= error instanceof StoreUnavailable;
+      throw error;
+    }
+  }
+
+  async *streamQuery<R>(query: CompiledQuery): AsyncIterableIterator<QueryResult<R>> {
+    yield await this.executeQuery(query);
+  }
+}
+
+export class PoolDriver implements Driver {
+  constructor(private readonly pool: pg.Pool) {}
+
+  async init(): Promise<void> {}
+
+  async acquireConnection(): Promise<Connection> {
+    return new Connection(await this.pool.connect().catch((error) => Promise.reject(new StoreUnavailable(error))));
+  }
+
+  /** The level is always named: the locks rely on each statement seeing what was committed before it. */
+  async beginTransaction(
+    connection: Connection,
+    { isolationLevel = 'read committed' }: TransactionSettings,
+  ): Promise<void> {
+    await connection.executeQuery(CompiledQuery.raw(`begin isolation level ${isolationLevel}`));
+  }
+
+  async commitTransaction(connection: Connection): Promise<void> {
+    await connection.executeQuery(CompiledQuery.raw('commit'));
+  }
+
+  /** A broken connection is closed instead, which rolls back too. */
+  async rollbackTransaction(connection: Connection): Promise<void> {
+    if (!connection.isBroken) await connection.executeQuery(CompiledQuery.raw('rollback'));
+  }
+
+  async releaseConnection({ client, isBroken }: Connection): Promise<void> {
+    client.release(isBroken);
+  }
+
+  destroy(): Promise<void> {
+    return this.pool.end();
+  }
+}

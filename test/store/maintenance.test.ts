@@ -1,0 +1,82 @@
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { Cipher } from '../../src/store/cipher.js';
+import { FORMAT, Store } from '../../src/store/index.js';
+import { startSandbox } from '../../src/testing/index.js';
+import { folderWith } from '../api/support.js';
+import { hot, os } from '../support/templates.js';
+import { emptyDatabase, expectWhole, firstFormat, run } from './support.js';
+
+async function copied() {
+  const [state, db] = [firstFormat(), await emptyDatabase()];
+  expect((await run(state, 'db', 'copy', db)).rows).toMatchObject({ roots: 4, deployments: 1, snapshots: 1 });
+  return { state, db };
+}
+
+test('state of the first format opens, whole', async () => {
+  const state = firstFormat();
+  expect(await run(state, 'db', 'migrate')).toEqual({ from: 1, to: FORMAT });
+  await expectWhole(state);
+});
+
+test('a copy is whole, and never goes over other state', async () => {
+  const { state, db } = await copied();
+  expect((await run(state, 'db', 'copy', db)).error.message).toContain('is not empty');
+  await expectWhole(state, db);
+});
+
+test('a backup is a private file that opens as the state, and overwrites nothing', async () => {
+  const { state, db } = await copied();
+  const folder = folderWith();
+  const file = join(folder, 'backup.db');
+  await run(state, 'db', 'backup', file, '--db', db);
+  expect([readdirSync(folder), statSync(file).mode & 0o777]).toEqual([['backup.db'], 0o600]);
+  expect((await run(state, 'db', 'backup', file, '--db', db)).error.message).toContain('exists');
+  expect((await run(folderWith(), 'db', 'backup', `${file}2`)).error.message).toContain('holds no state');
+  await expectWhole(state, file);
+});
+
+test("after a rotation the old key opens nothing, and guests' URLs stay as they were", async () => {
+  const { state, db } = await copied();
+  const keyFile = join(state, 'convect.key');
+  const old = readFileSync(keyFile, 'utf8');
+  {
+    await using _inUse = await Store.open(state, { db });
+    expect((await run(state, 'db', 'rotate-key', '--db', db)).error.message).toMatch(/Stop (it|them) first/);
+    expect(readFileSync(keyFile, 'utf8')).toBe(old);
+  }
+  expect((await run(state, 'db', 'rotate-key', '--db', db)).values).toBeGreaterThan(10);
+  const [newest, ...former] = readFileSync(keyFile, 'utf8').trim().split('\n');
+  expect(former).toEqual([old.trim()]);
+  // Like an older backup, or a rotation that was cut short, the original still has the former key.
+  await (await Store.open(state)).close();
+
+  writeFileSync(keyFile, old);
+  await expect(Store.open(state, { db })).rejects.toThrow('not the one that this database was written with');
+  writeFileSync(keyFile, `\ufeff${newest}\r\n`);
+  {
+    await using store = await Store.open(state, { db });
+    const tables = (await store.db.introspection.getTables()).map(({ name }) => store.db.selectFrom(name).selectAll());
+    const values = (await Promise.all(tables.map((table) => table.execute()))).flat().flatMap(Object.values);
+    const oldCipher = new Cipher(Buffer.from(old, 'base64'));
+    expect(values.filter((value) => /^aes1:/.test(value) && oldCipher.canOpen(value))).toEqual([]);
+  }
+  await expectWhole(state, db);
+});
+
+test('a newer format is refused', async () => {
+  const [state, db] = [folderWith(), await emptyDatabase()];
+  await using store = await Store.open(state, { db });
+  await store.db.updateTable('settings').set({ value: '999' }).where('name', '=', 'version').execute();
+  expect((await run(state, 'db', 'migrate', '--db', db)).error.message).toContain('Upgrade Convect');
+  expect(await store.db.selectFrom('settings').select('value').execute()).toContainEqual({ value: '999' });
+});
+
+test('any text is stored as it is', async () => {
+  await using sandbox = await startSandbox();
+  const text = 'a\0b \uffff0 \uffff é 😀';
+  await sandbox.up('odd', { ...hot({ [text]: os('Heat::None') }), description: text });
+  const [{ description }, [{ name }]] = [await sandbox.stacks.show('odd'), await sandbox.stacks.resources('odd')];
+  expect([description, name]).toEqual([text, text]);
+});
