@@ -72,7 +72,7 @@ async function faultsOfAdoption(name, path, { template, environment, parameters 
     .flatMap((text) => ['-P', text]);
   const args = [COMMAND, 'adopt', name, '--from-heat', '--json', '--cloud', CLOUD, '--state', folder, ...hidden];
   const { stdout } = await run(process.execPath, args).catch((failed) => failed);
-  const { error, outputs, retire } = JSON.parse(stdout);
+  const { error, outputs, notices } = JSON.parse(stdout);
   if (error) return [error.message];
 
   const faults = inHeat.outputs
@@ -85,7 +85,7 @@ async function faultsOfAdoption(name, path, { template, environment, parameters 
       ({ output_key, output_value }) =>
         `Its output ${output_key} was ${JSON.stringify(output_value)}, and is ${JSON.stringify(outputs[output_key])}.`,
     );
-  await heat.patch(path, JSON.parse(readFileSync(retire.patch, 'utf8')));
+  await run('bash', ['-c', /^ *curl .*/m.exec(notices.at(-1))[0]], { env: { ...process.env, OS_CLOUD: CLOUD } });
   const retained = await settled(path);
   if (retained.stack_status !== 'UPDATE_COMPLETE') return [...faults, `In Heat: ${retained.stack_status_reason}`];
   await heat.delete(path);
@@ -116,7 +116,7 @@ try {
   const entries = JSON.parse(readFileSync(`${CORPUS}deployable.json`, 'utf8')).filter(({ template }) =>
     parts.some((part) => template.includes(part)),
   );
-  if (entries.some(({ parameters }) => Object.values(parameters).includes(KEY_PAIR))) await provideKeyPair();
+  if (await (await target.session()).hasService('compute')) await provideKeyPair();
   await pLimit(3).map(entries, (entry) =>
     takeOver(entry).catch((error) => tally.judge(entry.template, [error.message])),
   );

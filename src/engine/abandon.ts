@@ -65,7 +65,11 @@ async function resourceEntry(session: Session, tree: Tree, instance: Instance, e
   const { name, type, action, status, physicalId = null, metadata } = instance;
   const resource_data = await dataOf(session, instance);
   const child = tree.childOf(instance);
-  if (child) return { ...(await stackEntry(session, tree, child, environment)), type, resource_data };
+  if (child) {
+    const counterpart = session.catalog.counterparts.get(type);
+    const resource_id = counterpart && (child.current(counterpart.principal ?? '')?.physicalId ?? child.row.name);
+    return { ...(await stackEntry(session, tree, child, environment)), type, resource_id, resource_data };
+  }
   const added = await session.typeOf(instance).handlers.addedMetadata?.(new InstanceState(session, instance));
   const all = new Map<string, unknown>([...(isMap(metadata) ? metadata : []), ...Object.entries(added ?? {})]);
   return { name, type, action, status, resource_id: physicalId, metadata: all, resource_data };

@@ -7,7 +7,7 @@ import { proposeChild } from './child-goal.js';
 import { newChild, recordGoal } from './child-stack.js';
 import { type Desired, draft, withFiles, withFound, withIds } from './desired.js';
 import { messageOf } from './errors.js';
-import { type Handed, HEAT_DATA, OWN_DATA } from './handed.js';
+import { type Handed, HEAT_DATA, OWN_DATA, unfolded } from './handed.js';
 import { type Instance, mergeData, newInstance, pathOf } from './instance.js';
 import { childLayout, type Layout } from './layout.js';
 import { nameKey } from './names.js';
@@ -139,7 +139,8 @@ export class Adopter {
     adopt(instance, desired);
     recordPlace(instance, entry, desired, layout.registry.hooks(instance.name));
 
-    if (handlers.composite && externalId === undefined) await this.adoptNested(site, instance, desired, handed);
+    if (handlers.composite && externalId === undefined)
+      await this.adoptNested(site, instance, desired, await this.asStack(instance, handed));
     else if (!(await this.exists(instance))) {
       if (handed.status !== 'FAILED')
         throw new Error(`${handed.id ?? 'it has no id, or it'} was not found in the cloud.`);
@@ -179,6 +180,14 @@ export class Adopter {
     if (Object.keys(ofHeat).length > 0) mergeData(instance, { [HEAT_DATA]: ofHeat as Record<string, string> });
   }
 
+  private async asStack({ type }: Instance, handed: Handed): Promise<Handed> {
+    if (handed.resources || !handed.id) return handed;
+    const counterpart = this.session.catalog.counterparts.get(type);
+    if (!counterpart)
+      throw new Error(`Convect makes ${type} as a nested stack, and the adopt data has a single resource.`);
+    return unfolded(handed, counterpart, this.session.cloud);
+  }
+
   private async adoptNested(
     { layout, report }: Site,
     instance: Instance,
@@ -186,8 +195,6 @@ export class Adopter {
     handed: Handed,
   ): Promise<void> {
     const { session, tree } = this;
-    if (handed.id && !handed.resources)
-      throw new Error(`Convect makes ${instance.type} as a nested stack, and the adopt data has a single resource.`);
     const { row } = newChild(instance);
     const own = { id: await this.stackId(handed.id), name: handed.name ?? row.name };
     const child = new StackNode({ ...row, ...own, ...ADOPTED }, instance.stack);

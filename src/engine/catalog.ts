@@ -1,4 +1,4 @@
-import type { Finder, Importer, Plugin, Policy, Quotas, ResourceType } from '../plugin/index.js';
+import type { Counterpart, Finder, Importer, Plugin, Policy, Quotas, ResourceType } from '../plugin/index.js';
 import { type PropertySchemas, schemasOf, suggest } from '../template/index.js';
 import { extendType } from './extend-type.js';
 import { wrapType } from './wrap-type.js';
@@ -19,6 +19,7 @@ export function knownType(handlers: ResourceType): KnownType {
 export class Catalog {
   readonly types = new Map<string, KnownType>();
   readonly finders = new Map<string, Finder>();
+  readonly counterparts = new Map<string, Counterpart>();
   readonly quotas: readonly Quotas[];
   readonly importers: readonly Importer[];
   readonly policies: readonly Policy[];
@@ -29,6 +30,7 @@ export class Catalog {
     this.policies = plugins.flatMap((plugin) => plugin.policies ?? []);
     for (const plugin of plugins) {
       for (const type of plugin.types ?? []) this.add(type);
+      for (const each of plugin.counterparts ?? []) this.counterparts.set(each.type, each);
       for (const finder of plugin.finders ?? []) this.finders.set(finder.kind, finder);
     }
     // Extensions come last, so that a plugin that replaces a type does not undo them. A wrapper gets those of the type

@@ -133,8 +133,10 @@ export function diff(prior: Instance, desired: Desired, usable: boolean): Differ
   if (!same(orNull(prior.metadata), orNull(desired.metadata))) {
     properties.push({ name: '(metadata)', before: prior.metadata, after: desired.metadata, replaces: false });
   }
-  if (!sameButForUrls(prior.progress.source, sourceOf(desired))) {
-    properties.push({ name: '(provider)', before: prior.progress.source, after: sourceOf(desired), replaces: false });
+  const [source, nextSource] = [prior.progress.source, sourceOf(desired)];
+  // The folder may have been another user's. What differs inside the template shows by itself.
+  if (source !== nextSource && !isUrlOfFile(source, nextSource?.split('/').at(-1))) {
+    properties.push({ name: '(provider)', before: source, after: nextSource, replaces: false });
   }
   if (phase === 'creating') return { ...creation(desired, 'Its create did not finish.'), changed };
   if (properties.length > 0) {

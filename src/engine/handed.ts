@@ -1,10 +1,11 @@
 // Reads Heat's abandon document.
-import type { Inheritance } from '../plugin/index.js';
+import type { Cloud, Counterpart, Inheritance } from '../plugin/index.js';
 import {
   isMap,
   locate,
   type Problem,
   parseDocument,
+  selectPath,
   stringifyJson,
   toPlain,
   type Value,
@@ -76,7 +77,7 @@ function resourcesIn(stack: ValueMap, above: string, depth: number): Map<string,
 function handedOf(entry: ValueMap, above: string, depth: number): Handed {
   const resources = entry.has('resources') ? resourcesIn(entry, above, depth) : undefined;
   return {
-    id: textAt(entry, 'resource_id', above) ?? textAt(entry, 'id', above),
+    id: textAt(entry, 'id', above) ?? textAt(entry, 'resource_id', above),
     name: textAt(entry, 'name', above),
     type: textAt(entry, 'type', above),
     action: textAt(entry, 'action', above),
@@ -87,6 +88,29 @@ function handedOf(entry: ValueMap, above: string, depth: number): Handed {
     members: [...(resources?.keys() ?? [])],
     resources,
   };
+}
+
+/** Heat fetches a `TemplateURL` itself, so only the nested stack's own entry has that template. */
+function* fetchedTemplates(stack: Value): Generator<[url: string, text: string]> {
+  const entries = selectPath(stack, ['resources']);
+  for (const [name, entry] of isMap(entries) ? entries : []) {
+    const at = (section: string, member: string): Value | undefined =>
+      selectPath(stack, ['template', section, name, member, 'TemplateURL']);
+    const [url, template] = [
+      at('resources', 'properties') ?? at('Resources', 'Properties'),
+      selectPath(entry, ['template']),
+    ];
+    if (typeof url === 'string' && template) yield [url, stringifyJson(template)];
+    yield* fetchedTemplates(entry);
+  }
+}
+
+/** A single resource of Heat's, as the nested stack that Convect makes of its type. */
+export async function unfolded(handed: Handed, { principal, rest }: Counterpart, cloud: Cloud): Promise<Handed> {
+  const more = await rest?.(cloud, handed.id ?? '');
+  const ids = Object.entries({ ...more?.ids, ...(principal && { [principal]: handed.id }) });
+  const resources = new Map(ids.map(([name, id]) => [name, { ...handed, id, type: undefined }]));
+  return { ...handed, id: undefined, name: more?.stackName, resources, members: [...resources.keys()] };
 }
 
 function parsed(text: string): Value {
@@ -112,7 +136,7 @@ export function readHanded(given: Value): HandedStack {
     ...(handedOf(document, '', 0) as Handed & Pick<HandedStack, 'resources'>),
     template: mapAt(document, 'template'),
     environment: mapAt(document, 'environment'),
-    files: textsIn(mapAt(document, 'files')),
+    files: new Map([...fetchedTemplates(document), ...textsIn(mapAt(document, 'files'))]),
     templateName: textAt(document, 'template_name'),
     links: new Map(Array.from(links.keys(), (file) => [file, textsIn(mapAt(links, file, 'links.'))])),
     projectId: textAt(document, 'project_id'),

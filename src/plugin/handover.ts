@@ -1,4 +1,6 @@
 // How a resource passes between Convect and Heat, or from one Convect to another.
+import { unescape as unescapeUrl } from 'node:querystring';
+import type { Cloud } from '../openstack/cloud.js';
 import type { Json } from '../template/value.js';
 import type { ReadContext } from './context.js';
 import type { Deployment } from './deployment.js';
@@ -34,15 +36,24 @@ export interface Handover<P> {
   adopt?(context: AdoptContext<P>): void | Promise<void>;
   /** The `resource_data` that Heat and `adopt` need. */
   abandon?(context: ReadContext<P>): Inheritance['data'] | Promise<Inheritance['data']>;
-  /** If set, a live Heat is asked for the resource's metadata, for the attributes that it shows anyway, and for these. */
+  /** If set, a live Heat is asked for the resource's metadata and for these attributes. */
   readonly asksHeat?: readonly string[];
   /** Several resources may have the same physical id, since it is that of something else. */
   readonly sharesId?: boolean;
+}
+
+/** A type that is a template here, and a single resource in Heat. */
+export interface Counterpart {
+  readonly type: string;
+  /** The template's resource that has the id of Heat's. */
+  readonly principal?: string;
+  /** The ids of the template's other resources, and the name that its stack must have. It only reads. */
+  rest?(cloud: Cloud, id: string): Promise<{ stackName?: string; ids: Readonly<Record<string, string>> }>;
 }
 
 /** Heat's clients send a local file under its absolute URL. Says whether a path, as a template writes it, fits one. */
 export function isUrlOfFile(url: unknown, path: unknown): boolean {
   if (typeof url !== 'string' || typeof path !== 'string' || !url.startsWith('file://')) return false;
   const end = `/${path.replace(/^(\.{0,2}\/)+/, '')}`;
-  return url.endsWith(end) || url.endsWith(encodeURI(end));
+  return unescapeUrl(url).endsWith(end);
 }

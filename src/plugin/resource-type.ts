@@ -15,7 +15,7 @@ import type {
 } from './context.js';
 import type { Extension, Policy } from './extension.js';
 import type { FindResource, ResourceAddress } from './guest.js';
-import type { Handover } from './handover.js';
+import type { Counterpart, Handover } from './handover.js';
 import type { Importer } from './importer.js';
 import type { Composite } from './nested.js';
 import type { SignalContext, SignalHandlers } from './signal.js';
@@ -192,5 +192,6 @@ export interface Plugin {
   readonly origin?: string;
   readonly finders?: readonly Finder[];
   readonly quotas?: readonly Quotas[];
+  readonly counterparts?: readonly Counterpart[];
   readonly importers?: readonly Importer[];
 }

@@ -40,13 +40,13 @@ function stateOf(state: string): { action: string; status: string } {
 }
 
 /** The attributes to ask for, or nothing if a resource of this type is not to be asked about. */
-type Wanted = (type: string) => readonly string[] | undefined;
+type Wanted = (type: string, isNested: boolean) => readonly string[] | undefined;
 
 /** Only what adoption needs, since reading some attributes, such as a policy's URL, makes Heat create credentials. */
 function wantedOf({ types }: Catalog, registry: Value | undefined): Wanted {
-  return (type) => {
+  return (type, isNested) => {
     const known = types.get(String((isMap(registry) && registry.get(type)) || type));
-    return known ? known.handlers.handover?.asksHeat : [];
+    return known || isNested ? known?.handlers.handover?.asksHeat : ['show'];
   };
 }
 
@@ -75,9 +75,10 @@ export class LiveHeat {
   }
 
   private async detailsOf(path: string, with_attr: readonly string[]): Promise<object> {
-    const { resource } = await this.service.get<{ resource: { attributes?: object } }>(path, { query: { with_attr } });
+    type Shown = { resource: { attributes?: object } };
+    const shown = with_attr.length > 0 ? await this.service.get<Shown>(path, { query: { with_attr } }) : undefined;
     const attributes = Object.fromEntries(
-      Object.entries(resource.attributes ?? {}).filter(([, value]) => value !== MASK),
+      Object.entries(shown?.resource.attributes ?? {}).filter(([, value]) => value !== MASK),
     );
     return { attributes, ...(await this.service.get(`${path}/metadata`)) };
   }
@@ -87,14 +88,17 @@ export class LiveHeat {
     const entry = { name, type, ...stateOf(resource.resource_status), resource_id: id || null };
     const path = `${stack}/resources/${segment(name)}`;
     const nested = resource.links.find(({ rel }) => rel === 'nested');
-    const isProvider = nested && wanted(type)?.length === 0;
-    const with_attr = entry.action === 'INIT' || isProvider ? undefined : wanted(type);
+    const with_attr = entry.action === 'INIT' ? undefined : wanted(type, nested !== undefined);
     const details = with_attr && (await this.detailsOf(path, with_attr));
     if (!nested) return { ...entry, ...details };
     // The link may name another host, so only its end is used.
     const stack_name = decodeURIComponent(nested.href.split('/').at(-2) ?? '');
-    const resources = await this.resourcesOf(wanted, pathOf({ stack_name, id }), depth + 1);
-    return { ...entry, ...details, name: stack_name, resources };
+    const inner = pathOf({ stack_name, id });
+    const [template, resources] = await Promise.all([
+      this.exact(`${inner}/template`),
+      this.resourcesOf(wanted, inner, depth + 1),
+    ]);
+    return { ...entry, ...details, name: stack_name, template, resources };
   }
 
   private async resourcesOf(wanted: Wanted, stack: string, depth: number): Promise<Map<string, object>> {

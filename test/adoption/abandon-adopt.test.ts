@@ -129,12 +129,47 @@ test("templates that Heat knows by their URLs plan no change against the user's 
       elastic: os('Heat::AutoScalingGroup', { min_size: size, max_size: 2, resource: { type } }),
     });
   const member = hot({ random });
-  await sandbox.up('s', template('file:///home/ann/lib/m.yaml'), { files: { 'file:///home/ann/lib/m.yaml': member } });
+  await sandbox.up('s', template('file:///home/ann/lib%2B/m.yaml'), {
+    files: { 'file:///home/ann/lib%2B/m.yaml': member },
+  });
   const adopted = await handOver(sandbox, sandbox, 's');
-  const files = { 'lib/m.yaml': member };
+  const files = { 'lib+/m.yaml': member };
 
-  expect(await sandbox.changes('s', template('lib/m.yaml'), { files })).toEqual([]);
-  expect(idsOf(await sandbox.up('s', template('lib/m.yaml', 2), { files }))).toMatchObject(idsOf(adopted));
+  expect(await sandbox.changes('s', template('lib+/m.yaml'), { files })).toEqual([]);
+  expect(idsOf(await sandbox.up('s', template('lib+/m.yaml', 2), { files }))).toMatchObject(idsOf(adopted));
+});
+
+test('AWS types are adopted, though Heat has as one resource what is a template here', async () => {
+  await using sandbox = await startSandbox();
+  const empty = await inventory(sandbox);
+  const aws = (type, properties = {}, more = {}) => ({ type: `AWS::${type}`, properties, ...more });
+  const template = hot(
+    {
+      bucket: aws('S3::Bucket'),
+      vpc: aws('EC2::VPC'),
+      gateway: aws('EC2::InternetGateway'),
+      out: aws('EC2::VPCGatewayAttachment', { VpcId: ref('vpc'), InternetGatewayId: ref('gateway') }),
+      subnet: aws('EC2::Subnet', { VpcId: ref('vpc'), CidrBlock: '10.5.0.0/24' }),
+      nic: aws('EC2::NetworkInterface', { SubnetId: ref('subnet') }),
+      server: aws('EC2::Instance', { ImageId: 'cirros', InstanceType: 'm1.tiny', SubnetId: ref('subnet') }),
+      ip: aws('EC2::EIP', { InstanceId: ref('server') }),
+      inner: aws('CloudFormation::Stack', { TemplateURL: 'inner.yaml' }),
+    },
+    { bucket: ref('bucket'), vpc: ref('vpc'), ip: ref('ip') },
+  );
+  const files = { 'inner.yaml': hot({ random }) };
+  const made = await sandbox.up('s', template, { files });
+
+  const adopted = await handOver(sandbox, sandbox, 's', (document) => {
+    document.files = {};
+    for (const name of ['bucket', 'vpc', 'gateway'])
+      document.resources[name] = { resource_id: document.resources[name].resource_id };
+  });
+
+  expect(adopted.outputs).toEqual(made.outputs);
+  expect([await sandbox.changes('s', template, { files }), await driftOf(sandbox, 's')]).toEqual([[], []]);
+  expect((await sandbox.down('s')).status).toBe('DELETE_COMPLETE');
+  expect([await inventory(sandbox), await sandbox.list('containers')]).toEqual([empty, []]);
 });
 
 test('a server whose image has been replaced under its name is not rebuilt', async () => {

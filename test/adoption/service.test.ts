@@ -58,7 +58,7 @@ test('a live stack is adopted by reading alone, once its hidden parameters are g
   const { code, stderr } = await adopt('-P', 'password=sesame');
 
   expect([refused.code, refused.stderr]).toEqual([1, expect.stringContaining('add -P password=VALUE')]);
-  expect([code, stderr]).toEqual([0, expect.stringContaining('To retire that record')]);
+  expect([code, stderr]).toEqual([0, expect.stringContaining('To retire it and keep them')]);
   const adopted = await sandbox.show('app');
   expect(listed.map(({ physical_id }) => physical_id)).toEqual(expect.arrayContaining(Object.values(idsOf(adopted))));
   expect(adopted.outputs).toEqual(

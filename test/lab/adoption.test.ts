@@ -9,7 +9,7 @@ import { useCloud } from '../../src/testing/index.js';
 import { application, driftOf, FILES, handoversOf, idsOf } from '../adoption/support.js';
 import { COMMAND, eventually } from '../api/support.js';
 import { realCloud } from '../support/target.js';
-import { attr, group, hot, os, param } from '../support/templates.js';
+import { attr, group, hot, os, param, ref } from '../support/templates.js';
 
 const run = promisify(execFile);
 const unique = () => `adopt-${randomUUID().slice(0, 8)}`;
@@ -93,6 +93,49 @@ test.for([
   await heat.patch(second, {});
   expect(await settle(second, 'UPDATE_COMPLETE')).toEqual(kept);
   await remove(second);
+});
+
+test('a live stack that serves guests is read without a change to it', async () => {
+  const target = await open(`${realCloud}-heat`);
+  const { start, settle } = await heatOf(target);
+  const name = unique();
+  const template = hot(
+    {
+      machine: os('Heat::DeployedServer', { software_config_transport: 'POLL_SERVER_HEAT' }),
+      script: os('Heat::SoftwareConfig', { config: param('password') }),
+      run: os('Heat::SoftwareDeployment', {
+        server: ref('machine'),
+        config: ref('script'),
+        signal_transport: 'NO_SIGNAL',
+      }),
+      handle: os('Heat::WaitConditionHandle'),
+      elastic: os('Heat::AutoScalingGroup', { min_size: 2, max_size: 3, resource: os('Heat::RandomString') }),
+      fixed: os('Heat::ResourceGroup', {
+        count: 2,
+        resource_def: os('Heat::RandomString'),
+        removal_policies: [{ resource_list: ['0'] }],
+      }),
+    },
+    {
+      curl: attr('handle', 'curl_cli'),
+      elastic: attr('elastic', 'outputs', 'value'),
+      fixed: attr('fixed', 'value'),
+      script: attr('script', 'config'),
+    },
+    { parameters: { password: { type: 'string', hidden: true } } },
+  );
+  const path = await start(name, { template, parameters: { password: 'sesame' } });
+  const made = await settle(path, 'CREATE_COMPLETE');
+  const flags = ['--from-heat', '--state', target.runtime.folder, '--cloud', target.cloudName];
+  const adopt = (...more) => run(process.execPath, [COMMAND, 'adopt', name, ...flags, ...more]);
+
+  await expect(adopt()).rejects.toThrow('-P password=VALUE');
+  const { stderr } = await adopt('-P', 'password=sesame');
+
+  const adopted = await target.show(name);
+  expect(stderr).toMatch(/machine: its guest's key was not recovered/);
+  expect({ ids: Object.values(idsOf(adopted)).sort(), outputs: adopted.outputs }).toEqual(made);
+  expect([await target.changes(name, template), await settle(path, 'CREATE_COMPLETE')]).toEqual([[], made]);
 });
 
 test('what the openstack command made is imported with no plan and no drift, and copies to another project', async () => {

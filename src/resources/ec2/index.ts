@@ -1,4 +1,5 @@
 import type { Plugin } from '../../plugin/index.js';
+import { counterparts } from './counterparts.js';
 import { elasticIp, elasticIpAssociation } from './elastic-ip.js';
 import { instance } from './instance.js';
 import { securityGroup } from './security-group.js';
@@ -19,4 +20,5 @@ export const ec2: Plugin = {
     volume,
     volumeAttachment,
   ],
+  counterparts,
 };

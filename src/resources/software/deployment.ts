@@ -95,7 +95,7 @@ const handlers = {
     resume: (context) => act(context, 'RESUME'),
     delete: undeploy,
     handover: {
-      asksHeat: [],
+      asksHeat: ['output_values'],
       adopt,
       abandon: async (context) => ({
         output_values: JSON.stringify((await context.deployments.get(deploymentId(context)))?.outputValues),

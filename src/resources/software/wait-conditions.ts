@@ -65,7 +65,7 @@ function dataAttribute(handleProperty: string): Attribute<Record<string, unknown
 
 /** Signals in Swift, and those that the sandbox gave, are recorded with the condition and not with its handle. */
 const handover: Handover<unknown> = {
-  asksHeat: [],
+  asksHeat: ['data'],
   adopt({ inherited: { data, attributes }, keep }) {
     const signals = jsonIn(data.signals ?? attributes.data);
     if (!isJsonMap(signals) || Object.keys(signals).length === 0) return;
