@@ -13,6 +13,8 @@ export interface TemplateFlags extends CommonFlags {
   readonly parameter?: Record<string, string>;
   readonly unset?: string[];
   readonly use?: string[];
+  readonly prices?: string;
+  readonly library?: string[];
 }
 
 export interface PlanFlags extends CommonFlags {

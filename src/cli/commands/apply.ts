@@ -3,15 +3,16 @@ import type { Target } from '../../runtime/index.js';
 import { withGuests } from '../backend.js';
 import { confirm } from '../confirm.js';
 import type { ApplyFlags, TemplateFlags } from '../options.js';
-import { counted } from '../output.js';
+import { counted, showDiagnostics } from '../output.js';
 import { planSummary, planText } from '../plan-text.js';
-import { inputFrom } from '../template-input.js';
+import { inputFrom, type PendingInput } from '../template-input.js';
 import { watch } from '../watch.js';
-import { requireValid, showPlan, withPlanFlags } from './check.js';
+import { requireValid, showPlan, targetOf } from './check.js';
 
-function reach(name: string, goal: Target, flags: ApplyFlags): Promise<void> {
-  const target = withPlanFlags(goal, flags);
+function reach(name: string, goal: Target | PendingInput, flags: ApplyFlags): Promise<void> {
   return withGuests(name, flags, async (backend) => {
+    const { target, warnings } = await targetOf(goal, name, backend, flags);
+    showDiagnostics(warnings);
     const plan = await backend.stacks.plan(name, target, { exclusive: true });
     requireValid(plan);
     const { changes, approval } = plan;
@@ -33,7 +34,7 @@ function reach(name: string, goal: Target, flags: ApplyFlags): Promise<void> {
 }
 
 export async function up(name: string, template: string, flags: TemplateFlags & ApplyFlags): Promise<void> {
-  await reach(name, { input: await inputFrom(template, flags) }, flags);
+  await reach(name, await inputFrom(template, flags), flags);
 }
 
 export function rollback(name: string, flags: ApplyFlags & { to?: number }): Promise<void> {

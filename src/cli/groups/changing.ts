@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { collectTag, positiveInteger } from '../arguments.js';
 import { checkingQuotas, confirming, planning, stackCommand, takingTemplate } from '../flags.js';
 import { hearingGuests } from '../guests.js';
+import { addTosca } from './tosca.js';
 
 const apply = () => import('../commands/apply.js');
 const check = () => import('../commands/check.js');
@@ -32,4 +33,5 @@ export function addChanging(program: Command): void {
   confirming(checkingQuotas(stackCommand(program, 'rollback <name>', 'return to an earlier goal')))
     .option('--to <number>', 'an entry of "history" (default: the goal before this one)', positiveInteger)
     .action(async (name, flags) => (await apply()).rollback(name, flags));
+  addTosca(program);
 }

@@ -1,0 +1,67 @@
+// The values of a topology's inputs.
+import { suggest } from '../../template/index.js';
+import { type Data, Late, lateIn } from '../read/data.js';
+import { type Doc, ToscaError } from '../read/doc.js';
+import { parseData } from '../read/parse.js';
+import type { Scope } from './entities.js';
+import { type Context, evaluate } from './evaluate.js';
+import { memberOf } from './properties.js';
+import { conform, isRequired, presetIn, shapeOf } from './schema.js';
+
+/** The command line gives only text, which for a list or a map is YAML. */
+function givenValue(name: string, definition: Doc, { world }: Scope): Data | undefined {
+  const given = world.given.get(name);
+  const { primitive, type } = shapeOf([definition], world.types);
+  const isStructured = primitive ? ['list', 'map', 'range'].includes(primitive) : type !== undefined;
+  if (typeof given !== 'string' || !isStructured) return given;
+  try {
+    return parseData(given, name);
+  } catch (error) {
+    if (!(error instanceof ToscaError)) throw error;
+    return definition.fail(`The value of "${name}" is neither JSON nor YAML`);
+  }
+}
+
+/** The property of the substituted node that feeds an input. */
+function fromOuter(name: string, context: Context): Data | undefined {
+  const { outer, mappings } = context.scope;
+  const mapping = mappings
+    .get('properties')
+    .entries()
+    .find(([, input]) => input.short('mapping').several()[0]?.value === name);
+  return outer && memberOf(outer, 'properties', mapping?.[0] ?? name, context);
+}
+
+const isWithheld = (name: string, { outer, world }: Scope): boolean =>
+  !outer && world.withheld.includes(name) && !world.given.has(name);
+
+/** Whether it may go with no value, and so with no parameter. */
+export const isOptional = (name: string, scope: Scope): boolean =>
+  !isRequired([scope.doc.get('inputs').get(name)]) && !isWithheld(name, scope);
+
+/** Null if it has none. */
+export function knownInput(name: string, context: Context): Data {
+  const { scope } = context;
+  const definition = scope.doc.get('inputs').get(name);
+  if (isWithheld(name, scope)) return null;
+  const preset = presetIn([definition]);
+  const given = scope.outer ? fromOuter(name, context) : givenValue(name, definition, scope);
+  return conform(given ?? (preset ? evaluate(preset, context) : null), [definition], definition, context);
+}
+
+export function inputValue(name: string, doc: Doc, context: Context): Data {
+  const { scope, inputs } = context;
+  const declared = scope.doc.get('inputs');
+  const definition = declared.get(name);
+  if (definition.value === undefined) {
+    const names = declared.entries().map(([each]) => each);
+    doc.fail(`There is no input "${name}"`, suggest(name, names));
+  }
+  const value = knownInput(name, context);
+  if (value === null && isOptional(name, scope)) return null;
+  if (scope.outer) return value ?? definition.fail(`"${scope.outer.name}" gives the input "${name}" no value`);
+  if (lateIn(value)) return value;
+  if (value === null || inputs === 'late') return new Late({ get_param: name }, name);
+  if (inputs === 'fixed') scope.world.fixedInputs.add(name);
+  return value;
+}
