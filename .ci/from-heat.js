@@ -108,6 +108,10 @@ async function takeOver(entry) {
     tally.judge(entry.template, await faultsOfAdoption(name, path, entry));
   } finally {
     if ((await settled(path)).stack_status !== 'DELETE_COMPLETE') await heat.delete(path).then(() => settled(path));
+    const retained = await heat.list('/stacks', 'stacks', {
+      query: { show_nested: true, owner_id: path.split('/').at(-1) },
+    });
+    for (const { stack_name, id } of retained) await heat.delete(`/stacks/${stack_name}/${id}`);
   }
 }
 

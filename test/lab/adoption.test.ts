@@ -42,7 +42,15 @@ async function heatOf(target) {
     await heat.delete(path);
     await settle(path, 'DELETE_COMPLETE');
   }
-  onTestFinished(() => Promise.all(paths.map(remove)), 120_000);
+  onTestFinished(async () => {
+    for (const path of paths) {
+      await remove(path);
+      // Heat's abandon leaves its records of nested stacks.
+      const query = { show_nested: true, owner_id: path.split('/').at(-1) };
+      for (const { stack_name, id } of await heat.list('/stacks', 'stacks', { query }))
+        await remove(`/stacks/${stack_name}/${id}`);
+    }
+  }, 120_000);
   async function start(stack_name, body) {
     paths.push(`/stacks/${stack_name}/${(await heat.post('/stacks', { stack_name, ...body })).stack.id}`);
     return paths.at(-1);

@@ -59,6 +59,7 @@ Heat still has its record of ${name}, and deleting that now would delete these r
 Where abandon is turned off, have Heat retain each resource, before you change the stack here:
   curl -f -X PATCH -H "X-Auth-Token: $(openstack token issue -f value -c id)" -H 'Content-Type: application/json' --data-binary @${quoted(patchFile)} ${quoted(url)}
 and only once it is UPDATE_COMPLETE there, run "openstack stack delete".
+Either way Heat keeps its records of nested stacks. Deleting one of those deletes its resources.
 `;
 }
 
