@@ -13,13 +13,23 @@ export type PendingInput = (
 export const sourceFrom = (template: string, flags: TemplateFlags): Promise<ToscaSource | StackInput> =>
   loadSource(template, { environments: flags.environment, libraries: flags.library });
 
-export async function inputFrom(template: string, flags: TemplateFlags & PlanFlags): Promise<PendingInput> {
+const withFlags = (input: StackInput, { parameter, unset, use }: TemplateFlags): StackInput =>
+  packOrigins({ ...input, parameters: parameter, unset, use });
+
+/** For a command that has nothing to choose. */
+export async function inputFrom(template: string, flags: TemplateFlags): Promise<StackInput> {
+  const source = await sourceFrom(template, flags);
+  if ('template' in source) return withFlags(source, flags);
+  throw new Error(
+    `${template} is TOSCA, which this command does not take. Give it the HOT from "convect tosca solve".`,
+  );
+}
+
+export async function pendingInputFrom(template: string, flags: TemplateFlags & PlanFlags): Promise<PendingInput> {
   const source = await sourceFrom(template, flags);
   return async (backend, stack) => {
-    const { input, warnings } =
-      'template' in source
-        ? { input: { ...source, parameters: flags.parameter, unset: flags.unset, use: flags.use }, warnings: [] }
-        : await (await import('./commands/tosca.js')).solveFor(source, flags, backend, stack);
+    if ('template' in source) return { input: withFlags(source, flags), warnings: [] };
+    const { input, warnings } = await (await import('./commands/tosca.js')).solveFor(source, flags, backend, stack);
     return { input: packOrigins(input), warnings };
   };
 }

@@ -5,7 +5,7 @@ import { confirm } from '../confirm.js';
 import type { ApplyFlags, TemplateFlags } from '../options.js';
 import { counted, showDiagnostics } from '../output.js';
 import { planSummary, planText } from '../plan-text.js';
-import { inputFrom, type PendingInput } from '../template-input.js';
+import { type PendingInput, pendingInputFrom } from '../template-input.js';
 import { watch } from '../watch.js';
 import { requireValid, showPlan, targetOf } from './check.js';
 
@@ -34,7 +34,7 @@ function reach(name: string, goal: Target | PendingInput, flags: ApplyFlags): Pr
 }
 
 export async function up(name: string, template: string, flags: TemplateFlags & ApplyFlags): Promise<void> {
-  await reach(name, await inputFrom(template, flags), flags);
+  await reach(name, await pendingInputFrom(template, flags), flags);
 }
 
 export function rollback(name: string, flags: ApplyFlags & { to?: number }): Promise<void> {

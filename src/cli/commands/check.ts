@@ -7,7 +7,7 @@ import { type Backend, withBackend, withGuests } from '../backend.js';
 import type { PlanFlags, TemplateFlags } from '../options.js';
 import { CommandFailure, EXIT, print, printJson, showDiagnostics } from '../output.js';
 import { planText } from '../plan-text.js';
-import { inputFrom, type PendingInput } from '../template-input.js';
+import { type PendingInput, pendingInputFrom } from '../template-input.js';
 
 /** Throws if there are errors. Otherwise shows the warnings, unless they will be part of the JSON. */
 export function requireValid(
@@ -25,7 +25,7 @@ export async function validate(template: string, flags: TemplateFlags): Promise<
   const refuse = ({ message, diagnostics }: CommandFailure): never => {
     throw new CommandFailure(message, { valid: false }, diagnostics);
   };
-  const pending = await inputFrom(template, flags).catch(refuse);
+  const pending = await pendingInputFrom(template, flags).catch(refuse);
   async function check(backend?: Backend): Promise<void> {
     const { input, warnings } = await pending(backend).catch(refuse);
     const { valid, diagnostics } = await (backend?.templates.validate(input) ??
@@ -75,5 +75,5 @@ export function showPlan(
 }
 
 export async function plan(name: string, template: string, flags: TemplateFlags & PlanFlags): Promise<void> {
-  await showPlan(name, await inputFrom(template, flags), flags);
+  await showPlan(name, await pendingInputFrom(template, flags), flags);
 }
