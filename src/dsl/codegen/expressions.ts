@@ -1,4 +1,6 @@
 // A template's values as TypeScript expressions.
+
+import { piecesOf } from '../../template/functions/replace.js';
 import {
   Float,
   isMap,
@@ -7,7 +9,6 @@ import {
   type Value,
   type ValueMap,
 } from '../../template/index.js';
-import { compareText, textLength } from '../../template/python.js';
 import type { Version } from '../../template/versions.js';
 import { flawIn } from '../ref.js';
 import type { Position } from '../synth/lower.js';
@@ -166,26 +167,13 @@ export class Expressions {
     const reads = (value: Value): boolean => READS.has(this.callIn(value, 'value')?.[0] ?? '');
     if (params.size === 0 || params.has('') || ![...params.values()].every(reads)) return undefined;
     const pieces = piecesOf(template, [...params.keys()]);
-    const found = new Set(pieces.flatMap((piece) => (typeof piece === 'string' ? [] : piece.key)));
+    const found = new Set(pieces.flatMap((piece) => (typeof piece === 'string' ? [] : piece.text)));
     if (found.size < params.size) return undefined;
     const parts = pieces.map((piece) =>
       typeof piece === 'string'
         ? escaped(piece)
-        : `\${${print(this.write(params.get(piece.key) ?? null, ANY, 'value'))}}`,
+        : `\${${print(this.write(params.get(piece.text) ?? null, ANY, 'value'))}}`,
     );
     return typed(`\`${parts.join('')}\``, 'string');
   }
-}
-
-/** Cuts a text as str_replace does: at the longest placeholder first. */
-function piecesOf(template: string, keys: string[]): (string | { key: string })[] {
-  let pieces: (string | { key: string })[] = [template];
-  for (const key of keys.sort((a, b) => textLength(b) - textLength(a) || compareText(a, b))) {
-    pieces = pieces.flatMap((piece) =>
-      typeof piece === 'string'
-        ? piece.split(key).flatMap((part, index) => (index > 0 ? [{ key }, part] : part))
-        : piece,
-    );
-  }
-  return pieces;
 }

@@ -50,11 +50,17 @@ function cut(pieces: readonly Piece[], key: string, replacement: Piece): Piece[]
   return result;
 }
 
+const longestFirst = (a: string, b: string): number => textLength(b) - textLength(a) || compareText(a, b);
+
+/** A text cut where the placeholders would be replaced. Each `text` is a placeholder. */
+export const piecesOf = (template: string, keys: readonly string[]): Piece[] =>
+  keys.toSorted(longestFirst).reduce((pieces: Piece[], key) => cut(pieces, key, { text: key }), [template]);
+
 function replace(template: Value | undefined, params: Value | undefined, rules: Rules): Value {
   if (template === UNKNOWN || params === UNKNOWN) return UNKNOWN;
   const text = asText(template, 'the template');
   const members = [...asMap(params, 'the params')];
-  members.sort(([a], [b]) => textLength(b) - textLength(a) || compareText(a, b));
+  members.sort(([a], [b]) => longestFirst(a, b));
   let pieces: Piece[] = [text];
   let searched = 0;
   const used: Value[] = [];
