@@ -1,5 +1,6 @@
 import { load } from 'js-yaml';
 import { expect, test } from 'vitest';
+import { loadSource } from '../../src/runtime/tosca-files.js';
 import { startSandbox } from '../../src/testing/index.js';
 import { bringUp, compute, service, software, solved, sourceOf } from './support.js';
 
@@ -130,4 +131,11 @@ test("a server on the project's network gets the public address that an output a
     private: expect.stringMatching(/^192\.0\.2\./),
     public: expect.stringMatching(/^203\.0\.113\./),
   });
+});
+
+test('the example goes up, with its server sized for the software that is put on it', async () => {
+  await using sandbox = await startSandbox();
+  const stack = await bringUp(sandbox, 'web', await loadSource('examples/tosca/web.yaml'));
+  expect(stack.outputs.url).toMatch(/^http:\/\/203\.0\.113\./);
+  expect((await sandbox.stacks.show('web')).parameters.tosca_solution).toContain('m1.small');
 });

@@ -129,6 +129,15 @@ test('the cheapest substitute whose filter passes stands in for an abstract node
   });
 });
 
+test("a substituted node's endpoint has the address of the server behind it", async () => {
+  const substitution_mappings = { node_type: 'Api', capabilities: { api: ['vm', 'endpoint'] } };
+  const files = { 'api.yaml': service({ vm: compute() }, { substitution_mappings }) };
+  const outputs = { address: { value: { get_attribute: ['shop', 'api', 'ip_address'] } } };
+  const top = { imports: ['api.yaml'], node_types: { Api: { capabilities: { api: 'Endpoint' } } } };
+  const hot = await solved(service({ shop: { type: 'Api' } }, { outputs }, top), { files });
+  expect(hot.outputs.address.value.get_attr[0]).toBe('shop_vm');
+});
+
 test('earlier choices are kept while they fit, and only those that do not are changed', async () => {
   const earlier = { 'a.flavor': 'large', 'a.image': 'jammy', 'b.flavor': 'tiny' };
   const { choices } = await solved(service({ a: compute(), b: compute({ num_cpus: 2 }) }), { earlier });

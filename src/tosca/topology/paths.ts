@@ -2,7 +2,7 @@
 import { suggest } from '../../template/index.js';
 import { type Data, Late, textOf } from '../read/data.js';
 import type { Doc } from '../read/doc.js';
-import { Capability, type Entity, hostsOf, Node, Requirement, Scope } from './entities.js';
+import { Capability, concrete, type Entity, hostsOf, Node, Requirement, Scope } from './entities.js';
 import { type Context, evaluate } from './evaluate.js';
 import { memberOf } from './properties.js';
 
@@ -54,9 +54,11 @@ function substituted(node: Node, name: string, context: Context): Data | undefin
 
 function attributeOf(entity: Entity, name: string, doc: Doc, context: Context): Data | undefined {
   const { stack, findings } = entity.scope.world;
+  const inner =
+    entity instanceof Capability ? concrete({ node: entity.node, capability: entity }).capability : undefined;
   const live =
     (entity instanceof Node ? substituted(entity, name, context) : undefined) ??
-    stack?.attribute(entity, name, context.reader);
+    stack?.attribute(inner ?? entity, name, context.reader);
   if (live !== undefined) return live;
   const [attribute, property] = ['attributes', 'properties'].map((each) => memberOf(entity, each, name, context));
   const value = attribute ?? property ?? attribute;
