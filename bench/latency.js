@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // While one project creates a large stack, how long does another wait for GET /stacks?
 // Usage: node bench/latency.js [RESOURCES]. It exits with 1 if a 99th percentile is over the target.
-import { call, create, withService } from './support.js';
+import { call, create, percentile, withService } from './support.js';
 
 const TARGET_MS = 250;
 const INTERVAL_MS = 10;
@@ -29,17 +29,9 @@ async function measure(url, shape) {
   const started = performance.now();
   await create(`${url}/v1/busy`, body).finally(() => clearInterval(sampler));
   const seconds = Math.round(performance.now() - started) / 1000;
-  const times = (await Promise.all(samples)).sort((a, b) => a - b);
-  const percentile = (share) => Math.round(times[Math.ceil(times.length * share) - 1]);
-  return {
-    shape,
-    size,
-    seconds,
-    samples: times.length,
-    p50: percentile(0.5),
-    p99: percentile(0.99),
-    max: percentile(1),
-  };
+  const times = await Promise.all(samples);
+  const [p50, p99, max] = [0.5, 0.99, 1].map((share) => Math.round(percentile(times, share)));
+  return { shape, size, seconds, samples: times.length, p50, p99, max };
 }
 
 await withService(async (url) => {

@@ -1,33 +1,46 @@
 #!/usr/bin/env node
-// Times a stack's life with the workloads in ../shared/bench, and prints the table of docs/performance.md.
-// Usage: [TOFU=PATH] node bench/life.js [WORKLOAD:SIZE...]. With TOFU, OpenTofu runs those of up to 1,000 resources too.
-import { execFile } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
-import { median, withService } from './support.js';
+// Times a stack's life with the workloads in ../shared/bench, on Convect and its peers, and prints the ratios.
+// Usage: [TOFU=PATH] node bench/life.js [--heat] [WORKLOAD:SIZE...]. With --heat it starts the lab, which must be down.
+import { execFileSync, spawnSync } from 'node:child_process';
+import { parseArgs } from 'node:util';
+import { lifeOn, median, secondsOf, shared, withService } from './support.js';
 
 const RUNS = 3;
-const USUAL = [
-  'chain:100',
-  ...[1000, 10_000].flatMap((size) => ['wide', 'chain', 'nested'].map((kind) => `${kind}:${size}`)),
-];
+const LAB = shared('lab/lab');
+const { values: flags, positionals } = parseArgs({ allowPositionals: true, options: { heat: { type: 'boolean' } } });
+const workloads = positionals.length > 0 ? positionals : ['chain:100', 'wide:1000', 'chain:1000', 'nested:1000'];
 
-/** The seconds of each workload, over all steps but `list`. */
-async function secondsOf(script, ...words) {
-  const path = fileURLToPath(new URL(`../../shared/bench/${script}`, import.meta.url));
-  const { stdout } = await promisify(execFile)(process.execPath, [path, ...words]);
-  const lines = stdout.trim().split('\n');
-  return lines
-    .map((line) => JSON.parse(line))
-    .map((steps) => steps.create + steps.unchanged + steps.one_change + steps.delete);
+/** Each workload runs on the faster of Heat's two engines for its shape. A chain of 1,000 would take too long. */
+async function onHeat() {
+  if (spawnSync(LAB, ['exec', 'true']).status === 0) throw new Error('A lab is running. Take it down first.');
+  const engines = { true: ['chain:100'], false: ['wide:1000', 'nested:1000'] };
+  const seconds = new Map();
+  for (const [converges, suited] of Object.entries(engines)) {
+    const wanted = suited.filter((workload) => workloads.includes(workload));
+    if (wanted.length === 0) continue;
+    try {
+      const env = { ...process.env, OS_DEFAULT__CONVERGENCE_ENGINE: converges };
+      execFileSync(LAB, ['up', 'heat'], { env, stdio: ['ignore', 2, 2] });
+      const times = await secondsOf(LAB, 'exec', shared('lab/as'), '18004', 'node', shared('bench/run.mjs'), ...wanted);
+      for (const [index, workload] of wanted.entries()) seconds.set(workload, times[index]);
+    } finally {
+      execFileSync(LAB, ['down'], { stdio: ['ignore', 2, 2] });
+    }
+  }
+  return seconds;
 }
 
-console.log('| Workload | First run | Median of the next three | OpenTofu |\n|---|--:|--:|--:|');
-for (const workload of process.argv.length > 2 ? process.argv.slice(2) : USUAL) {
-  const [first, ...next] = await withService((url) =>
-    secondsOf('run.mjs', '--url', `${url}/v1/demo`, ...Array(RUNS + 1).fill(workload)),
+const heat = flags.heat ? await onHeat() : new Map();
+console.log('| Workload | Convect, first | Convect, later | OpenTofu | Heat |\n|---|--:|--:|--:|--:|');
+for (const workload of workloads) {
+  const runs = [];
+  for (let run = 0; run < RUNS; run++) runs.push(await withService((url) => lifeOn(url, workload, workload, workload)));
+  const first = median(runs.map(([seconds]) => seconds));
+  const later = median(runs.flatMap(([, ...next]) => next));
+  const hasTofu = process.env.TOFU && workload.endsWith(':1000');
+  const [tofu] = hasTofu ? await secondsOf(process.execPath, shared('bench/opentofu.mjs'), workload) : [];
+  const peers = [tofu, heat.get(workload)].map((peer) =>
+    peer ? `${peer.toFixed(1)} (${Math.floor(peer / first)}×)` : '',
   );
-  const isCompared = process.env.TOFU && Number(workload.split(':')[1]) <= 1000;
-  const [peer] = isCompared ? await secondsOf('opentofu.mjs', workload) : [];
-  console.log(`| \`${workload}\` | ${first.toFixed(2)} | ${median(next).toFixed(2)} | ${peer?.toFixed(1) ?? ''} |`);
+  console.log(`| \`${workload}\` | ${first.toFixed(3)} | ${later.toFixed(3)} | ${peers.join(' | ')} |`);
 }

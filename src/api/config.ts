@@ -25,6 +25,7 @@ export interface Config {
   readonly state?: string;
   readonly db?: string;
   readonly worker: boolean;
+  readonly warm_up?: boolean;
   readonly traces_url?: string;
   readonly key_file?: string;
   readonly plugins: readonly string[];
@@ -76,6 +77,7 @@ const SCHEMA = exactly({
   state: text(),
   db: text(),
   worker: orElse(flag(), true),
+  warm_up: flag(),
   traces_url: URL_TEXT,
   key_file: text(),
   plugins: names(),

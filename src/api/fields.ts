@@ -27,6 +27,15 @@ export class Fields {
     return this.members.get(name) ?? undefined;
   }
 
+  /** The member as `convert` gives it, which is also what it is from now on, so that a large one can be freed. */
+  converted<T extends Value>(name: string, convert: (value: Value) => T): T | undefined {
+    const value = this.value(name);
+    if (value === undefined) return undefined;
+    const result = convert(value);
+    this.members.set(name, result);
+    return result;
+  }
+
   /** Refuses a member that is not one of these. */
   only(names: readonly string[], what: string): void {
     const unknown = this.names.filter((name) => !names.includes(name));

@@ -82,6 +82,8 @@ export async function openProcess(config: Config, options: ServiceOptions): Prom
   }
 
   try {
+    // It only saves time, so a machine with no room for it still starts.
+    if (config.warm_up) await (await import('./warm-up.js')).warmUp(metrics).catch(onError);
     const cluster = isPostgresUrl(db) && (await import('../cluster/index.js'));
     if (cluster) member = await cluster.joinCluster(runtime.engine.host, { url: db as string, onError });
   } catch (error) {

@@ -3,7 +3,6 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { type FastifyInstance, type FastifyReply, type FastifyRequest, fastify } from 'fastify';
 import type { Logger } from 'pino';
-import { stringifyJson } from '../template/index.js';
 import type { Authentication } from './auth/index.js';
 import { type Principal, ROLES, type Role } from './auth/principal.js';
 import { isQuery, serveQuery } from './cfn/index.js';
@@ -16,6 +15,7 @@ import type { Metrics } from './metrics.js';
 import { openApiDocument } from './openapi.js';
 import { Call, type Method, Reply, type Route, type Service } from './route.js';
 import { routes } from './routes.js';
+import { send } from './send.js';
 import { versionDocument, versionedUrl } from './versions.js';
 
 export interface ServerParts {
@@ -28,17 +28,6 @@ export interface ServerParts {
 const METHODS: readonly Method[] = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'];
 /** To receive a whole request. */
 const REQUEST_TIMEOUT_MS = 120_000;
-
-/** Given text, the server would add a charset to the type, which Heat's does not have. */
-function send(reply: FastifyReply, { status, body, location }: Reply): FastifyReply {
-  if (location) reply.header('location', location);
-  return body === undefined
-    ? reply.code(status).send()
-    : reply
-        .code(status)
-        .type('application/json')
-        .send(Buffer.from(stringifyJson(body)));
-}
 
 /** For `guests` it serves only their routes and the query API. */
 export function buildServer(parts: ServerParts, audience: 'all' | 'guests' = 'all'): FastifyInstance {

@@ -1,5 +1,6 @@
 // The `convect` command. Each command's code is loaded only when it runs, to keep start-up short.
 import { CommanderError } from 'commander';
+import { keepHeapTight } from './heap.js';
 import { EXIT, reportFailure } from './output.js';
 import { buildProgram } from './program.js';
 
@@ -19,4 +20,5 @@ process.on('uncaughtException', (error) => {
   process.exit();
 });
 
+keepHeapTight();
 await buildProgram().parseAsync().catch(fail);

@@ -1,6 +1,6 @@
 // The record of a nested stack.
-import { randomUUID } from 'node:crypto';
 import { encodeValue, hasSecret } from '../template/index.js';
+import { risingId } from './ids.js';
 import type { Instance } from './instance.js';
 import type { Layout } from './layout.js';
 import { type ChildGoal, childGoalToValue } from './nested-goal.js';
@@ -13,7 +13,7 @@ import { StackNode } from './tree.js';
 export function newChild(instance: Instance): StackNode {
   const parent = instance.stack;
   const own = {
-    id: randomUUID(),
+    id: risingId(),
     name: defaultNameOf(instance),
     parentId: parent.row.id,
     parentResource: instance.name,

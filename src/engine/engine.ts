@@ -122,6 +122,7 @@ export class Engine {
     const { store, programs } = this.host;
     if (stack) checkIsLiveRoot(stack);
     else checkStackName(name);
+    programs.makeRoomFor(program);
     const root = stack && (await getRoot(store.db, stack.id));
     const { resources: protectedPaths = [] }: Protection = JSON.parse(root?.protection ?? '{}');
     const identity = {

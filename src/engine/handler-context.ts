@@ -7,13 +7,10 @@ import { Stopped } from './errors.js';
 import { guestsAreSimulated, guestsCanReport, STOOD_IN } from './guest-access.js';
 import { type Instance, mergeData } from './instance.js';
 import { noticeRow } from './notices.js';
+import { untilNextPoll } from './polling.js';
 import { InstanceState, type Properties } from './resource-state.js';
 import type { Run } from './run.js';
 
-const FIRST_POLL_MS = 20;
-const SLOWEST_POLL_MS = 5000;
-/** Polling at this share of the time waited so far adds at most that share to the wait. */
-const POLL_SHARE = 0.1;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** What a handler that changes something is given. Its functions are getters, so that handlers can take it apart. */
@@ -126,7 +123,7 @@ export class HandlerContext extends InstanceState implements Context<Properties>
         try {
           const result = await check();
           if (result !== undefined && result !== false) return result;
-          timer = setTimeout(wake, Math.min(SLOWEST_POLL_MS, FIRST_POLL_MS + (Date.now() - started) * POLL_SHARE));
+          timer = setTimeout(wake, untilNextPoll(started));
           if (!run.signal.aborted) await woken;
         } finally {
           clearTimeout(timer);

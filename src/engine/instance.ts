@@ -1,7 +1,7 @@
 // One made (or intended) thing. A name has several while a replacement is under way.
-import { randomUUID } from 'node:crypto';
 import type { ResourceRow, Status, Store } from '../store/index.js';
 import { decodeValue, encodeValue, hasSecret, type Json, type Value, type ValueMap } from '../template/index.js';
+import { risingId } from './ids.js';
 import type { StackNode } from './tree.js';
 
 export type DeletionPolicy = 'Delete' | 'Retain' | 'Snapshot';
@@ -78,7 +78,7 @@ const NO_DATA = Object.freeze({});
 
 export function newInstance(stack: StackNode, name: string, type: string, resolvedType: string): Instance {
   return {
-    id: randomUUID(),
+    id: risingId(),
     stack,
     name,
     type,

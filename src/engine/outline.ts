@@ -72,7 +72,7 @@ export function checkedReferences(
   });
 }
 
-function needsOf({ definition, certain }: Entry, scope: Scope, outline: Outline, report: Report): string[] {
+function needsOf({ definition, certain }: Entry, scope: Scope, outline: Outline, report: Report): readonly string[] {
   const { template } = scope;
   const needs = new Set<string>();
   for (const name of definition.dependsOn) {
@@ -89,7 +89,7 @@ function needsOf({ definition, certain }: Entry, scope: Scope, outline: Outline,
   for (const part of [definition.properties, definition.metadata, definition.updatePolicy, definition.externalId]) {
     for (const { resource } of checkedReferences(part, scope, outline, reportIfSure)) needs.add(resource);
   }
-  return [...needs];
+  return needs.size > 0 ? [...needs] : NONE;
 }
 
 export async function outlineOf(catalog: Catalog, layout: Layout, pacer: Pacer, report: Report): Promise<Outline> {

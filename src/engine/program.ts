@@ -80,6 +80,11 @@ export class Programs {
 
   constructor(private readonly store: Store) {}
 
+  /** A program that will fill the cache need not share memory with those that it will push out. */
+  makeRoomFor(program: Program): void {
+    if (sizeOf(program) > CACHED_CHARACTERS / 2 && this.cache.get(program.goalId) !== program) this.cache.clear();
+  }
+
   remember(goalId: string, program: Program): void {
     program.goalId = goalId;
     this.cache.set(goalId, program);

@@ -32,11 +32,13 @@ export class StackNode {
   }
 
   instances(): Instance[] {
-    return [...this.byName.values()].flat();
+    const all: Instance[] = [];
+    for (const named of this.byName.values()) for (const instance of named) all.push(instance);
+    return all;
   }
 
   add(instance: Instance): void {
-    this.byName.set(instance.name, [...this.named(instance.name), instance]);
+    this.byName.set(instance.name, this.named(instance.name).concat(instance));
   }
 
   remove(instance: Instance): void {

@@ -31,6 +31,8 @@ function connect(file: string): Sqlite.Database {
   // A reopened WAL file would get NORMAL, which can lose a commit in a power cut.
   sqlite.pragma('synchronous = FULL');
   sqlite.pragma('cache_size = -32000');
+  // In pages. A checkpoint costs two more flushes.
+  sqlite.pragma('wal_autocheckpoint = 8000');
   return sqlite;
 }
 

@@ -16,6 +16,8 @@ export interface StoreOptions {
   readonly mayCreate?: boolean;
 }
 
+export const IN_MEMORY = ':memory:';
+
 export const isPostgresUrl = (db: string | undefined): boolean => /^postgres(ql)?:\/\//.test(db ?? '');
 
 export async function openBackend(db: string): Promise<Backend> {
@@ -23,7 +25,7 @@ export async function openBackend(db: string): Promise<Backend> {
   const scheme = /^([a-z][a-z0-9+]*):\/\//i.exec(db)?.[1];
   if (scheme && scheme !== 'sqlite')
     throw new UnusableStore(`A database is a postgres:// URL or an SQLite file. "${scheme}" is not supported.`);
-  return openSqlite(resolve(db.replace(/^sqlite:(\/\/)?/, '')));
+  return openSqlite(db === IN_MEMORY ? db : resolve(db.replace(/^sqlite:(\/\/)?/, '')));
 }
 
 export class Store {

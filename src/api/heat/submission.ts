@@ -25,8 +25,8 @@ function textOf(name: string, value: Value): string {
 }
 
 async function templateText(body: Fields, fetch: Fetch): Promise<string | undefined> {
-  const template = body.value('template');
-  if (template !== undefined) return textOf('template', template);
+  const template = body.converted('template', (value) => textOf('template', value));
+  if (template !== undefined) return template;
   const url = body.text('template_url');
   if (url === undefined) return undefined;
   return fetch(url).catch((error) => {

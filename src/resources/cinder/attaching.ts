@@ -22,12 +22,13 @@ export async function readLink(cloud: Cloud, link: Link): Promise<Document | und
   return (await unlessGone(reply))?.volumeAttachment;
 }
 
-export async function attach(context: Context<unknown>, link: Link): Promise<void> {
+/** With `isNew`, the caller has just seen that there is no such link. */
+export async function attach(context: Context<unknown>, link: Link, isNew = false): Promise<void> {
   const { cloud } = context;
   const volume = new RestItem(volumes, cloud, link.volume);
   const look = (): Promise<Document | undefined> => readLink(cloud, link);
   await volume.idle(context);
-  if (!(await look())) {
+  if (isNew || !(await look())) {
     const body = { volumeAttachment: { volumeId: link.volume, device: link.device || undefined } };
     const send = (): Promise<Document> => cloud.service('compute').post(attachmentsPath(link), body);
     await makeOnce(context, () => whenAllowed(context, outlookOf, send), look);
@@ -37,7 +38,7 @@ export async function attach(context: Context<unknown>, link: Link): Promise<voi
     if (volume.is('failed', current)) throw await volume.failure(current);
     if (current.status === 'in-use' && current.attachments.some(({ server_id }) => server_id === link.server))
       return true;
-    if (await look()) return false;
+    if (/^(reserved|attaching)$/.test(current.status) || (await look())) return false;
     throw new Error(`Nova gave up attaching the volume ${link.volume} to the server ${link.server}.`);
   });
 }

@@ -20,7 +20,8 @@ const linkOf = ({ data }: ReadContext<Properties>): Link | undefined => data.lin
 
 async function converge(context: Context<Properties>): Promise<void> {
   const [goal, link] = [goalOf(context), linkOf(context)];
-  if (link?.server !== goal.server || link.volume !== goal.volume || link.device !== goal.device) {
+  const isNew = link?.server !== goal.server || link.volume !== goal.volume || link.device !== goal.device;
+  if (isNew) {
     if (link) await detach(context, link);
     if (await readLink(context.cloud, goal)) {
       throw new Error(
@@ -29,7 +30,7 @@ async function converge(context: Context<Properties>): Promise<void> {
     }
     await context.record({ data: { link: goal } });
   }
-  await attach(context, goal);
+  await attach(context, goal, isNew);
   await context.record({ physicalId: goal.volume });
 }
 

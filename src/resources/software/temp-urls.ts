@@ -13,8 +13,8 @@ const MAX_SIGNAL_BYTES = 2 ** 20;
 const pathOf = ({ container, object }: Spot): string =>
   `${containerPath(container)}/${object.split('/').map(segment).join('/')}`;
 
-/** So that resources which start together do not each set a key of their own. */
-const keysBeingRead = new WeakMap<Cloud, Promise<string>>();
+/** By account, so that resources which start together do not each set a key of their own. */
+const keysBeingRead = new Map<string, Promise<string>>();
 
 async function readOrSetKey(cloud: Cloud): Promise<string> {
   const existing = (await headersOf(cloud, ''))?.[KEY_HEADER];
@@ -25,10 +25,11 @@ async function readOrSetKey(cloud: Cloud): Promise<string> {
 }
 
 export async function tempUrl(cloud: Cloud, method: 'GET' | 'PUT', spot: Spot): Promise<string> {
-  const reading = keysBeingRead.get(cloud) ?? readOrSetKey(cloud).finally(() => keysBeingRead.delete(cloud));
-  keysBeingRead.set(cloud, reading);
+  const account = await cloud.service(SERVICE).url();
+  const reading = keysBeingRead.get(account) ?? readOrSetKey(cloud).finally(() => keysBeingRead.delete(account));
+  keysBeingRead.set(account, reading);
   const key = await reading;
-  const url = new URL((await cloud.service(SERVICE).url()) + pathOf(spot));
+  const url = new URL(account + pathOf(spot));
   // Swift signs from the version on, whatever a proxy puts before it.
   const signed = decodeURIComponent(url.pathname.slice(Math.max(0, url.pathname.indexOf('/v1/'))));
   const signature = createHmac('sha256', key).update(`${method}\n${EXPIRES}\n${signed}`).digest('hex');

@@ -1,34 +1,12 @@
-// What can be known to be wrong with a server before it is made.
-import { LRUCache } from 'lru-cache';
-import {
-  type CheckContext,
-  type Cloud,
-  type Document,
-  LookupFailed,
-  segment,
-  unlessGone,
-} from '../../../plugin/index.js';
+import { type CheckContext, type Cloud, LookupFailed, segment } from '../../../plugin/index.js';
 import { securityGroupIds } from '../../neutron/api.js';
 import { atMostOne, isSet, known, knownItems, mayBeSet } from '../../shared/checks.js';
 import { checkOffered } from '../../software/transports.js';
 import { isRootDevice } from './disks.js';
 import type { Properties } from './properties.js';
+import { read, shared } from './recent-reads.js';
 
 type Check = CheckContext<Properties>;
-
-const recentReads = new WeakMap<Cloud, LRUCache<string, Promise<unknown>>>();
-
-/** The members of a group all ask the same questions. */
-function shared<T>(cloud: Cloud, question: string, ask: () => Promise<T>): Promise<T> {
-  const cache = recentReads.get(cloud) ?? new LRUCache({ max: 200, ttl: 2000 });
-  recentReads.set(cloud, cache);
-  if (!cache.has(question)) cache.set(question, ask());
-  return (cache.get(question) ?? ask()) as Promise<T>;
-}
-
-function read<T = Document>(cloud: Cloud, service: string, path: string): Promise<T | undefined> {
-  return shared(cloud, service + path, () => unlessGone(cloud.service(service).get<T>(path)));
-}
 
 function checkDisks(context: Check): void {
   const { properties, report } = context;

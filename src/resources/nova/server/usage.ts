@@ -1,9 +1,8 @@
 // What a server takes of the project's quotas.
-import type { Cloud, PlannedMembers, Usage } from '../../../plugin/index.js';
+import { type Cloud, type ComputeFlavor, type PlannedMembers, segment, type Usage } from '../../../plugin/index.js';
 import { known, knownItems, mayBeSet } from '../../shared/checks.js';
-import { RestItem } from '../../shared/rest-item.js';
-import { flavors } from '../api.js';
 import type { Properties } from './properties.js';
+import { read } from './recent-reads.js';
 
 type Planned = PlannedMembers<Properties>;
 
@@ -22,7 +21,7 @@ function volumesMade({ block_device_mapping, block_device_mapping_v2 }: Planned)
 
 export async function serverUsage(properties: Planned, cloud: Cloud): Promise<Usage> {
   const id = known(properties.flavor);
-  const flavor = id ? await new RestItem(flavors, cloud, id).read<{ vcpus: number; ram: number }>() : undefined;
+  const { flavor } = (id && (await read<{ flavor: ComputeFlavor }>(cloud, 'compute', `/flavors/${segment(id)}`))) || {};
   return {
     servers: 1,
     cores: flavor?.vcpus ?? 0,

@@ -1,0 +1,53 @@
+#!/usr/bin/env node
+// Servers with ports and volumes, on a sandbox that is as slow as a real cloud: how near the critical path is the time?
+// Usage: node bench/delays.js [SERVERS]. It exits with 1 if the target is missed.
+import { startSandbox } from 'convect/testing';
+
+const MAX_RATIO = 1.1;
+const delays = { request: 100, volume: 5000, server: 30_000, attachment: 5000 };
+const servers = Number(process.argv[2] ?? 200);
+
+// A port is made; a server is asked for, boots and is seen to be up; its volume is attached and is seen to be.
+const criticalPath = delays.request + (2 * delays.request + delays.server) + (2 * delays.request + delays.attachment);
+
+const unit = (n) => ({
+  [`port${n}`]: { type: 'OS::Neutron::Port', properties: { network: 'private' } },
+  [`volume${n}`]: { type: 'OS::Cinder::Volume', properties: { size: 1 } },
+  [`server${n}`]: {
+    type: 'OS::Nova::Server',
+    properties: { image: 'cirros', flavor: 'm1.tiny', networks: [{ port: { get_resource: `port${n}` } }] },
+  },
+  [`attachment${n}`]: {
+    type: 'OS::Cinder::VolumeAttachment',
+    properties: { instance_uuid: { get_resource: `server${n}` }, volume_id: { get_resource: `volume${n}` } },
+  },
+});
+const resources = Object.assign({}, ...Array.from({ length: servers }, (_, n) => unit(n)));
+
+const sandbox = await startSandbox({ delays });
+try {
+  const started = performance.now();
+  const { status, reason } = await sandbox.up('fleet', { heat_template_version: '2021-04-16', resources });
+  const elapsed = performance.now() - started;
+  if (status !== 'CREATE_COMPLETE') throw new Error(reason);
+  const { calls } = sandbox.cloud;
+  console.log({
+    seconds: Math.round(elapsed / 10) / 100,
+    critical_path_seconds: criticalPath / 1000,
+    ratio: Number((elapsed / criticalPath).toFixed(3)),
+    calls: calls.length,
+    calls_per_resource: Number((calls.length / (4 * servers)).toFixed(2)),
+  });
+  if (process.env.SHOW) {
+    const c = {};
+    for (const { method, path } of calls) {
+      const k = `${method} ${path.replace(/[0-9a-f-]{32,36}/g, 'ID')}`;
+      c[k] = (c[k] ?? 0) + 1;
+    }
+    console.log(c);
+    console.log((await sandbox.stacks.timing('fleet')).critical_path, (await sandbox.stacks.timing('fleet')).seconds);
+  }
+  if (elapsed / criticalPath > MAX_RATIO) process.exitCode = 1;
+} finally {
+  await sandbox.close();
+}

@@ -1,0 +1,23 @@
+#!/usr/bin/env node
+// How a stack's life and the service's memory grow from 10,000 resources to 100,000. Each runs on a fresh service.
+// Usage: node bench/large.js [SHAPE...]. It exits with 1 if a target is missed.
+import { lifeOn, peakMegabytes, withService } from './support.js';
+
+const MAX_RATIO = 12;
+const MAX_MEGABYTES = 1000;
+
+const measure = (workload) => withService(async (url, pid) => [...(await lifeOn(url, workload)), peakMegabytes(pid)]);
+
+console.log('| Shape | 10,000 | 100,000 | Ratio | Peak memory |\n|---|--:|--:|--:|--:|');
+for (const shape of process.argv.length > 2 ? process.argv.slice(2) : ['wide', 'chain', 'nested']) {
+  const [small] = await measure(`${shape}:10000`);
+  const [large, megabytes] = await measure(`${shape}:100000`);
+  const figures = [
+    `${small.toFixed(2)} s`,
+    `${large.toFixed(1)} s`,
+    (large / small).toFixed(1),
+    `${Math.round(megabytes)} MB`,
+  ];
+  console.log(`| \`${shape}\` | ${figures.join(' | ')} |`);
+  if (large / small > MAX_RATIO || megabytes > MAX_MEGABYTES) process.exitCode = 1;
+}
