@@ -76,10 +76,10 @@ async function faultsOfAdoption(name, path, { template, environment, parameters 
   if (error) return [error.message];
 
   const faults = inHeat.outputs
-    // A signed URL is its engine's own.
+    // A signed URL is its engine's own, and the lab's Heat garbles a container's URL into b''://.
     .filter(
       ({ output_key, output_value }) =>
-        !isDeepStrictEqual(outputs[output_key], output_value) && !/Signature=/.test(output_value),
+        !isDeepStrictEqual(outputs[output_key], output_value) && !/Signature=|^b'':/.test(output_value),
     )
     .map(
       ({ output_key, output_value }) =>
