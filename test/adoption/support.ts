@@ -42,7 +42,7 @@ export const FILES = {
 };
 
 /** One of each kind of thing that an engine keeps to itself. */
-export const application = (name, { count = 2, port = 22, subnet = 'subnet' } = {}) =>
+export const application = (name, { count = 2, port = 22, subnet = 'subnet', public_key = undefined } = {}) =>
   hot(
     {
       net: os('Neutron::Net'),
@@ -62,7 +62,7 @@ export const application = (name, { count = 2, port = 22, subnet = 'subnet' } = 
         { floatingip_id: ref('ip'), port_id: ref('port') },
         { depends_on: 'leg' },
       ),
-      key: os('Nova::KeyPair', { name: `${name}-key`, save_private_key: true }),
+      key: os('Nova::KeyPair', { name: `${name}-key`, save_private_key: true, public_key }),
       boot: os('Heat::CloudConfig', { cloud_config: { password: param('password') } }),
       server: os('Nova::Server', {
         image: 'cirros',

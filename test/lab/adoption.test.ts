@@ -77,9 +77,13 @@ const generated = (_name, { count = 2 } = {}) =>
   );
 const WORD = { 'word.yaml': JSON.stringify(hot({ word: os('Heat::RandomString') }, { word: attr('word', 'value') })) };
 
+/** The lab's Heat cannot generate a key pair, since its Nova no longer does. */
+const public_key = 'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8g';
+const withGivenKey = (name, changes) => application(name, { ...changes, public_key });
+
 test.for([
   ['generated values', generated, WORD, { count: 3 }],
-  ['an application', application, files, { count: 3, port: 80, subnet: 'spare' }],
+  ['an application', withGivenKey, files, { count: 3, port: 80, subnet: 'spare' }],
 ])('%s: from Heat to Convect and back, with every id kept', async ([, template, files, changes]) => {
   const target = await open(`${realCloud}-heat`);
   const { heat, start, settle, remove, abandon } = await heatOf(target);
@@ -146,7 +150,9 @@ test('a live stack that serves guests is read without a change to it', async () 
   expect([await target.changes(name, template), await settle(path, 'CREATE_COMPLETE')]).toEqual([[], made]);
 });
 
-test('what the openstack command made is imported with no plan and no drift, and copies to another project', async () => {
+test('what the openstack command made is imported with no plan and no drift, and copies to another project', {
+  timeout: 480_000,
+}, async () => {
   const [target, other] = [await open(realCloud), await open(`${realCloud}-other`)];
   const name = unique();
   const openstack = async (line) =>
