@@ -1,7 +1,10 @@
 #!/usr/bin/env node
 // Servers with ports and volumes, on a sandbox that is as slow as a real cloud: how near the critical path is the time?
 // Usage: node bench/delays.js [SERVERS]. It exits with 1 if the target is missed.
-import { startSandbox } from 'convect/testing';
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { rmSync } from 'node:fs';
+import { startSandbox, useCloud } from 'convect/testing';
 
 const MAX_RATIO = 1.1;
 const delays = { request: 100, volume: 5000, server: 30_000, attachment: 5000 };
@@ -24,30 +27,34 @@ const unit = (n) => ({
 });
 const resources = Object.assign({}, ...Array.from({ length: servers }, (_, n) => unit(n)));
 
-const sandbox = await startSandbox({ delays });
-try {
+/** In a process of its own, as a real cloud takes none of the engine's time. */
+async function playCloud() {
+  const sandbox = await startSandbox({ delays });
+  process.send(sandbox.env);
+  await once(process, 'message');
+  process.send(sandbox.cloud.calls.length);
+  await sandbox.close();
+}
+
+async function measure() {
+  const child = fork(import.meta.filename);
+  const [env] = await once(child, 'message');
+  const cloud = await useCloud('sandbox', { env });
   const started = performance.now();
-  const { status, reason } = await sandbox.up('fleet', { heat_template_version: '2021-04-16', resources });
+  const { status, reason } = await cloud.up('fleet', { heat_template_version: '2021-04-16', resources });
   const elapsed = performance.now() - started;
+  child.send('done');
+  const [calls] = await once(child, 'message');
+  await cloud.runtime.close();
+  rmSync(cloud.runtime.folder, { recursive: true });
   if (status !== 'CREATE_COMPLETE') throw new Error(reason);
-  const { calls } = sandbox.cloud;
   console.log({
     seconds: Math.round(elapsed / 10) / 100,
     critical_path_seconds: criticalPath / 1000,
     ratio: Number((elapsed / criticalPath).toFixed(3)),
-    calls: calls.length,
-    calls_per_resource: Number((calls.length / (4 * servers)).toFixed(2)),
+    calls_per_resource: Number((calls / (4 * servers)).toFixed(2)),
   });
-  if (process.env.SHOW) {
-    const c = {};
-    for (const { method, path } of calls) {
-      const k = `${method} ${path.replace(/[0-9a-f-]{32,36}/g, 'ID')}`;
-      c[k] = (c[k] ?? 0) + 1;
-    }
-    console.log(c);
-    console.log((await sandbox.stacks.timing('fleet')).critical_path, (await sandbox.stacks.timing('fleet')).seconds);
-  }
   if (elapsed / criticalPath > MAX_RATIO) process.exitCode = 1;
-} finally {
-  await sandbox.close();
 }
+
+await (process.send ? playCloud() : measure());

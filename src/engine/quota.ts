@@ -38,15 +38,16 @@ export class QuotaCheck {
   }
 
   async report(report: Report): Promise<void> {
-    for (const { names, read, service } of this.catalog.quotas) {
+    const readings = this.catalog.quotas.map(async ({ names, read, service }) => {
       const [place] = names.flatMap((name) => this.needs.get(name)?.[0]?.place ?? []);
-      if (!place) continue;
-      const quotas = await read(this.cloud).catch((error) => {
+      if (!place) return undefined;
+      return read(this.cloud).catch((error) => {
         if (!(error instanceof CloudError)) throw error;
         report({ severity: 'warning', ...place, message: `The ${service} quotas were not checked: ${error.message}` });
       });
+    });
+    for (const quotas of await Promise.all(readings))
       for (const [name, quota] of Object.entries(quotas ?? {})) this.reportOne(name, quota, report);
-    }
   }
 
   private reportOne(name: string, { limit, used }: { limit: number; used: number }, report: Report): void {

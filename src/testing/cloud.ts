@@ -154,5 +154,7 @@ export async function useCloud(
   name: string,
   options: { plugins?: readonly Plugin[]; env?: Variables } = {},
 ): Promise<TestCloud> {
-  return new TestCloud(await Runtime.open({ ...options, state: scratchFolder() }), name);
+  // A test must never write to the database that the user's own stacks are in.
+  const env = { ...(options.env ?? process.env), CONVECT_DB: undefined };
+  return new TestCloud(await Runtime.open({ ...options, env, state: scratchFolder() }), name);
 }

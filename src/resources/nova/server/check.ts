@@ -80,10 +80,13 @@ async function checkFit({ properties, report }: Check, cloud: Cloud): Promise<vo
   if (!imageId) return;
   type Image = { name: string; status: string; min_ram: number; min_disk: number };
   type Flavor = { flavor: { name: string; ram: number; disk: number } };
-  const image = await read<Image>(cloud, 'image', `/images/${segment(imageId)}`);
+  const [image, found] = await Promise.all([
+    read<Image>(cloud, 'image', `/images/${segment(imageId)}`),
+    flavorId ? read<Flavor>(cloud, 'compute', `/flavors/${segment(flavorId)}`) : undefined,
+  ]);
   if (image && image.status !== 'active')
     report.error('image', `The image "${image.name}" is ${image.status}, not active.`);
-  const flavor = flavorId && (await read<Flavor>(cloud, 'compute', `/flavors/${segment(flavorId)}`))?.flavor;
+  const flavor = found?.flavor;
   if (!image || !flavor) return;
   const tooSmall = (has: string, needs: string): void =>
     report.error('flavor', `The flavor "${flavor.name}" has ${has}, and the image "${image.name}" needs ${needs}.`);
