@@ -19,6 +19,8 @@ export interface BundleRequest {
   /** Files that are not read, since they were made in memory. */
   readonly generated?: ReadonlyMap<string, string>;
   readonly fetch?: Fetch;
+  /** Stands in for the disk, as an editor's buffers do. */
+  readonly readFile?: (file: string) => Promise<string>;
 }
 
 function reportUnreadable(file: string, error: unknown, report: Report): void {
@@ -38,7 +40,7 @@ async function environmentsIn(folder: string | undefined, report: Report): Promi
 
 /** Reads a template and its environments with all that they name. No text is changed: `links` says what names mean. */
 export async function loadBundle(request: BundleRequest, report: Report): Promise<Bundle> {
-  const { fetch = fetchText } = request;
+  const { fetch = fetchText, readFile } = request;
   const nameOf = (given: string): string => resolveName(given) ?? given;
   const template = nameOf(request.template);
   const given = [...(await environmentsIn(request.environmentFolder, report)), ...(request.environments ?? [])];
@@ -47,14 +49,14 @@ export async function loadBundle(request: BundleRequest, report: Report): Promis
   for (const file of new Set([template, ...environments])) {
     if (files.has(file)) continue;
     try {
-      files.set(file, await (isRemote(file) ? fetch(file) : readGivenFile(file)));
+      files.set(file, await (isRemote(file) ? fetch(file) : (readFile ?? readGivenFile)(file)));
     } catch (error) {
       reportUnreadable(file, error, report);
     }
   }
   const source: Source = {
     resolve: ({ name }, from) => resolveName(name, from),
-    read: (file) => (isRemote(file) ? fetch(file) : readRegularFile(file)),
+    read: (file) => (isRemote(file) ? fetch(file) : (readFile ?? readRegularFile)(file)),
   };
   return gather({ template, environments: environments.filter((file) => files.has(file)), files }, source, report);
 }

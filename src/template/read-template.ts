@@ -10,11 +10,11 @@ import { suggest } from './suggest.js';
 import { isMap, type Value } from './value.js';
 import { findVersion, type Version, versions } from './versions.js';
 
-const VERSION_KEYS = [...new Set(versions.map(({ key }) => key))];
+export const VERSION_KEYS = [...new Set(versions.map(({ key }) => key))];
 const CONDITIONS_SINCE = '2016-10-14';
 const LATER_KEYS = new Map(['conditions', 'condition', 'external_id'].map((key) => [key, CONDITIONS_SINCE]));
 
-const HOT_WORDS = {
+export const HOT_WORDS = {
   description: 'description',
   parameters: 'parameters',
   conditions: 'conditions',
@@ -30,8 +30,8 @@ const HOT_WORDS = {
   condition: 'condition',
   value: 'value',
 };
-type Words = typeof HOT_WORDS;
-const CFN_WORDS = Object.fromEntries(
+export type Words = typeof HOT_WORDS;
+export const CFN_WORDS = Object.fromEntries(
   Object.keys(HOT_WORDS).map((word) => [word, word.replace(/^./, (first) => first.toUpperCase())]),
 ) as Words;
 
