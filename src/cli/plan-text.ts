@@ -7,6 +7,11 @@ const MAX_VALUE_WIDTH = 100;
 const CONTEXT_WIDTH = 20;
 const MARKS = { create: ['+', 'green'], update: ['~', 'yellow'], replace: ['±', 'red'], delete: ['-', 'red'] } as const;
 
+export const POSSIBLY = 'Possibly: it depends on values known after apply.';
+
+/** Whether a reason says more than the action and the properties do. */
+export const isTelling = (reason: string): boolean => !/^It is new|^[^.]* changed\.$|^$/.test(reason);
+
 const textOf = (value: Json | undefined): string =>
   value === undefined ? '(not set)' : value === NOT_KNOWN || value === MASK ? value : JSON.stringify(value);
 
@@ -15,7 +20,7 @@ function excerpt(text: string, from: number): string {
   return `${start > 0 ? '…' : ''}${text.slice(start, start + MAX_VALUE_WIDTH)}${text.length > start + MAX_VALUE_WIDTH ? '…' : ''}`;
 }
 
-function propertyText({ name, before, after }: PropertyReport, isNew: boolean): string {
+export function propertyText({ name, before, after }: PropertyReport, isNew: boolean): string {
   const [old, next] = [textOf(before), textOf(after)];
   if (isNew) return `${name}: ${excerpt(next, 0)}`;
   // A long value is shown from where it starts to differ.
@@ -37,11 +42,7 @@ export function planText(changes: readonly ChangeReport[], stream: NodeJS.WriteS
   const lines = changes.flatMap(({ path, type, action, certain, reason, properties, origin }) => {
     const [mark, colour] = MARKS[action];
     const isNew = action === 'create';
-    const notes = [
-      certain ? '' : 'Possibly: it depends on values known after apply.',
-      /^It is new|^[^.]* changed\.$/.test(reason) ? '' : reason,
-      origin ? `From ${origin}.` : '',
-    ];
+    const notes = [certain ? '' : POSSIBLY, isTelling(reason) ? reason : '', origin ? `From ${origin}.` : ''];
     const head = `${paint(colour, `${mark} ${action.padEnd(7)}`, stream)} ${printable(`${path} (${type})`)}  ${paint('dim', printable(notes.filter(Boolean).join(' ')), stream)}`;
     const details = (isNew && brief ? [] : properties).map((property) => {
       return `      ${printable(propertyText(property, isNew))}${property.replaces ? paint('red', '  (forces replacement)', stream) : ''}`;

@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { addChanging } from './groups/changing.js';
+import { addEditors } from './groups/editors.js';
 import { addLifecycle } from './groups/lifecycle.js';
 import { addReading } from './groups/reading.js';
 import { addDatabase, addServers } from './groups/servers.js';
@@ -14,6 +15,7 @@ const GROUPS = [
   addLifecycle,
   // Templates
   addTemplates,
+  addEditors,
   // Services
   addServers,
   addDatabase,

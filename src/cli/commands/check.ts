@@ -1,43 +1,85 @@
 // `validate` and `plan`.
 import { existsSync } from 'node:fs';
-import { type Diagnostic, type PlanReport, type Target, validate as validateInput } from '../../runtime/index.js';
+import {
+  type Diagnostic,
+  type PlanReport,
+  type StackInput,
+  type Target,
+  validate as validateInput,
+} from '../../runtime/index.js';
 import { loadPlugins } from '../../runtime/plugins.js';
 import { stateFolder } from '../../runtime/runtime.js';
 import { type Backend, withBackend, withGuests } from '../backend.js';
 import type { PlanFlags, TemplateFlags } from '../options.js';
 import { CommandFailure, EXIT, print, printJson, showDiagnostics } from '../output.js';
+import { githubText, sarifText } from '../pipeline-text.js';
+import { planMarkdown } from '../plan-markdown.js';
 import { planText } from '../plan-text.js';
 import { type PendingInput, pendingInputFrom } from '../template-input.js';
 
+type Verdict = Pick<PlanReport, 'valid' | 'diagnostics'>;
+
 /** Throws if there are errors. Otherwise shows the warnings, unless they will be part of the JSON. */
-export function requireValid(
-  { valid, diagnostics }: Pick<PlanReport, 'valid' | 'diagnostics'>,
-  isInJson = false,
-  more: object = {},
-): void {
+export function requireValid({ valid, diagnostics }: Verdict, isInJson = false, more: object = {}): void {
   const errors = diagnostics.filter(({ severity }) => severity === 'error');
   if (!valid)
     throw new CommandFailure(errors.map(({ message }) => message).join('\n'), { valid, ...more }, diagnostics);
   if (!isInJson) showDiagnostics(diagnostics);
 }
 
-export async function validate(template: string, flags: TemplateFlags): Promise<void> {
+export async function withValidator<T>(
+  flags: TemplateFlags,
+  use: (validate: (input: StackInput) => Promise<Verdict>, backend?: Backend) => Promise<T>,
+): Promise<T> {
+  if (flags.server || flags.use || existsSync(stateFolder(flags.state))) {
+    let result: T | undefined;
+    await withBackend(flags, async (backend) => {
+      result = await use((input) => backend.templates.validate(input), backend);
+    });
+    return result as T;
+  }
+  // Without state nothing is published, and none need be made.
+  const plugins = await loadPlugins(flags.plugins);
+  return use((input) => validateInput(input, plugins));
+}
+
+async function verdictOn(template: string, flags: TemplateFlags): Promise<Verdict> {
   const refuse = ({ message, diagnostics }: CommandFailure): never => {
     throw new CommandFailure(message, { valid: false }, diagnostics);
   };
   const pending = await pendingInputFrom(template, flags).catch(refuse);
-  async function check(backend?: Backend): Promise<void> {
+  return withValidator(flags, async (check, backend) => {
     const { input, warnings } = await pending(backend).catch(refuse);
-    const { valid, diagnostics } = await (backend?.templates.validate(input) ??
-      validateInput(input, await loadPlugins(flags.plugins)));
-    const result = { valid, diagnostics: [...warnings, ...diagnostics] };
-    requireValid(result, flags.json);
-    if (flags.json) printJson(result);
-    else print(`${template} is valid.`);
+    const { valid, diagnostics } = await check(input);
+    return { valid, diagnostics: [...warnings, ...diagnostics] };
+  });
+}
+
+/** A pipeline reads only the report, so a failure with no place of its own is put at the top of the template. */
+function diagnosticsOf({ message, diagnostics = [] }: CommandFailure, file: string): readonly Diagnostic[] {
+  const hasError = diagnostics.some(({ severity }) => severity === 'error');
+  return hasError ? diagnostics : [...diagnostics, { severity: 'error', message, file, line: 1, column: 1 }];
+}
+
+const REPORTS = { sarif: sarifText, github: githubText };
+
+export async function validate(
+  template: string,
+  { format = 'text', ...flags }: TemplateFlags & { readonly format?: 'text' | keyof typeof REPORTS },
+): Promise<void> {
+  if (format !== 'text') {
+    const { valid, diagnostics } = await verdictOn(template, flags).catch((error) => {
+      return { valid: false, diagnostics: diagnosticsOf(error, template) };
+    });
+    const report = REPORTS[format](diagnostics);
+    if (report) print(report);
+    if (!valid) process.exitCode = EXIT.failed;
+    return;
   }
-  // Without state nothing is published, and none need be made.
-  if (!flags.server && !flags.use && !existsSync(stateFolder(flags.state))) await check();
-  else await withBackend(flags, check);
+  const verdict = await verdictOn(template, flags);
+  requireValid(verdict, flags.json);
+  if (flags.json) printJson(verdict);
+  else print(`${template} is valid.`);
 }
 
 export async function targetOf(
@@ -50,12 +92,10 @@ export async function targetOf(
   return { target: { ...target, refresh: flags.refresh, skipQuotas: flags.quotaCheck === false }, warnings };
 }
 
+type ShowFlags = PlanFlags & { readonly check?: boolean; readonly format?: 'text' | 'markdown' };
+
 /** With `check`, the exit status says whether there are changes. */
-export function showPlan(
-  name: string,
-  goal: Target | PendingInput,
-  flags: PlanFlags & { check?: boolean },
-): Promise<void> {
+export function showPlan(name: string, goal: Target | PendingInput, flags: ShowFlags): Promise<void> {
   return withGuests(
     name,
     flags,
@@ -65,7 +105,10 @@ export function showPlan(
       const diagnostics = [...warnings, ...found];
       // A plan that does not fit in the quotas is still worth seeing.
       const isWhole = diagnostics.every(({ severity, code }) => severity !== 'error' || code === 'quota');
-      if (isWhole && !flags.json) print(planText(changes, process.stdout));
+      if (isWhole && !flags.json)
+        print(
+          flags.format === 'markdown' ? planMarkdown(name, changes, diagnostics) : planText(changes, process.stdout),
+        );
       requireValid({ valid, diagnostics }, flags.json, isWhole ? { changes } : {});
       if (flags.json) printJson({ changes, diagnostics });
       if (flags.check && changes.length > 0) process.exitCode = EXIT.differences;
@@ -74,6 +117,13 @@ export function showPlan(
   );
 }
 
-export async function plan(name: string, template: string, flags: TemplateFlags & PlanFlags): Promise<void> {
-  await showPlan(name, await pendingInputFrom(template, flags), flags);
+export async function plan(name: string, template: string, flags: TemplateFlags & ShowFlags): Promise<void> {
+  try {
+    await showPlan(name, await pendingInputFrom(template, flags), flags);
+  } catch (error) {
+    const failure = error as CommandFailure;
+    const isShown = 'changes' in (failure.members ?? {});
+    if (flags.format === 'markdown' && !isShown) print(planMarkdown(name, undefined, diagnosticsOf(failure, template)));
+    throw error;
+  }
 }

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { collectTag, positiveInteger } from '../arguments.js';
 import { checkingQuotas, confirming, planning, stackCommand, takingTemplate } from '../flags.js';
 import { hearingGuests } from '../guests.js';
@@ -8,11 +8,17 @@ const apply = () => import('../commands/apply.js');
 const check = () => import('../commands/check.js');
 const lifecycle = () => import('../commands/lifecycle.js');
 
+const format = (description: string, ...choices: string[]): Option =>
+  new Option('--format <format>', description).choices(['text', ...choices]).conflicts('json');
+
 export function addChanging(program: Command): void {
   takingTemplate(
     stackCommand(program, 'validate <template>', 'check a template, with no cloud and no parameter values'),
-  ).action(async (template, flags) => (await check()).validate(template, flags));
+  )
+    .addOption(format('for code scanning, or as annotations in GitHub Actions', 'sarif', 'github'))
+    .action(async (template, flags) => (await check()).validate(template, flags));
   planning(stackCommand(program, 'plan <name> <template>', 'show what "up" would change'))
+    .addOption(format("markdown suits a pull request's comment", 'markdown'))
     .option('--check', 'exit with 3 if there are changes')
     .action(async (name, template, flags) => (await check()).plan(name, template, flags));
   confirming(
