@@ -24,8 +24,10 @@ export function sarifText(diagnostics: readonly Diagnostic[]): string {
   const results = diagnostics.map((diagnostic) => {
     const { code = GENERAL_RULE, severity, file, line, column } = diagnostic;
     const physicalLocation = { artifactLocation: artifactOf(file), region: { startLine: line, startColumn: column } };
-    // In SARIF, `[text](1)` is a link.
-    const text = messageOf(diagnostic).replace(/\[([^[\]]*)\](?=\()/g, '\\[$1\\]');
+    // In SARIF, `[text](1)` is a link and `{0}` a placeholder.
+    const text = messageOf(diagnostic)
+      .replace(/\[([^[\]]*)\](?=\()/g, '\\[$1\\]')
+      .replace(/[{}]/g, '$&$&');
     return { ruleId: code, level: severity, message: { text }, locations: [{ physicalLocation }] };
   });
   const rules = Array.from(new Set(results.map(({ ruleId }) => ruleId)), (id) => ({ id }));

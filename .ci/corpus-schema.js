@@ -1,0 +1,26 @@
+// Each HOT template of the corpus that `validate` accepts must pass the JSON Schema that editors get.
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { Ajv } from 'ajv';
+import { CORE_SCHEMA, load as parse, types } from 'js-yaml';
+import { validate } from '../dist/index.js';
+import { CORPUS, load } from './corpus.js';
+import { Tally } from './tally.js';
+
+const command = fileURLToPath(new URL('../bin/convect.js', import.meta.url));
+const printed = execFileSync(process.execPath, [command, 'schema'], { maxBuffer: Infinity });
+const check = new Ajv({ strict: false }).compile(JSON.parse(printed));
+
+const tally = new Tally();
+const rows = readFileSync(`${CORPUS}verdicts.tsv`, 'utf8').trim().split('\n').slice(1);
+for (const [template, environment, verdict] of rows.map((row) => row.split('\t'))) {
+  const text = readFileSync(CORPUS + template, 'utf8');
+  if (verdict === 'invalid' || !text.includes('heat_template_version')) continue;
+  const { valid } = await validate(await load(template, environment === '-' ? undefined : environment));
+  if (!valid) continue;
+  // Editors read YAML 1.2, with merges.
+  check(parse(text, { schema: CORE_SCHEMA.extend({ implicit: [types.merge] }), json: true }));
+  tally.judge(template, check.errors?.map(({ instancePath, message }) => `${instancePath} ${message}`) ?? []);
+}
+tally.finish();

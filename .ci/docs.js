@@ -1,0 +1,102 @@
+// Runs the `sh` blocks of the README and the tutorial, each page in a scratch folder with scratch state.
+// A command must exit with 0, unless its comment says "exits with N". The lines of a `text` block that follows must be
+// printed, in order; in them `…` stands for anything.
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, join, resolve } from 'node:path';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+import { Tally } from './tally.js';
+
+const ROOT = fileURLToPath(new URL('..', import.meta.url));
+const PAGES = ['README.md', 'docs/tutorial.md'];
+const TIMEOUT_MS = 120_000;
+const COMMAND = /^.*<<'(\w+)'\n[\s\S]*?\n\1$|^(?:.*\\\n)*[^#\n].*$/gm;
+const ALREADY_RUN = /^(?:npm (?:install|ci|test)\s*(?:&&\s*|#.*|$))+/;
+const SERVES = /^(?:npx )?convect (serve|console)\b[^#]*/;
+
+function* blocksOf(page) {
+  const blocks = [...readFileSync(join(ROOT, page), 'utf8').matchAll(/^```(\w*)\n([\s\S]*?)^```$/gm)];
+  for (const [index, [, language, script]] of blocks.entries()) {
+    if (language !== 'sh') continue;
+    const commands = script.match(COMMAND).map((command) => command.replace(ALREADY_RUN, ''));
+    const [, next, output] = blocks[index + 1] ?? [];
+    yield { commands: commands.filter(Boolean), shown: next === 'text' ? output.split('\n').filter(Boolean) : [] };
+  }
+}
+
+/** A folder with the examples, where `convect` is this checkout's and no real cloud is configured. */
+function shellIn(scratch) {
+  const bin = join(scratch, 'bin');
+  mkdirSync(bin);
+  const scripts = { convect: 'exec node "$CHECKOUT/bin/convect.js" "$@"', npx: 'exec "$@"' };
+  for (const [name, line] of Object.entries(scripts))
+    writeFileSync(join(bin, name), `#!/bin/sh\n${line}\n`, { mode: 0o755 });
+  cpSync(join(ROOT, 'examples'), join(scratch, 'examples'), { recursive: true });
+  const PATH = bin + delimiter + process.env.PATH;
+  const env = { PATH, CHECKOUT: ROOT, HOME: scratch, CONVECT_STATE: join(scratch, 'state') };
+  return { cwd: scratch, env, timeout: TIMEOUT_MS, encoding: 'utf8' };
+}
+
+/** It gets a free port, since the default one may be taken. */
+async function probe([command, kind], shell) {
+  const script = `exec ${command} --listen 127.0.0.1:0 --json`;
+  const server = spawn('bash', ['-c', script], shell);
+  const closed = once(server, 'close');
+  let output = '';
+  server.stderr.on('data', (chunk) => {
+    output += chunk;
+  });
+  let answer;
+  for await (const line of createInterface(server.stdout)) {
+    const { url } = JSON.parse(line);
+    answer = await fetch(kind === 'serve' ? new URL('/healthz', url) : url).catch(() => undefined);
+    break;
+  }
+  server.kill('SIGINT');
+  const [status] = await closed;
+  return { status: answer?.ok ? status : 'no good answer', output };
+}
+
+async function run(command, shell) {
+  const serves = SERVES.exec(command);
+  if (serves) return probe(serves, shell);
+  const [, folder] = /^cd (\S+)$/.exec(command) ?? [];
+  const { status, stdout } = spawnSync('bash', ['-o', 'pipefail', '-c', `exec 2>&1\n${command}`], shell);
+  if (folder) shell.cwd = resolve(shell.cwd, folder);
+  return { status, output: stdout };
+}
+
+function missingFrom(output, shown) {
+  const lines = output.split('\n').map((line) => line.trimEnd());
+  let from = 0;
+  return shown.filter((wanted) => {
+    const pattern = new RegExp(`^${wanted.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replaceAll('…', '.*')}$`);
+    const found = lines.findIndex((line, index) => index >= from && pattern.test(line));
+    if (found >= 0) from = found + 1;
+    return found < 0;
+  });
+}
+
+const tally = new Tally();
+for (const page of PAGES) {
+  const scratch = mkdtempSync(join(tmpdir(), 'convect-docs-'));
+  const shell = shellIn(scratch);
+  for (const { commands, shown } of blocksOf(page)) {
+    const faults = [];
+    let printed = '';
+    for (const command of commands) {
+      const [line] = command.split('\n');
+      const expected = Number(/#.*exits with (\d)/.exec(line)?.[1] ?? 0);
+      const { status, output } = await run(command, shell);
+      if (status !== expected) faults.push(`"${line}" gave ${status}, not ${expected}.`);
+      printed += output;
+    }
+    faults.push(...missingFrom(printed, shown).map((line) => `It did not print: ${line}`));
+    tally.judge(`${page}: ${commands[0]?.split('\n')[0]}`, faults.length > 0 ? [...faults, printed] : []);
+  }
+  rmSync(scratch, { recursive: true });
+}
+tally.finish();
