@@ -193,6 +193,6 @@ export async function adoptStack(
     // Only a stack that is recorded as suspended can be resumed.
     for (const [operation, action] of ['ADOPT', ...(handed.action === 'SUSPEND' ? ['SUSPEND'] : [])].entries())
       await recordOperation(db, { id, operation }, { action, ...shown, userName, request });
-  });
+  }, `adoptions of ${projectId}`);
   return { id, notices: adopter.notices };
 }

@@ -41,9 +41,11 @@ export function whileUnchanged<T>(
   seen: readonly IdleStack[],
   write: (db: Database) => Promise<T>,
 ): Promise<T> {
+  // In one order, so that two of these cannot wait for each other.
+  const ordered = seen.toSorted((a, b) => a.stack.id.localeCompare(b.stack.id));
   return host.store.transaction(async (db) => {
-    // In one order, so that two of these cannot wait for each other.
-    for (const { stack, root } of seen.toSorted((a, b) => a.stack.id.localeCompare(b.stack.id))) {
+    for (const { stack, root } of ordered) {
+      await host.store.backend.lock(db, stack.id);
       const lease = await host.takeLease(db, stack.id);
       const now = await getRoot(db, stack.id);
       const isSame =
@@ -52,7 +54,7 @@ export function whileUnchanged<T>(
       await releaseLease(db, lease);
     }
     return write(db);
-  });
+  }, ordered[0]?.stack.id);
 }
 
 interface Records {

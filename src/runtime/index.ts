@@ -12,6 +12,7 @@ export { Refusal } from '../engine/index.js';
 export { type Diagnostic, formatDiagnostic } from '../template/index.js';
 export { type Access, localAccess } from './access.js';
 export { type FollowOptions, follow } from './follow.js';
+export { Handovers } from './handovers.js';
 export { loadInput, type Origin, packOrigins, type StackInput } from './input.js';
 export { loadPlugins } from './plugins.js';
 export type * from './reports.js';

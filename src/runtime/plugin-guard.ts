@@ -14,7 +14,21 @@ export const PATIENCE: Patience = { readMs: 60_000, graceMs: 10_000 };
 type Handler = (...given: unknown[]) => unknown;
 
 const CHANGING = ['create', 'update', 'delete', 'release', 'reclaim', 'suspend', 'resume', 'verify', 'snapshot'];
-const READING = ['check', 'usable', 'find', 'read', 'observe', 'lookUp', 'usage', 'fetch', 'judge'];
+const READING = [
+  'check',
+  'usable',
+  'find',
+  'read',
+  'observe',
+  'lookUp',
+  'usage',
+  'fetch',
+  'judge',
+  'adopt',
+  'abandon',
+  'list',
+  'rest',
+];
 
 /** Rejects with `reason()` when `milliseconds` have passed since `signal` fired, or with no signal since now. */
 async function within(
@@ -66,11 +80,12 @@ export function guarded(plugin: Plugin, origin: string, patience: Patience): Plu
     Object.fromEntries(
       Object.entries(part).map(([name, member]) => {
         if (typeof member === 'function') return [name, guardHandler(name, member.bind(part), origin, patience)];
+        if (name === 'handover' && member) return [name, guard(member)];
         if (name !== 'attributes' || !member) return [name, member];
         return [name, Object.fromEntries(Object.entries<object>(member).map(([key, each]) => [key, guard(each)]))];
       }),
     ) as T;
-  const { types, extensions, finders, quotas, policies } = plugin;
+  const { types, extensions, finders, quotas, policies, importers, counterparts } = plugin;
   return {
     origin,
     types: types?.map(guard),
@@ -78,5 +93,7 @@ export function guarded(plugin: Plugin, origin: string, patience: Patience): Plu
     finders: finders?.map(guard),
     quotas: quotas?.map(guard),
     policies: policies?.map(guard),
+    importers: importers?.map(guard),
+    counterparts: counterparts?.map(guard),
   };
 }

@@ -7,7 +7,7 @@ import * as contract from '../plugin/index.js';
 import { guarded, PATIENCE, type Patience } from './plugin-guard.js';
 
 const MODULE = /^[^._].*(?<!\.(d|test))\.[cm]?[jt]s$/;
-const PLUGIN_PARTS = ['types', 'extensions', 'finders', 'quotas', 'policies'];
+const PLUGIN_PARTS = ['types', 'extensions', 'finders', 'quotas', 'policies', 'importers', 'counterparts'];
 
 function asPlugin(exported: unknown): Plugin {
   if (typeof exported === 'object' && exported !== null) {
