@@ -3,7 +3,7 @@ import { STATUS_CODES } from 'node:http';
 import { CloudUnavailable, type Document, type Reply } from './cloud.js';
 
 const MAX_REASON_LENGTH = 1000;
-const REASON_MEMBERS = ['message', 'faultstring', 'description', 'detail', 'title'];
+const REASON_MEMBERS = ['message', 'faultstring', 'description', 'detail'];
 
 const isDocument = (value: unknown): value is Document => typeof value === 'object' && value !== null;
 
@@ -15,7 +15,8 @@ function findReason(body: unknown, depth: number): { reason: string; fault?: str
     const found = findReason(inner, depth + 1);
     if (found) return found;
   }
-  return undefined;
+  // Heat puts the status's name here, and the reason further in.
+  return typeof body.title === 'string' && body.title !== '' ? { reason: body.title } : undefined;
 }
 
 /** Keeps both ends, since a service that echoes its input gives the verdict after it. */

@@ -2,7 +2,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { load } from 'js-yaml';
 import { expect, test } from 'vitest';
+import { loadPlugins } from '../../src/runtime/index.js';
 import { startSandbox, useCloud } from '../../src/testing/index.js';
+import { folderWith } from '../api/support.js';
 import { hot, os, ref } from '../support/templates.js';
 import { application, changingCalls, driftOf, FILES, handoversOf, idsOf, inventory } from './support.js';
 
@@ -123,4 +125,17 @@ test('it leaves out what stacks manage and what the cloud made, and says so', as
   await expect(handoversOf(sandbox).findUnmanaged({ ids: ['nothing'] })).rejects.toThrow('with the id nothing');
   const tagged = await handoversOf(sandbox).findUnmanaged({ tags: ['shop'] });
   expect(tagged.resources.map(({ physical_id }) => physical_id)).toEqual([ids.net, ids.sub]);
+});
+
+test("a plugin's importer brings in things of its own", async () => {
+  const plugin = `
+    const thing = { type: 'OS::Swift::Container', physicalId: 'logs', noun: 'container', name: 'logs' };
+    export default {
+      importers: [{ service: 'object-store', list: async () => [{ ...thing, properties: () => ({ name: 'logs' }) }] }],
+    };`;
+  await using sandbox = await startSandbox({ plugins: await loadPlugins([folderWith({ 'swift.js': plugin })]) });
+
+  const { resources } = await handoversOf(sandbox).findUnmanaged({ ids: ['logs'] });
+
+  expect(resources).toMatchObject([{ type: 'OS::Swift::Container', physical_id: 'logs' }]);
 });

@@ -218,6 +218,8 @@ describe('failures', () => {
     [{ NeutronError: { type: 'PortInUse', message: 'It is busy.', detail: '' } }, 'PortInUse'],
     [{ conflictingRequest: { code: 409, message: 'It is busy.' } }, undefined],
     [{ faultcode: 'Client', faultstring: 'It is busy.' }, undefined],
+    [{ code: 409, title: 'Conflict', error: { type: 'ActionInProgress', message: 'It is busy.' } }, 'ActionInProgress'],
+    [{ errors: [{ status: 409, title: 'It is busy.' }] }, undefined],
     ['<html><body>\n It is busy.<br /></body></html>', undefined],
   ])('the reason is taken from %j', async (body, fault) => {
     const { network } = await mockCloud(() => ({ status: 409, body }));
