@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { Ajv } from 'ajv';
-import { CORE_SCHEMA, load as parse, types } from 'js-yaml';
+import { CORE_SCHEMA, load as parse, types, YAMLException } from 'js-yaml';
 import { validate } from '../dist/index.js';
 import { CORPUS, load } from './corpus.js';
 import { Tally } from './tally.js';
@@ -19,8 +19,14 @@ for (const [template, environment, verdict] of rows.map((row) => row.split('\t')
   if (verdict === 'invalid' || !text.includes('heat_template_version')) continue;
   const { valid } = await validate(await load(template, environment === '-' ? undefined : environment));
   if (!valid) continue;
-  // Editors read YAML 1.2, with merges.
-  check(parse(text, { schema: CORE_SCHEMA.extend({ implicit: [types.merge] }), json: true }));
+  try {
+    // Editors read YAML 1.2, with merges.
+    check(parse(text, { schema: CORE_SCHEMA.extend({ implicit: [types.merge] }), json: true }));
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    console.log(`${template} is left out, since only YAML 1.1 reads it: ${error.reason}`);
+    continue;
+  }
   tally.judge(template, check.errors?.map(({ instancePath, message }) => `${instancePath} ${message}`) ?? []);
 }
 tally.finish();

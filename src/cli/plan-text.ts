@@ -20,7 +20,8 @@ function excerpt(text: string, from: number): string {
   return `${start > 0 ? '…' : ''}${text.slice(start, start + MAX_VALUE_WIDTH)}${text.length > start + MAX_VALUE_WIDTH ? '…' : ''}`;
 }
 
-export function propertyText({ name, before, after }: PropertyReport, isNew: boolean): string {
+export function propertyText({ name, named, ...sent }: PropertyReport, isNew: boolean): string {
+  const { before, after } = named ?? sent;
   const [old, next] = [textOf(before), textOf(after)];
   if (isNew) return `${name}: ${excerpt(next, 0)}`;
   // A long value is shown from where it starts to differ.

@@ -6,6 +6,12 @@ import type { Tree } from './tree.js';
 
 export const nameKey = ({ kind, value }: Lookup): string => `${kind} ${value}`;
 
+/** By id, the names under which things were looked up. Later records win. */
+export function namesById(...records: (Readonly<Record<string, string>> | undefined)[]): Map<string, string> {
+  const entries = records.flatMap((record) => Object.entries(record ?? {}));
+  return new Map(entries.map(([key, id]) => [id, key.slice(key.indexOf(' ') + 1)]));
+}
+
 export class Names {
   private readonly found = new Map<string, Promise<string>>();
   private knownIds: Set<string> | undefined;

@@ -15,6 +15,8 @@ export interface PlanItem extends Pick<Difference, 'certain' | 'reason' | 'prope
   readonly action: Difference['action'] | 'delete';
   /** The properties as they will be; for a delete, as they are. */
   readonly values: ValueMap;
+  /** The ids that the look-ups gave. */
+  readonly names?: Record<string, string>;
   /** The resources of the same stack that it refers to or depends on. */
   readonly needs: readonly string[];
   readonly instance?: Instance;
@@ -47,6 +49,7 @@ export function itemOf(entry: Entry, { desired, difference, prior, isGone }: Dec
     reason: mayBeSwitchedOff ? 'Its condition is not known yet.' : reason,
     properties,
     values: desired.values,
+    names: desired.names,
     needs: entry.needs,
     instance: prior,
     origin: desired.type.origin,

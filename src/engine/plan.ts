@@ -1,8 +1,10 @@
 // A plan as callers see it: diagnostics, and a flat list of changes.
+
 import { WEBHOOK_URL } from '../plugin/index.js';
 import { type Diagnostic, locate, type Problem, same } from '../template/index.js';
 import type { Goal } from './goal.js';
 import { type Layout, rootLayout, type StackIdentity } from './layout.js';
+import { namesById } from './names.js';
 import type { PlanItem, PlannedStack } from './plan-item.js';
 import { Planner, type PlanRules } from './planner.js';
 import type { Program } from './program.js';
@@ -18,6 +20,8 @@ export interface Change extends Pick<PlanItem, 'type' | 'certain' | 'reason' | '
   readonly action: 'create' | 'update' | 'replace' | 'delete';
   /** Where the published provider that this is, or is part of, came from. */
   readonly origin?: string;
+  /** By id, what the templates call the things that its properties refer to. */
+  readonly names?: ReadonlyMap<string, string>;
 }
 
 export class Plan {
@@ -63,9 +67,12 @@ export class Plan {
   }
 
   get changes(): Change[] {
-    return [...this.items()].flatMap(({ path, item: { type, action, certain, reason, properties }, origin }) =>
-      action === 'none' ? [] : { path, type, action, certain, reason, properties, origin },
-    );
+    return [...this.items()].flatMap(({ path, item, origin }) => {
+      const { type, action, certain, reason, properties } = item;
+      if (action === 'none') return [];
+      const names = item.names && namesById(item.instance?.progress.names, item.names);
+      return { path, type, action, certain, reason, properties, origin, names };
+    });
   }
 
   /** What an apply of this plan may replace or delete. */

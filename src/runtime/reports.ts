@@ -1,5 +1,5 @@
 // What commands print, as plain JSON. Secrets are masked in all but outputs.
-import type { Approval, Change, Plan } from '../engine/index.js';
+import type { Approval, Change, Plan, PropertyChange } from '../engine/index.js';
 import {
   type Diagnostic,
   hasUnknown,
@@ -7,6 +7,7 @@ import {
   type Json,
   mapMembers,
   mask,
+  same,
   toPlain,
   type Value,
 } from '../template/index.js';
@@ -17,13 +18,15 @@ export interface PropertyReport {
   readonly name: string;
   readonly before?: Json;
   readonly after?: Json;
+  /** The same with the names that the templates use in place of ids, if those tell the two apart. */
+  readonly named?: { readonly before?: Json; readonly after?: Json };
   /** False if part of `after` is only known once the apply has reached it. */
   readonly known: boolean;
   /** This change is why the resource is replaced. */
   readonly replaces: boolean;
 }
 
-export interface ChangeReport extends Omit<Change, 'properties'> {
+export interface ChangeReport extends Omit<Change, 'properties' | 'names'> {
   readonly properties: readonly PropertyReport[];
 }
 
@@ -115,9 +118,22 @@ const readable = (value: Value): Value => (isUnknown(value) ? NOT_KNOWN : mapMem
 export const shownValue = (value: Value | undefined): Json | undefined =>
   value === undefined ? undefined : (toPlain(readable(mask(value))) as Json);
 
-export function changeReport({ properties, ...change }: Change): ChangeReport {
-  const report = properties.map(({ name, before, after, replaces }) => {
-    return { name, before: shownValue(before), after: shownValue(after), known: !hasUnknown(after ?? null), replaces };
+function namedValues(change: PropertyChange, names: ReadonlyMap<string, string>): PropertyReport['named'] {
+  const named = (value: Value): Value =>
+    typeof value === 'string' ? (names.get(value) ?? value) : mapMembers(value, named);
+  const sent: Value[] = [mask(change.before ?? null), mask(change.after ?? null)];
+  const written = sent.map<Value>(named);
+  if (same(sent, written) || same(written[0], written[1])) return undefined;
+  const [before, after] = written.map((value: Value) => shownValue(value ?? undefined));
+  return { before, after };
+}
+
+export function changeReport({ properties, names, ...change }: Change): ChangeReport {
+  const report = properties.map((property) => {
+    const { name, before, after, replaces } = property;
+    const named = names && namedValues(property, names);
+    const known = !hasUnknown(after ?? null);
+    return { name, before: shownValue(before), after: shownValue(after), ...(named && { named }), known, replaces };
   });
   return { ...change, properties: report };
 }

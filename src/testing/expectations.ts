@@ -95,9 +95,10 @@ function* unmetInChange(path: string, expected: Action | ExpectedChange, change?
   if (action !== undefined && action !== actual) yield differs(`The action on "${path}"`, action, actual);
   for (const [name, value] of Object.entries(properties)) {
     const property = change?.properties.find((each) => each.name === name);
-    const after = fromPlain(property?.after);
+    const after = fromPlain((property?.named ?? property)?.after);
     if (!property) yield `The plan does not change the property "${name}" of "${path}".`;
-    else if (!matches(value, after)) yield differs(`The property "${name}" of "${path}"`, value, after);
+    else if (!matches(value, after) && !matches(value, fromPlain(property.after)))
+      yield differs(`The property "${name}" of "${path}"`, value, after);
   }
 }
 

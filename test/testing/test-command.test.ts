@@ -104,3 +104,14 @@ test.each(['yaml', 'ts'])('init starts a project in %s, whose test fails once it
     /<testsuites tests="2" failures="1".*<failure message=.*&lt;&amp;&gt;/s,
   );
 });
+
+test('a plan shows a flavor under its name, and a test may expect that', async () => {
+  const server = os('Nova::Server', { image: 'cirros', flavor: param('flavor'), networks: [{ network: 'private' }] });
+  const files = { 'a.yaml': hot({ server }, {}, { parameters: { flavor: { type: 'string', default: 'm1.tiny' } } }) };
+  const expecting = (flavor) => `tests:
+  - name: a
+    updates: [{parameters: {flavor: m1.small}, expect: {plan: {server: {properties: {flavor: ${flavor}}}}}}]`;
+
+  expect(await failuresOf(expecting('m1.small'), files)).toEqual([]);
+  expect(await failuresOf(expecting('m1.large'), files)).toEqual([expect.stringContaining('is "m1.small", but')]);
+});
