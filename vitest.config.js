@@ -6,11 +6,12 @@ const onPostgres = Boolean(process.env.CONVECT_TEST_POSTGRES);
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
-    // These need a real OpenStack; root and Debian's packages; and a PostgreSQL server.
+    // These need a real OpenStack; root and Debian's packages; a PostgreSQL server; and Chromium.
     exclude: [
       ...(onCloud ? [] : ['test/lab/**']),
       ...(process.env.CONVECT_TEST_GUESTS ? [] : ['test/e2e/**']),
       ...(onPostgres ? [] : ['test/cluster/**']),
+      ...(process.env.CONVECT_TEST_BROWSER ? [] : ['test/console/**']),
     ],
     setupFiles: onPostgres ? ['test/support/on-postgres.ts'] : [],
     globalSetup: 'test/support/build.ts',

@@ -28,6 +28,18 @@ await build({
   logLevel: 'warning',
 });
 
+await build({
+  absWorkingDir: root,
+  entryPoints: ['main.tsx', 'index.html', 'icon.svg'].map((file) => `src/console/${file}`),
+  outdir: 'dist/console',
+  loader: { '.html': 'copy', '.svg': 'copy' },
+  bundle: true,
+  minify: true,
+  format: 'esm',
+  target: ['chrome123', 'firefox121', 'safari17.5'],
+  logLevel: 'warning',
+});
+
 if (release) {
   const flags = ['--noEmit', 'false', '--declaration', '--emitDeclarationOnly', '--outDir', 'dist/types'];
   execFileSync('npx', ['tsc', ...flags], { cwd: root, stdio: 'inherit' });

@@ -1,11 +1,14 @@
-// The routes behind `--server`: each runs one method of `Stacks` for the caller.
+// The routes behind `--server` and the console: each runs one method of the runtime for the caller.
 
+import { Forms, type Present } from '../runtime/forms.js';
 import { Handovers } from '../runtime/handovers.js';
-import { type StackInput, Stacks, type Target, Templates } from '../runtime/index.js';
+import { type Access, type StackInput, Stacks, type Target, Templates } from '../runtime/index.js';
 import { bundleOf, inputOf } from '../runtime/input.js';
 import { SCOPES } from '../runtime/registry.js';
 import { type Command, REMOTE_METHODS } from '../runtime/remote-methods.js';
+import { StackInspector } from '../runtime/stack-inspector.js';
 import { toPlain } from '../template/index.js';
+import type { Principal } from './auth/principal.js';
 import { badRequest } from './fault.js';
 import { MAX_TAG_LENGTH, MAX_TAGS } from './fields.js';
 import { withGlobal } from './global-environment.js';
@@ -26,6 +29,15 @@ import {
   whole,
 } from './schema.js';
 
+/** The user of a state folder, who reaches the stacks of every project in it. */
+export interface LocalPrincipal extends Principal {
+  readonly access: Access;
+}
+
+export const accessOf = (call: Call): Access => (call.principal as Partial<LocalPrincipal>).access ?? call.access;
+
+export type RemoteTarget = Target | { readonly present: Present };
+
 const NAME = text("The stack's name or id.");
 const TEXTS = listOf(text());
 const INPUT = exactly(
@@ -41,7 +53,13 @@ const INPUT = exactly(
   'template',
   'files',
 );
-const GOALS = { input: INPUT, rollbackTo: orNull(whole(1)), snapshot: text(), repair: { const: true } };
+const GOALS = {
+  input: INPUT,
+  rollbackTo: orNull(whole(1)),
+  snapshot: text(),
+  repair: { const: true },
+  present: exactly({ parameters: mapOf(), unset: TEXTS }),
+};
 const TARGET = {
   ...exactly({ ...GOALS, refresh: flag(), skipQuotas: flag() }),
   oneOf: Object.keys(GOALS).map((name) => ({ required: [name] })),
@@ -90,10 +108,13 @@ const ARGUMENTS: Record<Command, readonly [required: Schema[], optional?: Schema
   adopt: [[NAME, text('The abandon document.')], [exactly({ input: INPUT, parameters: mapOf() })]],
   findUnmanaged: [[], [exactly({ ids: TEXTS, tags: TEXTS, managedElsewhere: mapOf(text()) })]],
   move: [[NAME, text("The resource's path."), text('Its new path.')], [NAME]],
+  failure: [[NAME]],
+  maskedOutputs: [[NAME]],
+  form: [[orNull(NAME)], [INPUT]],
 };
 
 /** These only read, but could show a stack's hidden parameters. */
-const REVEALING: readonly Command[] = ['plan', 'prepareAbandon'];
+const REVEALING: readonly Command[] = ['plan', 'prepareAbandon', 'form'];
 
 function bodyOf(command: Command): Schema {
   const [required, optional = []] = ARGUMENTS[command];
@@ -116,17 +137,20 @@ async function run(call: Call, command: Command, schema: Schema): Promise<object
   const flaw = flawOf(schema, body, 'The body');
   if (flaw) throw badRequest(flaw);
   const given = (body as { arguments: unknown[] }).arguments;
-  const target = ARGUMENTS[command][0][1] === TARGET ? (given[1] as Target) : undefined;
-  if (target && 'input' in target) given[1] = { ...target, input: withOperatorsFiles(call, target.input) };
+  const [{ runtime }, access] = [call, accessOf(call)];
+  if (ARGUMENTS[command][0][1] === TARGET) {
+    const { present, input, ...target } = given[1] as { input?: StackInput; present?: Present };
+    const own = present ? await new Forms(runtime, access).presentInput(given[0] as string, present) : input;
+    if (own) given[1] = { ...target, input: withOperatorsFiles(call, own) };
+  }
+  if (command === 'form' && given[1]) given[1] = withOperatorsFiles(call, given[1] as StackInput);
   if (command === 'validate') given[0] = withOperatorsFiles(call, given[0] as StackInput);
-  const commands =
-    command in Handovers.prototype
-      ? handoversOf(call)
-      : new (command in Templates.prototype ? Templates : Stacks)(call.runtime, call.access);
+  const Owner = [Stacks, Templates, StackInspector, Forms].find(({ prototype }) => command in prototype);
+  const commands = Owner ? new Owner(runtime, access) : handoversOf(call);
   return { result: await Reflect.apply(Reflect.get(commands, command), commands, given) };
 }
 
-export const commandRoutes: Route[] = (Object.keys(REMOTE_METHODS) as Command[]).map((command) => {
+function routeOf(command: Command): Route {
   const body = bodyOf(command);
   return {
     method: 'POST',
@@ -141,4 +165,9 @@ export const commandRoutes: Route[] = (Object.keys(REMOTE_METHODS) as Command[])
     },
     handle: (call) => run(call, command, body),
   };
-});
+}
+
+const COMMANDS = Object.keys(REMOTE_METHODS) as Command[];
+export const commandRoutes: Route[] = COMMANDS.map(routeOf);
+/** Those that the console has a use for. */
+export const consoleCommandRoutes: Route[] = COMMANDS.filter((each) => !(each in Handovers.prototype)).map(routeOf);

@@ -6,6 +6,8 @@ import type { Logger } from 'pino';
 import type { Authentication } from './auth/index.js';
 import { type Principal, ROLES, type Role } from './auth/principal.js';
 import { isQuery, serveQuery } from './cfn/index.js';
+import { serveLogin } from './console/login.js';
+import { servePages } from './console/pages.js';
 import { badRequest, Fault, faultDocument, faultOf, forbidden } from './fault.js';
 import { serveGuestTools } from './guest-tools.js';
 import { serveGuests } from './guests/index.js';
@@ -14,7 +16,7 @@ import { withoutEndSlash } from './listening.js';
 import type { Metrics } from './metrics.js';
 import { openApiDocument } from './openapi.js';
 import { Call, type Method, Reply, type Route, type Service } from './route.js';
-import { routes } from './routes.js';
+import { consoleRoutes, routes } from './routes.js';
 import { send } from './send.js';
 import { versionDocument, versionedUrl } from './versions.js';
 
@@ -29,8 +31,8 @@ const METHODS: readonly Method[] = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'];
 /** To receive a whole request. */
 const REQUEST_TIMEOUT_MS = 120_000;
 
-/** For `guests` it serves only their routes and the query API. */
-export function buildServer(parts: ServerParts, audience: 'all' | 'guests' = 'all'): FastifyInstance {
+/** For `guests` it serves only their routes and the query API, and for `console` only what that needs. */
+export function buildServer(parts: ServerParts, audience: 'all' | 'guests' | 'console' = 'all'): FastifyInstance {
   const { service, authentication, metrics, log } = parts;
   const { config, runtime } = service;
   const principals = new WeakMap<FastifyRequest, Principal>();
@@ -135,6 +137,23 @@ export function buildServer(parts: ServerParts, audience: 'all' | 'guests' = 'al
   server.addHook('onResponse', async (request, reply) => record(request, reply));
   server.setErrorHandler(sendFault);
 
+  function addRoutes(served: readonly Route[]): void {
+    for (const route of served) {
+      server.route({
+        method: route.method,
+        url: `/v1/:project${route.path}`,
+        config: { role: route.role },
+        onRequest: (request) => admit(route, request),
+        handler: (request, reply) => serve(route, request, reply),
+      });
+    }
+  }
+  if (audience === 'console') {
+    addRoutes(consoleRoutes);
+    servePages(server, { auth: 'local' });
+    return server;
+  }
+
   const query = (request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> =>
     serveQuery(parts, request, reply, originOf(request));
   const versions = {
@@ -151,15 +170,9 @@ export function buildServer(parts: ServerParts, audience: 'all' | 'guests' = 'al
   serveGuestTools(server, config.guest_tools_dir);
   if (audience === 'guests') return server;
 
-  for (const route of routes) {
-    server.route({
-      method: route.method,
-      url: `/v1/:project${route.path}`,
-      config: { role: route.role },
-      onRequest: (request) => admit(route, request),
-      handler: (request, reply) => serve(route, request, reply),
-    });
-  }
+  addRoutes(routes);
+  servePages(server, { auth: authentication.kind });
+  if (authentication.kind === 'keystone') serveLogin(server, service);
   server.get('/openapi.json', async (request) => openApiDocument(routes, originOf(request)));
   serveHealth(server, { runtime, metrics });
   return server;

@@ -1,8 +1,13 @@
+import type { Forms } from './forms.js';
 import type { Handovers } from './handovers.js';
+import type { StackInspector } from './stack-inspector.js';
 import type { Stacks } from './stacks.js';
 import type { Templates } from './templates.js';
 
-/** The methods of `Stacks`, `Templates` and `Handovers` that a service offers to `--server`, and whether each changes anything. */
+type Public<T> = Pick<T, keyof T>;
+export type Offered = Public<Stacks> & Public<Templates> & Public<Handovers> & Public<StackInspector> & Public<Forms>;
+
+/** The methods that a service offers to `--server` and the console, and whether each changes anything. */
 export const REMOTE_METHODS = {
   list: 'reads',
   show: 'reads',
@@ -37,7 +42,10 @@ export const REMOTE_METHODS = {
   adopt: 'changes',
   findUnmanaged: 'reads',
   move: 'changes',
-} as const satisfies Partial<Record<keyof Stacks | keyof Templates | keyof Handovers, 'reads' | 'changes'>>;
+  failure: 'reads',
+  maskedOutputs: 'reads',
+  form: 'reads',
+} as const satisfies Partial<Record<keyof Offered, 'reads' | 'changes'>>;
 
 export type Command = keyof typeof REMOTE_METHODS;
 export type StackCommands = Pick<Stacks, Command & keyof Stacks>;

@@ -1,5 +1,6 @@
 // What commands print, as plain JSON. Secrets are masked in all but outputs.
 import type { Approval, Change, Plan, PropertyChange } from '../engine/index.js';
+import type { StoredEvent } from '../store/index.js';
 import {
   type Diagnostic,
   hasUnknown,
@@ -145,3 +146,8 @@ export function planReport(plan: Plan): PlanReport {
 
 export const isoTime = (time: number): string => new Date(time).toISOString();
 export const statusOf = ({ action, status }: { action: string; status: string }): string => `${action}_${status}`;
+
+export function eventReport(event: StoredEvent, path: string): EventReport {
+  const { sequence, reason, resourceType: type, physicalId: physical_id } = event;
+  return { sequence, time: isoTime(event.time), path, type, status: statusOf(event), reason, physical_id };
+}

@@ -16,6 +16,7 @@ import { stringifyJson } from '../template/index.js';
 import { type Access, homeOf, requireStack } from './access.js';
 import {
   type EventReport,
+  eventReport,
   type HistoryReport,
   isoTime,
   type OutputReport,
@@ -116,9 +117,7 @@ export class StackReader {
     const reports: EventReport[] = [];
     // A nested stack's own events repeat those of the resource that holds it.
     for (const event of events.filter(({ resourceName, stackId }) => resourceName !== null || stackId === rootId)) {
-      const { sequence, reason, resourceType: type, physicalId: physical_id } = event;
-      const path = (await prefixOf(event.stackId)) + (event.resourceName ?? '');
-      reports.push({ sequence, time: isoTime(event.time), path, type, status: statusOf(event), reason, physical_id });
+      reports.push(eventReport(event, (await prefixOf(event.stackId)) + (event.resourceName ?? '')));
     }
     return reports;
   }

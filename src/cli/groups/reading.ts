@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { positiveInteger } from '../arguments.js';
 import { stackCommand } from '../flags.js';
+import { addConsole } from './console.js';
 
 const inspect = () => import('../commands/inspect.js');
 
@@ -27,4 +28,5 @@ export function addReading(program: Command): void {
       new Option('--format <format>', 'the language to draw in').choices(['mermaid', 'dot']).default('mermaid'),
     )
     .action(async (name, flags) => (await import('../commands/graph.js')).graph(name, flags));
+  addConsole(program);
 }

@@ -1,0 +1,22 @@
+import type { Address } from '../../api/address.js';
+import { startLocalConsole } from '../../api/console/local.js';
+import { Runtime } from '../../runtime/index.js';
+import { loadPlugins } from '../../runtime/plugins.js';
+import type { CommonFlags } from '../options.js';
+import { notice, print, printJson } from '../output.js';
+import { untilStopped } from '../until-stopped.js';
+
+export async function serveConsole(flags: CommonFlags & { readonly listen?: Address }): Promise<void> {
+  const onError = (error: unknown): void => notice(`error: ${(error as Error).message}`);
+  await using runtime = await Runtime.open({ state: flags.state, plugins: await loadPlugins(flags.plugins), onError });
+  if (runtime.clouds.configured(flags.cloud)?.kind !== 'named')
+    notice('New stacks go to the sandbox, a simulated cloud. For a real one, give --cloud or set OS_CLOUD.');
+  await using served = await startLocalConsole(runtime, flags.listen ?? { host: '127.0.0.1', port: 0 }, flags.cloud);
+  const stopped = untilStopped();
+  if (flags.json) printJson({ url: served.url });
+  else {
+    notice('Open this address, and keep it to yourself: it holds the key to your stacks. Ctrl-C stops the console.');
+    print(served.url);
+  }
+  await stopped;
+}

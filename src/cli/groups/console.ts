@@ -1,0 +1,9 @@
+import type { Command } from 'commander';
+import { address } from '../arguments.js';
+import { command } from '../flags.js';
+
+export function addConsole(program: Command): void {
+  command(program, 'console', "see and change the state folder's stacks in a browser")
+    .option('--listen <host:port>', 'a loopback address (default: a free port of 127.0.0.1)', address)
+    .action(async (flags) => (await import('../commands/console.js')).serveConsole(flags));
+}

@@ -1,0 +1,41 @@
+import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { StackInput } from '../../runtime/input.js';
+import type { PublishScope } from '../../runtime/registry.js';
+import type { PublishedReport } from '../../runtime/templates.js';
+import { Field } from '../parts/field.js';
+import { Problem } from '../parts/notices.js';
+import { useRemote } from '../remote.js';
+import { call, type Result } from '../service.js';
+
+/** A name is unique only within its scope. */
+export const publishedKey = ({ scope, name }: PublishedReport): string => `${scope}/${name}`;
+
+export function readPublished(key: string): Promise<Result<'showTemplate'>> {
+  const [scope, name = ''] = key.split('/');
+  return call('showTemplate', name, scope as PublishScope);
+}
+
+export function PublishedPicker(props: { first?: string | null; onChange(input?: StackInput): void }): VNode {
+  const [key, setKey] = useState(props.first ?? '');
+  const listed = useRemote('templates', () => call('listTemplates'));
+  const { data, error } = useRemote(key, async () => (key ? readPublished(key) : undefined));
+  useEffect(() => props.onChange(data && { template: data.template, files: data.files, links: data.links }), [data]);
+  return (
+    <>
+      <Field label="Published template" hint={listed.data?.length === 0 ? 'Nothing is published yet.' : undefined}>
+        {(own) => (
+          <select {...own} value={key} onChange={(event) => setKey(event.currentTarget.value)}>
+            <option value="">Choose…</option>
+            {listed.data?.map((each) => (
+              <option key={publishedKey(each)} value={publishedKey(each)}>
+                {each.name} ({each.type}, {each.scope})
+              </option>
+            ))}
+          </select>
+        )}
+      </Field>
+      <Problem error={listed.error ?? error} />
+    </>
+  );
+}

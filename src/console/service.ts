@@ -1,0 +1,74 @@
+// Every request that the console makes.
+import type { RemoteTarget } from '../api/commands.js';
+import type { PasswordLogin } from '../api/console/login.js';
+import type { ConsoleSettings } from '../api/console/pages.js';
+import type { Viewer } from '../api/console/viewer.js';
+import type { Command, Offered } from '../runtime/remote-methods.js';
+import type { ResourceDetails } from '../runtime/stack-inspector.js';
+import type { UpOptions } from '../runtime/stacks.js';
+import type { Diagnostic } from '../template/index.js';
+import { Shared } from './shared.js';
+
+const TOKEN_KEY = 'convect.token';
+/** A connection that hangs counts as lost. */
+const HEARTBEAT_TIMEOUT_MS = 15_000;
+
+/** It lasts as long as the tab. */
+export const token = new Shared(sessionStorage.getItem(TOKEN_KEY) ?? '');
+token.watch((value) => (value ? sessionStorage.setItem(TOKEN_KEY, value) : sessionStorage.removeItem(TOKEN_KEY)));
+
+export const isConnected = new Shared(true);
+
+export class Failure extends Error {
+  constructor(
+    message: string,
+    /** 0 if the service did not answer. */
+    readonly status = 0,
+    readonly diagnostics: readonly Diagnostic[] = [],
+  ) {
+    super(message);
+  }
+}
+
+async function request<T>(path: string, body?: object, signal?: AbortSignal): Promise<T> {
+  let reply: Response;
+  let answer: { error?: { message: string }; diagnostics?: Diagnostic[] };
+  try {
+    reply = await fetch(path, {
+      method: body ? 'POST' : 'GET',
+      headers: { 'content-type': 'application/json', 'x-auth-token': token.value },
+      body: JSON.stringify(body),
+      cache: 'no-store',
+      signal,
+    });
+    // What is not JSON comes from a proxy that cannot reach the service.
+    answer = await reply.json();
+  } catch {
+    isConnected.set(false);
+    throw new Failure('The service did not answer.');
+  }
+  isConnected.set(true);
+  if (reply.ok) return answer as T;
+  throw new Failure(answer.error?.message ?? `The service answered ${reply.status}.`, reply.status, answer.diagnostics);
+}
+
+type Arguments<Name extends Command> = Name extends 'plan' | 'up'
+  ? [name: string, target: RemoteTarget, options?: UpOptions]
+  : Parameters<Offered[Name]>;
+export type Result<Name extends Command> = Awaited<ReturnType<Offered[Name]>>;
+
+export async function call<Name extends Command>(name: Name, ...given: Arguments<Name>): Promise<Result<Name>> {
+  return (
+    await request<{ result: Result<Name> }>(`../v1/-/convect/${name}`, {
+      arguments: (given as unknown[]).filter((each) => each !== undefined),
+    })
+  ).result;
+}
+
+export const readSettings = (): Promise<ConsoleSettings> => request('settings');
+export const readViewer = (): Promise<Viewer> =>
+  request('../v1/-/viewer', undefined, AbortSignal.timeout(HEARTBEAT_TIMEOUT_MS));
+export const readResource = (id: string, path: string): Promise<ResourceDetails> =>
+  request(`../v1/-/inspect/${id}/${encodeURIComponent(path)}`);
+export const logIn = async (login: PasswordLogin): Promise<string> =>
+  (await request<{ token: string }>('login', login)).token;

@@ -1,0 +1,72 @@
+// The two ways back: to an earlier goal, and from what was changed by hand to the present one.
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { HistoryReport } from '../../runtime/reports.js';
+import { Review } from '../change/review.js';
+import { Loaded } from '../parts/notices.js';
+import { Status, Time } from '../parts/status.js';
+import { Table } from '../parts/table.js';
+import { useRemote } from '../remote.js';
+import { call } from '../service.js';
+import type { StackView } from './view.js';
+
+const REPAIR = { repair: true } as const;
+
+function changedParameters(entry: HistoryReport, before: HistoryReport | undefined): string {
+  const changed = Object.entries(entry.parameters).filter(
+    ([name, value]) => before && before.parameters[name] !== value,
+  );
+  return changed.map(([name, value]) => `${name} = ${value}`).join(', ');
+}
+
+export function HistoryTab({ stack, pace, mayStart }: StackView): VNode {
+  const history = useRemote(stack.id, async () => (await call('history', stack.id)).reverse(), pace);
+  const [target, setTarget] = useState<{ rollbackTo: number }>();
+  if (target) {
+    return (
+      <>
+        <h2>Return to the goal of operation {target.rollbackTo}</h2>
+        <Review name={stack.id} target={target} verb="Roll back" onBack={() => setTarget(undefined)} />
+      </>
+    );
+  }
+
+  function goal({ number, goal, status }: HistoryReport, present: number | undefined): VNode | string {
+    if (goal === present) return `${goal} (present)`;
+    if (!mayStart || !status.endsWith('COMPLETE')) return String(goal);
+    return (
+      <button type="button" onClick={() => setTarget({ rollbackTo: number })}>
+        Roll back to {goal}
+      </button>
+    );
+  }
+  return (
+    <Loaded remote={history}>
+      {(rows) => (
+        <Table
+          label="operations"
+          rows={rows}
+          empty="There is no history."
+          columns={[
+            { title: 'No.', cell: ({ number }) => number, class: 'tight' },
+            { title: 'Status', cell: ({ status }) => <Status status={status} /> },
+            { title: 'Time', cell: ({ time }) => <Time time={time} />, class: 'optional' },
+            { title: 'User', cell: ({ user }) => user, class: 'optional tight' },
+            {
+              title: 'Notes',
+              cell: (row) =>
+                row.status.endsWith('FAILED') ? row.reason : changedParameters(row, rows[rows.indexOf(row) + 1]),
+              class: 'optional wide muted',
+            },
+            { title: 'Goal', cell: (row) => goal(row, rows[0]?.goal), class: 'tight' },
+          ]}
+        />
+      )}
+    </Loaded>
+  );
+}
+
+export function DriftTab({ stack, mayStart }: StackView): VNode {
+  if (!mayStart) return <p class="card empty">Drift can be read once the operation has ended.</p>;
+  return <Review name={stack.id} target={REPAIR} verb="Repair" unchanged="No drift: the cloud matches the template." />;
+}

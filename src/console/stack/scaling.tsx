@@ -1,0 +1,71 @@
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import type { ResourceReport } from '../../runtime/reports.js';
+import { membersOf } from '../graph/model.js';
+import { Confirm } from '../parts/confirm.js';
+import { Status } from '../parts/status.js';
+import { type Column, Table } from '../parts/table.js';
+import { useRemote } from '../remote.js';
+import { call, readResource } from '../service.js';
+import { ResourceLink } from './lists.js';
+import type { StackView } from './view.js';
+
+const GROUP = /::(AutoScalingGroup|InstanceGroup|ResourceGroup)$/;
+const POLICY = /::ScalingPolicy$/;
+/** The properties that say how a group scales, in both styles of template. */
+const SETTING = /^(m(in|ax)_?size|count|size|adjustment_?type|scaling_?adjustment|cooldown)$/i;
+
+function Settings({ view: { stack }, path }: { view: StackView; path: string }): VNode {
+  const { data } = useRemote(path, () => readResource(stack.id, path), { revision: stack.status });
+  const settings = data?.properties.filter(({ name }) => SETTING.test(name)) ?? [];
+  return <code>{settings.map(({ name, text }) => `${name}: ${text}`).join(', ')}</code>;
+}
+
+export function ScalingTab(view: StackView): VNode {
+  const { stack, resources, mayStart, refresh } = view;
+  const members = useMemo(() => membersOf(resources), [resources]);
+  const groups = resources.filter(({ type }) => GROUP.test(type));
+  const name = ({ path }: ResourceReport): VNode => <ResourceLink view={view} path={path} />;
+  const settings: Column<ResourceReport> = {
+    title: 'Settings',
+    cell: ({ path }) => <Settings view={view} path={path} />,
+    class: 'wide muted',
+  };
+  const signal: Column<ResourceReport> = {
+    title: 'Action',
+    cell: ({ path }) => (
+      <Confirm label="Signal" question={`Signal ${path}?`} act={() => call('signal', stack.id, path).then(refresh)}>
+        <p>
+          The policy adjusts its group as an alarm would, unless it is cooling down. The events say what came of it.
+        </p>
+      </Confirm>
+    ),
+  };
+  return (
+    <>
+      <Table
+        label="groups"
+        rows={groups}
+        empty="The stack has no groups."
+        columns={[
+          { title: 'Group', cell: name, class: 'name' },
+          { title: 'Members', cell: ({ path }) => members.get(path)?.length ?? 0, class: 'tight' },
+          { title: 'Status', cell: ({ status }) => <Status status={status} />, class: 'optional' },
+          settings,
+        ]}
+      />
+      {groups.length > 0 && (
+        <Table
+          label="policies"
+          rows={resources.filter(({ type }) => POLICY.test(type))}
+          empty="The stack has no scaling policies. An update can change a group's size."
+          columns={[
+            { title: 'Policy', cell: name, class: 'name' },
+            settings,
+            ...(mayStart && stack.status !== 'SUSPEND_COMPLETE' ? [signal] : []),
+          ]}
+        />
+      )}
+    </>
+  );
+}

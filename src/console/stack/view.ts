@@ -1,0 +1,17 @@
+import type { ResourceReport, StackDetails } from '../../runtime/reports.js';
+import type { Pace } from '../remote.js';
+
+/** What each part of a stack's page is given. */
+export interface StackView {
+  readonly stack: StackDetails;
+  readonly resources: readonly ResourceReport[];
+  /** Keeps a read in step with the stack. */
+  readonly pace: Pace;
+  readonly tab: string;
+  /** The path of the resource whose details are open. */
+  readonly selected?: string;
+  /** The viewer may change the stack, and no operation is under way. */
+  readonly mayStart: boolean;
+  /** Reads the stack again now. */
+  refresh(): void;
+}

@@ -1,0 +1,175 @@
+// What the console needs to ask for a template's parameters. It reads no file but those that it is given.
+import { posix } from 'node:path';
+import { Program, Refusal } from '../engine/index.js';
+import { gather, type Source } from '../loader/gather.js';
+import {
+  type Bundle,
+  type Diagnostic,
+  hasSecret,
+  isMap,
+  isNumeric,
+  locate,
+  type ParameterDefinition,
+  type ParameterType,
+  parameterText,
+  toPlain,
+  type Value,
+} from '../template/index.js';
+import { type Access, requireStack } from './access.js';
+import { bundleOf, goalOf, inputOf, isProgram, type StackInput } from './input.js';
+import type { Runtime } from './runtime.js';
+import { describeConstraint } from './type-reference.js';
+
+export interface Bounds {
+  readonly min?: number;
+  readonly max?: number;
+}
+
+export interface FormField {
+  readonly name: string;
+  readonly type: ParameterType;
+  readonly label: string;
+  readonly description?: string;
+  /** Neither its value nor its default is given here. */
+  readonly hidden: boolean;
+  /** It is immutable, and the stack exists. */
+  readonly locked: boolean;
+  /** An environment or the stack gives it a value. */
+  readonly given: boolean;
+  readonly required: boolean;
+  readonly value?: string;
+  readonly default?: string;
+  readonly choices?: readonly string[];
+  readonly range?: Bounds;
+  readonly length?: Bounds;
+  /** Each constraint, in words. */
+  readonly rules: readonly string[];
+}
+
+export interface FormGroup {
+  readonly label?: string;
+  readonly description?: string;
+  readonly fields: readonly FormField[];
+}
+
+export interface FormReport {
+  readonly description?: string;
+  readonly groups: readonly FormGroup[];
+  readonly diagnostics: readonly Diagnostic[];
+  /** For the input: which of its files each name in them means. */
+  readonly links?: StackInput['links'];
+}
+
+/** The template that a stack has, with other parameters. */
+export type Present = Pick<StackInput, 'parameters' | 'unset'>;
+
+const MAX_PROBLEMS = 200;
+
+const numberOf = (bound: Value | undefined): number | undefined =>
+  isNumeric(bound) ? Number(toPlain(bound)) : undefined;
+
+function fieldOf(parameter: ParameterDefinition, program: Program, earlier: Program | undefined): FormField {
+  const { name, type, description, constraints } = parameter;
+  const { environment } = program.root ?? {};
+  const value = program.givenParameters.get(name) ?? undefined;
+  const fallback = environment?.parameterDefaults.get(name) ?? parameter.default ?? undefined;
+  const hidden =
+    hasSecret(value ?? null) ||
+    [program, earlier].some(
+      (each) =>
+        each?.root?.template.parameters.get(name)?.hidden ||
+        [...(each?.root?.environment.encryptedParamNames ?? [])].includes(name),
+    );
+  const shown = (each: Value | undefined): string | undefined => {
+    if (hidden || each === undefined) return undefined;
+    return typeof each === 'string' ? each : parameterText(parameter, each);
+  };
+  const limits = constraints.flatMap((each): object => {
+    if (each.kind === 'allowed_values' && !hidden) return { choices: each.values.map(shown) };
+    if (each.kind !== 'range' && each.kind !== 'length') return [];
+    return { [each.kind]: { min: numberOf(each.min), max: numberOf(each.max) } };
+  });
+  return {
+    name,
+    type,
+    label: parameter.label ?? name,
+    description,
+    hidden,
+    locked: parameter.immutable && (earlier?.root?.template.parameters.has(name) ?? false),
+    given: value !== undefined,
+    required: value === undefined && fallback === undefined,
+    value: shown(value),
+    default: shown(fallback),
+    ...Object.assign({}, ...limits),
+    rules: constraints
+      .filter(({ kind }) => !hidden || kind !== 'allowed_values')
+      .map((each) => each.description ?? describeConstraint(each)),
+  };
+}
+
+/** Fields that no group names come last. */
+function grouped(fields: readonly FormField[], declared: Value | undefined): FormGroup[] {
+  const left = new Map(fields.map((field) => [field.name, field]));
+  const groups = (Array.isArray(declared) ? declared : []).filter(isMap).map((group): FormGroup => {
+    const [label, description] = ['label', 'description'].map((key) => group.get(key)?.toString());
+    const names = [group.get('parameters') ?? []].flat().map(String);
+    const own = names.flatMap((name) => left.get(name) ?? []);
+    for (const name of names) left.delete(name);
+    return { label, description, fields: own };
+  });
+  return [...groups, { fields: [...left.values()] }].filter((group) => group.fields.length > 0);
+}
+
+/** A browser gives chosen files without their folders, so a path may also mean the file with its last part. */
+function amongOwnFiles(bundle: Bundle): Source {
+  return {
+    resolve: ({ name }, from) =>
+      [bundle.links?.get(from)?.get(name), posix.join(posix.dirname(from), name), name, posix.basename(name)].find(
+        (each) => each !== undefined && bundle.files.has(each),
+      ),
+    read: () => Promise.reject(new Error('it was not among the files')),
+  };
+}
+
+async function linked(input: StackInput): Promise<StackInput> {
+  if (isProgram(input.template))
+    throw new Refusal('not-supported', `${input.template} is a program. "convect synth" makes a template of it.`);
+  const bundle = bundleOf(input);
+  return inputOf(await gather(bundle, amongOwnFiles(bundle), () => {}));
+}
+
+export class Forms {
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly access: Access,
+  ) {}
+
+  private async programOf(name: string): Promise<Program> {
+    const { id, goalId } = await requireStack(this.runtime, this.access, name);
+    return this.runtime.engine.host.programs.load(id, goalId);
+  }
+
+  /** The stored files may hold hidden values, so this is for the service's own use. */
+  async presentInput(name: string, { parameters, unset = [] }: Present = {}): Promise<StackInput> {
+    const { goal, root } = await this.programOf(name);
+    // Other parameters are kept by themselves, but those that overrode an environment would give way to it.
+    const overrides = [...goal.parameters].filter(
+      ([each]) => root?.environment.parameters.has(each) && !unset.includes(each),
+    );
+    const kept = toPlain(new Map(overrides)) as Present['parameters'];
+    return { ...inputOf(goal.bundle), parameters: { ...kept, ...parameters }, unset };
+  }
+
+  /** With a stack, the form starts from its parameters, and without an input, from its template too. */
+  async form(stack: string | null, given?: StackInput): Promise<FormReport> {
+    const input = given && (await linked(given));
+    const earlier = stack === null ? undefined : await this.programOf(stack);
+    const program = input ? new Program(goalOf(input)) : earlier;
+    if (!program) throw new Refusal('invalid', 'A form needs a template or a stack.');
+    if (input && earlier) program.keepParameters(earlier.givenParameters);
+    const { parameters, parameterGroups, description } = program.root?.template ?? {};
+    const fields = Array.from(parameters?.values() ?? [], (each) => fieldOf(each, program, earlier));
+    const diagnostics = input ? locate(program.problems.slice(0, MAX_PROBLEMS), program.goal.bundle.files) : [];
+    return { description, groups: grouped(fields, parameterGroups), diagnostics, links: input?.links };
+  }
+}

@@ -1,0 +1,110 @@
+import { request } from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
+import { startLocalConsole } from '../../src/api/console/local.js';
+import { Runtime } from '../../src/runtime/index.js';
+import { client, eventually, folderWith, hot, startWorld, value } from './support.js';
+
+async function startLocal() {
+  const runtime = await Runtime.open({ state: folderWith(), env: {} });
+  onTestFinished(() => runtime.close());
+  const served = await startLocalConsole(runtime, { host: '127.0.0.1', port: 0 }, 'sandbox');
+  onTestFinished(() => served[Symbol.asyncDispose]());
+  const { origin, hash } = new URL(served.url);
+  const secret = hash.replace('#secret=', '');
+  async function run(command, ...given) {
+    const { json } = await client(origin, secret).call('POST', `/convect/${command}`, { arguments: given });
+    if (json.error) throw new Error(json.error.message);
+    return json.result;
+  }
+  const reaches = (status) => eventually(async () => (await run('show', 'web')).status).toBe(status);
+  return { runtime, origin, secret, run, reaches };
+}
+
+const statusOf = (url, headers) =>
+  new Promise((resolve, reject) => {
+    request(url, { method: 'POST', headers }, (reply) => resolve(reply.resume().statusCode))
+      .on('error', reject)
+      .end('{"arguments": []}');
+  });
+
+test('the local console needs its secret, its own host and its own origin', async () => {
+  const { runtime, origin, secret } = await startLocal();
+  const [url, own] = [`${origin}/v1/-/convect/list`, { 'x-auth-token': secret }];
+  expect(await statusOf(url, { ...own, origin })).toBe(200);
+  expect(await statusOf(url, {})).toBe(401);
+  expect(await statusOf(url, { ...own, host: 'rebound.example' })).toBe(403);
+  for (const other of ['http://other.example', 'http://127.0.0.1:1', 'null'])
+    expect(await statusOf(url, { ...own, origin: other })).toBe(403);
+  expect((await fetch(`${origin}/metrics`)).status).toBe(404);
+  await expect(startLocalConsole(runtime, { host: '0.0.0.0', port: 0 })).rejects.toThrow('loopback only');
+});
+
+test('the service serves only the built files, under a strict policy, and logs in only at its own Keystone', async () => {
+  const { service, cloud, log } = await startWorld();
+  const page = await fetch(`${service.url}/console`);
+  expect(page.url).toBe(`${service.url}/console/`);
+  expect(page.headers.get('content-security-policy')).toMatch(/^default-src 'none'.*frame-ancestors 'none'/);
+  expect(page.headers.get('content-security-policy')).not.toMatch(/unsafe|http|\*/);
+  expect((await fetch(`${service.url}/console/..%2Fcli.js`)).status).toBe(404);
+
+  const { username, password, project_name } = cloud.cloudConfig().auth;
+  const login = { username, password, project_name, user_domain_name: 'Default', project_domain_name: 'Default' };
+  const post = (body, type = 'application/json') =>
+    fetch(`${service.url}/console/login`, {
+      method: 'POST',
+      headers: { 'content-type': type },
+      body: JSON.stringify(body),
+    });
+  const { token } = await (await post(login)).json();
+  expect((await client(service.url, token).call('GET', '/viewer')).json).toMatchObject({
+    user: username,
+    role: 'member',
+  });
+  expect((await post({ ...login, password: 'a wrong password' })).status).toBe(401);
+  expect((await post({ ...login, auth_url: service.url })).status).toBe(400);
+  expect((await post(login, 'text/plain')).status).toBe(400);
+  expect(JSON.stringify(log)).not.toContain('a wrong password');
+});
+
+test('a form links the given files alone, shows no hidden value, and an update keeps what it leaves out', async () => {
+  const { run, reaches } = await startLocal();
+  const parameters = { password: { type: 'string', hidden: true, default: 'by default' }, size: { type: 'string' } };
+  const outputs = { out: { value: { get_param: 'password' } } };
+  const files = {
+    'app/main.yaml': JSON.stringify(hot({ part: { type: '../parts/one.yaml' } }, { parameters, outputs })),
+    'parts/one.yaml': JSON.stringify(hot({ one: value() })),
+    'env.yaml': 'parameters: {password: from the environment, size: small}',
+  };
+  const input = { template: 'app/main.yaml', environments: ['env.yaml'], files };
+  const form = await run('form', null, input);
+  expect(form.links).toEqual({ 'app/main.yaml': { '../parts/one.yaml': 'parts/one.yaml' } });
+  await run('up', 'web', { input: { ...input, links: form.links, parameters: { size: 'large' } } });
+  await reaches('CREATE_COMPLETE');
+  await run('up', 'web', { present: { parameters: { password: 'typed in' } } });
+  await reaches('UPDATE_COMPLETE');
+
+  const present = await run('form', 'web');
+  expect(present.groups[0].fields).toMatchObject([{ hidden: true, given: true }, { value: 'large' }]);
+  expect(JSON.stringify([form, present, await run('maskedOutputs', 'web')])).not.toMatch(
+    /by default|from the env|typed in/,
+  );
+  await expect(run('form', null, { template: 'a.ts', files: { 'a.ts': '' } })).rejects.toThrow('is a program');
+});
+
+test('the cause of a failure outlasts a rollback, and its excerpt holds no hidden default', async () => {
+  const { run, reaches } = await startLocal();
+  const template = `heat_template_version: 2021-04-16
+resources:
+  broken: {type: OS::Heat::TestResource, properties: {fail: true}}
+parameters:
+  password: {type: string, hidden: true, default: open sesame}
+`;
+  await run('up', 'web', { input: { template: 't', files: { t: JSON.stringify(hot()) } } });
+  await reaches('CREATE_COMPLETE');
+  expect(await run('failure', 'web')).toBeNull();
+  await run('up', 'web', { input: { template: 't', files: { t: template } } }, { rollback: true });
+  await reaches('ROLLBACK_COMPLETE');
+  const failure = await run('failure', 'web');
+  expect(failure).toMatchObject({ path: 'broken', source: { file: 't', line: 3 } });
+  expect(JSON.stringify(failure)).not.toContain('sesame');
+});

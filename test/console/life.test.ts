@@ -1,0 +1,234 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { startLocalConsole } from '../../src/api/console/local.js';
+import { Runtime } from '../../src/runtime/index.js';
+import { folderWith } from '../api/support.js';
+import { openPage } from './support.js';
+
+async function openLocal() {
+  const runtime = await Runtime.open({ state: folderWith(), env: {} });
+  onTestFinished(() => runtime.close());
+  const served = await startLocalConsole(runtime, { host: '127.0.0.1', port: 0 }, 'sandbox');
+  onTestFinished(() => served[Symbol.asyncDispose]());
+  const ui = await openPage(served.url);
+  async function start(name, files) {
+    const folder = folderWith(files);
+    await ui.link('New stack').click();
+    await ui.page.getByLabel('Stack name').fill(name);
+    await ui.page.getByLabel('Choose files').setInputFiles(Object.keys(files).map((file) => join(folder, file)));
+  }
+  async function confirm(label, yes = label) {
+    await ui.button(label).click();
+    await ui.page.getByRole('dialog').getByRole('button', { name: yes, exact: true }).click();
+  }
+  return { ...ui, runtime, start, confirm };
+}
+
+test('a stack is made from the form, updated with a replacement, rolled back, repaired and deleted', async () => {
+  const { page, button, link, region, sees, reaches, audit, start, confirm, runtime } = await openLocal();
+  await start('web', {
+    'web.yaml': readFileSync(new URL('../../examples/web.yaml', import.meta.url), 'utf8'),
+    'env.yaml': 'resource_registry: {resources: {server: {hooks: pre-create}}}',
+  });
+  expect(page.url()).not.toContain('secret');
+  await page.getByLabel('volume_size').fill('2');
+  await button('Review the plan').click();
+  await region('Create').waitFor();
+  await button('Create').click();
+  await link('attachment, OS::Cinder::VolumeAttachment, Waiting').waitFor();
+  await button('Continue server').waitFor();
+  await audit('converging');
+  await button('Continue server').click();
+  await link('attachment, OS::Cinder::VolumeAttachment, Create complete').waitFor();
+  await reaches('Create complete');
+  await audit('graph');
+  await link(/^volume,/).click();
+  await sees('Attributes');
+  expect(await page.getByRole('complementary').innerText()).toMatch(/size\s+2/);
+  await audit('resource');
+  await page.keyboard.press('Escape');
+  await page.getByRole('complementary').waitFor({ state: 'detached' });
+  for (const [tab, text] of [
+    ['Resources', 'Physical id'],
+    ['Events', 'Stack CREATE completed'],
+    ['Timeline', 'critical step'],
+  ]) {
+    await link(tab).click();
+    await sees(text);
+    await audit(tab.toLowerCase());
+  }
+
+  await link('Update').click();
+  await page.getByLabel('greeting').fill('Goodbye');
+  await page.getByLabel('volume_size').fill('3');
+  await button('Review the plan').click();
+  expect(await region('Replace').innerText()).toMatch(/server.*− echo "Hello".*\+ echo "Goodbye"/s);
+  expect(await region('Update in place').innerText()).toMatch(/volume.*− 2.*\+ 3/s);
+  await audit('plan');
+  await button('Back').click();
+  await page.getByLabel('volume_size').fill('2');
+  await button('Review the plan').click();
+  await page.getByLabel(/I accept/).check();
+  const [request] = await Promise.all([page.waitForRequest(/convect\/up/), button('Apply').click()]);
+  expect(request.postDataJSON().arguments[2].approval.destructive).toContain('server');
+  await button('Continue server').click();
+  await reaches('Update complete');
+
+  await link('History').click();
+  await sees('greeting = Goodbye');
+  await audit('history');
+  await button('Roll back to 1').click();
+  await page.getByLabel(/I accept/).check();
+  await button('Roll back').click();
+  await button('Continue server').click();
+  await reaches('Rollback complete');
+
+  const sandbox = await runtime.clouds.sandbox();
+  const network = (await runtime.clouds.session({ kind: 'sandbox' })).service('network');
+  await network.delete(`/floatingips/${sandbox.list('floatingips')[0].id}`);
+  await link('Drift').click();
+  await sees('floating_ip');
+  await audit('drift');
+  for (const box of await page.getByLabel(/I accept/).all()) await box.check();
+  await button('Repair').click();
+  await reaches('Update complete');
+  expect(sandbox.list('floatingips')).toHaveLength(1);
+
+  await confirm('Suspend');
+  await reaches('Suspend complete');
+  await confirm('Resume');
+  await reaches('Resume complete');
+  await button('Delete').click();
+  await page.getByLabel("Type the stack's name").fill('web');
+  await audit('delete');
+  await page.keyboard.press('Enter');
+  await reaches('Delete complete');
+  expect(sandbox.list('servers')).toEqual([]);
+});
+
+const HTML = '<img src=x onerror="window.ran=1"><script>window.ran=1</script>';
+const APP = `heat_template_version: 2021-04-16
+description: '${HTML}'
+parameter_groups:
+  - {label: Access, description: Who may log in., parameters: [password, tier]}
+parameters:
+  password: {type: string, hidden: true, constraints: [{length: {min: 8}}]}
+  tier: {type: string, default: small, constraints: [{allowed_values: [small, large]}]}
+  size: {type: number, default: 3, description: How many workers., constraints: [{range: {min: 1, max: 5}}]}
+  broken: {type: boolean, default: false}
+resources:
+  key: {type: OS::Heat::Value, properties: {value: {get_param: password}}}
+  database: {type: parts/database.yaml, depends_on: key, properties: {broken: {get_param: broken}}}
+  workers:
+    type: OS::Heat::AutoScalingGroup
+    depends_on: key
+    properties: {min_size: {get_param: size}, max_size: 9, resource: {type: OS::Heat::None}}
+  grow:
+    type: OS::Heat::ScalingPolicy
+    properties: {auto_scaling_group_id: {get_resource: workers}, adjustment_type: change_in_capacity, scaling_adjustment: 1}
+  config: {type: OS::Heat::SoftwareConfig, properties: {group: script, config: echo}}
+  host: {type: OS::Nova::Server, properties: {image: cirros, flavor: m1.tiny, user_data_format: SOFTWARE_CONFIG}}
+  setup: {type: OS::Heat::SoftwareDeployment, properties: {config: {get_resource: config}, server: {get_resource: host}}}
+outputs:
+  banner: {description: '${HTML}', value: '${HTML}'}
+  login: {value: {get_attr: [key, value]}}
+`;
+const DATABASE = `heat_template_version: 2021-04-16
+parameters:
+  broken: {type: boolean}
+resources:
+  disk: {type: OS::Heat::None}
+  engine:
+    type: OS::Heat::TestResource
+    depends_on: disk
+    properties: {fail: {get_param: broken}, value: {str_replace: {template: b, params: {b: {get_param: broken}}}}}
+`;
+
+test('HTML stays text, secrets stay masked, a group scales, and a failure opens on its cause', async () => {
+  const { page, button, link, region, sees, reaches, audit, start, confirm } = await openLocal();
+  await start('app', { 'database.yaml': DATABASE, 'app.yaml': APP });
+  const password = page.getByRole('group', { name: 'Access' }).getByLabel('password');
+  await password.fill('open sesame');
+  expect(await password.getAttribute('type')).toBe('password');
+  await page.getByLabel('size').fill('6');
+  expect(await page.locator('input:invalid').count()).toBe(1);
+  await page.getByLabel('size').fill('2');
+  await audit('form');
+  await button('Review the plan').click();
+  await button('Create').click();
+  await reaches('Create complete');
+  await link(/^setup,/).click();
+  await sees('Exit status');
+  await link(/^key,/).click();
+  await sees('******');
+  await link('Outputs').click();
+  await button('Reveal login').waitFor();
+  expect(await page.getByText(HTML, { exact: true }).count()).toBe(3);
+  expect(await page.content()).not.toContain('open sesame');
+  await audit('outputs');
+  await button('Reveal login').click();
+  await sees('open sesame');
+
+  await link('Scaling').click();
+  await confirm('Signal');
+  await page.getByRole('cell', { name: '3', exact: true }).waitFor();
+  await audit('scaling');
+
+  await link('Update').click();
+  await page.getByLabel('broken').selectOption('true');
+  await button('Review the plan').click();
+  await page.getByLabel(/I accept/).check();
+  await button('Apply').click();
+  expect(await region('Root cause').innerText()).toMatch(/database\/engine.*Test Resource failed.*database.yaml:6/s);
+  await button('The 3 inside workers').click();
+  await link('database/engine').click();
+  await link(/^database\/engine,.*failed/).waitFor();
+  await audit('failure');
+  await link('Stacks').click();
+  await sees('Update failed');
+  await audit('stacks');
+  await page.getByRole('searchbox').fill('nothing-like-it');
+  await sees('Nothing matches');
+  expect(await page.evaluate('[window.ran, document.querySelectorAll("main img, main script").length]')).toEqual([
+    undefined,
+    0,
+  ]);
+});
+
+test('a template is published, made into a stack and cancelled, and a lost connection recovers', async () => {
+  const { page, button, link, sees, reaches, audit, confirm } = await openLocal();
+  const slow =
+    'heat_template_version: 2021-04-16\nresources:\n  wait: {type: OS::Heat::TestResource, properties: {wait_secs: -1}}\n';
+  await link('Types').click();
+  await sees('AWS::EC2::Instance');
+  await audit('types');
+  await page.getByRole('searchbox').fill('cinder volume');
+  await link('OS::Cinder::Volume').click();
+  await sees('A change');
+  await audit('type');
+
+  await link('Registry').click();
+  await button('Publish a template').click();
+  await page.getByLabel('Name').fill('slow');
+  await page.getByLabel('Type', { exact: true }).fill('My::Slow');
+  await page.getByLabel('Choose files').setInputFiles(join(folderWith({ 'slow.yaml': slow }), 'slow.yaml'));
+  await page.getByLabel('Main template').waitFor();
+  await audit('publish');
+  await button('Publish').click();
+  await sees('wait_secs');
+  await audit('template');
+  await link('Create a stack').click();
+  await page.getByLabel('Stack name').fill('slow');
+  await button('Review the plan').click();
+  await button('Create').click();
+  await reaches('Create in progress');
+
+  await page.context().setOffline(true);
+  await sees('The connection is lost');
+  await audit('offline');
+  await page.context().setOffline(false);
+  await page.getByText('The connection is lost').waitFor({ state: 'detached' });
+  await confirm('Cancel', 'Cancel the operation');
+  await reaches('Create failed');
+});
