@@ -36,11 +36,11 @@ test('a stack is made from the form, updated with a replacement, rolled back, re
   await button('Review the plan').click();
   await region('Create').waitFor();
   await button('Create').click();
-  await link('attachment, OS::Cinder::VolumeAttachment, Waiting').waitFor();
+  await link('attachment, Cinder::VolumeAttachment, Waiting').waitFor();
   await button('Continue server').waitFor();
   await audit('converging');
   await button('Continue server').click();
-  await link('attachment, OS::Cinder::VolumeAttachment, Create complete').waitFor();
+  await link('attachment, Cinder::VolumeAttachment, Create complete').waitFor();
   await reaches('Create complete');
   await audit('graph');
   await link(/^volume,/).click();
@@ -72,7 +72,6 @@ test('a stack is made from the form, updated with a replacement, rolled back, re
   await page.getByLabel(/I accept/).check();
   const [request] = await Promise.all([page.waitForRequest(/convect\/up/), button('Apply').click()]);
   expect(request.postDataJSON().arguments[2].approval.destructive).toContain('server');
-  await button('Continue server').click();
   await reaches('Update complete');
 
   await link('History').click();
@@ -81,7 +80,6 @@ test('a stack is made from the form, updated with a replacement, rolled back, re
   await button('Roll back to 1').click();
   await page.getByLabel(/I accept/).check();
   await button('Roll back').click();
-  await button('Continue server').click();
   await reaches('Rollback complete');
 
   const sandbox = await runtime.clouds.sandbox();
@@ -178,7 +176,6 @@ test('HTML stays text, secrets stay masked, a group scales, and a failure opens 
   await link('Update').click();
   await page.getByLabel('broken').selectOption('true');
   await button('Review the plan').click();
-  await page.getByLabel(/I accept/).check();
   await button('Apply').click();
   expect(await region('Root cause').innerText()).toMatch(/database\/engine.*Test Resource failed.*database.yaml:6/s);
   await button('The 3 inside workers').click();

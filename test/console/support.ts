@@ -17,7 +17,8 @@ export async function openPage(url) {
   page.on('pageerror', (error) => faults.push(error.message));
   page.on('console', (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));
   page.on('request', (request) => request.url().startsWith(new URL(url).origin) || faults.push(request.url()));
-  onTestFinished(async () => {
+  onTestFinished(async ({ task }) => {
+    if (task.result?.state === 'fail') console.error(`The page says:\n${await page.innerText('body')}`);
     await context.close();
     expect(faults).toEqual([]);
   });

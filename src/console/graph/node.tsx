@@ -16,15 +16,15 @@ interface Props {
 
 export function GraphNode({ box, resource, href, isSelected, size, isOpen, onToggle }: Props): VNode {
   const { name, path, type, status } = resource;
-  const about = `${path}, ${type}, ${wordsOf(status)}`;
+  const kind = type.replace(/^OS::|^.*\//, '');
+  const about = `${path}, ${kind}, ${wordsOf(status)}`;
   return (
     <div
       class={`node ${toneOf(status)}${isOpen && size > 0 ? ' open' : ''}${isSelected ? ' selected' : ''}`}
       style={{ left: `${box.x}px`, top: `${box.y}px`, width: `${box.width}px`, height: `${box.height}px` }}
     >
       <a href={href} title={about} aria-label={about} aria-current={isSelected}>
-        <strong>{name}</strong>
-        <small>{type.replace(/^OS::|^.*\//, '')}</small>
+        <strong>{name}</strong> <small>{kind}</small>
       </a>
       {size > 0 && (
         <button type="button" aria-expanded={isOpen} aria-label={`The ${size} inside ${path}`} onClick={onToggle}>
