@@ -46,12 +46,15 @@ test('a port that is taken, and --auth none beyond loopback, are refused at star
   await expect(serve({ listen: '0.0.0.0:0' })).rejects.toThrow(/loopback only/);
 });
 
-test('--auth none refuses a foreign Host and cross-site posts', async () => {
+test('--auth none refuses a foreign Host and what another site has a browser send', async () => {
   const { url } = await openWorld();
   const stacks = `${url}/v1/demo/stacks`;
   expect(await head(stacks, { host: 'rebound.test' })).toBe(403);
   expect(await head(stacks, { origin: 'https://elsewhere.test' }, 'POST')).toBe(403);
-  expect(await head(stacks, { origin: url })).toBe(200);
+  expect(await head(stacks, { origin: url, 'sec-fetch-site': 'same-origin' })).toBe(200);
+  for (const site of ['cross-site', 'same-site']) expect(await head(stacks, { 'sec-fetch-site': site })).toBe(403);
+  expect(await head(`${url}/?Action=ListStacks`, { 'sec-fetch-site': 'none' })).toBe(403);
+  expect(await head(`${url}/?Action=ListStacks`, {})).toBe(200);
 });
 
 test('--auth token knows each token by name and role', async () => {

@@ -1,6 +1,8 @@
-import { expect, test } from 'vitest';
-import { hot, startWorld, value } from '../api/support.js';
-import { openPage } from './support.js';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
+import { client, hot, startWorld, value } from '../api/support.js';
+import { newContext, openPage } from './support.js';
 
 test('a member logs in by password, and a reader by token sees no control', async () => {
   const { service, cloud, as, withRole } = await startWorld();
@@ -28,4 +30,26 @@ test('a member logs in by password, and a reader by token sees no control', asyn
   await sees('Properties');
   expect(await page.locator('main :is(button, .button):not(.quiet)').count()).toBe(0);
   expect(await link('Drift').count()).toBe(0);
+});
+
+test("another site's forms and images cannot delete a stack of a service with --auth none", async () => {
+  const { service } = await startWorld({ auth: 'none', cloud: 'sandbox' });
+  const api = client(service.url);
+  await api.create('web', hot({ one: value() }));
+  const fields = '<input name=Action value=DeleteStack><input name=StackName value=web>';
+  const html = `<img src="${service.url}/?Action=DeleteStack&StackName=web">
+    <form action="${service.url}/">${fields}<button>get</button></form>
+    <form action="${service.url}/" method=post>${fields}<button>post</button></form>`;
+  const other = createServer((_, reply) => reply.setHeader('content-type', 'text/html').end(html));
+  await once(other.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void other.close());
+
+  await using context = await newContext();
+  const page = await context.newPage();
+  for (const name of ['get', 'post']) {
+    await page.goto(`http://127.0.0.1:${other.address().port}`);
+    const [reply] = await Promise.all([page.waitForNavigation(), page.getByRole('button', { name }).click()]);
+    expect(reply.status()).toBe(403);
+  }
+  expect((await api.call('GET', '/stacks')).json.stacks).toMatchObject([{ stack_status: 'CREATE_COMPLETE' }]);
 });

@@ -7,10 +7,14 @@ import { launchOptions } from './chromium.js';
 let launched;
 afterAll(async () => (await launched)?.close());
 
+export async function newContext() {
+  launched ??= chromium.launch(launchOptions());
+  return (await launched).newContext({ viewport: WIDE, reducedMotion: 'reduce' });
+}
+
 /** Fails the test if the page throws, breaks its policy, or asks for anything from elsewhere. */
 export async function openPage(url) {
-  launched ??= chromium.launch(launchOptions());
-  const context = await (await launched).newContext({ viewport: WIDE, reducedMotion: 'reduce' });
+  const context = await newContext();
   const page = await context.newPage();
   const faults = [];
   page.setDefaultTimeout(20_000);

@@ -6,11 +6,14 @@ import { type Authenticator, OWN_PROJECT } from './principal.js';
 
 export const isLoopback = (host: string): boolean => /^(localhost|127(\.\d+){3}|::1|\[::1\])$/i.test(host);
 
-/** A web page can reach loopback too: by a name of its own that leads there, or by posting a form. */
-export function checkIsOwnSite({ host = '', origin }: IncomingHttpHeaders, when: string, publicHost?: string): void {
+/** A web page can reach loopback too: by a name of its own that leads there, or by a form, link or image. */
+export function checkIsOwnSite(headers: IncomingHttpHeaders, when: string, publicHost?: string): void {
+  // A GET carries no Origin. `none` is an address that the user opened.
+  const { host = '', origin, 'sec-fetch-site': site = 'none' } = headers;
+  const isOwnPage = site === 'none' || site === 'same-origin';
   if (!isLoopback(host.replace(/:\d+$/, '')) && host !== publicHost)
     throw forbidden(`${when}, the Host header must be a loopback address or that of --public-url.`);
-  if (origin !== undefined && origin.replace(/^https?:\/\//, '') !== host)
+  if (!isOwnPage || (origin !== undefined && origin.replace(/^https?:\/\//, '') !== host))
     throw forbidden(`${when}, requests from another site's pages are refused.`);
 }
 

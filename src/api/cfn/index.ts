@@ -63,6 +63,8 @@ async function userOf(
   const { kind, authenticate, tokenFor } = authentication;
   // The guests' port may be open to the network even where users are not checked.
   const isOpen = kind === 'none' && isLoopback(http.socket.localAddress?.replace(/^::ffff:/, '') ?? '');
+  // Here a GET can delete a stack, and an address that the user opens can redirect to one.
+  if (isOpen && request.headers['sec-fetch-site']) throw forbidden('With --auth none, the query API refuses browsers.');
   if (isOpen || (kind !== 'none' && request.headers['x-auth-token'])) return authenticate(request.headers, OWN_PROJECT);
   if (!signature) throw new Fault(403, 'MissingAuthenticationToken', 'The request must be signed.');
   const token = await tokenFor?.(request, signature);
