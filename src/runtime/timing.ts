@@ -23,6 +23,8 @@ interface Step extends StepReport {
   /** The positions of its first and last events. Times are too coarse to order by. */
   readonly began: number;
   readonly ended: number;
+  /** When it could have begun, had no hook held it. */
+  readonly ready: number;
 }
 
 /** A step that began this long after all that it refers to had ended was waiting for something else. */
@@ -42,15 +44,20 @@ function grouped<T>(items: Iterable<readonly [string, T]>): Map<string, T[]> {
 function stepsOf(events: readonly EventReport[], secondsOf: (time: string) => number, now: number): Step[] {
   const steps: Step[] = [];
   const open = new Map<string, Step>();
-  for (const [position, { path, type, status, time }] of events.entries()) {
+  const paused = new Map<string, number>();
+  for (const [position, { path, type, status, time, reason }] of events.entries()) {
     if (path === '') continue;
+    if (/ paused until Hook pre-/.test(reason)) paused.set(path, secondsOf(time));
     const key = `${status.split('_')[0]} ${path}`;
     const step = open.get(key);
     if (!status.endsWith('IN_PROGRESS')) {
       if (step) Object.assign(step, { status, end: secondsOf(time), ended: position });
       open.delete(key);
     } else if (!step) {
-      const begun = { path, type, status, start: secondsOf(time), end: now, began: position, ended: events.length };
+      const start = secondsOf(time);
+      const ready = paused.get(path) ?? start;
+      paused.delete(path);
+      const begun = { path, type, status, start, ready, end: now, began: position, ended: events.length };
       steps.push(begun);
       open.set(key, begun);
     }
@@ -69,13 +76,13 @@ function criticalPath(steps: readonly Step[], resources: readonly ResourceReport
     );
     const chain: Step[] = [];
     for (let step = before.pop(); step; ) {
-      const { began, start, path }: Step = step;
+      const { began, ready, path }: Step = step;
       chain.push(step);
       while ((before.at(-1)?.ended ?? -1) > began) before.pop();
       const required = (requires.get(path) ?? []).flatMap((each) => byPath.get(each) ?? []);
       const known = lastToEnd(required.filter(({ ended }) => ended < began && ended > (holder?.began ?? -1)));
       // Implicit dependencies, batches and deletes are not on record. For them, it is what ended just before.
-      const isExplained: boolean = start - (known?.end ?? holder?.start ?? 0) < UNEXPLAINED_SECONDS;
+      const isExplained: boolean = ready - (known?.end ?? holder?.start ?? 0) < UNEXPLAINED_SECONDS;
       step = isExplained ? known : (before.at(-1) ?? known);
     }
     return chain.reverse().flatMap((step) => [step, ...within(step.path, step)]);

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
+import { timingOf } from '../../src/runtime/timing.js';
 import { startSandbox } from '../../src/testing/index.js';
 import { hot, network, startWorld } from './support.js';
 
@@ -59,4 +60,25 @@ test('past its rate a project gets 429 with Retry-After, and another is served',
   expect(replies.filter(({ status }) => status === 200).length).toBeGreaterThanOrEqual(5);
   expect(refused[0].headers.get('retry-after')).toBe('1');
   expect((await other.call('GET', '/stacks')).status).toBe(200);
+});
+
+test('a wait at a hook puts no bystander on the critical path', () => {
+  const events = [
+    [0, '', 'CREATE_IN_PROGRESS'],
+    [0, 'port', 'CREATE_IN_PROGRESS'],
+    [1, 'port', 'CREATE_COMPLETE'],
+    [1, 'server', 'INIT_COMPLETE', 'CREATE paused until Hook pre-create is cleared'],
+    [1, 'address', 'CREATE_IN_PROGRESS'],
+    [2, 'address', 'CREATE_COMPLETE'],
+    [9, 'server', 'CREATE_IN_PROGRESS'],
+    [10, 'server', 'CREATE_COMPLETE'],
+    [10, '', 'CREATE_COMPLETE'],
+  ].map(([seconds, path, status, reason = '']) => ({
+    time: new Date(seconds * 1000).toISOString(),
+    path,
+    status,
+    reason,
+  }));
+  const { critical_path } = timingOf(events, [{ path: 'port', required_by: ['server', 'address'] }]);
+  expect(critical_path.map(({ path }) => path)).toEqual(['port', 'server']);
 });
