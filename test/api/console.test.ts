@@ -2,7 +2,7 @@ import { request } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { startLocalConsole } from '../../src/api/console/local.js';
 import { Runtime } from '../../src/runtime/index.js';
-import { client, eventually, folderWith, hot, startWorld, value } from './support.js';
+import { client, eventually, folderWith, hot, spawnService, startWorld, value } from './support.js';
 
 async function startLocal() {
   const runtime = await Runtime.open({ state: folderWith(), env: {} });
@@ -37,6 +37,14 @@ test('the local console needs its secret, its own host and its own origin', asyn
     expect(await statusOf(url, { ...own, origin: other })).toBe(403);
   expect((await fetch(`${origin}/metrics`)).status).toBe(404);
   await expect(startLocalConsole(runtime, { host: '0.0.0.0', port: 0 })).rejects.toThrow('loopback only');
+});
+
+test('"convect console" prints its address, serves the built page, and ends well on SIGINT', async () => {
+  const { url, kill } = await spawnService(['--listen', '127.0.0.1:0', '--state', folderWith()], {}, 'console');
+  expect(await (await fetch(url)).text()).toContain('main.js');
+  const { origin, hash } = new URL(url);
+  expect((await client(origin, hash.replace('#secret=', '')).call('GET', '/viewer')).json.role).toBe('admin');
+  expect(await kill('SIGINT')).toBe(0);
 });
 
 test('the service serves only the built files, under a strict policy, and logs in only at its own Keystone', async () => {

@@ -122,9 +122,9 @@ export async function startWorld(settings = {}, env = {}, cloudOptions = {}) {
   return { sandbox, cloud, service, serve, log, as, userOf, grant, withRole };
 }
 
-/** `convect serve` in a process of its own. */
-export async function spawnService(flags, env = process.env) {
-  const child = spawn(process.execPath, [COMMAND, 'serve', '--json', ...flags], { env });
+/** `convect serve`, or `convect console`, in a process of its own. */
+export async function spawnService(flags, env = process.env, command = 'serve') {
+  const child = spawn(process.execPath, [COMMAND, command, '--json', ...flags], { env });
   const ended = new Promise((resolve) => child.on('close', resolve));
   let log = '';
   child.stderr.on('data', (text) => {

@@ -43,11 +43,17 @@ test('a stack is made from the form, updated with a replacement, rolled back, re
   await link('attachment, Cinder::VolumeAttachment, Create complete').waitFor();
   await reaches('Create complete');
   await audit('graph');
+  await link('Drift').focus();
+  // Past the three zoom buttons, to the first node.
+  for (const key of ['Tab', 'Tab', 'Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
+  await page.locator('aside:focus').waitFor();
+  await page.keyboard.press('Escape');
+  await page.locator('.node a:focus').waitFor();
   await link(/^volume,/).click();
-  await sees('Attributes');
+  await page.getByRole('complementary', { name: 'Details of volume' }).getByText('Attributes').waitFor();
   expect(await page.getByRole('complementary').innerText()).toMatch(/size\s+2/);
   await audit('resource');
-  await page.keyboard.press('Escape');
+  await link('Close the details').click();
   await page.getByRole('complementary').waitFor({ state: 'detached' });
   for (const [tab, text] of [
     ['Resources', 'Physical id'],
@@ -88,7 +94,6 @@ test('a stack is made from the form, updated with a replacement, rolled back, re
   await link('Drift').click();
   await sees('floating_ip');
   await audit('drift');
-  for (const box of await page.getByLabel(/I accept/).all()) await box.check();
   await button('Repair').click();
   await reaches('Update complete');
   expect(sandbox.list('floatingips')).toHaveLength(1);
@@ -158,6 +163,7 @@ test('HTML stays text, secrets stay masked, a group scales, and a failure opens 
   await reaches('Create complete');
   await link(/^setup,/).click();
   await sees('Exit status');
+  await audit('deployment');
   await link(/^key,/).click();
   await sees('******');
   await link('Outputs').click();
@@ -178,7 +184,15 @@ test('HTML stays text, secrets stay masked, a group scales, and a failure opens 
   await button('Review the plan').click();
   await button('Apply').click();
   expect(await region('Root cause').innerText()).toMatch(/database\/engine.*Test Resource failed.*database.yaml:6/s);
+  await audit('cause');
   await button('The 3 inside workers').click();
+  await link(/^workers\//)
+    .nth(2)
+    .waitFor();
+  await button('The 3 inside workers').click();
+  await link(/^workers\//)
+    .first()
+    .waitFor({ state: 'detached' });
   await link('database/engine').click();
   await link(/^database\/engine,.*failed/).waitFor();
   await audit('failure');
@@ -215,11 +229,15 @@ test('a template is published, made into a stack and cancelled, and a lost conne
   await button('Publish').click();
   await sees('wait_secs');
   await audit('template');
+  await link('Registry').click();
+  await link('slow').waitFor();
+  await audit('registry');
+  await link('slow').click();
   await link('Create a stack').click();
   await page.getByLabel('Stack name').fill('slow');
   await button('Review the plan').click();
   await button('Create').click();
-  await reaches('Create in progress');
+  await link(/^wait,.*in progress/).waitFor();
 
   await page.context().setOffline(true);
   await sees('The connection is lost');

@@ -18,7 +18,8 @@ function linesOf(value: unknown, isQuoted: boolean): string[] {
   return (text || '""').split('\n');
 }
 
-function Property({ name, before, after, replaces }: PropertyReport): VNode {
+function Property({ name, named, replaces, ...sent }: PropertyReport): VNode {
+  const { before, after } = named ?? sent;
   // Values such as 1 and "1" differ only in their quotes.
   const isQuoted = linesOf(before, false).join() === linesOf(after, false).join() && before !== after;
   const [old, next] = [linesOf(before, isQuoted), linesOf(after, isQuoted)];
@@ -58,8 +59,8 @@ function Change({ path, type, action, certain, reason, properties }: ChangeRepor
     <details open={action !== 'create'}>
       <summary>
         <strong>{path}</strong> <span class="muted">{type}</span> {!certain && <span class="badge idle">possibly</span>}
+        <span class="reason muted">{reason}</span>
       </summary>
-      <p class="muted">{reason}</p>
       {shown.length > 0 && (
         <dl class="facts">
           {shown.map((property) => (

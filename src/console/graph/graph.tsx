@@ -4,7 +4,7 @@ import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { ResourceReport } from '../../runtime/reports.js';
 import { type Tone, toneOf } from '../parts/status.js';
 import { stackHref } from '../routing.js';
-import type { StackView } from '../stack/view.js';
+import { noResources, type StackView } from '../stack/view.js';
 import { areNeighbours, type Box, curve, draw } from './layout.js';
 import { membersOf } from './model.js';
 import { GraphNode } from './node.js';
@@ -104,7 +104,7 @@ export function GraphTab({ stack, resources, selected }: StackView): VNode {
         </button>
       </div>
       <section class="viewport" ref={setElement} aria-label="Dependency graph">
-        {resources.length === 0 && <p class="empty">The stack has no resources.</p>}
+        {resources.length === 0 && <p class="empty">{noResources(stack)}</p>}
         <div class="extent" style={{ width: `${drawing.width * zoom}px`, height: `${drawing.height * zoom}px` }}>
           <div class="canvas" style={{ transform: `scale(${zoom})` }}>
             <svg aria-hidden="true">

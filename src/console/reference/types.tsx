@@ -48,7 +48,7 @@ function Reference({ description, source, service, deprecated, properties, attri
           },
           { title: 'Type', cell: ({ type }) => type, class: 'optional muted tight' },
           { title: 'A change', cell: ({ on_change }) => ON_CHANGE[on_change], class: 'optional muted tight' },
-          { title: 'Description', cell: about, class: 'wide' },
+          { title: 'Description', cell: about, class: 'wide prose' },
         ]}
       />
       <h2>Attributes</h2>
@@ -59,7 +59,7 @@ function Reference({ description, source, service, deprecated, properties, attri
         columns={[
           { title: 'Name', cell: ({ name }) => <code>{name}</code> },
           { title: 'Type', cell: ({ type }) => type, class: 'optional muted tight' },
-          { title: 'Description', cell: ({ description }) => description, class: 'wide' },
+          { title: 'Description', cell: ({ description }) => description, class: 'wide prose' },
         ]}
       />
     </>

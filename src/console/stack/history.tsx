@@ -68,5 +68,10 @@ export function HistoryTab({ stack, pace, mayStart }: StackView): VNode {
 
 export function DriftTab({ stack, mayStart }: StackView): VNode {
   if (!mayStart) return <p class="card empty">Drift can be read once the operation has ended.</p>;
-  return <Review name={stack.id} target={REPAIR} verb="Repair" unchanged="No drift: the cloud matches the template." />;
+  return (
+    <>
+      <p class="muted">What it would take to make the cloud match the template again.</p>
+      <Review name={stack.id} target={REPAIR} verb="Repair" unchanged="No drift: the cloud matches the template." />
+    </>
+  );
 }

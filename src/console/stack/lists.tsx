@@ -7,7 +7,7 @@ import { Table } from '../parts/table.js';
 import { useRemote } from '../remote.js';
 import { stackHref } from '../routing.js';
 import { call } from '../service.js';
-import type { StackView } from './view.js';
+import { noResources, type StackView } from './view.js';
 
 const FIRST_EVENTS = 500;
 
@@ -21,7 +21,7 @@ export function ResourcesTab(view: StackView): VNode {
     <Table
       label="resources"
       rows={view.resources}
-      empty="The stack has no resources."
+      empty={noResources(view.stack)}
       search={({ path, type, status, physical_id }) => [path, type, status, physical_id]}
       columns={[
         { title: 'Resource', cell: ({ path }) => <ResourceLink view={view} path={path} />, class: 'name' },

@@ -29,10 +29,11 @@ export function ScalingTab(view: StackView): VNode {
   const settings: Column<ResourceReport> = {
     title: 'Settings',
     cell: ({ path }) => <Settings view={view} path={path} />,
-    class: 'wide muted',
+    class: 'wide prose muted',
   };
   const signal: Column<ResourceReport> = {
     title: 'Action',
+    class: 'tight',
     cell: ({ path }) => (
       <Confirm label="Signal" question={`Signal ${path}?`} act={() => call('signal', stack.id, path).then(refresh)}>
         <p>

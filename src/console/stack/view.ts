@@ -15,3 +15,6 @@ export interface StackView {
   /** Reads the stack again now. */
   refresh(): void;
 }
+
+export const noResources = ({ status }: StackDetails): string =>
+  status === 'CREATE_IN_PROGRESS' ? 'No resource has started yet.' : 'The stack has no resources.';
