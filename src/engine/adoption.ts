@@ -19,7 +19,7 @@ import type { Problem } from '../template/index.js';
 import { ADOPTED, Adopter } from './adopter.js';
 import { Belongings } from './belongings.js';
 import type { Catalog } from './catalog.js';
-import { type ApplyOptions, type Caller, checkStackName, type Engine, invalid } from './engine.js';
+import { type ApplyOptions, type Caller, type Engine, invalid } from './engine.js';
 import { Refusal } from './errors.js';
 import { packGoal } from './goal.js';
 import type { HandedStack } from './handed.js';
@@ -32,6 +32,7 @@ import type { Program } from './program.js';
 import { sealRequest } from './request.js';
 import { Session } from './session.js';
 import { shownGoal } from './shown.js';
+import { checkStackName } from './stack-checks.js';
 import { StackNode, Tree } from './tree.js';
 
 export interface AdoptRequest {

@@ -5,9 +5,7 @@ import {
   countStacks,
   type Database,
   getRoot,
-  getStack,
   getStackByName,
-  isHeld,
   type NewOperation,
   packTags,
   type RootRow,
@@ -23,7 +21,6 @@ import { REFUSED_CHANGE } from './decide.js';
 import { RELAYED } from './desired.js';
 import { Refusal } from './errors.js';
 import { packGoal } from './goal.js';
-import { describeHolder, isDead } from './holder.js';
 import { Host, type HostOptions } from './host.js';
 import { rootLayout } from './layout.js';
 import { postMessage } from './messages.js';
@@ -36,6 +33,7 @@ import { startRollback } from './rollback.js';
 import { Session } from './session.js';
 import { shownGoal } from './shown.js';
 import { readSnapshotData } from './snapshots.js';
+import { checkIsIdle, checkIsLiveRoot, checkStackName, current } from './stack-checks.js';
 
 export interface Caller {
   readonly projectId: string;
@@ -81,8 +79,6 @@ export interface PlanRequest {
   /** For a restore. */
   readonly snapshotId?: string;
 }
-
-const STACK_NAME = /^[a-zA-Z][a-zA-Z0-9_.-]{0,254}$/;
 
 /** Checks a goal with no cloud and no stack. A parameter with no value is taken as unknown. */
 export function validate(catalog: Catalog, program: Program): Promise<Plan> {
@@ -340,40 +336,4 @@ export class Engine {
       return protection;
     }, stack.id);
   }
-}
-
-export function checkStackName(name: string): void {
-  if (STACK_NAME.test(name)) return;
-  const rule =
-    'must start with a letter, hold only letters, digits, "_", "-" and ".", and be at most 255 characters long';
-  throw new Refusal('invalid', `The stack name "${name.slice(0, 300)}" is not valid: it ${rule}.`);
-}
-
-export function checkIsLiveRoot({ name, parentId, deletedAt }: StackSummary): void {
-  if (deletedAt !== null) throw new Refusal('not-found', `The Stack (${name}) could not be found.`);
-  if (parentId !== null)
-    throw new Refusal('not-supported', `${name} is a nested stack. Change it through its root stack.`);
-}
-
-export function checkIsIdle({ name, action, status }: StackSummary): void {
-  if (status === 'IN_PROGRESS')
-    throw new Refusal('busy', `Stack ${name} already has an action (${action}) in progress.`);
-}
-
-/** Refuses a stack that a live process is working on, and says which. */
-export function checkIsFree(stack: StackSummary, root: RootRow): void {
-  if (!isHeld(root, isDead)) return;
-  throw new Refusal(
-    'busy',
-    `The stack ${stack.name} is ${stack.action}_${stack.status}, and ${describeHolder(root.holder ?? '')} holds it.`,
-  );
-}
-
-/** The stack as it is inside the transaction that will change it. */
-async function current(db: Database, id: string, { exclusive }: StartOptions): Promise<[StackSummary, RootRow]> {
-  const [stack, root] = [await getStack(db, id), await getRoot(db, id)];
-  if (!stack || !root) throw new Refusal('not-found', `The Stack (${id}) could not be found.`);
-  checkIsLiveRoot(stack);
-  if (exclusive) checkIsFree(stack, root);
-  return [stack, root];
 }

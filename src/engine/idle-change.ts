@@ -9,11 +9,11 @@ import {
   type Store,
   writeBatch,
 } from '../store/index.js';
-import { checkIsFree, checkIsIdle, checkIsLiveRoot } from './engine.js';
 import { Refusal } from './errors.js';
 import type { Host } from './host.js';
 import { type Instance, instanceToRow } from './instance.js';
 import { hasMessages } from './messages.js';
+import { checkIsFree, checkIsIdle, checkIsLiveRoot } from './stack-checks.js';
 import type { StackNode } from './tree.js';
 
 export interface IdleStack {

@@ -41,6 +41,7 @@ export type { Session } from './session.js';
 export { shownGoal } from './shown.js';
 export { deleteSnapshotsOf, type SnapshotContents, snapshotContents } from './snapshots.js';
 export { configFromRow, configToRow } from './software-configs.js';
+export { checkIsFree, checkIsIdle, checkIsLiveRoot, checkStackName } from './stack-checks.js';
 export { type LeftOut, type Selection, survey } from './survey.js';
 export type { Span, Tracer } from './tracing.js';
 export type { StackNode, Tree } from './tree.js';

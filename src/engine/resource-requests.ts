@@ -2,13 +2,13 @@
 import { getStack, releaseLease, type StackSummary } from '../store/index.js';
 import type { Json } from '../template/index.js';
 import { signalHandlersOf } from './creation-policy.js';
-import { checkIsIdle } from './engine.js';
 import { messageOf, Refusal } from './errors.js';
 import { instanceNamed, loneState } from './guest-keys.js';
 import type { Host } from './host.js';
 import type { Instance } from './instance.js';
 import { Journal } from './journal.js';
 import { postMessage } from './messages.js';
+import { checkIsIdle } from './stack-checks.js';
 import type { Tree } from './tree.js';
 
 function findInstance(tree: Tree, stack: StackSummary, name: string): Instance {

@@ -10,7 +10,6 @@ export type { EventSink } from './event-sinks.js';
 export { parseJson } from './json.js';
 export { pythonJson, stringifyJson } from './json-text.js';
 export { limits } from './limits.js';
-export { localConstraintNames } from './local-constraints.js';
 export { diagnosticLine, formatDiagnostic, locate } from './locate.js';
 export * from './model.js';
 export { type Origin, originsFileOf } from './origins.js';

@@ -87,5 +87,3 @@ export const localConstraints: ReadonlyMap<string, LocalConstraint> = new Map(
     json_string: optional('JSON', (text) => succeeds(() => parseJson(text))),
   }),
 );
-
-export const localConstraintNames: readonly string[] = [...localConstraints.keys()];

@@ -65,6 +65,8 @@ async function furnishedWorld() {
     showTemplate: ['mine'],
     publish: ['mine', target.input, { type: 'Demo::Thing' }],
     unpublish: ['mine'],
+    findUnmanaged: [],
+    move: [id, 'thing', 'moved'],
   };
 
   /** A request that would work for a member of the stack's project. */

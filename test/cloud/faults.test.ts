@@ -1,23 +1,9 @@
 import { expect, test } from 'vitest';
+import { censusOf } from '../support/census.js';
 import { isChange, throughOutages } from './outages.js';
 import { hot, network, newSandboxStack, os, port, ref, routed, server, volume } from './support.js';
 
-const COLLECTIONS = [
-  'networks',
-  'subnets',
-  'ports',
-  'routers',
-  'security_groups',
-  'security_group_rules',
-  'floatingips',
-  'servers',
-  'keypairs',
-  'server_groups',
-  'volumes',
-  'backups',
-];
-
-const census = ({ target }) => Object.fromEntries(COLLECTIONS.map((name) => [name, target.cloud.list(name).length]));
+const census = ({ target }) => censusOf(target.cloud);
 
 const everything = (version) => {
   const isFirst = version === 1;

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { startSandbox } from '../../src/testing/index.js';
+import { censusOf } from '../support/census.js';
 
 const example = readFileSync(new URL('../../examples/web.yaml', import.meta.url), 'utf8');
 // Given names take another way to be found again than default ones. The key pair can only be replaced by deleting it
@@ -18,19 +19,7 @@ const replacing = template
   .replace('default: Hello', 'default: Goodbye')
   .replace('save_private_key: true', 'save_private_key: false');
 
-const COLLECTIONS = [
-  'networks',
-  'subnets',
-  'ports',
-  'routers',
-  'security_groups',
-  'security_group_rules',
-  'floatingips',
-  'servers',
-  'keypairs',
-  'volumes',
-];
-const census = (sandbox) => Object.fromEntries(COLLECTIONS.map((name) => [name, sandbox.cloud.list(name).length]));
+const census = (sandbox) => censusOf(sandbox.cloud);
 
 /** Names each changing call by its method, its path without ids, and how many like it came before. */
 function onChangingCalls(sandbox, handle) {
