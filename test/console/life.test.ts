@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { startLocalConsole } from '../../src/api/console/local.js';
-import { Runtime } from '../../src/runtime/index.js';
+import { localAccess, Runtime, Stacks } from '../../src/runtime/index.js';
 import { folderWith } from '../api/support.js';
 import { openPage } from './support.js';
 
@@ -149,7 +149,8 @@ resources:
 `;
 
 test('HTML stays text, secrets stay masked, a group scales, and a failure opens on its cause', async () => {
-  const { page, button, link, region, sees, reaches, audit, start, confirm } = await openLocal();
+  const { page, button, link, region, sees, reaches, audit, start, confirm, runtime } = await openLocal();
+  runtime.engine.host.guests = { url: new URL(page.url()).origin, manual: true };
   await start('app', { 'database.yaml': DATABASE, 'app.yaml': APP });
   const password = page.getByRole('group', { name: 'Access' }).getByLabel('password');
   await password.fill('open sesame');
@@ -160,9 +161,11 @@ test('HTML stays text, secrets stay masked, a group scales, and a failure opens 
   await audit('form');
   await button('Review the plan').click();
   await button('Create').click();
+  await link(/^setup,.*in progress/).click();
+  const printed = { deploy_stdout: HTML, deploy_stderr: 'a warning', deploy_status_code: 0 };
+  await new Stacks(runtime, localAccess(runtime, 'sandbox')).signal('app', 'setup', printed);
   await reaches('Create complete');
-  await link(/^setup,/).click();
-  await sees('Exit status');
+  await page.getByRole('complementary').getByText(HTML, { exact: true }).waitFor();
   await audit('deployment');
   await link(/^key,/).click();
   await sees('******');
