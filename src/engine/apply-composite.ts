@@ -7,6 +7,7 @@ import { newChild, storeGoal } from './child-stack.js';
 import { converge } from './converge.js';
 import { meetCreationPolicy } from './creation-policy.js';
 import type { Decision } from './decide.js';
+import { Stopped } from './errors.js';
 import { faultsAsErrors } from './faults.js';
 import type { Instance } from './instance.js';
 import { childLayout, type Layout } from './layout.js';
@@ -81,7 +82,8 @@ export async function applyComposite(applying: Applying, instance: Instance, dec
       if (creationPolicy) await meetCreationPolicy(rollout, instance, creationPolicy);
     });
   } catch (error) {
-    run.dormant.delete(child);
+    const isUntouched = run.dormant.delete(child);
+    if (isUntouched && error instanceof Stopped && error.kind !== 'timeout') throw error;
     throw failure(run, instance, action, error, desired.values);
   } finally {
     clearTimeout(timer);

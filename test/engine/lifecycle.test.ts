@@ -334,3 +334,15 @@ test('configs and a multipart message reach a server as its user data', async ()
   expect(text).toContain('#cloud-config\nhostname: web\nwrite_files:\n  - permissions: "0644"\n');
   expect(text).toContain('filename="a\\"b X-Evil: 1"\n\n#!/bin/sh\necho hi\n');
 });
+
+test('a failure leaves a group that had nothing to change as it was', async () => {
+  await using sandbox = await startSandbox();
+  const template = (fail) =>
+    hot({ group: group(50, group(20, os('Heat::None'))), brittle: thing({ fail, value: String(fail) }) });
+  await sandbox.up('web', template(false));
+
+  const { status, resources } = await sandbox.up('web', template(true));
+
+  expect(status).toBe('UPDATE_FAILED');
+  expect(resources.filter((each) => each.status !== 'CREATE_COMPLETE').map(({ path }) => path)).toEqual(['brittle']);
+});
