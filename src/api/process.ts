@@ -1,6 +1,7 @@
 // What a service and a worker have in common: the runtime, a place in the cluster, the log and the chores.
 import type { DestinationStream, Logger } from 'pino';
 import type { Member } from '../cluster/index.js';
+import { SERVICE_PATIENCE } from '../engine/index.js';
 import type { Plugin } from '../plugin/index.js';
 import type { Variables } from '../runtime/clouds.js';
 import { Runtime } from '../runtime/index.js';
@@ -69,6 +70,7 @@ export async function openProcess(config: Config, options: ServiceOptions): Prom
     onError,
     onFinished: (operation) => void afterOperation(operation).catch(onError),
   });
+  runtime.engine.host.patience = SERVICE_PATIENCE;
   const spentGrants = new SpentGrants(runtime, (err) => log.warn({ err }, 'a credential could not be deleted yet'));
   let member: Member | undefined;
   let stopChores: (() => Promise<void>) | undefined;

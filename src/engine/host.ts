@@ -19,6 +19,7 @@ import { Owner } from './owner.js';
 import { Programs } from './program.js';
 import type { OperationRequest } from './request.js';
 import type { Services } from './session.js';
+import type { Patience } from './setbacks.js';
 import type { Tracer, WatchableCloud } from './tracing.js';
 import { Trees } from './trees.js';
 
@@ -52,6 +53,8 @@ export class Host implements Services {
   readonly tracer: Tracer | undefined;
   /** Set in a cluster, where any worker may own a stack. It is called in the transaction that leaves the work. */
   wakeWorker: ((db: Database, rootId: string) => Promise<void>) | undefined;
+  /** Set by a service. Without it, the cloud's trouble ends an operation at once. */
+  patience: Patience | undefined;
   /** Set by a front door once it listens. */
   guests: GuestSettings | undefined;
   private readonly holder = newHolder();

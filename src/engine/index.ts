@@ -38,6 +38,7 @@ export { misfits } from './provider.js';
 export { type Approval, type OperationRequest, type Protection, requestOf } from './request.js';
 export * from './resource-requests.js';
 export type { Session } from './session.js';
+export { SERVICE_PATIENCE } from './setbacks.js';
 export { shownGoal } from './shown.js';
 export { deleteSnapshotsOf, type SnapshotContents, snapshotContents } from './snapshots.js';
 export { configFromRow, configToRow } from './software-configs.js';

@@ -52,6 +52,8 @@ function handle(message: Message, run: Run): boolean {
   const { operation } = run.options;
   if (message.kind === 'cancel' && operation.number === message.operation && run.isOperation) {
     run.stop('cancelled', `Stack ${operation.action} cancelled.`);
+    // It stays until the operation has ended, since another run or owner may take that up.
+    return false;
   } else if (message.kind === 'clear-hook') {
     for (const instance of addressees(run, message).filter(({ progress }) => progress.hook === message.hook)) {
       if (message.ticket !== undefined && message.ticket !== instance.progress.hookTicket) continue;
@@ -102,5 +104,14 @@ export class Inbox {
       if (isHandled) run.journal.markHandled(sequence);
       return !isHandled;
     });
+  }
+
+  /** Call it in the transaction that ends an operation. */
+  async dropCancels(db: Database, operation: number): Promise<void> {
+    const spent = this.held
+      .filter(({ message }) => message.kind === 'cancel' && message.operation === operation)
+      .map(({ sequence }) => sequence);
+    this.held = this.held.filter(({ sequence }) => !spent.includes(sequence));
+    if (spent.length > 0) await db.deleteFrom('inbox').where('sequence', 'in', spent).execute();
   }
 }

@@ -1,7 +1,9 @@
 // The one process that changes a root stack, for as long as it holds the lease and there is work.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { CloudUnavailable } from '../plugin/index.js';
 import {
   type Database,
+  expireLease,
   getOperation,
   getRoot,
   getStack,
@@ -24,7 +26,8 @@ import { resizeDue } from './reconverge.js';
 import { refreshMetadata } from './refresh-metadata.js';
 import { type Protection, requestOf } from './request.js';
 import { Run } from './run.js';
-import { isStoreTrouble } from './step.js';
+import { Setbacks } from './setbacks.js';
+import { failUnreached, isStoreTrouble } from './step.js';
 import type { Tree } from './tree.js';
 
 /** How often it looks for goals and messages that nobody has told it of. */
@@ -36,7 +39,7 @@ export class Owner {
   private readonly journal: Journal;
   private readonly inbox: Inbox;
   private run: Run | undefined;
-  private deadline = Number.POSITIVE_INFINITY;
+  private readonly setbacks: Setbacks;
   private looking: Promise<void> = Promise.resolve();
   private isLeaving = false;
   private isReleased = false;
@@ -47,6 +50,7 @@ export class Owner {
   ) {
     this.journal = new Journal(host.store, lease, (error) => this.leave(messageOf(error)), host);
     this.inbox = new Inbox(host.store, lease.rootId);
+    this.setbacks = new Setbacks(host.patience);
   }
 
   /** Lets calls in flight finish, and leaves the operation for another owner to carry on. */
@@ -77,7 +81,7 @@ export class Owner {
     if (root?.fence !== this.lease.fence) throw new LeaseLost();
     if (!run) return;
     if (root.operation > run.options.operation.number) run.stop('superseded', 'A newer operation took over.');
-    if (Date.now() > this.deadline) run.stop('timeout', 'Timed out.');
+    if (Date.now() > run.options.deadline) run.stop('timeout', 'Timed out.');
     await this.inbox.deliverTo(run);
     // It may call the cloud, which must not hold up the lease's renewal.
     if (run.changed.size > 0) run.inBackground(() => refreshMetadata(run));
@@ -101,7 +105,7 @@ export class Owner {
     } finally {
       clearInterval(ticker);
       // If even this fails, the lease runs out by itself.
-      if (!this.isReleased) await releaseLease(db, lease).catch(() => {});
+      if (!this.isReleased) await expireLease(db, lease).catch(() => {});
     }
   }
 
@@ -118,7 +122,7 @@ export class Owner {
 
   /** Runs the newest operation if it is unfinished. Otherwise it acts on signals, with that operation's credential. */
   private async attend(tree: Tree, root: RootRow, operation: OperationRow): Promise<void> {
-    const { host, journal } = this;
+    const { host, journal, setbacks } = this;
     const isOperation = operation.status === 'IN_PROGRESS';
     const asked = requestOf(host.store, operation);
     const request = isOperation ? asked : { credential: asked.credential, region: asked.region };
@@ -137,31 +141,41 @@ export class Owner {
       'convect.operation': operation.number,
     });
     const checkLease = (): void => this.checkLease();
-    const run = new Run({ services: host, tree, journal, cloud, operation, request, protectedPaths, span, checkLease });
-    this.run = run;
-    this.deadline =
+    const deadline =
       (isOperation ? operation.requestedAt : Date.now()) +
       (tree.root.row.timeoutMinutes ?? DEFAULT_TIMEOUT_MINUTES) * 60_000;
+    const work = { operation, request, protectedPaths, deadline, setbacks };
+    const run = new Run({ services: host, tree, journal, cloud, span, checkLease, ...work });
+    this.run = run;
+    const isRetry = setbacks.beginRun(operation);
     if (this.isLeaving) run.stop('shutdown', 'Shutting down.');
 
     try {
       journal.sinks = await host.programs.sinksOf(root.id, operation.goalId);
-      if (isOperation) journal.tellSinks(stackEvent(tree.root.row), tree.root);
+      if (isOperation && !isRetry) journal.tellSinks(stackEvent(tree.root.row), tree.root);
       await this.inbox.deliverTo(run);
+      if (isRetry) await sleep(Math.max(0, setbacks.resumeAt - Date.now()), undefined, run).catch(() => {});
       if (!isOperation) await resizeDue(run);
       else if (cloud) await execute(run);
     } catch (thrown) {
       error = thrown;
       if (isStoreTrouble(error)) this.leave(messageOf(error));
+      else run.putOff('', error);
     }
     this.run = undefined;
     run.inBackground(() => refreshMetadata(run));
     await run.close();
     span?.end(error === undefined ? undefined : messageOf(error));
 
-    if (error !== undefined && run.stopped?.kind === 'shutdown') return;
+    // Another attempt would replace what has really failed.
+    const hasFailed = run.isPutOff && run.failure !== undefined && !this.isLeaving;
+    if (hasFailed) error = run.failure;
+    else if (error !== undefined && run.stopped?.kind === 'shutdown') return;
+    if (hasFailed || !run.isPutOff) setbacks.clear();
+    if (error !== undefined && run.stopped?.kind !== 'superseded') failUnreached(run, error);
     await journal.write(async (db, now) => {
       if (isOperation) await finish(db, now, run, error);
+      await this.inbox.dropCancels(db, operation.number);
       await this.releaseIfIdle(db, tree);
     });
     host.onNotice?.();

@@ -77,7 +77,7 @@ export async function resizeDue(run: Run): Promise<void> {
   try {
     if (child && instance.current && instance.progress.phase === 'live') await resize(run, instance, child);
   } catch (error) {
-    if (run.stopped && isInterruption(error)) return;
+    if (run.stopped && isInterruption(error) && !(run.isPutOff && run.failure)) return;
   }
   if (instance.progress.due !== due) return;
   tree.due.delete(instance);

@@ -11,6 +11,7 @@ import { Outgoing } from './outgoing.js';
 import { Pacer } from './pacer.js';
 import type { OperationRequest } from './request.js';
 import { type Services, Session } from './session.js';
+import type { Setbacks } from './setbacks.js';
 import { configFromRow, configToRow } from './software-configs.js';
 import { type Span, type WatchableCloud, watched } from './tracing.js';
 import type { StackNode, Tree } from './tree.js';
@@ -26,6 +27,8 @@ export interface RunOptions {
   readonly span?: Span;
   /** Throws if another process may own the stack by now. */
   checkLease(): void;
+  readonly setbacks: Setbacks;
+  readonly deadline: number;
   readonly operation: OperationRow;
   readonly request: OperationRequest;
   readonly protectedPaths: readonly string[];
@@ -52,6 +55,10 @@ export class Run {
   readonly hooksReached = new Set<string>();
   resourceCount = 0;
   isClosed = false;
+  /** It was stopped for the cloud's passing trouble, and this owner will start another. */
+  isPutOff = false;
+  /** The first failure of a resource. */
+  failure: Error | undefined;
   private readonly spans = new Map<Instance, Span>();
   private background: Promise<void> = Promise.resolve();
   private readonly waits = new AbortController();
@@ -117,8 +124,19 @@ export class Run {
     this.waits.abort(this.halt);
   }
 
+  /** Stops as for a shutdown, if the error is worth another attempt, and gives the pause before that. */
+  putOff(path: string, error: unknown): number | undefined {
+    if (this.failure || (this.halt && this.halt.kind !== 'shutdown')) return undefined;
+    const pause = this.options.setbacks.add(path, error, this.options.deadline);
+    if (pause === undefined) return undefined;
+    this.isPutOff = true;
+    this.stop('shutdown', 'Put off until the cloud is well.');
+    return pause;
+  }
+
   /** A resource has failed: nothing more starts anywhere in the tree. */
-  windDown(): void {
+  windDown(failure: Error): void {
+    this.failure ??= failure;
     if (this.halt) return;
     const halt = new Stopped('failure', 'Stopped because another resource failed.');
     this.halt = halt;

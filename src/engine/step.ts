@@ -24,8 +24,18 @@ export function isInterruption(error: unknown): boolean {
   );
 }
 
+/** Gives the error, or an interruption in its place if the work will be tried again. */
+function unlessPutOff(run: Run, instance: Instance, action: string, error: unknown, sent: Value = null): unknown {
+  const pause = run.putOff(pathOf(instance).join('/'), error);
+  if (pause === undefined) return error;
+  const cause = safeReason(messageOf(error), run.secretsAround(instance, sent));
+  run.journal.note(instance, { action, status: 'IN_PROGRESS', reason: `Trying again in ${pause / 1000} s: ${cause}` });
+  return run.stopped;
+}
+
 /** Records a failure on the instance, and gives the error to pass on. */
-export function failure(run: Run, instance: Instance, action: string, error: unknown, sent: Value = null): unknown {
+export function failure(run: Run, instance: Instance, action: string, thrown: unknown, sent: Value = null): unknown {
+  const error = unlessPutOff(run, instance, action, thrown, sent);
   if (isStoreTrouble(error)) run.stop('shutdown', messageOf(error));
   if (run.stopped?.kind === 'shutdown' && isInterruption(error)) return error;
   if (error instanceof ResourceFailure) {
@@ -36,8 +46,20 @@ export function failure(run: Run, instance: Instance, action: string, error: unk
   const reason = safeReason(messageOf(error), run.secretsAround(instance, sent));
   run.setState(instance, action, 'FAILED', reason);
   if (error instanceof Stopped && error.kind !== 'timeout') return error;
-  run.windDown();
-  return new ResourceFailure(pathOf(instance), action, reason, error);
+  const failed = new ResourceFailure(pathOf(instance), action, reason, error);
+  run.windDown(failed);
+  return failed;
+}
+
+/** What an earlier run left in progress, and the run that ends the work never reached. */
+export function failUnreached(run: Run, error: unknown): void {
+  const reason = run.failure ? 'Stopped because another resource failed.' : messageOf(error);
+  for (const stack of run.tree.stacks.values()) {
+    for (const instance of stack.instances())
+      if (instance.status === 'IN_PROGRESS') run.setState(instance, instance.action, 'FAILED', reason);
+    if (stack !== run.tree.root && stack.row.status === 'IN_PROGRESS')
+      run.setStackState(stack, stack.row.action, 'FAILED', reason);
+  }
 }
 
 /** Notes that the action has begun, and gives the context for its handler. */
@@ -67,7 +89,8 @@ export async function perform(
   try {
     if (!run.session.typeOf(instance).handlers.local) await run.journal.commit();
     await work(context);
-  } catch (error) {
+  } catch (thrown) {
+    const error = unlessPutOff(run, instance, action, thrown, values);
     if ((action === 'CREATE' || action === 'UPDATE') && !isInterruption(error)) instance.progress.damaged = true;
     throw failure(run, instance, action, error, values);
   }
@@ -77,6 +100,15 @@ export async function perform(
 /** After a create that did not finish: asks the type what that create made. */
 export async function recover(run: Run, instance: Instance, context: HandlerContext): Promise<void> {
   if (instance.physicalId !== undefined) return;
-  const physicalId = await run.session.typeOf(instance).handlers.find?.(context);
+  const { handlers } = run.session.typeOf(instance);
+  if (!handlers.find) return;
+  const { inFlightUntil } = run.options.setbacks;
+  // With no verdict from the cloud, the call may be there still, and nothing shows of it yet.
+  const mayBeInFlight = !instance.progress.damaged && Date.now() < inFlightUntil;
+  let physicalId = await handlers.find(context);
+  if (physicalId === undefined && mayBeInFlight) {
+    await context.sleep(inFlightUntil - Date.now());
+    physicalId = await handlers.find(context);
+  }
   if (physicalId !== undefined) await context.record({ physicalId });
 }

@@ -117,6 +117,8 @@ export class CloudUnavailable extends Error {
     message: string,
     /** Where a gateway or the service did answer, such as 503. */
     readonly status?: number,
+    /** False where waiting cannot help, as with a dead credential or a missing endpoint. */
+    readonly mayPass: boolean = status !== undefined && (status === 429 || status >= 500),
   ) {
     super(message);
   }

@@ -118,10 +118,12 @@ export class ServiceClient implements Service {
       repeatable: options.repeatable ?? (method !== 'POST' && method !== 'PATCH'),
     });
     if (reply.status < 300) return reply;
-    const { reason, fault } = reasonOf(reply, [(await this.keystone.login()).token]);
+    const { token } = await this.keystone.login();
+    const { reason, fault } = reasonOf(reply, [token]);
     const message = `${this.peer} refused ${method} ${path} (HTTP ${reply.status}): ${reason}`;
+    // Keystone has just renewed the login, unless that is a token which was given.
     throw reply.status === 401
-      ? new CloudUnavailable(message, 401)
+      ? new CloudUnavailable(message, 401, this.config.auth.token === undefined)
       : new CloudError(message, reply.status, fault, documentOf(reply));
   }
 

@@ -106,7 +106,8 @@ export class Transport {
         if (error instanceof Stopping) throw error.cause;
         const { code = '', message } = error as NodeJS.ErrnoException;
         if (!mayRetry || !(NEVER_SENT.test(code) || (call.repeatable && CONNECTION_LOST.test(code)))) {
-          throw new CloudUnavailable(`${peer} did not answer at ${new URL(call.url).origin}: ${message || code}`);
+          const silence = `${peer} did not answer at ${new URL(call.url).origin}: ${message || code}`;
+          throw new CloudUnavailable(silence, undefined, NEVER_SENT.test(code) || CONNECTION_LOST.test(code));
         }
         await sleep(pause);
         continue;

@@ -62,6 +62,16 @@ export async function releaseLease(db: Database, lease: Lease): Promise<void> {
     .execute();
 }
 
+/** For an owner that has failed. It stays on record as the holder, since that may be the only sign of unfinished work. */
+export async function expireLease(db: Database, lease: Lease): Promise<void> {
+  await db
+    .updateTable('roots')
+    .set({ leaseExpiresAt: 0 })
+    .where('id', '=', lease.rootId)
+    .where('fence', '=', lease.fence)
+    .execute();
+}
+
 /** The root stacks that have no live owner, but an unfinished operation, unread messages or an owner that died. */
 export async function unattendedRoots(db: Database, isDead: IsDead): Promise<string[]> {
   const busy = db.selectFrom('operations').select('rootId').where('status', '=', 'IN_PROGRESS');
