@@ -42,13 +42,16 @@ async function takeJobs(host: Host, options: RunnerOptions, signal: AbortSignal)
     concurrency: JOBS_AT_ONCE,
     noHandleSignals: true,
     parsedCronItems: [],
+    // Unless they are batched, nobody awaits these writes, and one that fails ends the process.
+    preset: { worker: { completeJobBatchDelay: 0, failJobBatchDelay: 0 } },
     taskList: { [TASK]: (payload) => host.takeOver((payload as { rootId: string }).rootId) },
   });
   const stop = (): void => void runner.stop().catch(() => {});
-  events.once('worker:fatalError', stop);
+  // After such an error its own promise may never settle.
+  const broken = new Promise((resolve) => events.once('pool:fatalError', resolve).once('worker:fatalError', resolve));
   signal.addEventListener('abort', stop);
   if (signal.aborted) stop();
-  await runner.promise.finally(() => signal.removeEventListener('abort', stop));
+  await Promise.race([runner.promise, broken.then(stop)]).finally(() => signal.removeEventListener('abort', stop));
 }
 
 export async function joinCluster(host: Host, { url, onError }: MemberOptions): Promise<Member> {

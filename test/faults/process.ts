@@ -50,7 +50,8 @@ export class Process {
       tally.check(!this.isExpectedToRun, `${this.name} exited by itself with ${code}: ${last}`);
       return code;
     });
-    const [line] = await Promise.race([once(createInterface(child.stdout), 'line'), this.ended.then(() => ['{}'])]);
+    const output = createInterface(child.stdout).on('line', (line) => (last = line));
+    const [line] = await Promise.race([once(output, 'line'), this.ended.then(() => ['{}'])]);
     const { url, error } = JSON.parse(line);
     if (error || child.exitCode !== null) {
       await this.ended;

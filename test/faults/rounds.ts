@@ -4,6 +4,8 @@ import { checkAll, inventory } from './checks.js';
 import { CALL_FAULTS, spoilCalls } from './cloud-faults.js';
 import { Tenant } from './tenant.js';
 
+const ROUNDS_TO_LAND = 4;
+
 /** The lanes run side by side. Each takes its `faults` in turn, with a `pause` before each. */
 export async function runRounds(world, { lanes, stacks, seconds, faults }) {
   const { tally, options } = world;
@@ -27,7 +29,7 @@ export async function runRounds(world, { lanes, stacks, seconds, faults }) {
   }
 
   for (let round = 1; !isDone() && tally.violations.size === 0; round++) {
-    const [end, total] = [Date.now() + seconds * 1000, tally.total];
+    const end = Date.now() + seconds * 1000;
     let isStriking = true;
     const stopSpoiling = spoilCalls(world, round);
     const striking = lanes.map((lane, i) =>
@@ -41,7 +43,8 @@ export async function runRounds(world, { lanes, stacks, seconds, faults }) {
     await check();
     tally.count('rounds checked');
     tally.say(`Round ${round} is checked. ${tally.total} faults have landed.`);
-    if (tally.total === total) throw new Error('No fault landed in a whole round.');
+    const missing = kinds.filter((kind) => !timesOf(kind));
+    tally.check(round < ROUNDS_TO_LAND || missing.length === 0, `These never landed: ${missing.join('; ')}.`);
   }
   await Promise.all(tenants.map((tenant) => tenant.removeAll()));
   await check();
