@@ -14,6 +14,8 @@ export interface Progress {
   unfinished?: { action: string; startedAt: number };
   /** A create or update handler failed, or ran out of time. */
   damaged?: boolean;
+  /** Its create was stopped in a wait, before it had an id and with every call answered. */
+  answered?: boolean;
   /** A check failed, or a user said so. The next update replaces it. */
   unhealthy?: boolean;
   /** Properties that an unfinished update may have touched. */

@@ -92,6 +92,8 @@ export async function perform(
   } catch (thrown) {
     const error = unlessPutOff(run, instance, action, thrown, values);
     if ((action === 'CREATE' || action === 'UPDATE') && !isInterruption(error)) instance.progress.damaged = true;
+    if (action === 'CREATE' && thrown instanceof Stopped && !context.resumed && instance.physicalId === undefined)
+      instance.progress.answered = true;
     throw failure(run, instance, action, error, values);
   }
   complete(run, instance, action);
@@ -104,7 +106,13 @@ export async function recover(run: Run, instance: Instance, context: HandlerCont
   if (!handlers.find) return;
   const { inFlightUntil } = run.options.setbacks;
   // With no verdict from the cloud, the call may be there still, and nothing shows of it yet.
-  const mayBeInFlight = !instance.progress.damaged && Date.now() < inFlightUntil;
+  const { damaged, answered } = instance.progress;
+  const mayBeInFlight = !damaged && !answered && Date.now() < inFlightUntil;
+  if (answered) {
+    // It will not hold for the calls that follow.
+    instance.progress.answered = undefined;
+    await context.record({});
+  }
   let physicalId = await handlers.find(context);
   if (physicalId === undefined && mayBeInFlight) {
     await context.sleep(inFlightUntil - Date.now());

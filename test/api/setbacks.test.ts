@@ -59,6 +59,26 @@ test('a create that takes effect after its connection was lost is not made twice
   expect(named('lan')).toHaveLength(1);
 });
 
+test('a create that was stopped between calls is not waited for', async () => {
+  const { cloud, api } = await start({ inFlightMs: 600_000 });
+  let refused = 0;
+  cloud.intercept(({ method, path }) => {
+    if (method !== 'POST' || !path.endsWith('/os-volume_attachments')) return undefined;
+    refused++;
+    return { status: 409, body: { conflictingRequest: { message: 'Instance is locked' } } };
+  });
+  const [instance_uuid, volume_id] = [{ get_resource: 'server' }, { get_resource: 'disk' }];
+  const resources = {
+    server: { type: 'OS::Nova::Server', properties: { image: 'cirros', flavor: 'm1.tiny' } },
+    disk: { type: 'OS::Cinder::Volume', properties: { size: 1 } },
+    attachment: { type: 'OS::Cinder::VolumeAttachment', properties: { instance_uuid, volume_id } },
+  };
+  const path = await api.start('web', hot(resources));
+  await eventually(() => refused).toBeGreaterThan(1);
+  await api.remove(path);
+  expect(cloud.list('volumes')).toEqual([]);
+});
+
 test('a 500 in an update replaces nothing', async () => {
   const { cloud, api, spoilOnce } = await start();
   const disk = (size) => hot({ disk: { type: 'OS::Cinder::Volume', properties: { size } } });
