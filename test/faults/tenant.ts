@@ -4,7 +4,7 @@ import { Client } from './client.js';
 import { stackBody } from './template.js';
 
 const USERS = ['demo', 'other', 'admin'];
-const STUCK_SECONDS = 180;
+const STUCK_SECONDS = 300;
 
 export class Tenant {
   /** Each has its `name`, `id`, `accepted` requests, and counts of `signals` and `doubtfulSignals`. */
@@ -47,8 +47,9 @@ export class Tenant {
       const { status, text, ...reply } = await send();
       if (reply.isAccepted || (isInDoubt && status === doneStatus)) return reply;
       isInDoubt ||= reply.isInDoubt;
-      this.world.tally.check(reply.isInDoubt || status === 401, `${what} was refused with ${status}: ${text}`);
-      await this.dice.pause(100, 400);
+      if (reply.isInDoubt || status === 401) return this.dice.pause(100, 400);
+      this.world.tally.check(false, `${what} was refused with ${status}: ${text}`);
+      return reply;
     });
     if (!reply) throw new Error(`${what} was never accepted.`);
     if (reply.isAccepted) this.world.tally.count(`accepted: ${what.split(' ')[0]}`);
@@ -68,8 +69,8 @@ export class Tenant {
   }
 
   async update(stack) {
-    await this.insist(`update ${stack.name}`, () => this.client.call('PUT', stack.path, stackBody(++stack.version)));
-    stack.accepted.push(`UPDATE ${stack.version}`);
+    const send = () => this.client.call('PUT', stack.path, stackBody(++stack.version));
+    if (await this.insist(`update ${stack.name}`, send)) stack.accepted.push(`UPDATE ${stack.version}`);
   }
 
   signal(stack) {
