@@ -45,6 +45,19 @@ test.concurrent('a server is resized and gains a volume in one update', async (t
   expect(await holders(stack)).toEqual([stack.id('server')]);
 });
 
+test.concurrent('an attachment does not take over one that somebody else made', async (test) => {
+  const stack = await newStack({ test });
+  const resources = { server: server(), disk: volume() };
+  await stack.up(hot(resources));
+  const volumeAttachment = { volumeId: stack.id('disk') };
+  await stack.service('compute').post(`/servers/${stack.id('server')}/os-volume_attachments`, { volumeAttachment });
+  expect((await stack.attempt(hot({ ...resources, attached: attached() }))).reason).toContain('not by this resource');
+  await stack.up(hot(resources));
+  await test.expect.poll(() => holders(stack), { timeout: 60_000 }).toEqual([stack.id('server')]);
+  await stack.service('compute').delete(`/servers/${stack.id('server')}/os-volume_attachments/${stack.id('disk')}`);
+  await test.expect.poll(async () => (await stack.shown('disk')).status, { timeout: 60_000 }).toBe('available');
+});
+
 test.concurrent('a volume is detached from a locked server once it is unlocked', async (test) => {
   const stack = await newStack({ test });
   const resources = { server: server(), disk: volume() };

@@ -22,12 +22,18 @@ export async function readLink(cloud: Cloud, link: Link): Promise<Document | und
   return (await unlessGone(reply))?.volumeAttachment;
 }
 
-/** With `isNew`, the caller has just seen that there is no such link. */
+/** Waits until the volume is idle. An available one has no link, and many volumes are read with one call. */
+export async function isLinked(context: Context<unknown>, link: Link): Promise<boolean> {
+  const { status } = await new RestItem(volumes, context.cloud, link.volume).idle(context);
+  return status !== 'available' && (await readLink(context.cloud, link)) !== undefined;
+}
+
+/** With `isNew`, `isLinked` has just said no. */
 export async function attach(context: Context<unknown>, link: Link, isNew = false): Promise<void> {
   const { cloud } = context;
   const volume = new RestItem(volumes, cloud, link.volume);
   const look = (): Promise<Document | undefined> => readLink(cloud, link);
-  await volume.idle(context);
+  if (!isNew) await volume.idle(context);
   if (isNew || !(await look())) {
     const body = { volumeAttachment: { volumeId: link.volume, device: link.device || undefined } };
     const send = (): Promise<Document> => cloud.service('compute').post(attachmentsPath(link), body);

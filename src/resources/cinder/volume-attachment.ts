@@ -1,5 +1,5 @@
 import { type Context, defineResource, type Infer, prop, type ReadContext } from '../../plugin/index.js';
-import { attach, detach, type Link, readLink } from './attaching.js';
+import { attach, detach, isLinked, type Link, readLink } from './attaching.js';
 
 const properties = {
   instance_uuid: prop.string("The server's id.").required().updatable(),
@@ -23,7 +23,7 @@ async function converge(context: Context<Properties>): Promise<void> {
   const isNew = link?.server !== goal.server || link.volume !== goal.volume || link.device !== goal.device;
   if (isNew) {
     if (link) await detach(context, link);
-    if (await readLink(context.cloud, goal)) {
+    if (await isLinked(context, goal)) {
       throw new Error(
         `The volume ${goal.volume} is already attached to the server ${goal.server}, and not by this resource.`,
       );
