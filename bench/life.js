@@ -5,14 +5,14 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { parseArgs } from 'node:util';
 import { lifeOn, median, secondsOf, shared, withService } from './support.js';
 
-const RUNS = 3;
+const RUNS = 5;
+const TOO_LONG_TO_REPEAT = 60;
 const LAB = shared('lab/lab');
 const { values: flags, positionals } = parseArgs({ allowPositionals: true, options: { heat: { type: 'boolean' } } });
 const workloads = positionals.length > 0 ? positionals : ['chain:100', 'wide:1000', 'chain:1000', 'nested:1000'];
 
 /** Each workload runs on the faster of Heat's two engines for its shape. A chain of 1,000 would take too long. */
 async function onHeat() {
-  if (spawnSync(LAB, ['exec', 'true']).status === 0) throw new Error('A lab is running. Take it down first.');
   const engines = { true: ['chain:100'], false: ['wide:1000', 'nested:1000'] };
   const seconds = new Map();
   for (const [converges, suited] of Object.entries(engines)) {
@@ -30,17 +30,28 @@ async function onHeat() {
   return seconds;
 }
 
+/** OpenTofu takes turns with Convect, so that a slow spell of the machine falls on both. */
+async function onConvectAndTofu(workload) {
+  const hasTofu = process.env.TOFU && workload.endsWith(':1000');
+  const [runs, tofu] = [[], []];
+  for (let run = 0; run < RUNS; run++) {
+    runs.push(await withService((url) => lifeOn(url, workload, workload, workload)));
+    if (hasTofu && !(tofu[0] > TOO_LONG_TO_REPEAT))
+      tofu.push(...(await secondsOf(process.execPath, shared('bench/opentofu.mjs'), workload)));
+  }
+  const first = median(runs.map(([seconds]) => seconds));
+  return { workload, first, later: median(runs.flatMap(([, ...next]) => next)), tofu: median(tofu) };
+}
+
+if (flags.heat && spawnSync(LAB, ['exec', 'true']).status === 0)
+  throw new Error('A lab is running. Take it down first.');
+const rows = [];
+for (const workload of workloads) rows.push(await onConvectAndTofu(workload));
 const heat = flags.heat ? await onHeat() : new Map();
 console.log('| Workload | Convect, first | Convect, later | OpenTofu | Heat |\n|---|--:|--:|--:|--:|');
-for (const workload of workloads) {
-  const runs = [];
-  for (let run = 0; run < RUNS; run++) runs.push(await withService((url) => lifeOn(url, workload, workload, workload)));
-  const first = median(runs.map(([seconds]) => seconds));
-  const later = median(runs.flatMap(([, ...next]) => next));
-  const hasTofu = process.env.TOFU && workload.endsWith(':1000');
-  const [tofu] = hasTofu ? await secondsOf(process.execPath, shared('bench/opentofu.mjs'), workload) : [];
+for (const { workload, first, later, tofu } of rows) {
   const peers = [tofu, heat.get(workload)].map((peer) =>
-    peer ? `${peer.toFixed(1)} (${Math.floor(peer / first)}×)` : '',
+    peer ? `${peer.toFixed(1)} (${Math.floor(peer / first)}×, ${Math.floor(peer / later)}×)` : '',
   );
   console.log(`| \`${workload}\` | ${first.toFixed(3)} | ${later.toFixed(3)} | ${peers.join(' | ')} |`);
 }
