@@ -41,6 +41,7 @@ export class Owner {
   private run: Run | undefined;
   private readonly setbacks: Setbacks;
   private looking: Promise<void> = Promise.resolve();
+  private isLookQueued = false;
   private isLeaving = false;
   private isReleased = false;
 
@@ -67,14 +68,17 @@ export class Owner {
     throw error;
   }
 
-  /** Reads the store for a newer operation and for messages. */
+  /** Reads the store for a newer operation and for messages. Callers share a look that has not begun. */
   look(): Promise<void> {
+    if (this.isLookQueued) return this.looking;
+    this.isLookQueued = true;
     this.looking = this.looking.then(() => this.lookNow()).catch((error) => this.leave(messageOf(error)));
     return this.looking;
   }
 
   private async lookNow(): Promise<void> {
     const { run } = this;
+    this.isLookQueued = false;
     if (this.isReleased) return;
     if (Date.now() - this.journal.renewedAt > LEASE_MS / 4) await this.journal.commit();
     const root = await getRoot(this.host.store.db, this.lease.rootId);

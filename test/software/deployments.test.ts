@@ -32,6 +32,20 @@ test('a failed deployment shows the end of its stderr, and the next update runs 
   expect((await world.demo.settle(path, 'UPDATE_FAILED')).stack_status_reason).toContain('oops : bad disk');
 });
 
+test.each([
+  ['PUT', { status: 'COMPLETE', output_values: { result: 'by hand' } }, 'CREATE_COMPLETE', /completed/],
+  ['PUT', { status: 'FAILED', status_reason: 'Given up' }, 'CREATE_FAILED', /Given up/],
+  ['DELETE', undefined, 'CREATE_FAILED', /deleted through the API/],
+])('a deployment stops waiting after a %s of %j', async (method, body, status, reason) => {
+  const world = await startManual();
+  const path = await world.demo.start('web', deploying());
+  await inputsFor('CREATE', () => world.metadata(path, 'server'));
+  const id = (await world.resource(path, 'deploy')).physical_resource_id;
+  await world.demo.call(method, `/software_deployments/${id}`, body);
+  expect((await world.demo.settle(path, status)).stack_status_reason).toMatch(reason);
+  if (body?.output_values) expect(await world.outputs(path)).toEqual(body.output_values);
+});
+
 test('a guest can poll and report through Swift alone', async () => {
   const world = await startManual();
   const template = (cluster, note) =>

@@ -22,6 +22,8 @@ type Job = { readonly configId: string; readonly digest: string };
 
 export const STANDARD_OUTPUTS = ['deploy_stdout', 'deploy_stderr', 'deploy_status_code'];
 const SHOWN_STDERR = 1000;
+/** Pauses between looks for a change through the API. It is rare, and thousands of deployments may wait at once. */
+const REREAD_MS = { least: 1000, most: 10_000 };
 
 /** An adopted deployment keeps the id that it had. */
 export const deploymentId = ({ physicalId, marker }: Pick<ReadContext<unknown>, 'physicalId' | 'marker'>): string =>
@@ -102,13 +104,18 @@ async function abandon(context: Context<Properties>): Promise<void> {
 async function awaitOutcome(context: Context<Properties>, action: string, source: Source): Promise<Outcome> {
   const { deployments, properties } = context;
   const simulated = (await context.standIn()) ? simulatedAnswer(source) : undefined;
+  const started = Date.now();
+  let rereadAt = started + REREAD_MS.least;
   return context
     .waitFor(`the server ${properties.server} to report`, async () => {
+      const answer = simulated ?? (await answerTo(context));
+      const isOrphan = !answer && action === 'DELETE' && (await serverIsGone(context));
+      if (!answer && !isOrphan && Date.now() < rereadAt) return false;
+      rereadAt = Date.now() + Math.min(REREAD_MS.most, Date.now() - started);
       const now = await deployments.get(deploymentId(context));
       if (!now) throw new Error('The deployment was deleted through the API.');
       if (now.status !== 'IN_PROGRESS') return now;
-      const answer = simulated ?? (await answerTo(context));
-      if (!answer) return action === 'DELETE' && (await serverIsGone(context)) && now;
+      if (!answer) return isOrphan && now;
       const outcome = outcomeOf(answer, source, now.outputValues);
       await deployments.save({ ...now, ...outcome });
       return outcome;
