@@ -54,8 +54,10 @@ async function playGuest(url, firstMs, tally, signal) {
       const { StackResourceDetail } = (await call(url)).DescribeStackResourceResponse.DescribeStackResourceResult;
       tally.times.push(performance.now() - due);
       for (const { id, inputs } of JSON.parse(StackResourceDetail.Metadata).deployments ?? []) {
-        if (!answered.has(id))
-          await call(inputs.find(({ name }) => name === 'deploy_signal_id').value, '{"deploy_status_code": 0}');
+        if (answered.has(id)) continue;
+        const sent = performance.now();
+        await call(inputs.find(({ name }) => name === 'deploy_signal_id').value, '{"deploy_status_code": 0}');
+        tally.signals.push(performance.now() - sent);
         answered.add(id);
       }
     } catch (error) {
@@ -89,7 +91,7 @@ async function measure(url, pid, state) {
     pollUrl((await call(server)).metadata['os-collect-config'].cfn),
   );
 
-  const tally = { times: [], errors: [] };
+  const tally = { times: [], signals: [], errors: [] };
   const stopping = guests.map(() => new AbortController());
   const playing = guests.map((guest, index) =>
     playGuest(guest, (index * POLL_MS) / guests.length, tally, stopping[index].signal),
@@ -118,6 +120,8 @@ async function measure(url, pid, state) {
       guests: guests.length,
       atRest,
       updating,
+      signal_p50_ms: Math.round(percentile(tally.signals, 0.5)),
+      signal_p99_ms: Math.round(percentile(tally.signals, 0.99)),
       errors: tally.errors.length,
       cpu_ms_per_poll: Number(perPoll.toFixed(2)),
       cpu_ms_per_update: Math.round((updating.cpu_ms - perPoll * updating.polls) / stackCount),
