@@ -29,6 +29,7 @@ export { type Instance, pathOf } from './instance.js';
 export type { EventListener } from './journal.js';
 export type { Layout } from './layout.js';
 export { DEFAULT_TIMEOUT_MINUTES, MAX_NESTING, MAX_RESOURCES } from './limits.js';
+export { Lookout } from './lookout.js';
 export { moveResource } from './move.js';
 export type { Notice } from './notices.js';
 export { type Change, Plan } from './plan.js';

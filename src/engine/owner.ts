@@ -21,6 +21,7 @@ import { finish } from './finish.js';
 import type { Host } from './host.js';
 import { Journal } from './journal.js';
 import { DEFAULT_TIMEOUT_MINUTES } from './limits.js';
+import { Lookout } from './lookout.js';
 import { hasMessages, Inbox, postMessage } from './messages.js';
 import { resizeDue } from './reconverge.js';
 import { refreshMetadata } from './refresh-metadata.js';
@@ -40,8 +41,10 @@ export class Owner {
   private readonly inbox: Inbox;
   private run: Run | undefined;
   private readonly setbacks: Setbacks;
-  private looking: Promise<void> = Promise.resolve();
-  private isLookQueued = false;
+  private readonly lookout = new Lookout(
+    () => this.lookNow(),
+    (error) => this.leave(messageOf(error)),
+  );
   private isLeaving = false;
   private isReleased = false;
 
@@ -68,17 +71,13 @@ export class Owner {
     throw error;
   }
 
-  /** Reads the store for a newer operation and for messages. Callers share a look that has not begun. */
+  /** Reads the store for a newer operation and for messages. */
   look(): Promise<void> {
-    if (this.isLookQueued) return this.looking;
-    this.isLookQueued = true;
-    this.looking = this.looking.then(() => this.lookNow()).catch((error) => this.leave(messageOf(error)));
-    return this.looking;
+    return this.lookout.look();
   }
 
   private async lookNow(): Promise<void> {
     const { run } = this;
-    this.isLookQueued = false;
     if (this.isReleased) return;
     if (Date.now() - this.journal.renewedAt > LEASE_MS / 4) await this.journal.commit();
     const root = await getRoot(this.host.store.db, this.lease.rootId);

@@ -2,7 +2,7 @@
 import { createHmac } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Notice } from '../engine/index.js';
+import { Lookout, type Notice } from '../engine/index.js';
 import { defineConstraint, type Finder, WEBHOOK_URL } from '../plugin/index.js';
 import {
   claimNotice,
@@ -48,7 +48,10 @@ export class Courier {
   private readonly lanes = new Map<string, Promise<void>>();
   private readonly closing = new AbortController();
   private readonly closed = new AbortController();
-  private looking: Promise<void> = Promise.resolve();
+  private readonly lookout = new Lookout(
+    () => this.look(),
+    (error) => this.onError(error, ''),
+  );
 
   constructor(
     private readonly store: Store,
@@ -60,8 +63,7 @@ export class Courier {
 
   /** Starts on each lane that has notices. */
   wake(): Promise<void> {
-    this.looking = this.looking.then(() => this.look()).catch((error) => this.onError(error, ''));
-    return this.looking;
+    return this.lookout.look();
   }
 
   private async look(): Promise<void> {
@@ -126,7 +128,7 @@ export class Courier {
   async close(): Promise<void> {
     this.closing.abort();
     const timer = setTimeout(() => this.closed.abort(), CLOSING_MS);
-    await this.looking;
+    await this.lookout.settled();
     await Promise.all(this.lanes.values());
     clearTimeout(timer);
     this.closed.abort();
