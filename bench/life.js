@@ -6,7 +6,7 @@ import { parseArgs } from 'node:util';
 import { lifeOn, median, secondsOf, shared, withService } from './support.js';
 
 const RUNS = 5;
-const TOO_LONG_TO_REPEAT = 60;
+const MOST_SECONDS_TO_REPEAT = 60;
 const LAB = shared('lab/lab');
 const { values: flags, positionals } = parseArgs({ allowPositionals: true, options: { heat: { type: 'boolean' } } });
 const workloads = positionals.length > 0 ? positionals : ['chain:100', 'wide:1000', 'chain:1000', 'nested:1000'];
@@ -36,7 +36,7 @@ async function onConvectAndTofu(workload) {
   const [runs, tofu] = [[], []];
   for (let run = 0; run < RUNS; run++) {
     runs.push(await withService((url) => lifeOn(url, workload, workload, workload)));
-    if (hasTofu && !(tofu[0] > TOO_LONG_TO_REPEAT))
+    if (hasTofu && (run === 0 || tofu[0] <= MOST_SECONDS_TO_REPEAT))
       tofu.push(...(await secondsOf(process.execPath, shared('bench/opentofu.mjs'), workload)));
   }
   const first = median(runs.map(([seconds]) => seconds));
