@@ -11,6 +11,7 @@ type Handler = (state: State, ...more: unknown[]) => unknown;
 /** The handlers that take the resource's state, and whose results need no translation. */
 const PASSED_ON = [
   'usable',
+  'deleteEffect',
   'claims',
   'release',
   'reclaim',
@@ -96,6 +97,10 @@ export function wrapType(outer: ResourceType, wrapping: Wrapping<Properties>, in
         const found = await observe(inside(context));
         return found && mapped(context).observed(found);
       }),
+    updateEffect(next, change, data) {
+      const state = { properties: next };
+      return inner.updateEffect?.(propertiesOf(state), changeInside(state, change), data);
+    },
     replaceOn(next, change, data) {
       const state = { properties: next };
       const within = changeInside(state, change);

@@ -12,6 +12,7 @@ export * from './deployment.js';
 export * from './extension.js';
 export * from './guest.js';
 export * from './handover.js';
+export * from './impact.js';
 export * from './importer.js';
 export * from './nested.js';
 export * from './notice.js';

@@ -16,6 +16,7 @@ import type {
 import type { Extension, Policy } from './extension.js';
 import type { FindResource, ResourceAddress } from './guest.js';
 import type { Counterpart, Handover } from './handover.js';
+import type { Effect } from './impact.js';
 import type { Importer } from './importer.js';
 import type { Composite } from './nested.js';
 import type { SignalContext, SignalHandlers } from './signal.js';
@@ -37,7 +38,14 @@ export interface Handlers<P> {
    * It is also asked when nothing has changed, so that a policy can demand a replacement on every update.
    */
   replaceOn?(next: PlannedMembers<P>, change: Change<P>, data: ResourceState<P>['data']): readonly (keyof P & string)[];
-  /** Whether a resource whose create or update failed can be mended in place. Without this, it is replaced. */
+  /** What an update in place costs. It must change nothing. Where a value is not known yet, it gives the worst case. */
+  updateEffect?(next: PlannedMembers<P>, change: Change<P>, data: ResourceState<P>['data']): Effect | undefined;
+  /** What deleting the resource costs, also as part of a replacement. It only reads. */
+  deleteEffect?(context: ReadContext<P>): Effect | undefined | Promise<Effect | undefined>;
+  /**
+   * Whether a resource whose create, update or check failed can be kept and mended in place. Without this, one whose
+   * create failed is replaced, and any other is kept if `read` finds it.
+   */
   usable?(context: ReadContext<P>): Promise<boolean>;
   /**
    * What only one resource can hold at a time, such as an address. Before another resource takes one of these, an
