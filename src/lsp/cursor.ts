@@ -1,7 +1,7 @@
 // Where the cursor is in the tree of a text that is half typed. A mark takes the place of the word under it, and the
 // line is finished in each likely way until the parser finds the mark.
 import type { Path } from '../template/index.js';
-import { YamlError, type YamlNode } from '../template/yaml.js';
+import { YamlError, type YamlNode } from '../template/syntax/yaml.js';
 import { attempt, closersOf, recover } from './recover.js';
 import { Source } from './source.js';
 import { leavesOf, type Span } from './tree.js';

@@ -1,7 +1,8 @@
 // The fixed keys of templates and environments, for completion, hover and the JSON Schema.
+
+import { versions } from '../template/expressions/versions.js';
 import { type Path, type PropertySchemas, prop, schemasOf } from '../template/index.js';
-import { CFN_WORDS, HOT_WORDS, type Words } from '../template/read-template.js';
-import { versions } from '../template/versions.js';
+import { CFN_WORDS, HOT_WORDS, type Words } from '../template/read/template.js';
 import type { Source } from './source.js';
 
 const HOT_VERSIONS = versions

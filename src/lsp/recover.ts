@@ -1,5 +1,5 @@
 // Reads what can be read of half-typed YAML, with the parser that `validate` uses.
-import { parseYaml, YamlError, type YamlNode } from '../template/yaml.js';
+import { parseYaml, YamlError, type YamlNode } from '../template/syntax/yaml.js';
 
 const MAX_ATTEMPTS = 120;
 const MAX_PARSED_CHARACTERS = 8_000_000;

@@ -1,8 +1,8 @@
 // Renames a parameter, resource, condition, output or mapping, or says why it cannot do so safely.
 import path from 'node:path';
 import type { Range, WorkspaceEdit } from 'vscode-languageserver';
-import { YamlError } from '../template/yaml.js';
-import { plainScalar } from '../template/yaml-scalar.js';
+import { YamlError } from '../template/syntax/yaml.js';
+import { plainScalar } from '../template/syntax/yaml-scalar.js';
 import { type Declared, type Mention, mentionAt, mentionsOf } from './mentions.js';
 import { declaredAt, distinct, usesOf } from './navigation.js';
 import { attempt } from './recover.js';

@@ -2,11 +2,11 @@
 import type { Position, Range } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { isProgram } from '../runtime/input.js';
+import { withoutByteOrderMark } from '../template/diagnostics/lines.js';
+import { findVersion, type Version, versions } from '../template/expressions/versions.js';
 import { limits, type Path } from '../template/index.js';
-import { withoutByteOrderMark } from '../template/lines.js';
-import { CFN_WORDS, HOT_WORDS, VERSION_KEYS, type Words } from '../template/read-template.js';
-import { findVersion, type Version, versions } from '../template/versions.js';
-import type { YamlNode } from '../template/yaml.js';
+import { CFN_WORDS, HOT_WORDS, VERSION_KEYS, type Words } from '../template/read/template.js';
+import type { YamlNode } from '../template/syntax/yaml.js';
 import { recover } from './recover.js';
 import { keysAt, type Leaf, leavesOf, nodeAt, type Span, spanOf } from './tree.js';
 

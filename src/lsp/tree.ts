@@ -1,6 +1,6 @@
 // Finds things in a parsed file, and where they are written.
 import type { Path } from '../template/index.js';
-import { skipBlanks, type YamlNode } from '../template/yaml.js';
+import { skipBlanks, type YamlNode } from '../template/syntax/yaml.js';
 
 export interface Span {
   readonly start: number;

@@ -1,7 +1,7 @@
 // What a resource type's handlers are given.
 import type { Cloud } from '../openstack/cloud.js';
-import type { Path } from '../template/diagnostic.js';
-import type { Json, Unknown, Value, ValueMap } from '../template/value.js';
+import type { Path } from '../template/diagnostics/diagnostic.js';
+import type { Json, Unknown, Value, ValueMap } from '../template/values/value.js';
 import type { Deployments } from './deployment.js';
 import type { GuestAccess } from './guest.js';
 import type { MemberDefinition, NestedStack } from './nested.js';

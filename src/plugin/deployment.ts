@@ -1,4 +1,4 @@
-import type { Json } from '../template/value.js';
+import type { Json } from '../template/values/value.js';
 import type { SoftwareConfig } from './software-config.js';
 
 /** A software config, given to one server. */

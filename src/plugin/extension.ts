@@ -1,6 +1,6 @@
 // What an operator's plugin can do beside adding types: extend one, add a constraint, and judge whole plans.
 import type { Cloud } from '../openstack/cloud.js';
-import type { Props } from '../template/schema.js';
+import type { Props } from '../template/schema/schema.js';
 import type { Attribute } from './attribute.js';
 import type { Change, CheckContext, Context, PlannedMembers } from './context.js';
 

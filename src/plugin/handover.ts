@@ -1,7 +1,7 @@
 // How a resource passes between Convect and Heat, or from one Convect to another.
 import { unescape as unescapeUrl } from 'node:querystring';
 import type { Cloud } from '../openstack/cloud.js';
-import type { Json } from '../template/value.js';
+import type { Json } from '../template/values/value.js';
 import type { ReadContext } from './context.js';
 import type { Deployment } from './deployment.js';
 import type { SoftwareConfig } from './software-config.js';

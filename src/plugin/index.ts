@@ -1,11 +1,11 @@
 // `convect/plugin`: all that a resource type may use.
 export * from '../openstack/cloud.js';
-export { pythonJson, stringifyJson } from '../template/json-text.js';
-export { pythonText } from '../template/python.js';
-export { type Infer, Prop, type PropertySchema, type Props, prop } from '../template/schema.js';
-export { suggest } from '../template/suggest.js';
-export * from '../template/value.js';
-export { dumpYaml } from '../template/yaml-dump.js';
+export { suggest } from '../template/diagnostics/suggest.js';
+export { type Infer, Prop, type PropertySchema, type Props, prop } from '../template/schema/schema.js';
+export { dumpYaml } from '../template/syntax/yaml-dump.js';
+export { pythonJson, stringifyJson } from '../template/values/json-text.js';
+export { pythonText } from '../template/values/python.js';
+export * from '../template/values/value.js';
 export * from './attribute.js';
 export * from './context.js';
 export * from './deployment.js';

@@ -1,5 +1,5 @@
 // Composite types: those whose resource is a nested stack.
-import type { Json, Unknown, Value } from '../template/value.js';
+import type { Json, Unknown, Value } from '../template/values/value.js';
 import type { CompositeState, Context } from './context.js';
 
 /** A resource of a generated stack. Its values are data: nothing in them is evaluated again. */

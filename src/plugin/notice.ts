@@ -1,5 +1,5 @@
 // Notices: what a resource tells a system outside.
-import type { Json } from '../template/value.js';
+import type { Json } from '../template/values/value.js';
 
 /** The custom constraint for a URL that notices go to. It holds the operator's allow-list. */
 export const WEBHOOK_URL = 'convect.webhook';

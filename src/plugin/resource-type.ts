@@ -1,7 +1,7 @@
 // The contract of a resource type.
 import type { Cloud, Document } from '../openstack/cloud.js';
-import type { Infer, Props } from '../template/schema.js';
-import type { Json, Value, ValueMap } from '../template/value.js';
+import type { Infer, Props } from '../template/schema/schema.js';
+import type { Json, Value, ValueMap } from '../template/values/value.js';
 import type { Attribute } from './attribute.js';
 import type {
   Change,

@@ -1,5 +1,5 @@
 // Signals: what guests, monitoring systems and users send to a resource.
-import type { Json } from '../template/value.js';
+import type { Json } from '../template/values/value.js';
 import type { Context, ResourceState } from './context.js';
 
 export interface SignalContext<P> extends ResourceState<P> {

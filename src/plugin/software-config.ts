@@ -1,4 +1,4 @@
-import type { Json } from '../template/value.js';
+import type { Json } from '../template/values/value.js';
 
 export interface SoftwareConfig {
   readonly id: string;

@@ -1,5 +1,5 @@
 // Waiting for a number of guests to report: what wait conditions and creation policies share.
-import type { Json } from '../template/value.js';
+import type { Json } from '../template/values/value.js';
 import type { Context } from './context.js';
 
 export type GuestReport = {

@@ -1,7 +1,7 @@
 // A program stays on its author's machine, so only there can a diagnostic quote it.
 import { readFileSync, statSync } from 'node:fs';
-import type { Diagnostic } from '../template/diagnostic.js';
-import { Lines, MAX_QUOTED_LENGTH, withoutByteOrderMark } from '../template/lines.js';
+import type { Diagnostic } from '../template/diagnostics/diagnostic.js';
+import { Lines, MAX_QUOTED_LENGTH, withoutByteOrderMark } from '../template/diagnostics/lines.js';
 
 /** Adds the line that a diagnostic was moved to, from disk. A service must never call this. */
 export function quoted({ isQuotable, ...diagnostic }: Diagnostic): Diagnostic {

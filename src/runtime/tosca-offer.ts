@@ -3,7 +3,7 @@ import { Refusal } from '../engine/index.js';
 import { reasonOf } from '../loader/gather.js';
 import { readGivenFile } from '../loader/read.js';
 import { type Cloud, CloudError, type Document } from '../plugin/index.js';
-import { errorAt } from '../template/fault.js';
+import { errorAt } from '../template/diagnostics/fault.js';
 import {
   isMap,
   isNumeric,

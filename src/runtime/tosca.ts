@@ -2,7 +2,7 @@
 import { Refusal } from '../engine/index.js';
 import type { Cloud } from '../plugin/index.js';
 import { type Diagnostic, isMap, type Json, parseDocument, toPlain } from '../template/index.js';
-import { SourceFile } from '../template/source-file.js';
+import { SourceFile } from '../template/syntax/source-file.js';
 import { type Generated, type Prices, recall, translate } from '../tosca/index.js';
 import type { Origin, StackInput } from './input.js';
 import type { StackCommands, TemplateCommands } from './remote-methods.js';

@@ -1,18 +1,18 @@
-export * from './bundle.js';
-export type { Lookup } from './check-constraint.js';
-export { decodeValue, encodeValue } from './codec.js';
-export * from './constraint.js';
-export * from './diagnostic.js';
-export { parseDocument } from './document.js';
-export { type Environment, readEnvironment, registryFiles } from './environment.js';
-export { checkConditions, evaluate, isEnabled } from './evaluate.js';
-export type { EventSink } from './event-sinks.js';
-export { parseJson } from './json.js';
-export { pythonJson, stringifyJson } from './json-text.js';
+export * from './constraints/constraint.js';
+export * from './diagnostics/diagnostic.js';
+export { type Origin, originsFileOf } from './diagnostics/origins.js';
+export * from './diagnostics/suggest.js';
+export { checkConditions, evaluate, isEnabled } from './expressions/evaluate.js';
+export { type Reference, referencesOf } from './expressions/references.js';
+export { functionsOf, templateVersions } from './expressions/versions.js';
 export { limits } from './limits.js';
-export { diagnosticLine, formatDiagnostic, locate } from './locate.js';
 export * from './model.js';
-export { type Origin, originsFileOf } from './origins.js';
+export * from './read/bundle.js';
+export { type Environment, readEnvironment, registryFiles } from './read/environment.js';
+export type { EventSink } from './read/event-sinks.js';
+export { isTemplateName, type Mapping, Registry } from './read/registry.js';
+export { readTemplate } from './read/template.js';
+export type { Lookup } from './schema/check-constraint.js';
 export {
   AS_GIVEN_TAG,
   bindParameters,
@@ -21,14 +21,14 @@ export {
   parameterText,
   pseudoParameters,
   stackArn,
-} from './parameters.js';
-export { conformProperties, type PropertyLookup, setPath, translateProperties } from './properties.js';
-export { pythonText } from './python.js';
-export { readTemplate } from './read-template.js';
-export { type Reference, referencesOf } from './references.js';
-export { isTemplateName, type Mapping, Registry } from './registry.js';
-export * from './schema.js';
-export * from './suggest.js';
-export * from './value.js';
-export { functionsOf, templateVersions } from './versions.js';
-export { dumpTemplate, dumpYaml } from './yaml-dump.js';
+} from './schema/parameters.js';
+export { conformProperties, type PropertyLookup, setPath, translateProperties } from './schema/properties.js';
+export * from './schema/schema.js';
+export { parseDocument } from './syntax/document.js';
+export { diagnosticLine, formatDiagnostic, locate } from './syntax/locate.js';
+export { dumpTemplate, dumpYaml } from './syntax/yaml-dump.js';
+export { decodeValue, encodeValue } from './values/codec.js';
+export { parseJson } from './values/json.js';
+export { pythonJson, stringifyJson } from './values/json-text.js';
+export { pythonText } from './values/python.js';
+export * from './values/value.js';

@@ -1,7 +1,7 @@
 // A template once it is read: its shape is checked and its function calls are compiled, but nothing is evaluated.
-import type { Constraint } from './constraint.js';
-import type { Place, Problem } from './diagnostic.js';
-import type { Unknown, Value, ValueMap } from './value.js';
+import type { Constraint } from './constraints/constraint.js';
+import type { Place, Problem } from './diagnostics/diagnostic.js';
+import type { Unknown, Value, ValueMap } from './values/value.js';
 
 export type ParameterType = 'string' | 'number' | 'boolean' | 'comma_delimited_list' | 'json';
 

@@ -1,6 +1,6 @@
-import { Fault } from './fault.js';
+import { Fault } from './diagnostics/fault.js';
 import { limits } from './limits.js';
-import { isMap, Secret, type Value } from './value.js';
+import { isMap, Secret, type Value } from './values/value.js';
 
 export function checkTextLength(length: number): void {
   if (length > limits.textLength) throw new Fault(`the text would pass the limit of ${limits.textLength} characters`);

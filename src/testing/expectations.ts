@@ -12,7 +12,7 @@ import {
   suggest,
   type Value,
 } from '../template/index.js';
-import { magnitude } from '../template/python-number.js';
+import { magnitude } from '../template/values/python-number.js';
 
 /** With `none` a resource stays as it is; with `absent` there is none, before or after. */
 export const ACTIONS = ['create', 'update', 'replace', 'delete', 'none', 'absent'] as const;

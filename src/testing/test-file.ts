@@ -2,8 +2,8 @@
 import { existsSync } from 'node:fs';
 import { messageOf } from '../engine/index.js';
 import { resolveName } from '../loader/location.js';
-import { Fields } from '../template/fields.js';
 import { isMap, type Json, type Path, parseDocument, type Report, type Value, within } from '../template/index.js';
+import { Fields } from '../template/read/fields.js';
 import { ACTIONS, type Action, type Expectation, type Expected, type ExpectedChange } from './expectations.js';
 import type { StackTest, TestStep } from './stack-test.js';
 import { isFileStandIn, type StandIn } from './stand-ins.js';

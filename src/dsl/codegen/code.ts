@@ -1,5 +1,5 @@
 // TypeScript as text.
-import { unicodeEscape } from '../../template/json-text.js';
+import { unicodeEscape } from '../../template/values/json-text.js';
 
 /** A list in brackets, which is broken over lines if it is long. With `hugs`, only one item, its first map, is. */
 export interface Group {

@@ -1,6 +1,7 @@
 // A valid HOT template as a program of the same meaning.
+
+import type { Version } from '../../template/expressions/versions.js';
 import { isMap, type PropertySchema, type Value, type ValueMap } from '../../template/index.js';
-import type { Version } from '../../template/versions.js';
 import { hotVersion } from '../synth/version.js';
 import type { Described } from './bindings.js';
 import { type Code, callOf, identifierFor, listOf, objectOf, prefixed, print, quoted } from './code.js';

@@ -1,5 +1,6 @@
 // A template's values as TypeScript expressions.
 
+import type { Version } from '../../template/expressions/versions.js';
 import { piecesOf } from '../../template/functions/replace.js';
 import {
   Float,
@@ -9,7 +10,6 @@ import {
   type Value,
   type ValueMap,
 } from '../../template/index.js';
-import type { Version } from '../../template/versions.js';
 import { flawIn } from '../ref.js';
 import type { Position } from '../synth/lower.js';
 import { hasFunction } from '../synth/version.js';

@@ -1,8 +1,8 @@
 // A program's values to those of one template. A reference to another template goes through parameters and outputs.
 import { relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import type { Version } from '../../template/expressions/versions.js';
 import { Float, fromPlain, limits, stringifyJson, type Value, type ValueMap } from '../../template/index.js';
-import type { Version } from '../../template/versions.js';
 import { fn } from '../functions.js';
 import type { Condition } from '../inputs.js';
 import { type Call, type Declared, describe, flawIn, notKnownYet, partsOf, refOf, type Term, termOf } from '../ref.js';

@@ -1,5 +1,5 @@
 // The oldest version of HOT that has all that a template uses.
-import { findVersion, type Version, versions } from '../../template/versions.js';
+import { findVersion, type Version, versions } from '../../template/expressions/versions.js';
 import { type Call, termOf } from '../ref.js';
 
 export const HOT_VERSIONS = versions.filter(({ format }) => format === 'hot');

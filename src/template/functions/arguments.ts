@@ -1,6 +1,6 @@
 // What functions share: checks of their arguments, and the passing on of marks.
-import { Fault, wrongKind } from '../fault.js';
-import { suggest } from '../suggest.js';
+import { Fault, wrongKind } from '../diagnostics/fault.js';
+import { suggest } from '../diagnostics/suggest.js';
 import {
   hasSecret,
   hasUnknown,
@@ -13,7 +13,7 @@ import {
   unwrap,
   type Value,
   type ValueMap,
-} from '../value.js';
+} from '../values/value.js';
 
 type Check = (argument: Value) => void;
 

@@ -1,12 +1,12 @@
 // Functions on lists and maps. They keep the marks of members apart wherever the result allows it.
-import { Fault, wrongKind } from '../fault.js';
-import { parseJson } from '../json.js';
-import { keyText } from '../json-text.js';
+import { Fault, wrongKind } from '../diagnostics/fault.js';
 import { limits } from '../limits.js';
 import type { TemplateFunction } from '../model.js';
-import { equalityKey, isTruthy } from '../python.js';
-import { toInteger } from '../python-number.js';
 import { checkWeight } from '../size.js';
+import { parseJson } from '../values/json.js';
+import { keyText } from '../values/json-text.js';
+import { equalityKey, isTruthy } from '../values/python.js';
+import { toInteger } from '../values/python-number.js';
 import {
   hasSecret,
   hasUnknown,
@@ -17,7 +17,7 @@ import {
   unwrap,
   type Value,
   type ValueMap,
-} from '../value.js';
+} from '../values/value.js';
 import { asList, asMap, asText, isNull, listOf, mapOf, secretIf, whole } from './arguments.js';
 
 const mapOrEmpty = (value: Value | undefined, what: string): ValueMap =>

@@ -1,9 +1,9 @@
 // Functions of conditions, and the steps that check a condition or a policy.
-import { Fault, wrongKind } from '../fault.js';
+import { Fault, wrongKind } from '../diagnostics/fault.js';
+import { suggest } from '../diagnostics/suggest.js';
 import type { TemplateFunction } from '../model.js';
-import { pythonEquals } from '../python.js';
-import { suggest } from '../suggest.js';
-import { UNKNOWN, unwrap, type Value } from '../value.js';
+import { pythonEquals } from '../values/python.js';
+import { UNKNOWN, unwrap, type Value } from '../values/value.js';
 import { asList, asText, listOf, whole } from './arguments.js';
 
 export const equals: TemplateFunction = {

@@ -1,9 +1,9 @@
 // Functions that read parameters, resources, files and mappings.
-import { Fault, wrongKind } from '../fault.js';
+import { Fault, wrongKind } from '../diagnostics/fault.js';
+import { suggest } from '../diagnostics/suggest.js';
 import type { Scope, TemplateFunction } from '../model.js';
-import { pythonText } from '../python.js';
-import { suggest } from '../suggest.js';
-import { isMap, Secret, selectPath, UNKNOWN, unwrap, type Value } from '../value.js';
+import { pythonText } from '../values/python.js';
+import { isMap, Secret, selectPath, UNKNOWN, unwrap, type Value } from '../values/value.js';
 import { asList, asText, listOf, secretIf, whole } from './arguments.js';
 
 export function resourceName(value: Value | undefined, { template }: Scope): string {

@@ -1,12 +1,12 @@
 // Functions that build URLs and address ranges.
 import ipaddr from 'ipaddr.js';
-import { Fault } from '../fault.js';
+import { isCidr } from '../constraints/local.js';
+import { Fault } from '../diagnostics/fault.js';
 import { limits } from '../limits.js';
-import { isCidr } from '../local-constraints.js';
 import type { TemplateFunction } from '../model.js';
-import { pythonText } from '../python.js';
-import { toInteger } from '../python-number.js';
-import type { Value } from '../value.js';
+import { pythonText } from '../values/python.js';
+import { toInteger } from '../values/python-number.js';
+import type { Value } from '../values/value.js';
 import { asList, asMap, asText, listOf, mapOf, whole } from './arguments.js';
 
 /** Python's `urllib.parse.quote`. */

@@ -1,8 +1,8 @@
-import { Fault, wrongKind } from '../fault.js';
+import { Fault, wrongKind } from '../diagnostics/fault.js';
 import { limits } from '../limits.js';
 import type { TemplateFunction } from '../model.js';
 import { checkWeight, joinText, splitText, weigh } from '../size.js';
-import { isMap, Secret, secret, UNKNOWN, unwrap, type Value, type ValueMap } from '../value.js';
+import { isMap, Secret, secret, UNKNOWN, unwrap, type Value, type ValueMap } from '../values/value.js';
 import { asList, asMap, asText, isNull, mapOf, secretIf } from './arguments.js';
 import { checkSearch } from './replace.js';
 

@@ -1,11 +1,11 @@
 // `str_replace` and its relatives.
-import { Fault, kindOf } from '../fault.js';
-import { pythonJson } from '../json-text.js';
+import { Fault, kindOf } from '../diagnostics/fault.js';
 import { limits } from '../limits.js';
 import type { TemplateFunction } from '../model.js';
-import { compareText, pythonText, textLength } from '../python.js';
 import { checkParts, joinText, splitText } from '../size.js';
-import { hasSecret, hasUnknown, isMap, Secret, UNKNOWN, unwrap, type Value } from '../value.js';
+import { pythonJson } from '../values/json-text.js';
+import { compareText, pythonText, textLength } from '../values/python.js';
+import { hasSecret, hasUnknown, isMap, Secret, UNKNOWN, unwrap, type Value } from '../values/value.js';
 import { asList, asMap, asText, listOf, mapOf, secretIf } from './arguments.js';
 
 interface Rules {

@@ -1,13 +1,13 @@
 // Functions that join, split and digest text.
 import { createHash, getHashes } from 'node:crypto';
-import { Fault, wrongKind } from '../fault.js';
-import { pythonJson } from '../json-text.js';
+import { Fault, wrongKind } from '../diagnostics/fault.js';
+import { suggest } from '../diagnostics/suggest.js';
 import type { TemplateFunction } from '../model.js';
-import { isTruthy, pythonText } from '../python.js';
-import { toInteger } from '../python-number.js';
 import { joinText, splitText, weigh } from '../size.js';
-import { suggest } from '../suggest.js';
-import { isMap, type Value } from '../value.js';
+import { pythonJson } from '../values/json-text.js';
+import { isTruthy, pythonText } from '../values/python.js';
+import { toInteger } from '../values/python-number.js';
+import { isMap, type Value } from '../values/value.js';
 import { asList, asText, listOf, whole } from './arguments.js';
 
 export const joinOne: TemplateFunction = {

@@ -1,6 +1,6 @@
-import { wrongKind } from '../fault.js';
+import { wrongKind } from '../diagnostics/fault.js';
 import type { TemplateFunction } from '../model.js';
-import { isMap, Secret, UNKNOWN, unwrap } from '../value.js';
+import { isMap, Secret, UNKNOWN, unwrap } from '../values/value.js';
 import { evaluateYaql, parseExpression } from '../yaql/index.js';
 import { asMap, asText, mapOf, secretIf } from './arguments.js';
 

@@ -1,5 +1,5 @@
 // What the expression in hand may still spend. Evaluation is synchronous and never nested, so there is one budget.
-import { Fault } from '../fault.js';
+import { Fault } from '../diagnostics/fault.js';
 import { limits } from '../limits.js';
 
 let steps = 0;

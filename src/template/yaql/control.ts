@@ -1,8 +1,8 @@
 // Logic, comparison, branching and variables.
-import { Fault } from '../fault.js';
-import { compareText } from '../python.js';
-import { magnitude } from '../python-number.js';
-import { isNumeric } from '../value.js';
+import { Fault } from '../diagnostics/fault.js';
+import { compareText } from '../values/python.js';
+import { magnitude } from '../values/python-number.js';
+import { isNumeric } from '../values/value.js';
 import { spendCharacters } from './budget.js';
 import { Context, type Data, isEqual, isTrue, kindOfData } from './data.js';
 import { invoke, NoFit, variablesOf } from './interpreter.js';

@@ -1,8 +1,9 @@
 // What yaql expressions work on: the template's scalars and lists, and kinds of yaql's own.
-import { Fault } from '../fault.js';
-import { Pattern } from '../pattern.js';
-import { equalityKey, isTruthy, pythonRepr } from '../python.js';
-import { Float } from '../value.js';
+
+import { Pattern } from '../constraints/pattern.js';
+import { Fault } from '../diagnostics/fault.js';
+import { equalityKey, isTruthy, pythonRepr } from '../values/python.js';
+import { Float } from '../values/value.js';
 import { spendCharacters, spendSteps } from './budget.js';
 
 export type Scalar = null | boolean | string | number | bigint | Float;

@@ -1,8 +1,8 @@
 // yaql on the template's values.
 import { LRUCache } from 'lru-cache';
-import { Fault } from '../fault.js';
-import { keyText } from '../json-text.js';
-import { isMap, Secret, secret, UNKNOWN, type Value } from '../value.js';
+import { Fault } from '../diagnostics/fault.js';
+import { keyText } from '../values/json-text.js';
+import { isMap, Secret, secret, UNKNOWN, type Value } from '../values/value.js';
 import { resetBudget, spendCharacters, spendSteps } from './budget.js';
 import { control } from './control.js';
 import { Context, counted, type Data, type Deferred, Dict, isCollection, isScalar, kindOfData } from './data.js';

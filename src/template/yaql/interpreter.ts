@@ -1,7 +1,7 @@
 // Evaluates a tree, and chooses among the functions that share a name.
-import { Fault } from '../fault.js';
+import { Fault } from '../diagnostics/fault.js';
+import { suggest } from '../diagnostics/suggest.js';
 import { limits } from '../limits.js';
-import { suggest } from '../suggest.js';
 import { spendCharacters, spendSteps } from './budget.js';
 import { Context, type Data, kindOfData, textOf } from './data.js';
 import type { CallNode, Node } from './parser.js';

@@ -1,6 +1,6 @@
 // Functions that build, cut and search lists.
-import { Fault } from '../fault.js';
-import { integer } from '../value.js';
+import { Fault } from '../diagnostics/fault.js';
+import { integer } from '../values/value.js';
 import { spendSteps } from './budget.js';
 import { counted, type Data, isCollection, isEqual, isTrue, Sequence } from './data.js';
 import { invoke } from './interpreter.js';

@@ -1,6 +1,6 @@
 // Functions on maps and sets.
-import { Fault } from '../fault.js';
-import { suggest } from '../suggest.js';
+import { Fault } from '../diagnostics/fault.js';
+import { suggest } from '../diagnostics/suggest.js';
 import { counted, type Data, DataSet, Dict, isCollection, isEqual, isScalar, kindOfData, textOf } from './data.js';
 import { valuesOf } from './interpreter.js';
 import { spread } from './lists.js';

@@ -1,8 +1,8 @@
 // Arithmetic, as in Python: integers are exact, and dividing two of them rounds down.
-import { Fault } from '../fault.js';
+import { Fault } from '../diagnostics/fault.js';
 import { limits } from '../limits.js';
-import { magnitude, modulo, type Numeric, readFloat, toInteger } from '../python-number.js';
-import { Float, integer, isInteger, isNumeric } from '../value.js';
+import { magnitude, modulo, type Numeric, readFloat, toInteger } from '../values/python-number.js';
+import { Float, integer, isInteger, isNumeric } from '../values/value.js';
 import { spendSteps, spendTime } from './budget.js';
 import { type Data, isScalar, kindOfData } from './data.js';
 import { any, exactInteger, func, int, nullable, number, type Overload, operator, optional } from './signature.js';

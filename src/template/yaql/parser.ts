@@ -1,8 +1,8 @@
 // yaql text to a tree. Operators become calls of functions that are named after them.
-import { Fault } from '../fault.js';
+import { Fault } from '../diagnostics/fault.js';
 import { limits } from '../limits.js';
-import { readInteger } from '../python-number.js';
-import { Float } from '../value.js';
+import { readInteger } from '../values/python-number.js';
+import { Float } from '../values/value.js';
 
 type Constant = null | boolean | string | number | bigint | Float;
 

@@ -1,5 +1,5 @@
 // Functions that filter, order, group and fold collections.
-import { Fault } from '../fault.js';
+import { Fault } from '../diagnostics/fault.js';
 import { spendSteps } from './budget.js';
 import { compare, larger, smaller } from './control.js';
 import { counted, type Data, DataSet, Dict, isCollection, isTrue, kindOfData, Sequence } from './data.js';

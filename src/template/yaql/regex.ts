@@ -1,7 +1,8 @@
 // Functions on regular expressions.
-import { Fault } from '../fault.js';
-import { compilePattern, type Match, Pattern } from '../pattern.js';
-import { textLength } from '../python.js';
+
+import { compilePattern, type Match, Pattern } from '../constraints/pattern.js';
+import { Fault } from '../diagnostics/fault.js';
+import { textLength } from '../values/python.js';
 import { spendCharacters, spendTime } from './budget.js';
 import { type Data, Dict, kindOfData, type Lambda, Sequence } from './data.js';
 import { escapedLetter } from './parser.js';

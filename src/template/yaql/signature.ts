@@ -1,7 +1,7 @@
 // How the functions of the library are declared. Several may share a name; the first whose parameters fit is called.
-import { Pattern } from '../pattern.js';
-import type { Numeric } from '../python-number.js';
-import { isInteger, isNumeric } from '../value.js';
+import { Pattern } from '../constraints/pattern.js';
+import type { Numeric } from '../values/python-number.js';
+import { isInteger, isNumeric } from '../values/value.js';
 import { type Context, counted, type Data, DataSet, Dict, isCollection, type Lambda } from './data.js';
 
 /** An argument, evaluated at most once if its value is wanted. */

@@ -1,6 +1,6 @@
 // Functions on text. Positions and lengths count code points, as in Python.
-import { Fault } from '../fault.js';
-import { pythonText, textLength } from '../python.js';
+import { Fault } from '../diagnostics/fault.js';
+import { pythonText, textLength } from '../values/python.js';
 import { spendCharacters, spendSteps } from './budget.js';
 import { type Data, isScalar, textOf } from './data.js';
 import { variablesOf } from './interpreter.js';

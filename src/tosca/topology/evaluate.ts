@@ -1,5 +1,5 @@
 // Functions. What can be worked out now is; the rest becomes HOT's own functions.
-import { Fault } from '../../template/fault.js';
+import { Fault } from '../../template/diagnostics/fault.js';
 import { limits, suggest } from '../../template/index.js';
 import { type Data, Late, lateIn, textOf } from '../read/data.js';
 import type { Doc } from '../read/doc.js';

@@ -1,8 +1,8 @@
 // The functions that need only their arguments. The constraints of 1.x are the same ones, with the value first.
 
-import { Fault } from '../../template/fault.js';
+import { compilePattern } from '../../template/constraints/pattern.js';
+import { Fault } from '../../template/diagnostics/fault.js';
 import { limits } from '../../template/index.js';
-import { compilePattern } from '../../template/pattern.js';
 import { compare, type Data, equal, numberOf, Quantity, textOf } from '../read/data.js';
 
 type Operator = (...given: Data[]) => Data;
