@@ -13,6 +13,8 @@ interface Described {
   readonly description?: string;
   readonly kind?: AttributeKind;
   readonly secret?: boolean;
+  /** Fetching it makes something in the cloud, such as a console's URL. So it is fetched only for one who names it. */
+  readonly onRequest?: boolean;
 }
 
 /** Values may be plain data or exact values. */
