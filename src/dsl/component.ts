@@ -1,8 +1,10 @@
 // Components, which are functions whose resources are named after each use, and transforms.
+
+import type { Dependency, ResourceDraft, Scope } from './declarations.js';
 import type { Condition, Data } from './inputs.js';
 import { termOf } from './ref.js';
-import { type Dependency, declareResource, type ResourceDraft, type ResourceType } from './resource.js';
-import { currentScope, declare, newUnit, runIn, type Scope } from './scope.js';
+import { declareResource, type ResourceType } from './resource.js';
+import { currentScope, declare, newUnit, runIn } from './scope.js';
 import { output } from './sections.js';
 import { ProgramError } from './site.js';
 import { type Stack, type StackSettings, stack } from './stack.js';

@@ -1,7 +1,8 @@
 // HOT's functions.
-import type { Anything, Condition, Data, Flag, List, Mapping, Numeric, Resolved, Text } from './inputs.js';
-import { type Ref, refOf, type Shape, verbatim } from './ref.js';
+import type { Anything, Condition, Data, Flag, List, Mapping, Numeric, Ref, Resolved, Text } from './inputs.js';
+import { refOf, verbatim } from './ref.js';
 import { copyOf } from './scope.js';
+import type { Shape } from './terms.js';
 
 type MapRef = Ref<Record<string, Anything>>;
 

@@ -1,13 +1,10 @@
 // `convect/dsl`: stacks in TypeScript.
 export { type Component, type ComponentOptions, component, provider, transform } from './component.js';
+export type { Dependency, Resource, ResourceDraft, ResourceOptions } from './declarations.js';
 export { fn, type UrlParts } from './functions.js';
 export * from './inputs.js';
-export { float, type Ref, verbatim } from './ref.js';
+export { float, verbatim } from './ref.js';
 export {
-  type Dependency,
-  type Resource,
-  type ResourceDraft,
-  type ResourceOptions,
   type ResourceType,
   resource,
   resourceType,

@@ -1,8 +1,15 @@
 // The types of what properties and functions take: a value, or a reference to one.
-import type { Ref } from './ref.js';
 
 // biome-ignore lint/suspicious/noExplicitAny: the type of a value that only an apply knows must fit everywhere.
 export type Anything = any;
+
+/** A value of type `T` that the stack will have, but the program never does. It may stand in a template literal. */
+export interface Ref<T = Anything> {
+  /** Only for the compiler. */
+  readonly '~type': T;
+  /** The part of a parameter or an attribute that these keys and indexes lead to. */
+  at(...path: Step[]): Ref;
+}
 
 export type Text = string | Ref<string>;
 export type Numeric = number | bigint | Ref<number>;

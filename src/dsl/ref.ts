@@ -1,42 +1,9 @@
 // References: values that are only known at apply time.
-import type { Anything, Step } from './inputs.js';
-import type { Unit } from './scope.js';
-import { shared } from './shared.js';
+
+import { globalState } from './global-state.js';
+import type { Ref, Step } from './inputs.js';
 import { ProgramError } from './site.js';
-
-/** What is known of a value before an apply. `texts` is a list of strings. */
-export type Shape = 'string' | 'number' | 'boolean' | 'texts';
-
-/** Something that a template declares, or a part of it. */
-export interface Declared {
-  readonly kind: 'parameter' | 'resource' | 'attribute' | 'condition';
-  readonly owner: Unit;
-  readonly name: string;
-  readonly path: readonly unknown[];
-  readonly shape?: Shape;
-  readonly hidden?: boolean;
-}
-
-export interface Call {
-  readonly kind: 'call';
-  readonly name: string;
-  readonly argument: unknown;
-  readonly shape?: Shape;
-}
-
-export type Term =
-  | Declared
-  | Call
-  | { readonly kind: 'float'; readonly value: number; readonly shape: 'number' }
-  | { readonly kind: 'verbatim'; readonly value: string; readonly shape: 'string' };
-
-/** A value of type `T` that the stack will have, but the program never does. It may stand in a template literal. */
-export interface Ref<T = Anything> {
-  /** Only for the compiler. */
-  readonly '~type': T;
-  /** The part of a parameter or an attribute that these keys and indexes lead to. */
-  at(...path: Step[]): Ref;
-}
+import type { Term } from './terms.js';
 
 const TERM = Symbol.for('convect.dsl.term');
 /** Unicode keeps these two characters for a program's own use. */
@@ -80,7 +47,7 @@ export function refOf<T, M extends object = object>(term: Term, members?: M): Re
   };
   const asToken = (): string => {
     if (term.kind === 'verbatim') return term.value;
-    token ??= `\ufdd0Ref${shared.embedded.push(term) - 1}\ufdd1`;
+    token ??= `\ufdd0Ref${globalState.embedded.push(term) - 1}\ufdd1`;
     return token;
   };
   const own = {
@@ -108,7 +75,9 @@ export function refOf<T, M extends object = object>(term: Term, members?: M): Re
 
 /** Text as its literal parts, with the references that a template literal put between them. */
 export function partsOf(text: string): (string | Term)[] {
-  return text.split(TOKEN).map((part, index) => (index % 2 === 0 ? part : (shared.embedded[Number(part)] ?? part)));
+  return text
+    .split(TOKEN)
+    .map((part, index) => (index % 2 === 0 ? part : (globalState.embedded[Number(part)] ?? part)));
 }
 
 /** Why a literal part of a text cannot be what its author meant. */

@@ -1,39 +1,10 @@
 // Resources, and the constructors of their types.
-import type { Anything, Condition, Mapping, Members, OneOf, Step, Text } from './inputs.js';
-import { type Declared, knownName, type Ref, refOf, type Shape } from './ref.js';
-import { copyOf, currentScope, declare, type Unit } from './scope.js';
+import type { Resource, ResourceDraft, ResourceOptions, Unit } from './declarations.js';
+import type { Mapping, Members, Ref, Step } from './inputs.js';
+import { knownName, refOf } from './ref.js';
+import { copyOf, currentScope, declare } from './scope.js';
 import { ProgramError } from './site.js';
-
-/** As a value, it is its id. */
-export interface Resource<Attributes = unknown> extends Ref<string> {
-  readonly attr: { readonly [K in keyof Attributes]: Ref<Attributes[K]> };
-  /** An attribute that the type does not declare, such as an output of a group's members. */
-  getAttr(...path: Step[]): Ref;
-}
-
-/** A string is a resource's whole name in the template. */
-export type Dependency = Resource | string;
-
-export interface ResourceOptions {
-  readonly description?: string;
-  /** Only for an order that no reference shows. */
-  readonly depends_on?: Dependency | readonly Dependency[];
-  readonly condition?: Condition;
-  readonly metadata?: Mapping;
-  readonly update_policy?: Mapping;
-  readonly deletion_policy?: OneOf<'Delete' | 'Retain' | 'Snapshot'>;
-  readonly external_id?: Text;
-  /** A template, or a published one's name, that stands for the type. Heat does not have this. */
-  readonly provider?: string | URL;
-}
-
-/** A resource as a transform sees it, and may change it. */
-export interface ResourceDraft<Properties = Record<string, Anything>> {
-  readonly name: string;
-  type: string | URL;
-  properties: Properties;
-  options: { -readonly [K in keyof ResourceOptions]: ResourceOptions[K] };
-}
+import type { Declared, Shape } from './terms.js';
 
 export interface ResourceType<Properties, Attributes> {
   (

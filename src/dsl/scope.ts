@@ -1,50 +1,10 @@
-// What a running program has declared, and where its next declaration goes.
+// Records the declarations of a running program in the current scope.
+
 import { limits } from '../template/index.js';
-import type { Condition } from './inputs.js';
+import type { Declaration, Scope, Unit } from './declarations.js';
+import { globalState } from './global-state.js';
 import { knownName, termOf } from './ref.js';
-import type { Dependency, ResourceDraft } from './resource.js';
-import { shared } from './shared.js';
-import { callSite, ProgramError, type Site } from './site.js';
-
-export interface Declaration<T = unknown> {
-  readonly site: Site | undefined;
-  readonly body: T;
-}
-
-export interface ResourceDeclaration extends Declaration<ResourceDraft> {
-  readonly scope: Scope;
-  /** The template that it stands for, if it is a nested component. */
-  readonly nested?: Unit;
-}
-
-/** One template: the stack's own, or that of a nested component. */
-export interface Unit {
-  readonly parent?: Unit;
-  /** The names of the resources that lead to it. */
-  readonly path: readonly string[];
-  readonly parameters: Map<string, Declaration<Record<string, unknown>>>;
-  readonly conditions: Map<string, Declaration>;
-  readonly resources: Map<string, ResourceDeclaration>;
-  /** They run after the transforms, and throw what is wrong. */
-  readonly checks: (() => void)[];
-  readonly outputs: Map<string, Declaration<{ value: unknown; description?: string; condition?: Condition }>>;
-}
-
-/** The body of a stack or of a component. */
-export interface Scope {
-  readonly parent?: Scope;
-  readonly root: Unit;
-  readonly unit: Unit;
-  /** Starts the names of its resources. */
-  readonly prefix: string;
-  /** Starts the names of its parameters, conditions and outputs, which all belong to the root. */
-  readonly rootPrefix: string;
-  /** From the flattened components around it. */
-  readonly conditions: readonly Condition[];
-  readonly dependencies: readonly Dependency[];
-  readonly components: Map<string, Declaration>;
-  readonly transforms: ((resource: ResourceDraft) => void)[];
-}
+import { callSite, ProgramError } from './site.js';
 
 export function newUnit(parent?: Unit, path: readonly string[] = []): Unit {
   return {
@@ -59,21 +19,21 @@ export function newUnit(parent?: Unit, path: readonly string[] = []): Unit {
 }
 
 export function currentScope(): Scope {
-  if (shared.scope) return shared.scope;
+  if (globalState.scope) return globalState.scope;
   throw new ProgramError('This can only be declared while the function that is given to stack() runs.');
 }
 
 export function runIn<T>(scope: Scope | undefined, body: () => T): T {
-  const outer = shared.scope;
-  shared.scope = scope;
+  const outer = globalState.scope;
+  globalState.scope = scope;
   try {
     const result = body();
     if (!(result instanceof Promise)) return result;
-    // The rest of it will fail for want of a scope, which would hide the cause.
+    // The rest of the async body will fail outside its scope, and that error would hide this one.
     result.catch(() => {});
     throw new ProgramError('A stack or a component cannot be async. Await what it needs at the top of the file.');
   } finally {
-    shared.scope = outer;
+    globalState.scope = outer;
   }
 }
 

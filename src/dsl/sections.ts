@@ -1,7 +1,8 @@
 // Parameters, conditions and outputs.
-import type { Anything, Condition, Data, Flag } from './inputs.js';
-import { type Ref, refOf, type Shape } from './ref.js';
+import type { Anything, Condition, Data, Flag, Ref } from './inputs.js';
+import { refOf } from './ref.js';
 import { copyOf, currentScope, declare } from './scope.js';
+import type { Shape } from './terms.js';
 
 interface Bounds {
   readonly min?: number;

@@ -1,7 +1,8 @@
 // Software on servers: each step is a config and its deployment.
+
+import type { Resource, ResourceOptions } from './declarations.js';
 import type { Data, List, Mapping, OneOf, Text } from './inputs.js';
 import { knownName, termOf } from './ref.js';
-import type { Resource, ResourceOptions } from './resource.js';
 import { currentScope } from './scope.js';
 import { callSite, ProgramError } from './site.js';
 import { OS } from './types/index.js';

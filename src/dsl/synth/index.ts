@@ -1,7 +1,8 @@
 // Runs a stack's body, and makes HOT of what it declares.
 import { dirname, resolve } from 'node:path';
 import { fromPlain, type Json, type Path, toPlain, type Value, type ValueMap } from '../../template/index.js';
-import { type Declaration, newUnit, type ResourceDeclaration, runIn, type Scope, type Unit } from '../scope.js';
+import type { Declaration, ResourceDeclaration, Scope, Unit } from '../declarations.js';
+import { newUnit, runIn } from '../scope.js';
 import type { Constraint } from '../sections.js';
 import { ProgramError, type Site } from '../site.js';
 import type { Stack } from '../stack.js';

@@ -3,10 +3,12 @@ import { relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Version } from '../../template/expressions/versions.js';
 import { Float, fromPlain, limits, stringifyJson, type Value, type ValueMap } from '../../template/index.js';
+import type { ResourceDeclaration, Unit } from '../declarations.js';
 import { fn } from '../functions.js';
 import type { Condition } from '../inputs.js';
-import { type Call, type Declared, describe, flawIn, notKnownYet, partsOf, refOf, type Term, termOf } from '../ref.js';
-import { isPlainObject, type ResourceDeclaration, type Unit } from '../scope.js';
+import { describe, flawIn, notKnownYet, partsOf, refOf, termOf } from '../ref.js';
+import { isPlainObject } from '../scope.js';
+import type { Call, Declared, Term } from '../terms.js';
 import { freeName, labelOf, replacementOf } from './text.js';
 import { argumentVersion, attributeVersion, HOT_VERSIONS, hasFunction, SINCE } from './version.js';
 

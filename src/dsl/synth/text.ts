@@ -1,5 +1,7 @@
 // Text with references in it becomes a call of str_replace.
-import { type Call, refOf, type Term } from '../ref.js';
+
+import { refOf } from '../ref.js';
+import type { Call, Term } from '../terms.js';
 
 /** A name for what a reference stands for, which other code does not change. */
 export function labelOf(term: Term): string {

@@ -1,6 +1,7 @@
 // The oldest version of HOT that has all that a template uses.
 import { findVersion, type Version, versions } from '../../template/expressions/versions.js';
-import { type Call, termOf } from '../ref.js';
+import { termOf } from '../ref.js';
+import type { Call } from '../terms.js';
 
 export const HOT_VERSIONS = versions.filter(({ format }) => format === 'hot');
 export const hotVersion = (name: string): Version | undefined => findVersion('heat_template_version', name);

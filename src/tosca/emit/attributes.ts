@@ -1,7 +1,7 @@
 // The attributes that the cloud gives values.
 import type { Data } from '../read/data.js';
 import { Capability, type Entity, Node, Scope, serverOf } from '../topology/entities.js';
-import { writtenAt } from '../topology/properties.js';
+import { writtenAt } from '../topology/members.js';
 import { balancerNetwork } from './balancers.js';
 import { attribute, resource } from './hot.js';
 import type { Networks } from './networks.js';

@@ -1,7 +1,8 @@
 // Networks, ports and addresses.
 import { type Data, numberOf, textOf } from '../read/data.js';
 import { concrete, type Node } from '../topology/entities.js';
-import { fixedProperty, property, writtenAt } from '../topology/properties.js';
+import { writtenAt } from '../topology/members.js';
+import { fixedProperty, property } from '../topology/properties.js';
 import { attribute, resource } from './hot.js';
 import type { Writer } from './writer.js';
 

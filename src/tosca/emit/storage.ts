@@ -3,7 +3,8 @@ import { type Data, Late, numberOf, textOf } from '../read/data.js';
 import { volumeSize } from '../solve/sizing.js';
 import { concrete, type Node, type Requirement } from '../topology/entities.js';
 import { contextOf } from '../topology/evaluate.js';
-import { fixedProperty, memberOf, property, writtenAt } from '../topology/properties.js';
+import { memberOf, writtenAt } from '../topology/members.js';
+import { fixedProperty, property } from '../topology/properties.js';
 import { resource } from './hot.js';
 import type { Writer } from './writer.js';
 

@@ -4,7 +4,8 @@ import type { Doc } from '../read/doc.js';
 import type { Offer } from '../solve/offer.js';
 import type { Solved } from '../solve/solve.js';
 import { type Entity, type Node, type Scope, serverOf } from '../topology/entities.js';
-import { property, writtenAt } from '../topology/properties.js';
+import { writtenAt } from '../topology/members.js';
+import { property } from '../topology/properties.js';
 import { type Hot, parameter, type Resource } from './hot.js';
 
 /** What a template may leave to whoever deploys it. An input of the same name takes its place. */

@@ -1,8 +1,9 @@
 // Node filters, of 1.x and of 2.0, as clauses that a candidate meets or not.
 import { type Data, lateIn, numberOf, Quantity, textOf } from '../read/data.js';
 import { Doc } from '../read/doc.js';
+import type { Context } from '../topology/context.js';
 import type { Capability, Entity, Target } from '../topology/entities.js';
-import { type Context, callIn, contextOf, evaluate, settled } from '../topology/evaluate.js';
+import { callIn, contextOf, evaluate, settled } from '../topology/evaluate.js';
 import { followPath } from '../topology/paths.js';
 import { clausesIn, clauseText, meets } from '../topology/schema.js';
 import type { Literal } from './model.js';

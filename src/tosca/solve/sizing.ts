@@ -2,8 +2,9 @@
 import { type Data, numberOf, textOf, Version } from '../read/data.js';
 import { type Doc, pick } from '../read/doc.js';
 import { type Node, serverOf } from '../topology/entities.js';
+import { writtenAt } from '../topology/members.js';
 import { imageArtifactOf } from '../topology/operations.js';
-import { fixedProperty, property, writtenAt } from '../topology/properties.js';
+import { fixedProperty, property } from '../topology/properties.js';
 import { applyClause, clausesOf, gap } from './filters.js';
 import { atMost, type Decision, type Term } from './model.js';
 import {

@@ -1,27 +1,13 @@
 // Functions. What can be worked out now is; the rest becomes HOT's own functions.
-import { Fault } from '../../template/diagnostics/fault.js';
+
 import { limits, suggest } from '../../template/index.js';
 import { type Data, Late, lateIn, textOf } from '../read/data.js';
 import type { Doc } from '../read/doc.js';
-import { type Capability, type Entity, Node, Requirement, type Scope, type Target } from './entities.js';
+import { type Context, guarded } from './context.js';
+import { type Entity, Node, Requirement, type Scope } from './entities.js';
 import { inputValue } from './inputs.js';
 import { listOf, OPERATORS, operate } from './operators.js';
 import { descend, entitiesNamed, followPath } from './paths.js';
-
-export interface Context {
-  readonly scope: Scope;
-  readonly self?: Entity;
-  /** Whether inputs stay parameters, are fixed to their values, or are only looked at. */
-  readonly inputs: 'late' | 'fixed' | 'peek';
-  /** What `$value` is. */
-  readonly value?: Data;
-  /** The operation whose input this is. */
-  readonly reader?: object;
-  /** In a node filter: the candidate, and what the cloud's offer would give a property that it leaves open. */
-  readonly trial?: { readonly target: Target; offered(capability: Capability, name: string): Data | undefined };
-  readonly depth: number;
-  readonly work: { steps: number };
-}
 
 const MAX_STEPS = 1_000_000;
 const GETTERS = ['get_input', 'get_property', 'get_attribute', 'get_operation_output', 'get_nodes_of_type'];
@@ -29,7 +15,7 @@ const GETTERS = ['get_input', 'get_property', 'get_attribute', 'get_operation_ou
 const UNMARKED = [...GETTERS, 'get_artifact', 'concat', 'join', 'token'];
 
 export function contextOf(scope: Scope, inputs: Context['inputs'], self?: Entity): Context {
-  return { scope, self, inputs, depth: 0, work: { steps: 0 } };
+  return { scope, self, inputs, evaluate, depth: 0, work: { steps: 0 } };
 }
 
 /** The name and the arguments, if this is a call. */
@@ -50,16 +36,6 @@ export function evaluate(doc: Doc, outer: Context): Data {
   if (Array.isArray(doc.value)) return doc.items().map((item) => evaluate(item, context));
   if (doc.isMap) return new Map(doc.entries().map(([key, member]) => [unescaped(key), evaluate(member, context)]));
   return typeof doc.value === 'string' ? unescaped(doc.value) : (doc.value ?? null);
-}
-
-/** Gives an operator's complaint its place. */
-export function guarded<T>(doc: Doc, name: string, run: () => T): T {
-  try {
-    return run();
-  } catch (error) {
-    if (!(error instanceof Fault)) throw error;
-    return doc.fail(`${name}: ${error.message}`);
-  }
 }
 
 /** A value that is needed now. Only a draft may leave it `undefined`. */

@@ -3,9 +3,9 @@ import { suggest } from '../../template/index.js';
 import { type Data, Late, lateIn } from '../read/data.js';
 import { type Doc, ToscaError } from '../read/doc.js';
 import { parseData } from '../read/parse.js';
+import type { Context } from './context.js';
 import type { Scope } from './entities.js';
-import { type Context, evaluate } from './evaluate.js';
-import { memberOf } from './properties.js';
+import { memberOf } from './members.js';
 import { conform, isRequired, presetIn, shapeOf } from './schema.js';
 
 /** The command line gives only text, which for a list or a map is YAML. */
@@ -35,18 +35,18 @@ function fromOuter(name: string, context: Context): Data | undefined {
 const isWithheld = (name: string, { outer, world }: Scope): boolean =>
   !outer && world.withheld.includes(name) && !world.given.has(name);
 
-/** Whether it may go with no value, and so with no parameter. */
+/** Whether an input may have no value, in which case it becomes no parameter. */
 export const isOptional = (name: string, scope: Scope): boolean =>
   !isRequired([scope.doc.get('inputs').get(name)]) && !isWithheld(name, scope);
 
-/** Null if it has none. */
+/** An input's given value, else its default, else null. */
 export function knownInput(name: string, context: Context): Data {
   const { scope } = context;
   const definition = scope.doc.get('inputs').get(name);
   if (isWithheld(name, scope)) return null;
   const preset = presetIn([definition]);
   const given = scope.outer ? fromOuter(name, context) : givenValue(name, definition, scope);
-  return conform(given ?? (preset ? evaluate(preset, context) : null), [definition], definition, context);
+  return conform(given ?? (preset ? context.evaluate(preset, context) : null), [definition], definition, context);
 }
 
 export function inputValue(name: string, doc: Doc, context: Context): Data {

@@ -2,9 +2,9 @@
 import { suggest } from '../../template/index.js';
 import { type Data, Late, textOf } from '../read/data.js';
 import type { Doc } from '../read/doc.js';
+import type { Context } from './context.js';
 import { Capability, concrete, type Entity, hostsOf, Node, Requirement, Scope } from './entities.js';
-import { type Context, evaluate } from './evaluate.js';
-import { memberOf } from './properties.js';
+import { memberOf } from './members.js';
 
 /** `undefined` where the path leads nowhere. */
 export function descend(value: Data, path: readonly Data[]): Data | undefined {
@@ -49,7 +49,7 @@ function substituted(node: Node, name: string, context: Context): Data | undefin
   if (!(scope instanceof Scope)) return undefined;
   const mapped = scope.mappings.get('attributes').get(name).short('mapping').several()[0]?.text() ?? name;
   const output = scope.doc.get('outputs').get(mapped);
-  return output.isSet ? evaluate(output.short('value'), { ...context, scope, self: undefined }) : undefined;
+  return output.isSet ? context.evaluate(output.short('value'), { ...context, scope, self: undefined }) : undefined;
 }
 
 function attributeOf(entity: Entity, name: string, doc: Doc, context: Context): Data | undefined {

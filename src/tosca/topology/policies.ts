@@ -3,7 +3,8 @@ import { suggest } from '../../template/index.js';
 import { type Data, numberOf, textOf } from '../read/data.js';
 import type { Doc } from '../read/doc.js';
 import { Entity, type Node, type Scope } from './entities.js';
-import { checkNames, fixedProperty, property, writtenAt } from './properties.js';
+import { writtenAt } from './members.js';
+import { checkNames, fixedProperty, property } from './properties.js';
 
 interface Policy {
   readonly id: string;

@@ -1,31 +1,18 @@
 // The values of an entity's properties and attributes.
+
 import { suggest } from '../../template/index.js';
 import type { Data } from '../read/data.js';
-import type { Doc } from '../read/doc.js';
 import type { Entity } from './entities.js';
-import { type Context, contextOf, evaluate, settled } from './evaluate.js';
-import { conform, isRequired, presetIn } from './schema.js';
+import { contextOf, settled } from './evaluate.js';
+import { memberOf, writtenAt } from './members.js';
+import { isRequired } from './schema.js';
 
-/** Where a value is written: in the template, else in the type. */
-export function writtenAt(entity: Entity, name: string, section = 'properties'): Doc | undefined {
-  return entity.assigned(section, name) ?? presetIn(entity.definitions(section).get(name) ?? []);
-}
-
-/** `undefined` if its type has none of that name; null if it has no value. */
-export function memberOf(entity: Entity, section: string, name: string, outer: Context): Data | undefined {
-  const layers = entity.definitions(section).get(name);
-  const doc = writtenAt(entity, name, section);
-  if (!doc) return layers && null;
-  const context = { ...outer, scope: entity.scope, self: entity.self };
-  return conform(evaluate(doc, context), layers ?? [], doc, context);
-}
-
-/** For HOT, where inputs stay parameters. */
+/** A property's value as it goes into HOT: the inputs in it stay parameters. */
 export function property(entity: Entity | undefined, name: string): Data | undefined {
   return (entity && memberOf(entity, 'properties', name, contextOf(entity.scope, 'late'))) ?? undefined;
 }
 
-/** For a choice. */
+/** A property's value as the solver needs it: the inputs in it are fixed to their values. */
 export function fixedProperty(entity: Entity | undefined, name: string): Data | undefined {
   const value = entity && memberOf(entity, 'properties', name, contextOf(entity.scope, 'fixed'));
   if (!entity || value === undefined || value === null) return undefined;

@@ -15,7 +15,7 @@ import {
 import { type Doc, pick } from '../read/doc.js';
 import { primitiveOf, type Type, type Types } from '../read/types.js';
 import { SCALAR_UNITS } from '../read/units.js';
-import { type Context, evaluate, guarded } from './evaluate.js';
+import { type Context, guarded } from './context.js';
 import { OPERATORS, operate } from './operators.js';
 
 const DEFINITION_KEYS = new Set(
@@ -112,7 +112,7 @@ function withFields(value: Data, type: Type, doc: Doc, context: Context): Data {
   const filled = new Map(value);
   for (const [name, layers] of fields) {
     const preset = presetIn(layers);
-    const member = value.get(name) ?? (preset ? evaluate(preset, context) : null);
+    const member = value.get(name) ?? (preset ? context.evaluate(preset, context) : null);
     if (member !== null) filled.set(name, conform(member, layers, doc.get(name), context));
     else if (isRequired(layers)) doc.fail(`The field "${name}" of ${type.name} is required`);
   }
@@ -146,7 +146,7 @@ export function conform(given: Data, definitions: readonly Doc[], doc: Doc, oute
       if (!meets(value, operator, operand.value ?? null, operand))
         doc.fail(`The value of ${name} breaks the constraint: ${clauseText(operator, operand.value)}`);
     const validation = layer.get('validation');
-    if (validation.isSet && evaluate(validation, { ...context, inputs: 'peek', value }) === false)
+    if (validation.isSet && context.evaluate(validation, { ...context, inputs: 'peek', value }) === false)
       doc.fail(`The value of ${name} fails its validation: ${textOf(validation.value)}`);
   }
   return value;

@@ -1,8 +1,9 @@
 // A package of components may bring a copy of this library, so state is global, and marks are registered symbols.
-import type { Term } from './ref.js';
-import type { Scope } from './scope.js';
 
-interface Shared {
+import type { Scope } from './declarations.js';
+import type { Term } from './terms.js';
+
+interface GlobalState {
   /** Where declarations go now. */
   scope?: Scope;
   /** The references that have been put into text, by the number in their token. */
@@ -10,7 +11,7 @@ interface Shared {
 }
 
 const KEY: unique symbol = Symbol.for('convect.dsl.1');
-const holder = globalThis as { [KEY]?: Shared };
+const holder = globalThis as { [KEY]?: GlobalState };
 holder[KEY] ??= { embedded: [] };
 
-export const shared: Shared = holder[KEY];
+export const globalState: GlobalState = holder[KEY];
