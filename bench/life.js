@@ -1,13 +1,13 @@
 #!/usr/bin/env node
-// Times a stack's life with the workloads in ../shared/bench, on Convect and its peers, and prints the ratios.
+// Times a stack's life with the workloads of workloads.js, on Convect and its peers, and prints the ratios.
 // Usage: [TOFU=PATH] node bench/life.js [--heat] [WORKLOAD:SIZE...]. With --heat it starts the lab, which must be down.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { parseArgs } from 'node:util';
-import { lifeOn, median, secondsOf, shared, withService } from './support.js';
+import { inProject, lifeOn, median, secondsOf, withService } from './support.js';
 
 const RUNS = 5;
 const MOST_SECONDS_TO_REPEAT = 60;
-const LAB = shared('lab/lab');
+const LAB = inProject('lab/lab');
 const { values: flags, positionals } = parseArgs({ allowPositionals: true, options: { heat: { type: 'boolean' } } });
 const workloads = positionals.length > 0 ? positionals : ['chain:100', 'wide:1000', 'chain:1000', 'nested:1000'];
 
@@ -21,7 +21,15 @@ async function onHeat() {
     try {
       const env = { ...process.env, OS_DEFAULT__CONVERGENCE_ENGINE: converges };
       execFileSync(LAB, ['up', 'heat'], { env, stdio: ['ignore', 2, 2] });
-      const times = await secondsOf(LAB, 'exec', shared('lab/as'), '18004', 'node', shared('bench/run.mjs'), ...wanted);
+      const times = await secondsOf(
+        LAB,
+        'exec',
+        inProject('lab/with-token'),
+        '18004',
+        'node',
+        inProject('bench/api.js'),
+        ...wanted,
+      );
       for (const [index, workload] of wanted.entries()) seconds.set(workload, times[index]);
     } finally {
       execFileSync(LAB, ['down'], { stdio: ['ignore', 2, 2] });
@@ -37,7 +45,7 @@ async function onConvectAndTofu(workload) {
   for (let run = 0; run < RUNS; run++) {
     runs.push(await withService((url) => lifeOn(url, workload, workload, workload)));
     if (hasTofu && (run === 0 || tofu[0] <= MOST_SECONDS_TO_REPEAT))
-      tofu.push(...(await secondsOf(process.execPath, shared('bench/opentofu.mjs'), workload)));
+      tofu.push(...(await secondsOf(process.execPath, inProject('bench/opentofu.js'), workload)));
   }
   const first = median(runs.map(([seconds]) => seconds));
   return { workload, first, later: median(runs.flatMap(([, ...next]) => next)), tofu: median(tofu) };

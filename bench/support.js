@@ -63,9 +63,9 @@ export async function create(url, body) {
   return href;
 }
 
-export const shared = (path) => fileURLToPath(new URL(`../../shared/${path}`, import.meta.url));
+export const inProject = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 
-/** Runs a command that prints the shared benchmark's lines. Gives each workload's seconds, over all steps but `list`. */
+/** Runs a command that prints lines as api.js does. Gives each workload's seconds, over all steps but `list`. */
 export async function secondsOf(command, ...words) {
   const { stdout } = await promisify(execFile)(command, words);
   const runs = stdout
@@ -76,7 +76,7 @@ export async function secondsOf(command, ...words) {
 }
 
 export const lifeOn = (url, ...workloads) =>
-  secondsOf(process.execPath, shared('bench/run.mjs'), '--url', `${url}/v1/demo`, ...workloads);
+  secondsOf(process.execPath, inProject('bench/api.js'), '--url', `${url}/v1/demo`, ...workloads);
 
 /** On Linux: the most memory that the process has held, in MB. */
 export const peakMegabytes = (pid) =>

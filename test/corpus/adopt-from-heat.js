@@ -1,6 +1,6 @@
 // Inside the lab: Heat makes templates of the corpus, and Convect takes each over. Its plan against the same files must
 // be empty, and its outputs Heat's. Heat's record is then retired as the command says, and Convect deletes the stack.
-// Usage: from-heat.js [--all] [PART OF A PATH...]
+// Usage: adopt-from-heat.js [--all] [PART OF A PATH...]
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
@@ -9,13 +9,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { isDeepStrictEqual, parseArgs, promisify } from 'node:util';
 import pLimit from 'p-limit';
-import { useCloud } from '../dist/testing.js';
-import { CORPUS, describe, errorsIn, load } from './corpus.js';
-import { Tally } from './tally.js';
+import { useCloud } from '../../dist/testing.js';
+import { Tally } from '../support/tally.js';
+import { CORPUS, describe, errorsIn, load } from './support.js';
 
 const CLOUD = 'lab-heat';
 const KEY_PAIR = 'lab';
-const COMMAND = fileURLToPath(new URL('../bin/convect.js', import.meta.url));
+const COMMAND = fileURLToPath(new URL('../../bin/convect.js', import.meta.url));
 const USUAL = [
   'hadoop/slave',
   'swift.yaml',

@@ -3,15 +3,15 @@
 // Usage, in the lab: compare-schemas.js [--cloud lab-admin] [--port 18004]
 import { readFileSync } from 'node:fs';
 import { isDeepStrictEqual, parseArgs } from 'node:util';
-import { describeTypes } from '../dist/index.js';
-import { useCloud } from '../dist/testing.js';
-import { Tally } from './tally.js';
+import { describeTypes } from '../../dist/index.js';
+import { useCloud } from '../../dist/testing.js';
+import { Tally } from '../support/tally.js';
 
 const { values: flags } = parseArgs({
   // Heat hides some types from all but administrators.
   options: { cloud: { type: 'string', default: 'lab-admin' }, port: { type: 'string', default: '18004' } },
 });
-const rows = readFileSync(new URL('../docs/differences.md', import.meta.url), 'utf8').split('\n');
+const rows = readFileSync(new URL('../../docs/differences.md', import.meta.url), 'utf8').split('\n');
 const isListed = (type, name) => rows.some((row) => row.includes(`\`${type}\``) && row.includes(`\`${name}\``));
 
 /** Heat's schemas in the form of Convect's reference, in which members are updated as their property is. */

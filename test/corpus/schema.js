@@ -4,11 +4,11 @@ import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { Ajv } from 'ajv';
 import { CORE_SCHEMA, load as parse, types, YAMLException } from 'js-yaml';
-import { validate } from '../dist/index.js';
-import { CORPUS, load } from './corpus.js';
-import { Tally } from './tally.js';
+import { validate } from '../../dist/index.js';
+import { Tally } from '../support/tally.js';
+import { CORPUS, load } from './support.js';
 
-const command = fileURLToPath(new URL('../bin/convect.js', import.meta.url));
+const command = fileURLToPath(new URL('../../bin/convect.js', import.meta.url));
 const printed = execFileSync(process.execPath, [command, 'schema'], { maxBuffer: Infinity });
 const check = new Ajv({ strict: false }).compile(JSON.parse(printed));
 

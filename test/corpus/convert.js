@@ -5,10 +5,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-import { CORPUS } from './corpus.js';
-import { Tally } from './tally.js';
+import { Tally } from '../support/tally.js';
+import { CORPUS } from './support.js';
 
-const root = fileURLToPath(new URL('..', import.meta.url));
+const root = fileURLToPath(new URL('../..', import.meta.url));
 const tsc = join(root, 'node_modules/.bin/tsc');
 await build({
   entryPoints: [join(root, 'test/dsl/round-trip.ts')],
@@ -19,7 +19,7 @@ await build({
   platform: 'node',
   target: 'node20',
 });
-const { compilerSettings, roundTrip } = await import('../build/round-trip.js');
+const { compilerSettings, roundTrip } = await import('../../build/round-trip.js');
 
 const folder = mkdtempSync(join(tmpdir(), 'convect-convert-'));
 const rows = readFileSync(`${CORPUS}verdicts.tsv`, 'utf8')

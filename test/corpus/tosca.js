@@ -9,13 +9,13 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { load } from 'js-yaml';
 import pLimit from 'p-limit';
-import { CORPUS, describe } from './corpus.js';
-import { Tally } from './tally.js';
+import { Tally } from '../support/tally.js';
+import { CORPUS, describe } from './support.js';
 
 const ROOT = `${CORPUS}tosca/`;
 const TRANSLATOR = 'openstack+heat-translator/';
-const COMMAND = fileURLToPath(new URL('../bin/convect.js', import.meta.url));
-const DOCS = readFileSync(new URL('../docs/tosca.md', import.meta.url), 'utf8');
+const COMMAND = fileURLToPath(new URL('../../bin/convect.js', import.meta.url));
+const DOCS = readFileSync(new URL('../../docs/tosca.md', import.meta.url), 'utf8');
 const FEWEST_SOLVED = 45;
 
 const LACKING = {

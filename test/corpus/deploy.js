@@ -1,12 +1,12 @@
 // Each deployable template of the corpus must go up, have an empty plan and no drift, and come down.
-// Usage: corpus-deploy.js [--cloud NAME] [--jobs N] [PART OF A PATH]
+// Usage: deploy.js [--cloud NAME] [--jobs N] [PART OF A PATH]
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import pLimit from 'p-limit';
-import { startSandbox, useCloud } from '../dist/testing.js';
-import { CORPUS, describe, errorsIn, load } from './corpus.js';
-import { Tally } from './tally.js';
+import { startSandbox, useCloud } from '../../dist/testing.js';
+import { Tally } from '../support/tally.js';
+import { CORPUS, describe, errorsIn, load } from './support.js';
 
 const KEY_PAIR = 'lab';
 

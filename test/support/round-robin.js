@@ -1,4 +1,4 @@
-// deal.js PORT TARGET...: a load balancer on loopback that sends each request to the next target port.
+// round-robin.js PORT TARGET...: a load balancer on loopback that sends each request to the next target port.
 import { createServer, request } from 'node:http';
 
 const [port, ...targets] = process.argv.slice(2);

@@ -1,8 +1,8 @@
 // `validate` must agree with Heat on each template of the corpus that Heat could judge.
 import { readFileSync } from 'node:fs';
-import { Refusal, validate } from '../dist/index.js';
-import { CORPUS, describe, errorsIn, load } from './corpus.js';
-import { Tally } from './tally.js';
+import { Refusal, validate } from '../../dist/index.js';
+import { Tally } from '../support/tally.js';
+import { CORPUS, describe, errorsIn, load } from './support.js';
 
 /** Templates that Heat's shallow check accepts, with the real fault that Convect finds. See docs/differences.md. */
 const FAULTY = {
