@@ -3,11 +3,13 @@ import {
   attr,
   type CheckContext,
   type Document,
+  downtime,
   type Prop,
   prop,
   type ResourceType,
 } from '../../plugin/index.js';
 import { knownItems } from '../shared/checks.js';
+import { effectHandlers } from '../shared/effects.js';
 import { secretsIn } from './api.js';
 import { barbicanResource, name } from './barbican-resource.js';
 
@@ -31,10 +33,13 @@ function checkDistinct(report: CheckContext<unknown>['report'], references: read
   if (new Set(given).size < given.length) report.error([], 'A container cannot hold the same secret twice.');
 }
 
+const effects = effectHandlers({ delete: downtime('Its URL stops working for those who use it. Its secrets stay.') });
+
 export const genericContainer = barbicanResource({
   type: 'OS::Barbican::GenericContainer',
   description: 'A set of named secrets.',
   kind: 'container',
+  ...effects,
   properties: {
     name,
     secrets: prop.list(
@@ -78,6 +83,7 @@ function typedContainer(
     type,
     description,
     kind: 'container',
+    ...effects,
     properties: { name, ...Object.fromEntries(references) },
     attributes,
     check: ({ properties, report }) =>

@@ -1,4 +1,13 @@
-import { type Attribute, attr, type Context, type Document, defineResource, prop } from '../../plugin/index.js';
+import {
+  type Attribute,
+  attr,
+  type Cloud,
+  type Context,
+  type Document,
+  dataLoss,
+  defineResource,
+  prop,
+} from '../../plugin/index.js';
 import { isSet, known, mayBeSet } from '../shared/checks.js';
 import { idOf, onlyId } from '../shared/identity.js';
 import { type Kind, payloadOf, remove, SERVICE, search, secretsIn, show, store } from './api.js';
@@ -28,14 +37,18 @@ function generated(part: string, description: string, secret = false): Attribute
 
 type Generated = [kind: Kind, reference: string][];
 
+async function generatedIn(cloud: Cloud, { secret_ref, container_ref }: Document = {}): Promise<Generated> {
+  if (!container_ref) return secret_ref ? [['secret', String(secret_ref)]] : [];
+  const held = secretsIn(await show(cloud, 'container', String(container_ref)));
+  return [['container', String(container_ref)], ...held.map((each): Generated[number] => ['secret', each.secret_ref])];
+}
+
 async function generatedBy(context: Context<unknown>, reference: string): Promise<Generated> {
-  const { secret_ref, container_ref } = await context.waitFor('the order to be settled', async () => {
+  const settled = await context.waitFor('the order to be settled', async () => {
     const found = (await show(context.cloud, 'order', reference)) ?? {};
     return found.status !== 'PENDING' && found;
   });
-  if (!container_ref) return secret_ref ? [['secret', String(secret_ref)]] : [];
-  const held = secretsIn(await show(context.cloud, 'container', String(container_ref)));
-  return [['container', String(container_ref)], ...held.map((each): Generated[number] => ['secret', each.secret_ref])];
+  return generatedIn(context.cloud, settled);
 }
 
 export const order = defineResource({
@@ -107,6 +120,14 @@ export const order = defineResource({
   async read(context) {
     const found = await show(context.cloud, 'order', idOf(context));
     return found && { ...found, meta: { ...(found.meta as Document), passphrase: undefined } };
+  },
+  async deleteEffect({ cloud, data, physicalId }) {
+    const found = physicalId === undefined ? undefined : await show(cloud, 'order', physicalId);
+    const made = (data.generated as Generated | undefined) ?? (await generatedIn(cloud, found));
+    return dataLoss(
+      'The keys that it generated are erased.',
+      made.map(([noun, reference]) => ({ noun, physicalId: reference })),
+    );
   },
   async delete(context) {
     const { cloud, physicalId } = context;

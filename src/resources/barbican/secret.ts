@@ -1,5 +1,6 @@
-import { attr, isUnknown, prop } from '../../plugin/index.js';
+import { attr, dataLoss, isUnknown, prop } from '../../plugin/index.js';
 import { isSet, mayBeSet } from '../shared/checks.js';
+import { effectHandlers } from '../shared/effects.js';
 import { idOf } from '../shared/identity.js';
 import { payloadOf } from './api.js';
 import { barbicanResource, keyProperties, name } from './barbican-resource.js';
@@ -10,6 +11,7 @@ export const secret = barbicanResource({
   type: 'OS::Barbican::Secret',
   description: 'A key, certificate or password that the cloud keeps.',
   kind: 'secret',
+  ...effectHandlers({ delete: dataLoss('What it keeps is erased.') }),
   properties: {
     name,
     payload: prop.string('What to keep.').secret(),

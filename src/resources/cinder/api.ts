@@ -36,6 +36,7 @@ function cinderApi(item: string, reason = latestMessage): RestApi {
     statuses: {
       busy: /^(creating|downloading|uploading|attaching|detaching|extending|retyping|backing-up|restoring(-backup)?|deleting)$/,
       failed: /^error/,
+      isIntact: ({ status }) => status === 'error_extending' || status === 'error_backing-up',
       failedToDelete: /^error_deleting$/,
       reason,
     },

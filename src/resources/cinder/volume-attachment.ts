@@ -1,4 +1,5 @@
-import { type Context, defineResource, type Infer, prop, type ReadContext } from '../../plugin/index.js';
+import { type Context, defineResource, downtime, type Infer, prop, type ReadContext } from '../../plugin/index.js';
+import { effectHandlers } from '../shared/effects.js';
 import { attach, detach, isLinked, type Link, readLink } from './attaching.js';
 
 const properties = {
@@ -34,10 +35,16 @@ async function converge(context: Context<Properties>): Promise<void> {
   await context.record({ physicalId: goal.volume });
 }
 
+const DETACHED = downtime('The volume is detached from its server.');
+
 export const volumeAttachment = defineResource({
   type: 'OS::Cinder::VolumeAttachment',
   description: 'Attaches a volume to a server.',
   service: 'block-storage',
+  ...effectHandlers({
+    delete: DETACHED,
+    update: { instance_uuid: DETACHED, volume_id: DETACHED, mountpoint: DETACHED },
+  }),
   properties,
   claims: ({ properties: { volume_id } }) => [`attachment of ${volume_id}`],
   usable: async () => true,

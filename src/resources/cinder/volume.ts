@@ -2,6 +2,8 @@ import {
   type Change,
   type Context,
   type Document,
+  dataLoss,
+  downtime,
   type Finder,
   type Infer,
   prop,
@@ -78,6 +80,13 @@ const basic = restResource({
   description: 'A disk that outlives servers.',
   api: volumes,
   foundByName: true,
+  effects: {
+    delete: dataLoss('Its contents are erased.'),
+    update: {
+      backup_id: (next) => (next ? dataLoss('Its contents are overwritten from a backup.') : undefined),
+      read_only: downtime('It is detached from its servers for a moment.'),
+    },
+  },
   properties,
   attributes,
   unsent: Object.keys(properties).filter((name) => name !== 'name' && name !== 'description') as (keyof Properties)[],
@@ -156,7 +165,7 @@ export const volume: typeof basic = {
   async usable({ cloud, data, physicalId }) {
     if (physicalId === undefined) return false;
     const item = new RestItem(volumes, cloud, physicalId);
-    return data.wasMade ? (await item.read()) !== undefined : item.isWell();
+    return data.wasMade ? (await item.read()) !== undefined : item.isUsable();
   },
   snapshot: backUp,
   deleteSnapshot: ({ cloud }, snapshot) => new RestItem(backups, cloud, (snapshot as Snapshot).backup_id).discard(),

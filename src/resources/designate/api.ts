@@ -1,8 +1,14 @@
 import { prop } from '../../plugin/index.js';
 import { restFinder } from '../shared/finder.js';
-import type { RestApi } from '../shared/rest-item.js';
+import type { RestApi, Statuses } from '../shared/rest-item.js';
 
-const statuses = { busy: /^PENDING$/, failed: /^ERROR$/, failedToDelete: /^ERROR$/ };
+const statuses: Statuses = {
+  busy: /^PENDING$/,
+  failed: /^ERROR$/,
+  // The name servers did not take a change. Designate still has the records, and sends them again by itself.
+  isIntact: ({ action }) => action === 'UPDATE',
+  failedToDelete: /^ERROR$/,
+};
 
 export const zones: RestApi = {
   service: 'dns',

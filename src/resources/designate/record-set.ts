@@ -1,4 +1,5 @@
-import { prop, segment } from '../../plugin/index.js';
+import { downtime, prop, segment } from '../../plugin/index.js';
+import { whenItemLeaves } from '../shared/effects.js';
 import { markOf } from '../shared/identity.js';
 import { inDescription } from '../shared/markings.js';
 import { RestItem } from '../shared/rest-item.js';
@@ -13,6 +14,10 @@ export const recordSet = restResource({
   api: recordSets,
   pathOf: ({ zone }) => `/zones/${segment(zone)}/recordsets`,
   marking: inDescription((context) => ({ description: markOf(context) })),
+  effects: {
+    delete: downtime('Its name stops resolving.'),
+    update: { records: whenItemLeaves(downtime('Its name stops leading to some of its targets.')) },
+  },
   properties: {
     name: prop.string('Its full name, with a final dot. By default, one is made up in the zone.').length({ max: 255 }),
     ttl,

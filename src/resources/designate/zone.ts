@@ -1,4 +1,4 @@
-import { attr, prop } from '../../plugin/index.js';
+import { attr, dataLoss, prop } from '../../plugin/index.js';
 import { mayBeSet } from '../shared/checks.js';
 import { restResource } from '../shared/rest-resource.js';
 import { description, ttl, zones } from './api.js';
@@ -8,6 +8,7 @@ export const zone = restResource({
   description: 'A DNS zone.',
   api: zones,
   foundByName: true,
+  effects: { delete: dataLoss('All its records are erased, also those that the stack did not make.') },
   properties: {
     name: prop.string('Its domain name, with a final dot.').required().length({ max: 255 }),
     ttl,

@@ -1,6 +1,16 @@
 import { createHash } from 'node:crypto';
-import { type Document, defineResource, type Infer, isUnknown, prop, type ReadContext } from '../../plugin/index.js';
+import {
+  type Document,
+  dataLoss,
+  defineResource,
+  downtime,
+  type Infer,
+  isUnknown,
+  prop,
+  type ReadContext,
+} from '../../plugin/index.js';
 import { isSet } from '../shared/checks.js';
+import { effectHandlers, whenOff } from '../shared/effects.js';
 import { fieldsOf } from '../shared/fields.js';
 import { byUniqueKey, idOf } from '../shared/identity.js';
 import { metadataText } from '../shared/metadata.js';
@@ -89,6 +99,10 @@ export const webImage = defineResource({
   type: 'OS::Glance::WebImage',
   description: 'An image whose data Glance fetches from a URL.',
   service: images.service,
+  ...effectHandlers({
+    delete: dataLoss('Its data is erased, and its URL may no longer give the same.'),
+    update: { active: whenOff(downtime('No server or volume can be made from it.')) },
+  }),
   properties,
   check({ properties: { container_format, disk_format, members, visibility }, report }) {
     if (

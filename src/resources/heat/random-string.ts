@@ -1,5 +1,15 @@
 import { randomInt } from 'node:crypto';
-import { defineResource, fromPlain, isUnknown, type Planned, prop, secret, unwrap } from '../../plugin/index.js';
+import {
+  dataLoss,
+  defineResource,
+  fromPlain,
+  isUnknown,
+  type Planned,
+  prop,
+  secret,
+  unwrap,
+} from '../../plugin/index.js';
+import { effectHandlers } from '../shared/effects.js';
 
 const LOWER = 'abcdefghijklmnopqrstuvwxyz';
 const UPPER = LOWER.toUpperCase();
@@ -35,6 +45,7 @@ export const randomString = defineResource({
   type: 'OS::Heat::RandomString',
   description: 'A random string, such as a password. It is a secret, and stays the same until a property changes.',
   local: true,
+  ...effectHandlers({ delete: dataLoss('Its value is lost.') }),
   properties: {
     length: prop.integer('The number of characters.').default(32).range({ min: 1, max: 512 }),
     sequence: className.deprecated('Use character_classes.'),

@@ -2,6 +2,7 @@ import {
   type CheckContext,
   CloudError,
   CloudUnavailable,
+  dataLoss,
   defineResource,
   FILES,
   type Infer,
@@ -14,6 +15,7 @@ import {
   unlessGone,
   type ValueMap,
 } from '../../plugin/index.js';
+import { effectHandlers } from '../shared/effects.js';
 import { idOf, onlyId } from '../shared/identity.js';
 import { type RemoteStack, RemoteStackHandle, remoteEngine, send, type Whereabouts } from './remote-engine.js';
 
@@ -95,10 +97,16 @@ async function find(context: ReadContext<Properties>): Promise<string | undefine
   return onlyId((await engine.get<{ stacks: RemoteStack[] }>('/stacks', { query: { name: nameOf(context) } })).stacks);
 }
 
+const UNSEEN = dataLoss('The remote stack may delete or replace its resources, which this plan cannot show.');
+
 export const remoteStack = defineResource({
   type: 'OS::Heat::Stack',
   description:
     'A stack in another region or cloud, made by the orchestration service there. It gets the files and environment of this one.',
+  ...effectHandlers({
+    delete: dataLoss('All its resources are deleted, with their data.'),
+    update: { template: UNSEEN, parameters: UNSEEN, [FILES]: UNSEEN },
+  }),
   properties,
   takesFiles: true,
   attributes: {
@@ -153,8 +161,10 @@ export const remoteStack = defineResource({
   },
   read: async (context) => (await handleOf(context)).read(true),
   // Replacing it would replace all that it holds.
-  usable: async (context) =>
-    /^(UPDATE|CREATE_COMPLETE)/.test((await (await handleOf(context)).read())?.stack_status ?? ''),
+  async usable(context) {
+    const stack = await (await handleOf(context)).read();
+    return stack !== undefined && !/^(CREATE_FAILED|DELETE)/.test(stack.stack_status);
+  },
   suspend: async (context) => (await handleOf(context)).act(context, 'suspend'),
   resume: async (context) => (await handleOf(context)).act(context, 'resume'),
   verify: async (context) => (await handleOf(context)).act(context, 'check'),

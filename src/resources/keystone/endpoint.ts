@@ -1,13 +1,20 @@
-import { prop } from '../../plugin/index.js';
+import { downtime, prop } from '../../plugin/index.js';
+import { whenOff } from '../shared/effects.js';
 import { restResource } from '../shared/rest-resource.js';
 import { endpoints } from './api.js';
 import { enabled, name } from './keystone-resource.js';
+
+const UNLISTED = downtime('Clients no longer find it where it was in the catalog.');
 
 export const endpoint = restResource({
   type: 'OS::Keystone::Endpoint',
   description: 'An address of a service in the catalog.',
   api: endpoints,
   foundByName: true,
+  effects: {
+    delete: UNLISTED,
+    update: { enabled: whenOff(UNLISTED), region: UNLISTED, service: UNLISTED, interface: UNLISTED },
+  },
   properties: {
     name,
     region: prop.idOf('keystone.region', 'The region that it serves.').sentAs('region_id').updatable(),

@@ -3,6 +3,7 @@ import {
   type Context,
   type Document,
   defineResource,
+  downtime,
   type Infer,
   type Prop,
   prop,
@@ -11,6 +12,7 @@ import {
   segment,
 } from '../../plugin/index.js';
 import { isSet, knownItems, mayBeSet } from '../shared/checks.js';
+import { effectHandlers, whenItemLeaves } from '../shared/effects.js';
 import { SERVICE } from './api.js';
 import { setLinks, stillLinked } from './links.js';
 
@@ -59,6 +61,8 @@ export async function observeRoles(context: ReadContext<Granting>, actor: Actor,
   return held.length < wanted.length ? { roles: held } : {};
 }
 
+const REVOKED = downtime('Roles are taken away, and the tokens that carry them stop working.');
+
 function roleAssignment<A extends Actor>(
   type: string,
   actor: A,
@@ -69,6 +73,7 @@ function roleAssignment<A extends Actor>(
     description: `Gives roles to a ${actor}.`,
     service: SERVICE,
     properties: { [actor]: prop.idOf(`keystone.${actor}`, 'Who gets them.').required().updatable(), roles },
+    ...effectHandlers({ delete: REVOKED, update: { [actor]: REVOKED, roles: whenItemLeaves(REVOKED) } }),
     check: checkRoles,
     claims: ({ properties }) => pathsOf(properties),
     create: (context) => setLinks(context, 'grants', pathsOf(context.properties)),

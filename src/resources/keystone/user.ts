@@ -1,4 +1,5 @@
-import { attr, prop, segment } from '../../plugin/index.js';
+import { attr, dataLoss, downtime, prop, segment } from '../../plugin/index.js';
+import { whenItemLeaves, whenOff, whenWasSet } from '../shared/effects.js';
 import { idOf } from '../shared/identity.js';
 import { users } from './api.js';
 import { description, domain, enabled, keystoneResource, name } from './keystone-resource.js';
@@ -14,6 +15,16 @@ export const user = keystoneResource({
   type: 'OS::Keystone::User',
   description: 'Somebody who can log in.',
   api: users,
+  effects: {
+    delete: dataLoss("The user's credentials are erased, and the user's key pairs are out of reach."),
+    update: {
+      enabled: whenOff(downtime('The user cannot log in.')),
+      password: whenWasSet(downtime('The old password and its tokens stop working.')),
+      name: downtime('Logins with the old name stop working.'),
+      groups: whenItemLeaves(downtime('The user leaves a group, and loses its roles.')),
+      roles: whenItemLeaves(downtime('The user loses a role.')),
+    },
+  },
   properties: {
     name,
     domain: domain.default('default').updatable(),

@@ -23,6 +23,7 @@ export const shares: RestApi = {
   statuses: {
     busy: /^(creating|creating_from_snapshot|deleting|extending|shrinking|migrating|reverting)$/,
     failed: /error/,
+    isIntact: ({ status }) => /^(extending|shrinking)_/.test(String(status)),
     failedToDelete: /^error_deleting$/,
     async reason({ id }, service) {
       const messages = await unlessGone(service.list('/messages', 'messages', { query: { resource_id: String(id) } }));

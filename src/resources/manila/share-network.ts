@@ -1,4 +1,4 @@
-import { attr, prop } from '../../plugin/index.js';
+import { attr, downtime, prop } from '../../plugin/index.js';
 import { subnets } from '../neutron/api.js';
 import { isSet, mayBeSet } from '../shared/checks.js';
 import { idOf } from '../shared/identity.js';
@@ -24,6 +24,7 @@ export const shareNetwork = restResource({
   description: 'The network on which shares are served.',
   api: shareNetworks,
   foundByName: true,
+  effects: { delete: downtime('The servers that export its shares are deleted.') },
   properties: {
     name,
     neutron_network: prop

@@ -1,4 +1,5 @@
-import { attr, type Document, prop } from '../../plugin/index.js';
+import { attr, type Document, dataLoss, downtime, prop } from '../../plugin/index.js';
+import { whenItemLeaves } from '../shared/effects.js';
 import { idOf } from '../shared/identity.js';
 import { rename, underDefaultName, withNameDrift } from '../shared/markings.js';
 import { driftedMap, metadataText } from '../shared/metadata.js';
@@ -13,6 +14,10 @@ export const share = restResource({
   description: 'A file system that several servers can mount.',
   api: shares,
   marking: underDefaultName,
+  effects: {
+    delete: dataLoss('Its files are erased.'),
+    update: { access_rules: whenItemLeaves(downtime('Some of its clients lose their access.')) },
+  },
   properties: {
     share_protocol: prop
       .string('How it is mounted.')

@@ -1,7 +1,10 @@
 // Points floating IPs at ports.
-import type { Context, Document } from '../../plugin/index.js';
+import { type Context, type Document, downtime } from '../../plugin/index.js';
 import { RestItem } from '../shared/rest-item.js';
 import { floatingIps } from './api.js';
+
+export const ADDRESS_RELEASED = downtime('Its address is given back to the cloud, and may go to somebody else.');
+export const DISSOCIATED = downtime('The floating IP stops leading to where it did.');
 
 /** The claim on being a port's floating IP. */
 export const floatingClaim = (port: string): string => `floating IP of ${port}`;

@@ -1,5 +1,6 @@
 // Routes that resources add to a router. Neutron adds and removes them atomically, so several may share a router.
-import { type Context, defineResource, prop, type ReadContext, unlessGone } from '../../plugin/index.js';
+import { type Context, defineResource, downtime, prop, type ReadContext, unlessGone } from '../../plugin/index.js';
+import { effectHandlers, whenItemLeaves } from '../shared/effects.js';
 import { RestItem } from '../shared/rest-item.js';
 import { routers } from './api.js';
 import { legOf } from './order.js';
@@ -55,10 +56,13 @@ const nexthop = prop.string('The address to go through.').required();
 
 const routeOf = (given: Route): Route => ({ destination: given.destination, nexthop: given.nexthop });
 
+const UNROUTED = downtime('The router loses a route.');
+
 export const extraRoute = defineResource({
   type: 'OS::Neutron::ExtraRoute',
   description: 'One static route of a router.',
   service: 'network',
+  ...effectHandlers({ delete: UNROUTED }),
   properties: { router_id: router, destination, nexthop },
   order: ({ properties }) => ({ after: [legOf(properties.router_id)] }),
   claims: ({ properties }) => [claimOf(properties.router_id, properties)],
@@ -80,6 +84,7 @@ export const extraRouteSet = defineResource({
   type: 'OS::Neutron::ExtraRouteSet',
   description: 'Static routes of a router. Its other routes stay.',
   service: 'network',
+  ...effectHandlers({ delete: UNROUTED, update: { routes: whenItemLeaves(UNROUTED) } }),
   properties: { router, routes: prop.list('The routes.', route).default([]).updatable() },
   order: ({ properties }) => ({ after: [legOf(properties.router)] }),
   claims: ({ properties }) => properties.routes.map((each) => claimOf(properties.router, each)),

@@ -1,8 +1,9 @@
 import { type Context, defineResource, type Infer, prop } from '../../plugin/index.js';
+import { effectHandlers } from '../shared/effects.js';
 import { driftedFields } from '../shared/observed.js';
 import { RestItem } from '../shared/rest-item.js';
 import { floatingIps } from './api.js';
-import { floatingClaim, linkOnly, targetClaim, unlinkAll } from './association.js';
+import { DISSOCIATED, floatingClaim, linkOnly, targetClaim, unlinkAll } from './association.js';
 import { routesNeeded } from './order.js';
 
 const properties = {
@@ -20,6 +21,10 @@ export const floatingIpAssociation = defineResource({
   type: 'OS::Neutron::FloatingIPAssociation',
   description: 'Points an existing floating IP at a port.',
   service: 'network',
+  ...effectHandlers({
+    delete: DISSOCIATED,
+    update: { floatingip_id: DISSOCIATED, port_id: DISSOCIATED, fixed_ip_address: DISSOCIATED },
+  }),
   properties,
   order: (context) => ({ after: routesNeeded(context, { port: context.properties.port_id }) }),
   claims: ({ properties: given }) => [targetClaim(given.floatingip_id), floatingClaim(given.port_id)],

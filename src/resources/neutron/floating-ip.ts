@@ -1,9 +1,17 @@
 import { attr, prop } from '../../plugin/index.js';
 import { isSet, mayBeSet } from '../shared/checks.js';
+import { whenWasSet } from '../shared/effects.js';
 import { idOf } from '../shared/identity.js';
 import { driftedFields } from '../shared/observed.js';
 import { floatingIps } from './api.js';
-import { associate, associationFields, dissociate, floatingClaim } from './association.js';
+import {
+  ADDRESS_RELEASED,
+  associate,
+  associationFields,
+  DISSOCIATED,
+  dissociate,
+  floatingClaim,
+} from './association.js';
 import { neutronResource, oneOf, valueSpecs } from './neutron-resource.js';
 import { gatewayTo, routesNeeded, subnetOf } from './order.js';
 
@@ -23,6 +31,10 @@ export const floatingIp = neutronResource({
   type: 'OS::Neutron::FloatingIP',
   description: 'An address on an external network that leads to a port.',
   api: floatingIps,
+  effects: {
+    delete: ADDRESS_RELEASED,
+    update: { port_id: whenWasSet(DISSOCIATED), fixed_ip_address: whenWasSet(DISSOCIATED) },
+  },
   properties,
   unsent: ['port_id', 'fixed_ip_address'],
   attributes: {

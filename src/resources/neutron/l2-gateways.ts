@@ -1,5 +1,5 @@
 // Bridges networks to physical switches, with Neutron's L2 gateway add-on.
-import { prop } from '../../plugin/index.js';
+import { downtime, prop } from '../../plugin/index.js';
 import { rename, underDefaultName } from '../shared/markings.js';
 import { driftedFields } from '../shared/observed.js';
 import { restResource } from '../shared/rest-resource.js';
@@ -34,6 +34,7 @@ export const l2GatewayTypes = [
     type: 'OS::Neutron::L2GatewayConnection',
     description: 'Bridges a network to an L2 gateway.',
     api: neutronApi('l2_gateway_connection'),
+    effects: { delete: downtime('The network is no longer bridged to the switches.') },
     properties: {
       l2_gateway_id: prop.string("The gateway's id.").required(),
       network_id: prop.idOf('neutron.network', 'The network.').required(),

@@ -1,4 +1,4 @@
-import { type Attribute, attr, type Document, prop } from '../../plugin/index.js';
+import { type Attribute, attr, type Document, downtime, prop } from '../../plugin/index.js';
 import { known } from '../shared/checks.js';
 import { networks } from './api.js';
 import { neutronResource, oneOf, setAgents, tags, tenantId, valueSpecs } from './neutron-resource.js';
@@ -31,6 +31,7 @@ export const network = neutronResource({
   type: 'OS::Neutron::Net',
   description: 'A virtual layer 2 network.',
   api: networks,
+  effects: { delete: downtime('It stops carrying traffic, and its subnets go with it.') },
   properties: networkProperties,
   attributes: {
     ...attr.stable({ tenant_id: ['string', 'The project that owns it.'] }),

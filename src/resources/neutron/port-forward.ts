@@ -1,15 +1,27 @@
-import { prop, segment } from '../../plugin/index.js';
+import { downtime, prop, segment } from '../../plugin/index.js';
 import { uniqueResource } from '../shared/unique-resource.js';
 import { nestedApi } from './api.js';
 import { routesNeeded } from './order.js';
 
 const portNumber = { min: 1, max: 65535 };
 
+const CUT = downtime('Connections to the forwarded port are cut.');
+
 export const portForward = uniqueResource({
   type: 'OS::Neutron::FloatingIPPortForward',
   description: 'Leads one TCP or UDP port of a floating IP to an inner address.',
   api: nestedApi('port_forwarding'),
   pathOf: ({ floating_ip }) => `/floatingips/${segment(floating_ip)}/port_forwardings`,
+  effects: {
+    delete: CUT,
+    update: {
+      internal_ip_address: CUT,
+      internal_port_number: CUT,
+      external_port: CUT,
+      internal_port: CUT,
+      protocol: CUT,
+    },
+  },
   properties: {
     internal_ip_address: prop.string('The address that it leads to.').required().constraint('ip_addr').updatable(),
     internal_port_number: prop

@@ -1,5 +1,6 @@
-import { attr, type Cloud, type Document, LookupFailed, prop } from '../../plugin/index.js';
+import { attr, type Cloud, type Document, downtime, LookupFailed, prop } from '../../plugin/index.js';
 import { atMostOne, isSet } from '../shared/checks.js';
+import { whenItemLeaves, whenWasSet } from '../shared/effects.js';
 import { fieldsOf } from '../shared/fields.js';
 import { idOf } from '../shared/identity.js';
 import { driftedFields, sameSet } from '../shared/observed.js';
@@ -61,10 +62,31 @@ async function hasGroups(cloud: Cloud, held: readonly string[], wanted: readonly
   }
 }
 
+const READDRESSED = downtime('Its addresses may change.');
+
+const REPLUGGED = downtime('It is unplugged from the device that uses it.');
+
 export const port = neutronResource({
   type: 'OS::Neutron::Port',
   description: 'A place on a network where a server or a router plugs in.',
   api: ports,
+  effects: {
+    delete: downtime('What is plugged in to it loses its connection and its addresses.'),
+    update: {
+      fixed_ips: (next, previous) => (previous ? whenItemLeaves(READDRESSED)(next, previous) : READDRESSED),
+      no_fixed_ips: READDRESSED,
+      device_id: whenWasSet(REPLUGGED),
+      'binding:vnic_type': REPLUGGED,
+      security_groups: (next, previous) =>
+        whenItemLeaves(downtime('Traffic that only its former security groups allowed is cut off.'))(
+          next,
+          previous ?? ['default'],
+        ),
+      port_security_enabled: (next) =>
+        next === false ? undefined : downtime('Traffic that its security groups do not allow is cut off.'),
+      allowed_address_pairs: whenItemLeaves(downtime('It can no longer send from some addresses.')),
+    },
+  },
   properties,
   unsent: ['replacement_policy', 'no_fixed_ips', 'fixed_ips'],
   attributes: {

@@ -1,5 +1,5 @@
 // Networks and segments that are mapped onto the physical network.
-import { attr, type CheckContext, type Document, prop } from '../../plugin/index.js';
+import { attr, type CheckContext, type Document, downtime, prop } from '../../plugin/index.js';
 import { isSet, known, mayBeSet } from '../shared/checks.js';
 import { networks, segments } from './api.js';
 import { networkProperties, segmentsAttribute } from './network.js';
@@ -41,10 +41,16 @@ function withoutBlankMapping(fields: Document): Document {
   return { ...withoutBlanks(fields), ...Object.fromEntries(others) };
 }
 
+const MOVED = downtime('Its traffic stops while it moves to another segment.');
+
 export const providerNetwork = neutronResource({
   type: 'OS::Neutron::ProviderNet',
   description: 'A network that is mapped onto the physical one. It takes an administrator.',
   api: networks,
+  effects: {
+    delete: downtime('It stops carrying traffic, and its subnets go with it.'),
+    update: { network_type: MOVED, physical_network: MOVED, segmentation_id: MOVED },
+  },
   properties: {
     name,
     network_type: networkType.sentAs('provider:network_type').updatable(),
@@ -77,6 +83,7 @@ export const networkSegment = neutronResource({
   type: 'OS::Neutron::Segment',
   description: 'One layer 2 domain of a routed network.',
   api: segments,
+  effects: { delete: downtime('The hosts on it lose the network.') },
   properties: {
     network: prop.idOf('neutron.network', 'The network that it is part of.').required().sentAs('network_id'),
     network_type: networkType,

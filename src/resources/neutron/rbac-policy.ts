@@ -1,4 +1,4 @@
-import { type Infer, prop, type ReadContext } from '../../plugin/index.js';
+import { downtime, type Infer, prop, type ReadContext } from '../../plugin/index.js';
 import { known } from '../shared/checks.js';
 import { restFinder } from '../shared/finder.js';
 import { uniqueResource } from '../shared/unique-resource.js';
@@ -29,10 +29,13 @@ function objectId({ cloud, properties: given }: ReadContext<Infer<typeof propert
   return restFinder(given.object_type, api).find(cloud, given.object_id);
 }
 
+const UNSHARED = downtime('A project loses what was shared with it.');
+
 export const rbacPolicy = uniqueResource({
   type: RBAC_POLICY,
   description: 'Shares a network or the like with another project.',
   api: rbacPolicies,
+  effects: { delete: UNSHARED, update: { target_tenant: UNSHARED } },
   properties,
   check({ properties: { action, object_type }, report }) {
     if (action === 'access_as_external' && (known(object_type) ?? 'network') !== 'network') {

@@ -1,5 +1,6 @@
-import { type Document, defineResource, type Infer, prop, type ReadContext } from '../../plugin/index.js';
+import { type Document, defineResource, downtime, type Infer, prop, type ReadContext } from '../../plugin/index.js';
 import { exactlyOne } from '../shared/checks.js';
+import { effectHandlers } from '../shared/effects.js';
 import { whenAllowed } from '../shared/patience.js';
 import { outlookOf, RestItem } from '../shared/rest-item.js';
 import { routers } from './api.js';
@@ -25,6 +26,7 @@ export const routerGateway = defineResource({
   description: 'Gives a router its way out.',
   deprecated: 'Use "external_gateway_info" of OS::Neutron::Router.',
   service: 'network',
+  ...effectHandlers({ delete: downtime('The router loses its way out.') }),
   properties,
   check: (context) => exactlyOne(context, 'network'),
   order: ({ properties: { router_id, network } }) => ({

@@ -1,4 +1,12 @@
-import { defineResource, type Infer, prop, type ReadContext, segment, unlessGone } from '../../plugin/index.js';
+import {
+  defineResource,
+  downtime,
+  type Infer,
+  prop,
+  type ReadContext,
+  segment,
+  unlessGone,
+} from '../../plugin/index.js';
 import { exactlyOne } from '../shared/checks.js';
 import { byUniqueKey } from '../shared/identity.js';
 import { whenAllowed } from '../shared/patience.js';
@@ -41,6 +49,11 @@ export const routerInterface = defineResource({
   order: (context) => ({ provides: [...routesGiven(context, context.properties), legOf(context.properties.router)] }),
   claims: ({ properties: given }) => [given.subnet ? `gateway address of ${given.subnet}` : physicalIdOf(given)],
   usage: ({ subnet }) => ({ ports: subnet ? 1 : 0 }),
+  deleteEffect: ({ properties: { port } }) => ({
+    ...downtime('The subnet loses its route through the router.'),
+    // Neutron deletes an interface's port, whoever made it.
+    cascades: port ? [{ noun: 'port', physicalId: port }] : [],
+  }),
   read: routerPort,
   usable: async (context) => context.physicalId !== undefined && (await routerPort(context)) !== undefined,
 

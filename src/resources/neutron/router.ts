@@ -1,5 +1,6 @@
-import { attr, type Document, prop } from '../../plugin/index.js';
+import { attr, type Document, downtime, prop } from '../../plugin/index.js';
 import { atMostOne, known, mayBeSet } from '../shared/checks.js';
+import { whenWasSet } from '../shared/effects.js';
 import { routers } from './api.js';
 import { neutronResource, oneOf, setAgents, tags, tenantId, valueSpecs } from './neutron-resource.js';
 import { ANY_NETWORK, gatewayTo, subnetOf } from './order.js';
@@ -20,6 +21,13 @@ export const router = neutronResource({
   type: 'OS::Neutron::Router',
   description: 'Routes between subnets, and to an external network.',
   api: routers,
+  effects: {
+    delete: downtime('Traffic through it stops.'),
+    update: {
+      external_gateway_info: whenWasSet(downtime('Traffic to and from the external network is interrupted.')),
+      l3_agent_ids: downtime('Traffic through it stops while it moves to other agents.'),
+    },
+  },
   properties: {
     name: prop.string('Display name.').updatable(),
     external_gateway_info: gateway.updatable(),

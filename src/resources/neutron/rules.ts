@@ -1,6 +1,6 @@
 // Security group rules, whether a group lists them or they stand alone.
 import ipaddr from 'ipaddr.js';
-import { type Cloud, type Document, prop, suggest } from '../../plugin/index.js';
+import { type Cloud, type Document, downtime, prop, suggest } from '../../plugin/index.js';
 
 /** The protocols that Neutron knows by name, with their numbers. */
 const PROTOCOLS = new Map(
@@ -30,6 +30,8 @@ const PROTOCOLS = new Map(
     vrrp: 112,
   }),
 );
+
+export const RULE_REMOVED = downtime('Traffic that only a removed rule allowed is cut off.');
 
 const portNumber = { min: 0, max: 65535 };
 

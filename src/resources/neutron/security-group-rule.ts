@@ -5,7 +5,7 @@ import { byUniqueKey } from '../shared/identity.js';
 import { restResource } from '../shared/rest-resource.js';
 import { securityGroupRules } from './api.js';
 import { oneOf } from './neutron-resource.js';
-import { protocolFault, protocolOf, ruleKey, ruleProperties, rulesOf, withoutBlanks } from './rules.js';
+import { protocolFault, protocolOf, RULE_REMOVED, ruleKey, ruleProperties, rulesOf, withoutBlanks } from './rules.js';
 
 const properties = {
   security_group: prop
@@ -27,6 +27,7 @@ export const securityGroupRule = restResource({
   type: 'OS::Neutron::SecurityGroupRule',
   description: 'One rule of a security group, apart from it so that groups can refer to each other.',
   api: securityGroupRules,
+  effects: { delete: RULE_REMOVED },
   properties,
   check(context) {
     atMostOne(context, 'remote_group', 'remote_ip_prefix');

@@ -1,11 +1,20 @@
-import { type Context, type Document, type Infer, type Json, prop, type ReadContext } from '../../plugin/index.js';
-import { known, knownItems } from '../shared/checks.js';
+import {
+  type Context,
+  type Document,
+  downtime,
+  type Infer,
+  type Json,
+  prop,
+  type ReadContext,
+} from '../../plugin/index.js';
+import { known, knownItems, mapsIn } from '../shared/checks.js';
+import { type ChangeRule, whenItemLeaves, whenOff } from '../shared/effects.js';
 import { idOf } from '../shared/identity.js';
 import { makeOnce } from '../shared/patience.js';
 import { RestItem } from '../shared/rest-item.js';
 import { securityGroupIds, securityGroupRules, securityGroups } from './api.js';
 import { neutronResource } from './neutron-resource.js';
-import { protocolFault, ruleKey, ruleProperties, rulesOf, withoutBlanks } from './rules.js';
+import { protocolFault, RULE_REMOVED, ruleKey, ruleProperties, rulesOf, withoutBlanks } from './rules.js';
 import { securityGroupRule } from './security-group-rule.js';
 
 const rule = prop.object('Traffic to allow.', {
@@ -120,10 +129,20 @@ async function setRules(context: Context<Properties>, group: RestItem, previous?
   await record(wanted.keys());
 }
 
+const hasEgress = (rules: unknown): boolean => mapsIn(rules).some(({ direction }) => direction === 'egress');
+
+/** The first egress rule takes the place of the cloud's own. */
+const rulesEffect: ChangeRule = (next, previous) =>
+  hasEgress(next) && !hasEgress(previous) ? RULE_REMOVED : whenItemLeaves(RULE_REMOVED)(next, previous);
+
 export const securityGroup = neutronResource({
   type: 'OS::Neutron::SecurityGroup',
   description: 'A set of firewall rules for ports.',
   api: securityGroups,
+  effects: {
+    delete: RULE_REMOVED,
+    update: { rules: rulesEffect, stateful: whenOff(downtime('Replies that no rule allows are cut off.')) },
+  },
   properties,
   check({ properties: { name, rules }, report }) {
     for (const [{ protocol }, index] of knownItems(rules)) {

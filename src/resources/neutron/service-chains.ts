@@ -1,5 +1,6 @@
 // Steers traffic through servers, with Neutron's add-on for service function chaining.
-import { type Prop, prop } from '../../plugin/index.js';
+import { downtime, type Prop, prop } from '../../plugin/index.js';
+import { whenItemLeaves } from '../shared/effects.js';
 import { restFinder } from '../shared/finder.js';
 import type { RestApi } from '../shared/rest-item.js';
 import { neutronApi } from './api.js';
@@ -30,6 +31,9 @@ export const chainTypes = [
     type: 'OS::Neutron::PortPairGroup',
     description: 'Service functions that share the load of one step.',
     api: chainApi('port_pair_group'),
+    effects: {
+      update: { port_pairs: whenItemLeaves(downtime('Connections through a port pair that leaves it are cut.')) },
+    },
     properties: {
       name,
       description,
@@ -61,6 +65,13 @@ export const chainTypes = [
     type: 'OS::Neutron::PortChain',
     description: 'The steps that some traffic goes through.',
     api: chainApi('port_chain'),
+    effects: {
+      delete: downtime('Traffic no longer passes through its services.'),
+      update: {
+        port_pair_groups: downtime('Traffic takes another path.'),
+        flow_classifiers: whenItemLeaves(downtime('Some traffic no longer passes through its services.')),
+      },
+    },
     properties: {
       name,
       description,

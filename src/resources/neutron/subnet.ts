@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
-import { attr, prop } from '../../plugin/index.js';
+import { attr, downtime, prop } from '../../plugin/index.js';
 import { atMostOne, exactlyOne, isSet, known } from '../shared/checks.js';
+import { whenItemLeaves, whenOff } from '../shared/effects.js';
 import { subnets } from './api.js';
 import { neutronResource, oneOf, tags, tenantId, valueSpecs } from './neutron-resource.js';
 import { subnetOf } from './order.js';
@@ -22,6 +23,14 @@ export const subnet = neutronResource({
   type: 'OS::Neutron::Subnet',
   description: 'A block of addresses on a network.',
   api: subnets,
+  effects: {
+    delete: downtime('Its addresses stop working.'),
+    update: {
+      gateway_ip: downtime('Its hosts may lose their way out until they renew their leases.'),
+      enable_dhcp: whenOff(downtime('Its hosts cannot renew their addresses.')),
+      host_routes: whenItemLeaves(downtime('Its hosts lose a route.')),
+    },
+  },
   properties: {
     network_id: prop.string('An old name of "network".').replacedBy('network'),
     network: prop.idOf('neutron.network', 'The network that it is on.').required().sentAs('network_id'),

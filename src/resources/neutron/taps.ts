@@ -1,5 +1,5 @@
 // Mirrors traffic, with Neutron's Tap-as-a-Service add-on.
-import { prop } from '../../plugin/index.js';
+import { downtime, prop } from '../../plugin/index.js';
 import { restFinder } from '../shared/finder.js';
 import { neutronApi } from './api.js';
 import { description, name, neutronResource } from './neutron-resource.js';
@@ -18,12 +18,14 @@ export const tapTypes = [
     type: 'OS::Neutron::TaaS::TapService',
     description: 'A port that receives copies of traffic.',
     api: services,
+    effects: { delete: downtime('Its port gets no more copies of traffic, and its flows go with it.') },
     properties: { ...labels, port: prop.idOf('neutron.port', 'The port.').required().sentAs('port_id') },
   }),
   neutronResource({
     type: 'OS::Neutron::TaaS::TapFlow',
     description: "Copies a port's traffic to a tap service.",
     api: flows,
+    effects: { delete: downtime('The traffic is no longer copied.') },
     properties: {
       ...labels,
       port: prop.idOf('neutron.port', 'The port to watch.').required().sentAs('source_port'),

@@ -1,4 +1,5 @@
-import { attr, type Context, type Document, type Infer, prop } from '../../plugin/index.js';
+import { attr, type Context, type Document, downtime, type Infer, prop } from '../../plugin/index.js';
+import { whenItemLeaves } from '../shared/effects.js';
 import { fieldsOf } from '../shared/fields.js';
 import { driftedFields } from '../shared/observed.js';
 import { whenAllowed } from '../shared/patience.js';
@@ -54,6 +55,14 @@ export const trunk = neutronResource({
   type: 'OS::Neutron::Trunk',
   description: 'Carries several ports to a server through one, as VLANs.',
   api: trunks,
+  effects: {
+    delete: downtime('The ports that it carries lose their connection.'),
+    update: {
+      sub_ports: whenItemLeaves(downtime('A port that it carries loses its connection.')),
+      // A disabled trunk still carries traffic.
+      admin_state_up: undefined,
+    },
+  },
   properties,
   attributes: attr.stable({ port_id: ['string', 'Its port. A server that uses this comes after the trunk.'] }),
   claims: ({ properties: { port, sub_ports = [] } }) =>

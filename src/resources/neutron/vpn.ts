@@ -1,5 +1,5 @@
 // Site-to-site IPsec tunnels, from Neutron's VPNaaS add-on.
-import { type Attribute, type AttributeKind, attr, type Prop, type Props, prop } from '../../plugin/index.js';
+import { type Attribute, type AttributeKind, attr, downtime, type Prop, type Props, prop } from '../../plugin/index.js';
 import type { RestApi } from '../shared/rest-item.js';
 import { neutronApi } from './api.js';
 import { description, name, neutronResource } from './neutron-resource.js';
@@ -94,6 +94,7 @@ export const vpnTypes = [
     type: 'OS::Neutron::VPNService',
     description: "Makes a router this subnet's end of VPN tunnels.",
     api: vpnApi('vpnservice', 'vpnservices', 'VPN service'),
+    effects: { delete: downtime('Its tunnels close.') },
     properties: service,
     attributes: { ...mirrored(service), ...status },
     order: ({ properties }) => ({ after: [legOf(properties.router)] }),
@@ -116,6 +117,7 @@ export const vpnTypes = [
     type: 'OS::Neutron::IPsecSiteConnection',
     description: 'A tunnel to another site.',
     api: vpnApi('ipsec_site_connection', 'ipsec_site_connections', 'site connection'),
+    effects: { delete: downtime('The tunnel closes.') },
     properties: connection,
     attributes: {
       ...mirrored(connection),

@@ -1,5 +1,5 @@
 // Nova's collections, and the finders for their names.
-import { type CloudError, type Document, type Finder, segment, unlessGone } from '../../plugin/index.js';
+import { type CloudError, type Document, type Finder, LookupFailed, segment, unlessGone } from '../../plugin/index.js';
 import { notFound, restFinder } from '../shared/finder.js';
 import type { Outlook } from '../shared/patience.js';
 import type { RestApi } from '../shared/rest-item.js';
@@ -45,12 +45,14 @@ const keyPairFinder: Finder = {
     // Templates pass "" for no key.
     if (name === '' || (await unlessGone(compute.get(`/os-keypairs/${segment(name)}`)))) return name;
     const all = await compute.list<{ keypair: { name: string } }>('/os-keypairs', 'keypairs');
-    throw notFound(
+    const { message, suggestion } = notFound(
       cloud,
       'key pair',
       name,
       all.map(({ keypair }) => keypair.name),
     );
+    const scope = `A key pair belongs to one user, and only those of ${(await cloud.identity()).userName} can be used here.`;
+    throw new LookupFailed(message, suggestion ? `${suggestion} ${scope}` : scope);
   },
 };
 

@@ -12,11 +12,12 @@ import {
   segment,
 } from '../../plugin/index.js';
 import { floatingIps } from '../neutron/api.js';
-import { linkOnly, targetClaim, unlinkAll } from '../neutron/association.js';
+import { ADDRESS_RELEASED, DISSOCIATED, linkOnly, targetClaim, unlinkAll } from '../neutron/association.js';
 import { oneOf } from '../neutron/neutron-resource.js';
 import { ANY_NETWORK, gatewayTo, routesNeeded, subnetOf } from '../neutron/order.js';
 import type { FixedIp } from '../neutron/port-settings.js';
 import { mapsIn } from '../shared/checks.js';
+import { effectHandlers } from '../shared/effects.js';
 import { RestItem } from '../shared/rest-item.js';
 import { restResource } from '../shared/rest-resource.js';
 
@@ -31,6 +32,7 @@ export const floatingIp = restResource({
   description: 'An address on an external network.',
   deprecated: 'Use OS::Neutron::FloatingIP.',
   api: floatingIps,
+  effects: { delete: ADDRESS_RELEASED },
   properties: { pool: prop.idOf('neutron.network', 'The external network, where there are several.') },
   attributes: {
     pool: attr.field('stable', 'floating_network_id', { kind: 'string', description: "The external network's id." }),
@@ -73,6 +75,7 @@ export const floatingIpAssociation = defineResource({
   description: 'Points an existing floating IP at a server.',
   deprecated: 'Use OS::Neutron::FloatingIPAssociation.',
   service: 'network',
+  ...effectHandlers({ delete: DISSOCIATED, update: { server_id: DISSOCIATED, floating_ip: DISSOCIATED } }),
   properties,
   order: (context) => ({
     after: mapsIn(context.sibling(context.properties.server_id)?.properties.networks).flatMap((nic) =>

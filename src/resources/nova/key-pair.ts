@@ -5,6 +5,7 @@ import {
   attr,
   type Context,
   type Document,
+  dataLoss,
   defineResource,
   type Infer,
   prop,
@@ -13,6 +14,7 @@ import {
   unlessGone,
 } from '../../plugin/index.js';
 import { byUniqueKey } from '../shared/identity.js';
+import { describeOwner, hasSameKey, KEY_PAIR, lookAsOwner, ownerOf, publicKeyOf, readKeyPair } from './key-owner.js';
 
 const properties = {
   name: prop.string('Its name, which is also its id.').required().length({ min: 1, max: 255 }),
@@ -36,23 +38,61 @@ async function generate(type: string | undefined, owner: string): Promise<{ publ
   return { publicKey, privateKey };
 }
 
-async function publicKeyOf(context: Context<Properties>): Promise<string> {
-  const { public_key, save_private_key, type, user } = context.properties;
-  const existing = public_key || context.data.public_key;
-  if (existing) return String(existing);
-  const { publicKey, privateKey } = await generate(type, user || (await context.cloud.identity()).userId);
+async function keyToImport(context: Context<Properties>): Promise<string> {
+  const { save_private_key, type } = context.properties;
+  const existing = publicKeyOf(context);
+  if (existing) return existing;
+  const { publicKey, privateKey } = await generate(type, String(ownerOf(context)));
   await context.record({ data: { public_key: publicKey, private_key: save_private_key ? privateKey : undefined } });
   return publicKey;
 }
 
-async function read({ cloud, properties: { name, user } }: ReadContext<Properties>): Promise<Document | undefined> {
-  const query = { user_id: user || undefined };
-  const reply = cloud.service('compute').get<{ keypair: Document }>(`/os-keypairs/${segment(name)}`, { query });
-  return (await unlessGone(reply))?.keypair;
+/** A key pair that the caller cannot see counts as present, and is described from the record. */
+async function read(context: ReadContext<Properties>): Promise<Document | undefined> {
+  const name = context.physicalId ?? context.properties.name;
+  // Of an external key pair nothing is recorded, and it is the caller's own.
+  if (!context.properties.name) return readKeyPair(context.cloud, name);
+  const found = await lookAsOwner(context.cloud, name, context);
+  return found === 'hidden' ? { name, public_key: publicKeyOf(context), user_id: ownerOf(context) } : found;
+}
+
+async function callerAsOwner({ cloud }: ReadContext<Properties>): Promise<Record<string, string>> {
+  const { userId, userName } = await cloud.identity();
+  return { owner: userId, ownerName: userName };
+}
+
+const made = byUniqueKey<Properties>({
+  describe: ({ name }) => `A key pair called "${name}"`,
+  async look(context) {
+    const found = await readKeyPair(context.cloud, context.properties.name, ownerOf(context));
+    return found && (!context.data.wasAbsent || hasSameKey(context, found)) ? context.properties.name : undefined;
+  },
+  async send(context) {
+    const { name, type, user } = context.properties;
+    const keypair = { name, type, user_id: user || undefined, public_key: await keyToImport(context) };
+    await context.cloud.service('compute').post('/os-keypairs', { keypair });
+    return name;
+  },
+});
+
+async function remove(context: Context<Properties>): Promise<void> {
+  const { cloud, physicalId: name } = context;
+  if (name === undefined) return;
+  const found = await lookAsOwner(cloud, name, context);
+  if (!found) return;
+  if (found === 'hidden') {
+    throw new Error(
+      `The key pair "${name}" can be seen only by ${describeOwner(context)}, so it was not deleted. Run this as that user, or give the resource "deletion_policy: Retain" to leave the key pair as it is.`,
+    );
+  }
+  // Without an owner on record, a delete that is run again could not tell that the key pair is gone.
+  if (!ownerOf(context)) await context.record({ data: await callerAsOwner(context) });
+  const query = { user_id: ownerOf(context) };
+  await unlessGone(cloud.service('compute').delete(`/os-keypairs/${segment(name)}`, { query }));
 }
 
 export const keyPair = defineResource({
-  type: 'OS::Nova::KeyPair',
+  type: KEY_PAIR,
   description: 'A public key for logging in to servers.',
   service: 'compute',
   properties,
@@ -69,32 +109,25 @@ export const keyPair = defineResource({
   read,
   handover: {
     asksHeat: ['private_key'],
-    adopt({ inherited: { data, attributes }, properties, keep, notice }) {
-      const private_key = data.private_key || attributes.private_key || undefined;
-      keep({ private_key });
+    async adopt(context) {
+      const { cloud, inherited, properties, keep, notice } = context;
+      const found = await readKeyPair(cloud, properties.name, ownerOf(context));
+      if (!found) throw new Error(`its key pair "${properties.name}" does not exist, or belongs to another user.`);
+      const private_key = inherited.data.private_key || inherited.attributes.private_key || undefined;
+      const owner = properties.user ? {} : await callerAsOwner(context);
+      keep({ ...owner, private_key, public_key: String(found.public_key) });
       if (properties.save_private_key && !properties.public_key && !private_key)
         notice('its private key was not recovered.');
     },
     abandon: ({ data }) => ({ private_key: data.private_key as string | undefined }),
   },
-  ...byUniqueKey<Properties>({
-    describe: ({ name }) => `A key pair called "${name}"`,
-    async look(context) {
-      const found = await read(context);
-      const ours = context.data.wasAbsent && (context.properties.public_key || context.data.public_key);
-      const isAnother = typeof ours === 'string' && String(found?.public_key).trim() !== ours.trim();
-      return found && !isAnother ? context.properties.name : undefined;
-    },
-    async send(context) {
-      const { name, type, user } = context.properties;
-      const keypair = { name, type, user_id: user || undefined, public_key: await publicKeyOf(context) };
-      await context.cloud.service('compute').post('/os-keypairs', { keypair });
-      return name;
-    },
-  }),
-  async delete({ cloud, physicalId, properties: { user } }) {
-    if (physicalId === undefined) return;
-    const query = { user_id: user || undefined };
-    await unlessGone(cloud.service('compute').delete(`/os-keypairs/${segment(physicalId)}`, { query }));
+  deleteEffect: ({ data }) =>
+    dataLoss(data.private_key ? 'Its private key is lost.' : 'Its key is removed from the cloud.'),
+  find: made.find,
+  async create(context) {
+    const isCallers = context.physicalId === undefined && !context.properties.user;
+    if (isCallers) await context.record({ data: await callerAsOwner(context) });
+    await made.create(context);
   },
+  delete: remove,
 });

@@ -1,4 +1,4 @@
-import { attr, prop } from '../../plugin/index.js';
+import { attr, downtime, prop } from '../../plugin/index.js';
 import { underDefaultName } from '../shared/markings.js';
 import { healthMonitors } from './api.js';
 import { adminStateUp, octaviaResource, tenantId } from './octavia-resource.js';
@@ -8,6 +8,7 @@ export const healthMonitor = octaviaResource({
   description: "Checks a pool's members, so that only the well get traffic.",
   api: healthMonitors,
   marking: underDefaultName,
+  effects: { delete: downtime('Members that are down get requests too.') },
   properties: {
     admin_state_up: adminStateUp,
     delay: prop.integer('Seconds between checks.').required().range({ min: 0 }).updatable(),

@@ -1,4 +1,4 @@
-import { attr, prop } from '../../plugin/index.js';
+import { attr, downtime, prop } from '../../plugin/index.js';
 import { isSet, known, mayBeSet } from '../shared/checks.js';
 import { l7Policies } from './api.js';
 import { adminStateUp, description, name, octaviaResource } from './octavia-resource.js';
@@ -8,10 +8,16 @@ const TARGETS = [
   ['REDIRECT_TO_URL', 'redirect_url'],
 ] as const;
 
+const REROUTED = downtime('Some requests go elsewhere, or are refused.');
+
 export const l7Policy = octaviaResource({
   type: 'OS::Octavia::L7Policy',
   description: 'What a listener does with the requests that match all its rules.',
   api: l7Policies,
+  effects: {
+    delete: REROUTED,
+    update: { action: REROUTED, redirect_pool: REROUTED, redirect_url: REROUTED, position: REROUTED },
+  },
   properties: {
     name,
     description,

@@ -1,9 +1,11 @@
-import { prop, segment } from '../../plugin/index.js';
+import { downtime, prop, segment } from '../../plugin/index.js';
 import { mayBeSet } from '../shared/checks.js';
 import { markOf } from '../shared/identity.js';
 import { onlyListed } from '../shared/markings.js';
 import { l7Rules } from './api.js';
 import { adminStateUp, octaviaResource } from './octavia-resource.js';
+
+const REROUTED = downtime('Some requests go elsewhere, or are refused.');
 
 export const l7Rule = octaviaResource({
   type: 'OS::Octavia::L7Rule',
@@ -13,6 +15,10 @@ export const l7Rule = octaviaResource({
   marking: {
     mark: (fields, context) => ({ ...fields, tags: [markOf(context)] }),
     look: (context, api) => onlyListed(context, api, {}, ({ tags }) => [tags].flat().includes(markOf(context))),
+  },
+  effects: {
+    delete: REROUTED,
+    update: { compare_type: REROUTED, type: REROUTED, invert: REROUTED, key: REROUTED, value: REROUTED },
   },
   properties: {
     admin_state_up: adminStateUp,

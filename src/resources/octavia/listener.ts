@@ -1,5 +1,6 @@
-import { attr, prop } from '../../plugin/index.js';
+import { attr, downtime, prop } from '../../plugin/index.js';
 import { mayBeSet } from '../shared/checks.js';
+import { whenItemLeaves, whenWasSet } from '../shared/effects.js';
 import { listeners } from './api.js';
 import { adminStateUp, description, name, octaviaResource, portNumber, tenantId } from './octavia-resource.js';
 
@@ -12,6 +13,19 @@ export const listener = octaviaResource({
   type: 'OS::Octavia::Listener',
   description: 'A port on which a load balancer takes traffic.',
   api: listeners,
+  effects: {
+    delete: downtime('Its port stops answering, and its L7 policies go with it.'),
+    update: {
+      default_pool: whenWasSet(downtime('Its former pool gets no more requests.')),
+      allowed_cidrs: (next, previous) =>
+        mayBeSet(next)
+          ? whenItemLeaves(downtime('Some clients can no longer connect.'))(
+              next,
+              mayBeSet(previous) ? previous : ['0.0.0.0/0'],
+            )
+          : undefined,
+    },
+  },
   properties: {
     protocol_port: portNumber('The port that clients connect to.').required(),
     protocol,

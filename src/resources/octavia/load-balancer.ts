@@ -1,4 +1,4 @@
-import { attr, prop } from '../../plugin/index.js';
+import { attr, downtime, prop } from '../../plugin/index.js';
 import { routesNeeded } from '../neutron/order.js';
 import { loadBalancers } from './api.js';
 import { adminStateUp, description, name, octaviaResource, tenantId } from './octavia-resource.js';
@@ -7,6 +7,7 @@ export const loadBalancer = octaviaResource({
   type: 'OS::Octavia::LoadBalancer',
   description: 'An address whose traffic is spread over servers.',
   api: loadBalancers,
+  effects: { delete: downtime('Its address stops answering, and is given back.') },
   properties: {
     description: description.default(''),
     name,

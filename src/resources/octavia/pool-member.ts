@@ -1,4 +1,4 @@
-import { prop, segment } from '../../plugin/index.js';
+import { downtime, prop, segment } from '../../plugin/index.js';
 import { underDefaultName } from '../shared/markings.js';
 import { members } from './api.js';
 import { adminStateUp, octaviaResource, portNumber } from './octavia-resource.js';
@@ -9,6 +9,7 @@ export const poolMember = octaviaResource({
   api: members,
   pathOf: ({ pool }) => `/lbaas/pools/${segment(pool)}/members`,
   marking: underDefaultName,
+  effects: { delete: downtime('Its connections are cut, and it gets no more.') },
   properties: {
     pool: prop.idOf('octavia.pool', 'Its pool.').required(),
     address: prop.string('Where traffic goes.').required().constraint('ip_addr'),

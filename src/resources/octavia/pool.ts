@@ -1,4 +1,4 @@
-import { attr, prop } from '../../plugin/index.js';
+import { attr, downtime, prop } from '../../plugin/index.js';
 import { isSet, known, mayBeSet } from '../shared/checks.js';
 import { pools } from './api.js';
 import { protocol } from './listener.js';
@@ -8,6 +8,7 @@ export const pool = octaviaResource({
   type: 'OS::Octavia::Pool',
   description: "The servers that share a load balancer's traffic.",
   api: pools,
+  effects: { delete: downtime('Its requests are no longer served, and its members and health monitor go with it.') },
   properties: {
     admin_state_up: adminStateUp,
     description: description.default(''),

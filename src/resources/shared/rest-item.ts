@@ -16,6 +16,8 @@ export interface Statuses {
   /** Those that pass by themselves. */
   readonly busy: RegExp;
   readonly failed: RegExp;
+  /** Whether an item with a failed status is whole all the same, since only a change to it failed. */
+  isIntact?(item: Document): boolean;
   /** For a service that deletes in the background: the status that says it could not. */
   readonly failedToDelete?: RegExp;
   /** The cloud's own account of a failure. */
@@ -108,6 +110,12 @@ export class RestItem {
   async isWell(): Promise<boolean> {
     const item = await this.read();
     return item !== undefined && !this.is('failed', item);
+  }
+
+  /** Whether it exists, and has failed in no way that only a replacement would mend. */
+  async isUsable(): Promise<boolean> {
+    const item = await this.read();
+    return item !== undefined && (!this.is('failed', item) || (this.api.statuses?.isIntact?.(item) ?? false));
   }
 
   /** Asks for it to be deleted, without waiting. */

@@ -1,5 +1,6 @@
 // A resource type whose resources are the items of a REST collection.
 import type { Change, Context, Document, Infer, Props, ReadContext, ResourceType } from '../../plugin/index.js';
+import { ADMIN_STATE, type Effects, effectHandlers } from './effects.js';
 import { changedFieldsOf, fieldsOf } from './fields.js';
 import { idOf, markOf, onlyId } from './identity.js';
 import type { Marking } from './markings.js';
@@ -14,6 +15,8 @@ export interface Update<P> extends Change<P> {
 
 export interface RestType<S extends Props> extends ResourceType<S> {
   readonly api: RestApi;
+  /** What its deletion and its updates cost. Turning `admin_state_up` off interrupts, unless this says otherwise. */
+  readonly effects?: Effects<NoInfer<keyof S & string>>;
   /** Properties that are not fields of the item. */
   readonly unsent?: readonly (keyof S & string)[];
   /** Properties that take calls of their own. A setter runs if its property is set at first, and when it changes. */
@@ -50,6 +53,7 @@ export function restResource<S extends Props>(
     setters,
     adjust = (fields) => fields,
     drift,
+    effects,
     envelope,
     foundByName,
     marking,
@@ -113,6 +117,7 @@ export function restResource<S extends Props>(
 
   return {
     service: api.service,
+    ...effectHandlers({ ...effects, update: { ...('admin_state_up' in props && ADMIN_STATE), ...effects?.update } }),
     find: async (context) => (await look(context))?.id as string | undefined,
     read: (context) => itemOf(context).read(),
 
@@ -152,7 +157,7 @@ export function restResource<S extends Props>(
       if (context.physicalId !== undefined) await itemOf(context).delete(context);
     },
 
-    usable: async (context) => context.physicalId !== undefined && itemOf(context).isWell(),
+    usable: async (context) => context.physicalId !== undefined && itemOf(context).isUsable(),
 
     async verify(context) {
       const item = itemOf(context);

@@ -1,5 +1,6 @@
 // Keys that a template hands to its guests. They are Convect's own: Keystone never hears of them.
-import { defineResource, isUnknown, prop, type ResourceState } from '../../plugin/index.js';
+import { dataLoss, defineResource, isUnknown, prop, type ResourceState } from '../../plugin/index.js';
+import { effectHandlers } from '../shared/effects.js';
 
 const USER = 'AWS::IAM::User';
 const POLICY = 'OS::Heat::AccessPolicy';
@@ -50,6 +51,7 @@ export const accessKey = defineResource({
   type: 'AWS::IAM::AccessKey',
   description: "A user's key for the CloudFormation API. Its reference is the key's id.",
   local: true,
+  ...effectHandlers({ delete: dataLoss('Its secret is lost, and guests that hold it are shut out.') }),
   properties: {
     Serial: prop.integer('A new number replaces the key.'),
     UserName: prop.string('The user.').required(),

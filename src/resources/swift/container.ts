@@ -2,7 +2,9 @@ import {
   type Attribute,
   type Context,
   type Document,
+  dataLoss,
   defineResource,
+  downtime,
   type Infer,
   isMap,
   prop,
@@ -13,6 +15,7 @@ import {
   unlessGone,
 } from '../../plugin/index.js';
 import { known } from '../shared/checks.js';
+import { effectHandlers, whenWasSet } from '../shared/effects.js';
 import { byUniqueKey, idOf } from '../shared/identity.js';
 import { whenAllowed } from '../shared/patience.js';
 import { containerPath, type Headers, headersOf, SERVICE, sendHeaders, someObjects } from './api.js';
@@ -123,10 +126,13 @@ function count(description: string, header: string): Attribute<Properties> {
   };
 }
 
+const SHUT_OUT = whenWasSet(downtime('Some of its clients may lose their access.'));
+
 export const container = defineResource({
   type: 'OS::Swift::Container',
   description: 'A container for objects.',
   service: SERVICE,
+  ...effectHandlers({ update: { 'X-Container-Read': SHUT_OUT, 'X-Container-Write': SHUT_OUT } }),
   properties,
   attributes: {
     DomainName: address("The host of Swift's address.", (root) => new URL(root).hostname),
@@ -152,6 +158,10 @@ export const container = defineResource({
     }
   },
   claims: ({ properties: { name } }) => (name ? [`container ${name}`] : []),
+  deleteEffect: ({ properties: { PurgeOnDelete } }) =>
+    dataLoss(
+      PurgeOnDelete ? 'All its objects are erased.' : 'Its metadata is erased. It is deleted only if it is empty.',
+    ),
   find: made.find,
   async create(context) {
     await made.create(context);

@@ -2,12 +2,14 @@ import {
   attr,
   type Context,
   type Document,
+  dataLoss,
   defineResource,
   type Infer,
   prop,
   type ReadContext,
 } from '../../plugin/index.js';
 import { knownItems } from '../shared/checks.js';
+import { effectHandlers } from '../shared/effects.js';
 import { fieldsOf } from '../shared/fields.js';
 import { idOf } from '../shared/identity.js';
 import { byNamesakes } from '../shared/namesakes.js';
@@ -75,6 +77,7 @@ export const cluster = defineResource({
   type: 'OS::Trove::Cluster',
   description: 'Database servers that work as one.',
   service: SERVICE,
+  ...effectHandlers({ delete: dataLoss('All its databases are erased.') }),
   properties,
   attributes: {
     instances: {

@@ -1,5 +1,6 @@
-import { type Document, isUnknown, prop, type ReadContext } from '../../plugin/index.js';
+import { type Document, dataLoss, downtime, isUnknown, prop, type ReadContext } from '../../plugin/index.js';
 import { known, knownItems } from '../shared/checks.js';
+import { whenItemLeaves } from '../shared/effects.js';
 import { idOf } from '../shared/identity.js';
 import { rename, underDefaultName, withNameDrift } from '../shared/markings.js';
 import { RestItem } from '../shared/rest-item.js';
@@ -35,6 +36,18 @@ const base = restResource({
   description: 'A database server that the cloud runs.',
   api: instances,
   marking: { mark: underDefaultName.mark, look: async (context) => (await madeTogether(context))[0] },
+  effects: {
+    delete: dataLoss('All its databases are erased.'),
+    update: {
+      flavor: downtime('It is restarted to be resized.'),
+      size: downtime('It may be restarted while its volume grows.'),
+      databases: whenItemLeaves(
+        dataLoss('Each database that leaves the list is dropped, with its data.'),
+        ({ name }) => name,
+      ),
+      users: whenItemLeaves(downtime('A user is deleted, or gets another password or other access.')),
+    },
+  },
   properties: {
     name: prop.string('Display name.').length({ max: 255 }).updatable(),
     flavor: flavor.sentAs('flavorRef').updatable(),

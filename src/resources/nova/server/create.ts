@@ -6,6 +6,7 @@ import { metadataText } from '../../shared/metadata.js';
 import { makeOnce } from '../../shared/patience.js';
 import { copyToSwift, preparePolling } from '../../software/polling.js';
 import { namePattern } from '../api.js';
+import { requireOwnKey } from '../key-owner.js';
 import { serverAgentSettings, takesDeployments } from './agent.js';
 import { diskFields } from './disks.js';
 import { prepareInterfaces } from './interfaces.js';
@@ -25,9 +26,10 @@ export async function findServer(context: ReadContext<Properties>): Promise<stri
 
 async function boot(context: Context<Properties>): Promise<string> {
   const { cloud, properties } = context;
+  if (properties.key_name) await requireOwnKey(context, properties.key_name);
   if (takesDeployments(context)) await preparePolling(context);
   const user_data = await encodedUserData(context);
-  const disks = await diskFields(cloud, properties);
+  const disks = await diskFields(context);
   const groups = await securityGroupIds(cloud, properties.security_groups);
   const networks = await prepareInterfaces(context);
   const personality = filesOf(context);

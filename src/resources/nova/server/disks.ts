@@ -1,5 +1,5 @@
 // A server's block devices, as Nova takes them.
-import type { Cloud, Document } from '../../../plugin/index.js';
+import type { Cloud, Document, ReadContext } from '../../../plugin/index.js';
 import { snapshotFinder, volumeFinder } from '../../cinder/api.js';
 import { isUuid } from '../../shared/finder.js';
 import type { Disk, Properties } from './properties.js';
@@ -17,20 +17,24 @@ async function sourceOf(cloud: Cloud, disk: Partial<Disk>): Promise<Document> {
   return { ...local, guest_format: disk.ephemeral_format, volume_size: disk.ephemeral_size };
 }
 
-async function mappingOf(cloud: Cloud, disk: Partial<Disk>): Promise<Document> {
-  const { device_name, device_type, disk_bus, boot_index, volume_size, delete_on_termination, volume_type } = disk;
+async function mappingOf({ cloud, sibling }: ReadContext<unknown>, disk: Partial<Disk>): Promise<Document> {
+  const { device_name, device_type, disk_bus, boot_index, volume_size, volume_type } = disk;
+  const source = await sourceOf(cloud, disk);
+  // A volume that is a resource is deleted as one, under its own deletion policy and protection.
+  const isResource = source.source_type === 'volume' && sibling(String(source.uuid)) !== undefined;
+  const delete_on_termination = isResource ? false : disk.delete_on_termination;
   const settings = { device_name, device_type, disk_bus, boot_index, delete_on_termination, volume_type };
   const given = Object.entries(settings).filter(([, value]) => value !== undefined && value !== '');
-  return { ...(await sourceOf(cloud, disk)), ...Object.fromEntries(given), ...(volume_size ? { volume_size } : {}) };
+  return { ...source, ...Object.fromEntries(given), ...(volume_size ? { volume_size } : {}) };
 }
 
 export const isRootDevice = (name: unknown): boolean => name === 'vda' || name === '/dev/vda';
 
 /** The members of a create that say what the server boots from. */
-export async function diskFields(cloud: Cloud, properties: Properties): Promise<Document> {
-  const { image, block_device_mapping = [], block_device_mapping_v2 = [] } = properties;
+export async function diskFields(context: ReadContext<Properties>): Promise<Document> {
+  const { image, block_device_mapping = [], block_device_mapping_v2 = [] } = context.properties;
   const older = block_device_mapping.map((disk) => ({ ...disk, boot_index: isRootDevice(disk.device_name) ? 0 : -1 }));
-  const mappings = await Promise.all([...older, ...block_device_mapping_v2].map((disk) => mappingOf(cloud, disk)));
+  const mappings = await Promise.all([...older, ...block_device_mapping_v2].map((disk) => mappingOf(context, disk)));
   if (mappings.length === 0) return { imageRef: image };
   if (mappings.some(({ boot_index }) => boot_index === 0)) return { imageRef: '', block_device_mapping_v2: mappings };
   const root = {

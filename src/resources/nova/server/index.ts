@@ -9,6 +9,7 @@ import { serverAgentSettings, takesDeployments } from './agent.js';
 import { attributes } from './attributes.js';
 import { checkServer } from './check.js';
 import { createServer, findServer } from './create.js';
+import { deleteEffect, updateEffect } from './effects.js';
 import { handover } from './handover.js';
 import { claimsOf, syncInterfaces } from './interfaces.js';
 import { Machine, type Server } from './machine.js';
@@ -18,6 +19,7 @@ import { type Properties, properties } from './properties.js';
 import { deleteSnapshot, restore, takeSnapshot } from './snapshots.js';
 import { updateServer } from './update.js';
 import { serverUsage } from './usage.js';
+import { spareVolumes } from './volumes.js';
 
 const POLICIES = [
   ['flavor', 'flavor_update_policy'],
@@ -32,7 +34,10 @@ function unclaimed({ networks = [] }: Properties): Plan[] {
 }
 
 async function deleteServer(context: Context<Properties>): Promise<void> {
-  if (context.physicalId !== undefined) await new Machine(context).destroy();
+  if (context.physicalId !== undefined) {
+    await spareVolumes(context);
+    await new Machine(context).destroy();
+  }
   await deleteOwnPorts(context);
   await endPolling(context);
 }
@@ -55,6 +60,8 @@ export const server = defineResource({
       ([name, policy]) => changed.has(name) && (next[policy] === 'REPLACE' || isUnknown(next[policy])),
     ).map(([name]) => name),
 
+  updateEffect,
+  deleteEffect,
   find: findServer,
   create: createServer,
   update: updateServer,

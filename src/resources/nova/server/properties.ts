@@ -6,7 +6,9 @@ const diskSource = {
   volume_id: prop.string('A volume to attach.').constraint('cinder.volume'),
   snapshot_id: prop.string('A snapshot to make the volume from.').constraint('cinder.snapshot'),
   volume_size: prop.integer('The size of the volume to make, in GB.'),
-  delete_on_termination: prop.boolean('Whether the volume is deleted with the server.'),
+  delete_on_termination: prop.boolean(
+    'Whether the volume is deleted with the server. One that is a resource of the stack never is.',
+  ),
 };
 
 const oldDisk = prop.object('A disk.', {
