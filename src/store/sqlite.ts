@@ -1,4 +1,7 @@
-import Sqlite from 'better-sqlite3';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
 import {
   CompiledQuery,
   type DatabaseConnection,
@@ -15,43 +18,109 @@ import { StoreUnavailable, UnusableStore } from './errors.js';
 import type { Tables } from './tables.js';
 
 const BUSY_TIMEOUT_MS = 30_000;
-const UNAVAILABLE = /^SQLITE_(FULL|IOERR|BUSY|CANTOPEN|READONLY|NOMEM)/;
+/** SQLite's own words for its result codes, since the driver gives no code with a failed read. */
+const UNAVAILABLE =
+  /database is locked|disk is full|disk I\/O error|unable to open database|readonly database|out of memory/;
+const DAMAGED = /file is not a database|disk image is malformed/;
+/** The file's `user_version` once all text with a NUL in it is stored as bytes. */
+const NUL_AS_BYTES = 1;
 
-function explained<T>(work: () => T): T {
+function explained<T>(file: string, work: () => T): T {
   try {
     return work();
   } catch (error) {
-    throw UNAVAILABLE.test(String((error as NodeJS.ErrnoException).code)) ? new StoreUnavailable(error) : error;
+    const { message } = error as Error;
+    if (DAMAGED.test(message))
+      throw new UnusableStore(`The database ${file} is damaged (${message}). Restore it from a backup.`);
+    throw UNAVAILABLE.test(message) ? new StoreUnavailable(error) : error;
   }
 }
 
-function connect(file: string): Sqlite.Database {
-  const sqlite = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS });
-  sqlite.pragma('journal_mode = WAL');
-  // A reopened WAL file would get NORMAL, which can lose a commit in a power cut.
-  sqlite.pragma('synchronous = FULL');
-  sqlite.pragma('cache_size = -32000');
-  // In pages. A checkpoint costs two more flushes.
-  sqlite.pragma('wal_autocheckpoint = 8000');
-  return sqlite;
+/** The driver cuts text off at a NUL, in both directions, so such text is stored as bytes. No column holds other bytes. */
+function toStored(value: unknown): unknown {
+  return typeof value === 'string' && value.includes('\0') ? Buffer.from(value) : (value ?? null);
 }
 
-function prepared(sqlite: Sqlite.Database, text: string): SqliteStatement {
-  const statement = explained(() => sqlite.prepare(text));
+function fromStored(row: Record<string, unknown>): Record<string, unknown> {
+  for (const column in row) {
+    const value = row[column];
+    if (typeof value === 'bigint') row[column] = Number(value);
+    else if (value instanceof Uint8Array) row[column] = Buffer.from(value).toString();
+  }
+  return row;
+}
+
+/** Release 0.1 stored text with a NUL as text, which this driver could not read whole. */
+function storeNulAsBytes(sqlite: DatabaseSyncInstance): void {
+  if (sqlite.prepare('pragma user_version').get().user_version >= NUL_AS_BYTES) return;
+  sqlite.exec('begin immediate');
+  const columns = sqlite.prepare(
+    "select t.name as owner, c.name from sqlite_schema t, pragma_table_info(t.name) c where t.type = 'table' and c.type like 'text'",
+  );
+  for (const { owner, name } of columns.all()) {
+    const bytes = `cast("${name}" as blob)`;
+    sqlite.exec(`update "${owner}" set "${name}" = ${bytes} where instr(${bytes}, x'00')`);
+  }
+  sqlite.exec(`pragma user_version = ${NUL_AS_BYTES}; commit`);
+}
+
+function connect(file: string): DatabaseSyncInstance {
+  const sqlite = new DatabaseSync(file, { timeout: BUSY_TIMEOUT_MS });
+  try {
+    sqlite.exec('pragma journal_mode = WAL');
+    // A reopened WAL file would get NORMAL, which can lose a commit in a power cut.
+    sqlite.exec('pragma synchronous = FULL');
+    sqlite.exec('pragma cache_size = -32000');
+    // In pages. A checkpoint costs two more flushes.
+    sqlite.exec('pragma wal_autocheckpoint = 8000');
+    storeNulAsBytes(sqlite);
+    return sqlite;
+  } catch (error) {
+    sqlite.close();
+    throw error;
+  }
+}
+
+function prepared(file: string, sqlite: DatabaseSyncInstance, text: string): SqliteStatement {
+  const statement = explained(file, () => sqlite.prepare(text));
+  // Otherwise an integer past 2^53 would make its whole row unreadable.
+  statement.setReadBigInts(true);
+  const all: SqliteStatement['all'] = (values) =>
+    explained(file, () => statement.all(...values.map(toStored))).map(fromStored);
   return {
-    reader: statement.reader,
-    all: (values) => explained(() => statement.all(values)),
-    run: (values) => explained(() => statement.run(values)),
-    iterate: (values) => statement.iterate(values),
+    reader: statement.columns().length > 0,
+    all,
+    run: (values) => explained(file, () => statement.run(...values.map(toStored))),
+    iterate: (values) => all(values).values(),
   };
 }
 
+/**
+ * SQLite folds its log into the file, and gives up its locks, only when the last statement of a closed connection is
+ * finalized. The driver leaves that to the garbage collector, so without this a closed file could still be incomplete.
+ */
+async function finalizeStatements(): Promise<void> {
+  setFlagsFromString('--expose-gc');
+  runInNewContext('gc')();
+  await nextTurn();
+}
+
 export function openSqlite(file: string): Backend {
-  const sqlite = explained(() => connect(file));
-  const statements = new LRUCache<string, SqliteStatement>({ max: 200, memoMethod: (text) => prepared(sqlite, text) });
+  const sqlite = explained(file, () => connect(file));
+  const statements = new LRUCache<string, SqliteStatement>({
+    max: 200,
+    memoMethod: (text) => prepared(file, sqlite, text),
+  });
   const config = { database: { close: () => void sqlite.close(), prepare: (text: string) => statements.memo(text) } };
 
   class ImmediateDriver extends SqliteDriver {
+    override async destroy(): Promise<void> {
+      if (!sqlite.isOpen) return;
+      await super.destroy();
+      statements.clear();
+      await finalizeStatements();
+    }
+
     /** A plain BEGIN fails at once if another process writes between its read and its write. */
     override async beginTransaction(connection: DatabaseConnection): Promise<void> {
       await connection.executeQuery(CompiledQuery.raw('begin immediate'));
@@ -59,7 +128,7 @@ export function openSqlite(file: string): Backend {
 
     /** On a full disk SQLite has rolled back by itself, and a second try would hide the cause. */
     override async rollbackTransaction(connection: DatabaseConnection): Promise<void> {
-      if (sqlite.inTransaction) await super.rollbackTransaction(connection);
+      if (sqlite.isTransaction) await super.rollbackTransaction(connection);
     }
   }
   const dialect = new SqliteDialect(config);
@@ -79,8 +148,8 @@ export function openSqlite(file: string): Backend {
         return work(connection).finally(() => sql`rollback`.execute(connection));
       }),
     async claimAlone() {
-      sqlite.pragma('busy_timeout = 0');
-      sqlite.pragma('locking_mode = EXCLUSIVE');
+      sqlite.exec('pragma busy_timeout = 0');
+      sqlite.exec('pragma locking_mode = EXCLUSIVE');
       await db
         .transaction()
         .execute(async () => {})

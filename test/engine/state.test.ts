@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
+import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, onTestFinished, test } from 'vitest';
 import { Runtime } from '../../src/runtime/index.js';
 import { scratchFolder } from '../../src/testing/cloud.js';
@@ -15,7 +15,11 @@ async function closedState() {
   return state;
 }
 
-const change = (state, statement) => new Sqlite(join(state, 'convect.db')).exec(statement).close();
+const change = (state, statement) => {
+  const db = new DatabaseSync(join(state, 'convect.db'));
+  db.exec(statement);
+  db.close();
+};
 
 test.for([
   [

@@ -3,7 +3,7 @@
 import { chmodSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import Database from 'better-sqlite3';
+import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
 
 export type Json = Record<string, unknown>;
 
@@ -53,21 +53,21 @@ function keysOf(kind: string, doc: Json): Set<string> {
   return keys;
 }
 
-export class Store {
-  private readonly statements = new Map<string, Database.Statement>();
-  private readonly run: Database.Transaction<(work: () => unknown) => unknown>;
+/** The driver cuts text off at a NUL, so a client's text that holds one is bound as bytes. */
+const whole = (text: string): string | Buffer => (text.includes('\0') ? Buffer.from(text) : text);
 
-  private constructor(private readonly db: Database.Database) {
-    this.run = db.transaction((work) => work());
-  }
+export class Store {
+  private readonly statements = new Map<string, StatementSyncInstance>();
+
+  private constructor(private readonly db: DatabaseSyncInstance) {}
 
   static async open(file: string): Promise<Store> {
     if (file !== ':memory:') mkdirSync(dirname(file), { recursive: true });
-    const db = new Database(file, { timeout: BUSY_MS });
+    const db = new DatabaseSync(file, { timeout: BUSY_MS });
     try {
-      if (!db.memory) chmodSync(file, 0o600);
+      if (file !== ':memory:') chmodSync(file, 0o600);
       await enterWalMode(db);
-      db.pragma('synchronous = NORMAL');
+      db.exec('PRAGMA synchronous = NORMAL');
       const store = new Store(db);
       store.transaction(() => db.exec(SCHEMA));
       return store;
@@ -82,7 +82,16 @@ export class Store {
   }
 
   transaction<T>(work: () => T): T {
-    return this.run.immediate(work) as T;
+    const isNested = this.db.isTransaction;
+    this.sql(isNested ? 'SAVEPOINT nested' : 'BEGIN IMMEDIATE').run();
+    try {
+      const result = work();
+      this.sql(isNested ? 'RELEASE nested' : 'COMMIT').run();
+      return result;
+    } catch (error) {
+      if (this.db.isTransaction) this.db.exec(isNested ? 'ROLLBACK TO nested; RELEASE nested' : 'ROLLBACK');
+      throw error;
+    }
   }
 
   get<T extends Doc>(kind: string, id: string): T | undefined {
@@ -97,7 +106,7 @@ export class Store {
       this.sql('UPDATE docs SET body = ? WHERE seq = ?').run(body, row.seq);
       this.reindex(kind, row.seq, JSON.parse(row.body), doc);
     } else {
-      const added = this.sql('INSERT INTO docs (kind, id, body) VALUES (?, ?, ?)').run(kind, doc.id, body);
+      const added = this.sql('INSERT INTO docs (kind, id, body) VALUES (?, ?, ?)').run(kind, whole(doc.id), body);
       this.reindex(kind, Number(added.lastInsertRowid), {}, doc);
     }
   }
@@ -117,7 +126,7 @@ export class Store {
     const select = this.sql(`SELECT k.seq, body FROM ${source} AND k.seq ${order} LIMIT ${CHUNK}`);
     let position = (after && this.row(kind, after)?.seq) || (newestFirst ? Number.MAX_SAFE_INTEGER : 0);
     for (;;) {
-      const rows = select.all(by ? `${kind} ${by[0]} ${by[1]}` : kind, position) as Row[];
+      const rows = select.all(by ? whole(`${kind} ${by[0]} ${by[1]}`) : kind, position) as Row[];
       for (const row of rows) {
         position = row.seq;
         yield JSON.parse(row.body);
@@ -127,8 +136,8 @@ export class Store {
   }
 
   total(project: string, name: string): number {
-    const select = this.sql('SELECT amount FROM totals WHERE project = ? AND name = ?').pluck();
-    return (select.get(project, name) as number | undefined) ?? 0;
+    const select = this.sql('SELECT amount FROM totals WHERE project = ? AND name = ?');
+    return select.get(project, name)?.amount ?? 0;
   }
 
   /** Replaces whatever was due for the same document. */
@@ -149,15 +158,17 @@ export class Store {
   }
 
   private row(kind: string, id: string): Row | undefined {
-    return this.sql('SELECT seq, body FROM docs WHERE kind = ? AND id = ?').get(kind, id) as Row | undefined;
+    return this.sql('SELECT seq, body FROM docs WHERE kind = ? AND id = ?').get(kind, whole(id ?? '')) as
+      | Row
+      | undefined;
   }
 
   private reindex(kind: string, seq: number, before: Partial<Doc>, after: Partial<Doc>): void {
     const stale = keysOf(kind, before);
     for (const key of keysOf(kind, after)) {
-      if (!stale.delete(key)) this.sql('INSERT INTO keys VALUES (?, ?)').run(key, seq);
+      if (!stale.delete(key)) this.sql('INSERT INTO keys VALUES (?, ?)').run(whole(key), seq);
     }
-    for (const key of stale) this.sql('DELETE FROM keys WHERE key = ? AND seq = ?').run(key, seq);
+    for (const key of stale) this.sql('DELETE FROM keys WHERE key = ? AND seq = ?').run(whole(key), seq);
     this.count(before, -1);
     this.count(after, 1);
   }
@@ -166,10 +177,10 @@ export class Store {
     const add = this.sql(
       'INSERT INTO totals VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET amount = amount + excluded.amount',
     );
-    for (const [name, amount] of Object.entries(doc._usage ?? {})) add.run(doc.project_id, name, sign * amount);
+    for (const [name, amount] of Object.entries(doc._usage ?? {})) add.run(doc.project_id ?? null, name, sign * amount);
   }
 
-  private sql(text: string): Database.Statement {
+  private sql(text: string): StatementSyncInstance {
     const statement = this.statements.get(text) ?? this.db.prepare(text);
     this.statements.set(text, statement);
     return statement;
@@ -182,14 +193,14 @@ interface Row {
 }
 
 /** SQLite ignores the busy timeout when two processes switch a new file to WAL together. */
-async function enterWalMode(db: Database.Database): Promise<void> {
+async function enterWalMode(db: DatabaseSyncInstance): Promise<void> {
   const deadline = Date.now() + BUSY_MS;
   for (;;) {
     try {
-      db.pragma('journal_mode = WAL');
+      db.exec('PRAGMA journal_mode = WAL');
       return;
     } catch (error) {
-      if ((error as { code?: string }).code !== 'SQLITE_BUSY' || Date.now() > deadline) throw error;
+      if ((error as { sqliteCodeName?: string }).sqliteCodeName !== 'SQLITE_BUSY' || Date.now() > deadline) throw error;
       await sleep(10);
     }
   }
