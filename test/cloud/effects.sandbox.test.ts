@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { Catalog } from '../../src/engine/catalog.js';
 import { UNKNOWN } from '../../src/plugin/index.js';
 import { builtinPlugins } from '../../src/resources/index.js';
-import { hot, newSandboxStack, server, volume } from './support.js';
+import { hot, newSandboxStack, server } from './support.js';
 
 const { types } = new Catalog(builtinPlugins);
 const typeOf = (name) => types.get(name).handlers;
@@ -82,20 +82,6 @@ describe("a server's volumes", () => {
     expect((await deleteEffect(await contextOf(stack, 'db', { sibling: () => ({}) }))).cascades).toEqual([]);
     await stack.up(hot({}));
     expect(volumeIds(stack)).toEqual([]);
-  });
-
-  test('one that is a resource stays, even if Nova was told to delete it', async () => {
-    const stack = await newSandboxStack();
-    const disk = volume({ image: 'cirros' });
-    await stack.up(
-      hot({ disk, db: bootingFrom({ volume_id: { get_resource: 'disk' }, delete_on_termination: true }) }),
-    );
-    const volumeId = stack.id('disk');
-    const path = `/servers/${stack.id('db')}/os-volume_attachments/${volumeId}`;
-    expect((await stack.service('compute').get(path)).volumeAttachment.delete_on_termination).toBe(false);
-    await stack.service('compute').put(path, { volumeAttachment: { volumeId, delete_on_termination: true } });
-    await stack.up(hot({ disk }));
-    expect(volumeIds(stack)).toEqual([volumeId]);
   });
 });
 

@@ -231,7 +231,7 @@ export type HeatStackProperties = {
 };
 export type HeatStackAttributes = {
   /** Its name. */ stack_name: string;
-  /** Its outputs. */ outputs: Record<string, Anything>;
+  /** Its outputs. The remote service does not say which are secret, so all are. */ outputs: Record<string, Anything>;
   show: Anything;
 };
 export type HeatStructuredConfigProperties = {
@@ -359,7 +359,7 @@ export const Heat = {
   /** A script or manifest, stored so that servers and deployments can refer to it. Any change replaces it. */
   SoftwareConfig: resourceType<HeatSoftwareConfigProperties, HeatCloudConfigAttributes>('OS::Heat::SoftwareConfig', { config: 'string' }),
   /** Applies a software config on a server, and waits for its outputs. Each of the config's outputs is an attribute. */
-  SoftwareDeployment: resourceType<HeatSoftwareDeploymentProperties, HeatSoftwareDeploymentAttributes>('OS::Heat::SoftwareDeployment', { deploy_stdout: 'string', deploy_stderr: 'string', deploy_status_code: 'string' }),
+  SoftwareDeployment: resourceType<HeatSoftwareDeploymentProperties, HeatSoftwareDeploymentAttributes>('OS::Heat::SoftwareDeployment', { deploy_stdout: 'secret', deploy_stderr: 'secret', deploy_status_code: 'string' }),
   /** An OS::Heat::SoftwareDeployment on each of several servers. Each of the config's outputs is an attribute, by server. */
   SoftwareDeploymentGroup: resourceType<HeatSoftwareDeploymentGroupProperties, HeatSoftwareDeploymentGroupAttributes>('OS::Heat::SoftwareDeploymentGroup'),
   /** An OS::Heat::SoftwareDeployment on each of several servers. Each of the config's outputs is an attribute, by server. @deprecated Use OS::Heat::SoftwareDeploymentGroup. */
@@ -369,7 +369,7 @@ export const Heat = {
   /** A software config that is a map, not text. Any change replaces it. */
   StructuredConfig: resourceType<HeatStructuredConfigProperties, HeatCloudConfigAttributes>('OS::Heat::StructuredConfig', { config: 'string' }),
   /** A software deployment that also puts the values of inputs into a structured config. */
-  StructuredDeployment: resourceType<HeatStructuredDeploymentProperties, HeatSoftwareDeploymentAttributes>('OS::Heat::StructuredDeployment', { deploy_stdout: 'string', deploy_stderr: 'string', deploy_status_code: 'string' }),
+  StructuredDeployment: resourceType<HeatStructuredDeploymentProperties, HeatSoftwareDeploymentAttributes>('OS::Heat::StructuredDeployment', { deploy_stdout: 'secret', deploy_stderr: 'secret', deploy_status_code: 'string' }),
   /** An OS::Heat::StructuredDeployment on each of several servers. Each of the config's outputs is an attribute, by server. */
   StructuredDeploymentGroup: resourceType<HeatStructuredDeploymentGroupProperties, HeatSoftwareDeploymentGroupAttributes>('OS::Heat::StructuredDeploymentGroup'),
   /** An OS::Heat::StructuredDeployment on each of several servers. Each of the config's outputs is an attribute, by server. @deprecated Use OS::Heat::StructuredDeploymentGroup. */

@@ -521,12 +521,12 @@ export type NeutronRouterInterfaceProperties = {
 export type NeutronSecurityGroupProperties = {
   /** Display name. */ name?: Text;
   /** What it is for. */ description?: Text;
-  /** Traffic to allow. Without an egress rule, all may go out. */ rules?: List<Members<{
+  /** Traffic to allow. Without an egress rule, the cloud's own apply, which as a rule let all out. */ rules?: List<Members<{
     /** Whether it is for traffic in or out. */ direction?: OneOf<'ingress' | 'egress'>;
     /** The version of IP. */ ethertype?: OneOf<'IPv4' | 'IPv6'>;
     /** The first port, or the type of ICMP. */ port_range_min?: Numeric;
     /** The last port, or the code of ICMP. */ port_range_max?: Numeric;
-    /** The protocol, by name or number. */ protocol?: Text;
+    /** The protocol, by name or number, or "any". */ protocol?: Text;
     /** The addresses at the other end. */ remote_ip_prefix?: Text;
     /** What it is for. */ description?: Text;
     /** Which member names the other end. */ remote_mode?: OneOf<'remote_ip_prefix' | 'remote_group_id'>;
@@ -540,7 +540,7 @@ export type NeutronSecurityGroupRuleProperties = {
   /** The version of IP. */ ethertype?: OneOf<'IPv4' | 'IPv6'>;
   /** The first port, or the type of ICMP. */ port_range_min?: Numeric;
   /** The last port, or the code of ICMP. */ port_range_max?: Numeric;
-  /** The protocol, by name or number. */ protocol?: Text;
+  /** The protocol, by name or number, or "any". */ protocol?: Text;
   /** The addresses at the other end. */ remote_ip_prefix?: Text;
   /** What it is for. */ description?: Text;
   /** The group at the other end. */ remote_group?: Text;

@@ -80,14 +80,14 @@ export type NovaServerProperties = {
     /** A volume to attach. */ volume_id?: Text;
     /** A snapshot to make the volume from. */ snapshot_id?: Text;
     /** The size of the volume to make, in GB. */ volume_size?: Numeric;
-    /** Whether the volume is deleted with the server. */ delete_on_termination?: Flag;
+    /** Whether the volume is deleted with the server. One that is a resource of the stack never is. */ delete_on_termination?: Flag;
   }>>;
   /** Its disks. */ block_device_mapping_v2?: List<Members<{
     /** Its name in the guest, such as "vdb". */ device_name?: Text;
     /** A volume to attach. */ volume_id?: Text;
     /** A snapshot to make the volume from. */ snapshot_id?: Text;
     /** The size of the volume to make, in GB. */ volume_size?: Numeric;
-    /** Whether the volume is deleted with the server. */ delete_on_termination?: Flag;
+    /** Whether the volume is deleted with the server. One that is a resource of the stack never is. */ delete_on_termination?: Flag;
     /** @deprecated Use image. */ image_id?: Text;
     /** An image to make the volume from. */ image?: Text;
     /** The size of a swap disk, in MB. */ swap_size?: Numeric;
@@ -155,7 +155,7 @@ export type NovaServerAttributes = {
   /** Its addresses in detail, by the name and the id of each network. */ addresses: Record<string, Anything>;
   /** Its addresses, by the name and the id of each network. */ networks: Record<string, Anything>;
   /** One of its addresses. Prefer "networks". */ first_address: string;
-  /** The URL of each kind of console. */ console_urls: Record<string, Anything>;
+  /** The URL of each kind of console. Nova makes them when they are asked for, and they need no login. */ console_urls: Record<string, Anything>;
   /** The settings of the agent that polls for deployments. */ os_collect_config: Record<string, Anything>;
   show: Anything;
 };

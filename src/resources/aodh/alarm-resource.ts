@@ -15,6 +15,7 @@ import { fieldsOf } from '../shared/fields.js';
 import { idOf, onlyId } from '../shared/identity.js';
 import { driftedFields, sameSet } from '../shared/observed.js';
 import { makeOnce } from '../shared/patience.js';
+import { withSecrets } from '../shared/secrets.js';
 
 const SERVICE = 'alarm';
 const STATES = ['alarm', 'ok', 'insufficient_data'] as const;
@@ -119,7 +120,9 @@ export function alarmResource<S extends Props>(declared: AlarmType<S>): Resource
     service: SERVICE,
     properties: { ...own, ...common },
     find,
-    read,
+    // Actions are signed URLs, as a rule.
+    read: async (context) =>
+      withSecrets(await read(context), (member) => /^(alarm|ok|insufficient_data)_actions$/.test(member)),
     async create(context) {
       if (context.physicalId !== undefined) return;
       const alarm = { ...fields(context.properties), name: context.defaultName() };

@@ -11,10 +11,11 @@ import {
 } from '../../plugin/index.js';
 import { imageFinder } from '../glance/api.js';
 import { atMostOne, isSet, known, mayBeSet } from '../shared/checks.js';
-import { AS_MADE, idOf, onlyId, snapshotName } from '../shared/identity.js';
+import { AS_MADE } from '../shared/identity.js';
 import { driftedMap, metadataText } from '../shared/metadata.js';
 import { RestItem } from '../shared/rest-item.js';
 import { restResource } from '../shared/rest-resource.js';
+import { discardUnfinished, snapshotOnce } from '../shared/snapshots.js';
 import {
   backupFinder,
   backups,
@@ -25,6 +26,7 @@ import {
   volumes,
   volumeTypeFinder,
 } from './api.js';
+import { volumeBackups } from './backups.js';
 import { attributes } from './volume-attributes.js';
 import { VolumeChanges } from './volume-changes.js';
 
@@ -138,21 +140,6 @@ async function update(context: Context<Properties>, change: Change<Properties>):
   await disk.finish();
 }
 
-async function backUp(context: Context<Properties>): Promise<Snapshot> {
-  const cinder = context.cloud.service('block-storage');
-  const name = snapshotName(context);
-  const volume = new RestItem(volumes, context.cloud, idOf(context));
-  let id = context.resumed ? onlyId(await cinder.list('/backups', 'backups', { query: { name } })) : undefined;
-  if (id === undefined) {
-    await volume.idle(context);
-    const backup = { volume_id: volume.id, name, force: true };
-    id = (await cinder.post<{ backup: { id: string } }>('/backups', { backup })).backup.id;
-  }
-  await new RestItem(backups, context.cloud, id).readyOrDiscard(context);
-  await volume.idle(context);
-  return { backup_id: id };
-}
-
 export const volume: typeof basic = {
   ...basic,
   async create(context) {
@@ -167,7 +154,11 @@ export const volume: typeof basic = {
     const item = new RestItem(volumes, cloud, physicalId);
     return data.wasMade ? (await item.read()) !== undefined : item.isUsable();
   },
-  snapshot: backUp,
+  async delete(context) {
+    await discardUnfinished(context, volumeBackups);
+    await basic.delete(context);
+  },
+  snapshot: async (context): Promise<Snapshot> => ({ backup_id: await snapshotOnce(context, volumeBackups) }),
   deleteSnapshot: ({ cloud }, snapshot) => new RestItem(backups, cloud, (snapshot as Snapshot).backup_id).discard(),
   // A backup outranks the other sources, so they stay and the volume is restored in place.
   restore: (snapshot) => snapshot as Snapshot,

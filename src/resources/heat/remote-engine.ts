@@ -89,7 +89,11 @@ export class RemoteStackHandle {
   }
 
   async act(context: Pick<Context<unknown>, 'waitFor'>, action: 'suspend' | 'resume' | 'check'): Promise<void> {
-    if ((await this.read())?.stack_status !== `${action.toUpperCase()}_IN_PROGRESS`)
+    const status = (await this.read())?.stack_status ?? '';
+    // An earlier run may have finished the action, or a suspension that stopped halfway may never have got here.
+    if (action === 'suspend' && status === 'SUSPEND_COMPLETE') return;
+    if (action === 'resume' && /^(CREATE|UPDATE|RESUME)_COMPLETE/.test(status)) return;
+    if (status !== `${action.toUpperCase()}_IN_PROGRESS`)
       await this.engine.post(`${this.path}/actions`, { [action]: null });
     await this.finish(context, action.toUpperCase());
   }

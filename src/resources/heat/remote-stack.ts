@@ -17,6 +17,7 @@ import {
 } from '../../plugin/index.js';
 import { effectHandlers } from '../shared/effects.js';
 import { idOf, onlyId } from '../shared/identity.js';
+import { withSecrets } from '../shared/secrets.js';
 import { type RemoteStack, RemoteStackHandle, remoteEngine, send, type Whereabouts } from './remote-engine.js';
 
 const properties = {
@@ -118,14 +119,12 @@ export const remoteStack = defineResource({
     },
     outputs: {
       kind: 'map',
-      description: 'Its outputs.',
+      description: 'Its outputs. The remote service does not say which are secret, so all are.',
+      secret: true,
       freshness: 'live',
-      async fetch({ values }, document) {
-        const { outputs = [] } = (await document()) as RemoteStack;
-        return markedLike(
-          values.get('parameters') ?? null,
-          Object.fromEntries(outputs.map((output) => [output.output_key, output.output_value])),
-        );
+      async fetch(_context, document) {
+        const outputs = ((await document()) as RemoteStack).outputs ?? [];
+        return Object.fromEntries(outputs.map((output) => [output.output_key, output.output_value]));
       },
     },
   },
@@ -159,7 +158,15 @@ export const remoteStack = defineResource({
     await unlessGone(stack.engine.delete(stack.path));
     await stack.finish(context, 'DELETE');
   },
-  read: async (context) => (await handleOf(context)).read(true),
+  async read(context) {
+    const stack = await (await handleOf(context)).read(true);
+    if (!stack) return undefined;
+    return {
+      ...stack,
+      parameters: markedLike(context.values.get('parameters') ?? null, stack.parameters),
+      outputs: stack.outputs?.map((output) => withSecrets(output, (member) => member === 'output_value')),
+    };
+  },
   // Replacing it would replace all that it holds.
   async usable(context) {
     const stack = await (await handleOf(context)).read();

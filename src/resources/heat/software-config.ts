@@ -2,13 +2,15 @@ import {
   type Attribute,
   defineResource,
   type Handlers,
+  hasSecret,
   type Infer,
-  markedLike,
   prop,
   type ReadContext,
+  type ResourceState,
   type SoftwareConfig,
 } from '../../plugin/index.js';
 import { idOf } from '../shared/identity.js';
+import { withSecrets } from '../shared/secrets.js';
 
 const valueType = prop
   .string('The kind of value.')
@@ -42,6 +44,12 @@ export const configProperties = {
 
 type ConfigBody = Partial<Omit<SoftwareConfig, 'id' | 'name'>>;
 
+/** A multipart config has only the ids of its parts among its values, and their text in what it stores. */
+function holdsSecret({ values, properties, sibling }: ResourceState<unknown>): boolean {
+  const { parts = [] } = properties as { parts?: { config: string }[] };
+  return hasSecret(values) || parts.flatMap(({ config }) => sibling(config) ?? []).some(holdsSecret);
+}
+
 /** The handlers of a type whose resource is a stored software config. `build` gives what to store. */
 export function storedConfig<P>(build: (context: ReadContext<P>) => ConfigBody | Promise<ConfigBody>): Pick<
   Handlers<P>,
@@ -70,16 +78,17 @@ export function storedConfig<P>(build: (context: ReadContext<P>) => ConfigBody |
         kind: 'string',
         description: 'The stored config.',
         freshness: 'live',
-        fetch: async ({ values }, document) => markedLike(values, (await document()).config),
+        fetch: async (_context, document) => (await document()).config,
       },
     },
     async create(context) {
       if (context.physicalId) return;
       await context.record({ physicalId: context.softwareConfigs.create(await configOf(context)) });
     },
-    async read({ physicalId, softwareConfigs }) {
-      const stored = await softwareConfigs.get(physicalId ?? '');
-      return stored && { ...stored };
+    async read(context) {
+      const stored = await context.softwareConfigs.get(context.physicalId ?? '');
+      const secrets = holdsSecret(context) ? ['config', 'inputs', 'options'] : [];
+      return withSecrets(stored && { ...stored }, (member) => secrets.includes(member));
     },
     delete: async ({ physicalId, softwareConfigs }) => softwareConfigs.delete(physicalId ?? ''),
   };

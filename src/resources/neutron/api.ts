@@ -24,6 +24,12 @@ export function neutronApi(item: string, items = `${item}s`, path = `/${items.re
   };
 }
 
+/** A collection of an add-on. Newer Neutrons check their filters too, and few add-ons declare any. */
+export function addOnApi(item: string, items?: string, path?: string): RestApi {
+  const api = neutronApi(item, items, path);
+  return { ...api, collection: { ...api.collection, filtersById: false }, isUnfiltered: true };
+}
+
 /** A collection under another item, whose path each resource supplies. */
 export function nestedApi(item: string): RestApi {
   return { ...neutronApi(item), collection: { path: '', item, items: `${item}s` } };

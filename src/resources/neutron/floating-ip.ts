@@ -23,8 +23,9 @@ const properties = {
   port_id: prop.idOf('neutron.port', 'The port that it leads to.').updatable(),
   fixed_ip_address: prop.string("Which of the port's addresses it leads to.").constraint('ip_addr').updatable(),
   floating_ip_address: prop.string('The address to ask for.').constraint('ip_addr'),
-  dns_name: prop.string('Its name in DNS.').constraint('rel_dns_name').updatable(),
-  dns_domain: prop.string('The domain of that name.').constraint('dns_domain').updatable(),
+  // Neutron takes these two only in a create.
+  dns_name: prop.string('Its name in DNS.').constraint('rel_dns_name'),
+  dns_domain: prop.string('The domain of that name.').constraint('dns_domain'),
 };
 
 export const floatingIp = neutronResource({

@@ -1,9 +1,9 @@
 // Security groups, for `import`.
 import type { Document, Importable } from '../../plugin/index.js';
 import { common, type Item } from '../shared/importing.js';
+import { OPEN_EGRESS_KEYS } from './default-rules.js';
 import type { Neighbours } from './importing.js';
 import { ruleKey, ruleProperties, withoutBlanks } from './rules.js';
-import { OPEN_EGRESS_KEYS } from './security-group.js';
 
 const settingsOf = (rule: Document): Document =>
   withoutBlanks(Object.fromEntries(Object.keys(ruleProperties).map((name) => [name, rule[name]])));

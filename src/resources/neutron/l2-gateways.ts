@@ -4,7 +4,7 @@ import { rename, underDefaultName } from '../shared/markings.js';
 import { driftedFields } from '../shared/observed.js';
 import { restResource } from '../shared/rest-resource.js';
 import { uniqueResource } from '../shared/unique-resource.js';
-import { neutronApi } from './api.js';
+import { addOnApi } from './api.js';
 import { name } from './neutron-resource.js';
 
 const switchPort = prop.object('An interface.', {
@@ -21,7 +21,7 @@ export const l2GatewayTypes = [
   restResource({
     type: 'OS::Neutron::L2Gateway',
     description: 'Interfaces of physical switches that networks can be bridged to.',
-    api: neutronApi('l2_gateway'),
+    api: addOnApi('l2_gateway'),
     properties: { name: name.required(), devices: prop.list('Its switches.', device).required().updatable() },
     marking: underDefaultName,
     setters: { name: rename() },
@@ -33,7 +33,7 @@ export const l2GatewayTypes = [
   uniqueResource({
     type: 'OS::Neutron::L2GatewayConnection',
     description: 'Bridges a network to an L2 gateway.',
-    api: neutronApi('l2_gateway_connection'),
+    api: addOnApi('l2_gateway_connection'),
     effects: { delete: downtime('The network is no longer bridged to the switches.') },
     properties: {
       l2_gateway_id: prop.string("The gateway's id.").required(),

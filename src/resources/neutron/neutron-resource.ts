@@ -15,6 +15,7 @@ import { covers } from '../shared/fields.js';
 import { driftedFields } from '../shared/observed.js';
 import type { RestItem } from '../shared/rest-item.js';
 import { type RestType, restResource } from '../shared/rest-resource.js';
+import { doubtOfAbsence } from './other-projects.js';
 
 export const RBAC_POLICY = 'OS::Neutron::RBACPolicy';
 
@@ -96,7 +97,7 @@ export function oneOf(quota: string): (properties: { readonly [name: string]: un
 }
 
 export function neutronResource<S extends Props>(declared: RestType<S>): ReturnType<typeof restResource<S>> {
-  return restResource<S>({
+  const base = restResource<S>({
     ...declared,
     unsent: [...(declared.unsent ?? []), 'value_specs'],
     setters: { ...declared.setters, ...('tags' in declared.properties && { tags: setTags }) } as RestType<S>['setters'],
@@ -123,4 +124,19 @@ export function neutronResource<S extends Props>(declared: RestType<S>): ReturnT
       return { ...own, ...changedSpecs(update.current, update.previous.value_specs as Document | undefined, specs) };
     },
   });
+  async function proven<T>(context: ReadContext<Document>, found: T): Promise<T> {
+    const doubt = found ? undefined : await doubtOfAbsence(context);
+    if (doubt) throw doubt;
+    return found;
+  }
+  return {
+    ...base,
+    read: async (context) => proven(context, await base.read(context)),
+    observe: async (context) => proven(context, await base.observe(context)),
+    async delete(context) {
+      const doubt = context.physicalId !== undefined && (await doubtOfAbsence(context));
+      if (doubt && !(await base.read(context))) throw doubt;
+      await base.delete(context);
+    },
+  };
 }

@@ -60,7 +60,8 @@ export function keepingAddresses(wanted: readonly FixedIp[], held: readonly Fixe
   });
 }
 
-/** The documents of the subnets that a port has addresses on. */
-export function subnetsOfPort(cloud: Cloud, port: Port): Promise<Document[]> {
-  return Promise.all(port.fixed_ips.map(({ subnet_id }) => new RestItem(subnets, cloud, subnet_id).get()));
+/** The documents of a port's subnets, or null if the caller may not read one, as of an external network before 2024.2. */
+export async function subnetsOfPort(cloud: Cloud, port: Port): Promise<Document[] | null> {
+  const all = await Promise.all(port.fixed_ips.map(({ subnet_id }) => new RestItem(subnets, cloud, subnet_id).read()));
+  return all.every((subnet) => subnet !== undefined) ? all : null;
 }

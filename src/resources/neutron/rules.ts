@@ -10,9 +10,11 @@ const PROTOCOLS = new Map(
     egp: 8,
     esp: 50,
     gre: 47,
+    hopopt: 0,
     icmp: 1,
     icmpv6: 58,
     igmp: 2,
+    ip: 0,
     ipip: 4,
     'ipv6-encap': 41,
     'ipv6-frag': 44,
@@ -40,14 +42,16 @@ export const ruleProperties = {
   ethertype: prop.string('The version of IP.').default('IPv4').oneOf('IPv4', 'IPv6'),
   port_range_min: prop.integer('The first port, or the type of ICMP.').range(portNumber),
   port_range_max: prop.integer('The last port, or the code of ICMP.').range(portNumber),
-  protocol: prop.string('The protocol, by name or number.'),
+  protocol: prop.string('The protocol, by name or number, or "any".'),
   remote_ip_prefix: prop.string('The addresses at the other end.').constraint('net_cidr'),
   description: prop.string('What it is for.'),
 };
 
-/** The protocol's number, where it is known. */
+const isAny = (protocol: unknown): boolean => String(protocol).toLowerCase() === 'any';
+
+/** The protocol's number, where it is known. It is empty for a rule that takes any. */
 export function protocolOf({ protocol, ethertype }: Document): string {
-  const name = String(protocol ?? '').toLowerCase();
+  const name = isAny(protocol) ? '' : String(protocol ?? '').toLowerCase();
   const number = String(PROTOCOLS.get(name) ?? name);
   return number === '1' && ethertype === 'IPv6' ? '58' : number;
 }
@@ -77,9 +81,10 @@ export function ruleKey(rule: Document): string {
   return [rule.direction, rule.ethertype, protocol, ports, remote].join(' ');
 }
 
-/** Neutron takes no empty text in place of a missing field. */
+/** Neutron takes no empty text in place of a missing field, and before 2025.1 no protocol "any". */
 export function withoutBlanks(rule: Document): Document {
-  return Object.fromEntries(Object.entries(rule).filter(([, value]) => value !== '' && value !== undefined));
+  const fields = Object.entries(isAny(rule.protocol) ? { ...rule, protocol: undefined } : rule);
+  return Object.fromEntries(fields.filter(([, value]) => value !== '' && value !== undefined));
 }
 
 export function rulesOf(cloud: Cloud, group: string): Promise<Document[]> {

@@ -13,6 +13,7 @@ import { idOf } from '../shared/identity.js';
 import { makeOnce } from '../shared/patience.js';
 import { RestItem } from '../shared/rest-item.js';
 import { securityGroupIds, securityGroupRules, securityGroups } from './api.js';
+import { cloudDefaults, OPEN_EGRESS, settingsOf } from './default-rules.js';
 import { neutronResource } from './neutron-resource.js';
 import { protocolFault, RULE_REMOVED, ruleKey, ruleProperties, rulesOf, withoutBlanks } from './rules.js';
 import { securityGroupRule } from './security-group-rule.js';
@@ -31,16 +32,18 @@ const rule = prop.object('Traffic to allow.', {
 const properties = {
   name: prop.string('Display name.').updatable(),
   description: prop.string('What it is for.').updatable(),
-  rules: prop.list('Traffic to allow. Without an egress rule, all may go out.', rule).default([]).updatable(),
+  rules: prop
+    .list("Traffic to allow. Without an egress rule, the cloud's own apply, which as a rule let all out.", rule)
+    .default([])
+    .updatable(),
   stateful: prop.boolean('Whether replies to allowed traffic are allowed.').updatable(),
 };
 
 type Properties = Infer<typeof properties>;
 
-const OPEN_EGRESS = ['IPv4', 'IPv6'].map((ethertype) => ({ direction: 'egress', ethertype }));
-export const OPEN_EGRESS_KEYS = OPEN_EGRESS.map(ruleKey);
-
 type Rule = Properties['rules'][number];
+
+const hasEgress = (rules: unknown): boolean => mapsIn(rules).some(({ direction }) => direction === 'egress');
 
 /** A rule as Neutron has it, but that its remote group may be a name. */
 function fieldsOfRule({ remote_mode, remote_group_id, remote_ip_prefix, ...rest }: Rule, group: string): Document {
@@ -49,21 +52,28 @@ function fieldsOfRule({ remote_mode, remote_group_id, remote_ip_prefix, ...rest 
   return withoutBlanks({ ...rest, ...remote, security_group_id: group });
 }
 
-/** The listed rules in their order, and then those that are implied. */
-async function wantedRules({ cloud, properties: { rules } }: ReadContext<Properties>, id: string): Promise<Document[]> {
+/** The rules that the cloud gave the group. They are recorded when it is made. */
+async function defaultsOf({ cloud, data }: ReadContext<Properties>, id: string): Promise<Document[]> {
+  return (data.defaultRules as Document[] | undefined) ?? cloudDefaults(cloud, id);
+}
+
+/** The listed rules in their order, and then the cloud's own. One listed egress rule displaces all its egress rules. */
+async function wantedRules(context: ReadContext<Properties>, id: string, defaults?: Document[]): Promise<Document[]> {
+  const { rules } = context.properties;
   const resolve = async (fields: Document): Promise<Document> =>
     fields.remote_group_id
-      ? { ...fields, remote_group_id: (await securityGroupIds(cloud, [fields.remote_group_id]))[0] }
+      ? { ...fields, remote_group_id: (await securityGroupIds(context.cloud, [fields.remote_group_id]))[0] }
       : fields;
   const listed = await Promise.all(rules.map((each) => resolve(fieldsOfRule(each, id))));
-  const implied = rules.some(({ direction }) => direction === 'egress') ? [] : OPEN_EGRESS;
+  const keys = new Set(listed.map(ruleKey));
+  const implied = (defaults ?? (await defaultsOf(context, id))).filter(
+    (each) => !keys.has(ruleKey(each)) && !(each.direction === 'egress' && hasEgress(rules)),
+  );
   return [...listed, ...implied.map((each) => ({ ...each, security_group_id: id }))];
 }
 
 function asListed(fields: Document): Document {
-  const names = [...Object.keys(ruleProperties), 'remote_group_id', 'remote_address_group_id'];
-  const remote_mode = fields.remote_group_id ? 'remote_group_id' : 'remote_ip_prefix';
-  return withoutBlanks({ ...Object.fromEntries(names.map((name) => [name, fields[name] ?? undefined])), remote_mode });
+  return { ...settingsOf(fields), remote_mode: fields.remote_group_id ? 'remote_group_id' : 'remote_ip_prefix' };
 }
 
 /** The group's rules, but for those of other resources, if they are not the template's. */
@@ -94,23 +104,22 @@ async function driftedRules(context: ReadContext<Properties>, group: Document): 
  * has those that were added by hand.
  */
 async function setRules(context: Context<Properties>, group: RestItem, previous?: Properties): Promise<void> {
-  const wanted = new Map((await wantedRules(context, group.id)).map((each) => [ruleKey(each), each]));
+  const held = await rulesOf(context.cloud, group.id);
+  const isUntouched = !previous && !context.data.rules;
+  const defaults = isUntouched ? held.map(settingsOf) : await defaultsOf(context, group.id);
+  const defaultKeys = defaults.map(ruleKey);
+  const wanted = new Map((await wantedRules(context, group.id, defaults)).map((each) => [ruleKey(each), each]));
   const earlier = previous?.rules.map((each) => ruleKey(fieldsOfRule(each, group.id))) ?? [];
-  const own = new Set([
-    ...((context.data.rules as string[] | undefined) ?? OPEN_EGRESS_KEYS),
-    ...earlier,
-    ...wanted.keys(),
-  ]);
-  const record = (keys: Iterable<Json>): Promise<void> => context.record({ data: { rules: [...keys] } });
-  await record(own);
+  const own = new Set([...((context.data.rules as string[] | undefined) ?? defaultKeys), ...earlier, ...wanted.keys()]);
+  await context.record({ data: { rules: [...own], ...(isUntouched && { defaultRules: defaults as Json }) } });
 
   const remove = (rules: Document[]): Promise<unknown> =>
     Promise.all(rules.map(({ id }) => new RestItem(securityGroupRules, context.cloud, String(id)).delete(context)));
-  const existing = (await rulesOf(context.cloud, group.id)).filter((each) => own.has(ruleKey(each)));
+  const existing = held.filter((each) => own.has(ruleKey(each)));
   const isCurrent = (each: Document): boolean => {
     const goal = wanted.get(ruleKey(each));
-    // Neutron may have described the open egress rules itself.
-    const unsaid = OPEN_EGRESS_KEYS.includes(ruleKey(each)) ? each.description : '';
+    // Neutron may have described its own rules.
+    const unsaid = defaultKeys.includes(ruleKey(each)) ? each.description : '';
     return goal !== undefined && ((goal.description ?? unsaid) || '') === (each.description || '');
   };
   await remove(existing.filter((each) => !isCurrent(each)));
@@ -126,16 +135,14 @@ async function setRules(context: Context<Properties>, group: RestItem, previous?
       async () => (await rulesOf(context.cloud, group.id)).find((each) => ruleKey(each) === first),
     );
   }
-  await record(wanted.keys());
+  await context.record({ data: { rules: [...wanted.keys()] } });
 }
-
-const hasEgress = (rules: unknown): boolean => mapsIn(rules).some(({ direction }) => direction === 'egress');
 
 /** The first egress rule takes the place of the cloud's own. */
 const rulesEffect: ChangeRule = (next, previous) =>
   hasEgress(next) && !hasEgress(previous) ? RULE_REMOVED : whenItemLeaves(RULE_REMOVED)(next, previous);
 
-export const securityGroup = neutronResource({
+const base = neutronResource({
   type: 'OS::Neutron::SecurityGroup',
   description: 'A set of firewall rules for ports.',
   api: securityGroups,
@@ -164,3 +171,13 @@ export const securityGroup = neutronResource({
     adopt: async (context) => context.keep({ rules: (await wantedRules(context, idOf(context))).map(ruleKey) }),
   },
 });
+
+export const securityGroup: typeof base = {
+  ...base,
+  async create(context) {
+    await base.create(context);
+    // The setter has run only if there are rules to set, and the cloud's own must be recorded in any case.
+    if (context.properties.rules.length === 0)
+      await setRules(context, new RestItem(securityGroups, context.cloud, idOf(context)));
+  },
+};

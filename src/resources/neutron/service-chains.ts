@@ -3,10 +3,10 @@ import { downtime, type Prop, prop } from '../../plugin/index.js';
 import { whenItemLeaves } from '../shared/effects.js';
 import { restFinder } from '../shared/finder.js';
 import type { RestApi } from '../shared/rest-item.js';
-import { neutronApi } from './api.js';
+import { addOnApi } from './api.js';
 import { description, name, neutronResource } from './neutron-resource.js';
 
-const chainApi = (item: string): RestApi => neutronApi(item, `${item}s`, `/sfc/${item}s`);
+const chainApi = (item: string): RestApi => addOnApi(item, `${item}s`, `/sfc/${item}s`);
 const portNumber = (about: string): Prop<number | undefined> => prop.integer(about).range({ min: 1, max: 65535 });
 
 export const chainFinders = ['port_pair', 'port_pair_group', 'flow_classifier'].map((item) =>

@@ -1,11 +1,11 @@
 // Mirrors traffic, with Neutron's Tap-as-a-Service add-on.
 import { downtime, prop } from '../../plugin/index.js';
 import { restFinder } from '../shared/finder.js';
-import { neutronApi } from './api.js';
+import { addOnApi } from './api.js';
 import { description, name, neutronResource } from './neutron-resource.js';
 
-const services = neutronApi('tap_service', 'tap_services', '/taas/tap_services');
-const flows = neutronApi('tap_flow', 'tap_flows', '/taas/tap_flows');
+const services = addOnApi('tap_service', 'tap_services', '/taas/tap_services');
+const flows = addOnApi('tap_flow', 'tap_flows', '/taas/tap_flows');
 const labels = { name: name.default(''), description: description.default('') };
 
 export const tapFinders = [

@@ -1,14 +1,14 @@
 // Site-to-site IPsec tunnels, from Neutron's VPNaaS add-on.
 import { type Attribute, type AttributeKind, attr, downtime, type Prop, type Props, prop } from '../../plugin/index.js';
 import type { RestApi } from '../shared/rest-item.js';
-import { neutronApi } from './api.js';
+import { addOnApi } from './api.js';
 import { description, name, neutronResource } from './neutron-resource.js';
 import { legOf } from './order.js';
 
 /** A service stays PENDING_CREATE until it has a connection, and a connection until its peer answers. */
 function vpnApi(item: string, items: string, noun: string): RestApi {
   const statuses = { busy: /^PENDING_DELETE$/, failed: /^ERROR$/ };
-  return { ...neutronApi(item, items, `/vpn/${items.replaceAll('_', '-')}`), noun, statuses };
+  return { ...addOnApi(item, items, `/vpn/${items.replaceAll('_', '-')}`), noun, statuses };
 }
 
 /** An attribute for each property that is a field, and for the owner. */

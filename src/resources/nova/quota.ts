@@ -1,11 +1,19 @@
+import type { Quotas } from '../../plugin/index.js';
 import { absoluteLimits, limit, quotaResource } from '../shared/quota.js';
 
-export const quotas = absoluteLimits('compute', {
+const limits = absoluteLimits('compute', {
   servers: ['maxTotalInstances', 'totalInstancesUsed'],
   cores: ['maxTotalCores', 'totalCoresUsed'],
   'memory (MB)': ['maxTotalRAMSize', 'totalRAMUsed'],
   'server groups': ['maxServerGroups', 'totalServerGroupsUsed'],
 });
+
+/** With unified limits, Nova shows a limit that is not set as 0, and does not enforce it. Only Nova can tell which 0 is meant. */
+export const quotas: Quotas = {
+  ...limits,
+  read: async (cloud) =>
+    Object.fromEntries(Object.entries(await limits.read(cloud)).filter(([, quota]) => quota.limit > 0)),
+};
 
 const NO_FILES = 'Write files through "user_data".';
 

@@ -30,7 +30,7 @@ export function restFinder(kind: string, api: RestApi, search: Search = {}): Fin
       const filters = await scope?.(cloud);
       const list = (query?: Query): Promise<Document[]> =>
         cloud.service(api.service).list(path, items, { query: { ...filters, ...query } });
-      const listed = await list(byName(given));
+      const listed = await list(api.isUnfiltered ? undefined : byName(given));
       if (listed.some(({ id }) => id === given)) return given;
       const ids = listed.filter(({ name }) => name === given).map(({ id }) => String(id));
       if (ids[0] !== undefined && ids.length === 1) return ids[0];

@@ -25,11 +25,6 @@ export function markOf(context: ReadContext<unknown>): string {
 /** For a type that records whether its create has finished. */
 export const AS_MADE = { adopt: ({ keep }: AdoptContext<unknown>): void => keep({ wasMade: true }) };
 
-/** A name for a snapshot that stays the same when the action is resumed. */
-export function snapshotName(context: Context<unknown>): string {
-  return `${context.defaultName(200)}-${context.startedAt.toString(36)}`;
-}
-
 /** The id of the one match, if there is any. */
 export function onlyId(matches: readonly { id?: unknown }[]): string | undefined {
   const ids = [...new Set(matches.map(({ id }) => String(id)))];

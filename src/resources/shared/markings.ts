@@ -12,11 +12,13 @@ export interface Marking<P> {
 /** The one listed item that passes the test, if any. */
 export async function onlyListed(
   { cloud }: ReadContext<unknown>,
-  { service, collection }: RestApi,
+  { service, collection, isUnfiltered }: RestApi,
   query: Query,
   test: (item: Document) => boolean,
 ): Promise<Document | undefined> {
-  const listed = await cloud.service(service).list(collection.listPath ?? collection.path, collection.items, { query });
+  const listed = await cloud
+    .service(service)
+    .list(collection.listPath ?? collection.path, collection.items, { query: isUnfiltered ? {} : query });
   const matches = listed.filter(test);
   return onlyId(matches) === undefined ? undefined : matches[0];
 }

@@ -29,6 +29,8 @@ export interface RestApi {
   /** What an item is called in messages. */
   readonly noun: string;
   readonly collection: Collection;
+  /** Its lists may refuse any filter, so they are read whole. */
+  readonly isUnfiltered?: boolean;
   readonly updateMethod?: 'put' | 'patch';
   readonly statuses?: Statuses;
   /** Whether a refusal may pass. Without this, only a 409 on a change or a delete may. */
@@ -95,15 +97,6 @@ export class RestItem {
     const item = await this.idle(context, known);
     if (this.is('failed', item)) throw await this.failure(item);
     return item;
-  }
-
-  /** As `ready`, for an item that nothing has a record of: if it fails, it is deleted. */
-  async readyOrDiscard(context: Waiter): Promise<void> {
-    const item = await this.idle(context);
-    if (!this.is('failed', item)) return;
-    const failure = await this.failure(item);
-    await this.discard();
-    throw failure;
   }
 
   /** Whether it exists and has not failed. */

@@ -7,6 +7,7 @@ import type { Marking } from './markings.js';
 import { driftedFields } from './observed.js';
 import { makeOnce, whenAllowed } from './patience.js';
 import { outlookOf, type RestApi, RestItem, unwrapItem, wrap } from './rest-item.js';
+import { withSecrets } from './secrets.js';
 
 export interface Update<P> extends Change<P> {
   /** The cloud's document before the update. */
@@ -62,6 +63,9 @@ export function restResource<S extends Props>(
   } = declared;
   const { collection } = api;
   const props = type.properties;
+  const secretFields = Object.entries(props).flatMap(([name, { schema }]) =>
+    schema.secret ? (schema.sentAs ?? name) : [],
+  );
   const isField = (name: string): boolean => !unsent.includes(name) && !setters?.[name];
   const apiOf = ({ properties }: ReadContext<P>): RestApi =>
     pathOf ? { ...api, collection: { ...collection, path: pathOf(properties) } } : api;
@@ -75,7 +79,9 @@ export function restResource<S extends Props>(
       : [{ description: mark }, ...('name' in props ? [{ name }] : [])];
     const service = context.cloud.service(api.service);
     const path = collection.listPath ?? apiOf(context).collection.path;
-    const lists = await Promise.all(queries.map((query) => service.list(path, collection.items, { query })));
+    const lists = await Promise.all(
+      (api.isUnfiltered ? [{}] : queries).map((query) => service.list(path, collection.items, { query })),
+    );
     const matches = lists.flat().filter((item) => item.name === name || item.description === mark);
     return onlyId(matches) === undefined ? undefined : matches[0];
   }
@@ -119,7 +125,7 @@ export function restResource<S extends Props>(
     service: api.service,
     ...effectHandlers({ ...effects, update: { ...('admin_state_up' in props && ADMIN_STATE), ...effects?.update } }),
     find: async (context) => (await look(context))?.id as string | undefined,
-    read: (context) => itemOf(context).read(),
+    read: async (context) => withSecrets(await itemOf(context).read(), (field) => secretFields.includes(field)),
 
     async create(context) {
       const fields = await adjust(named(context, fieldsOf(props, context.properties, isField)), context);

@@ -13,6 +13,7 @@ import {
   NO_GUEST_ADDRESS,
   type ReadContext,
 } from '../../plugin/index.js';
+import { withSecrets } from '../shared/secrets.js';
 import { deploy, deploymentId, hasFailed, STANDARD_OUTPUTS, sourceOf, undeploy } from './deploying.js';
 import { deploymentProperties, type Properties, structuredProperties } from './deployment-properties.js';
 import { runsFor, type Source } from './derived-config.js';
@@ -63,6 +64,8 @@ function output(name: string, description?: string): Attribute<Properties> {
   return {
     kind: description === undefined ? undefined : 'string',
     description,
+    // A guest may print or return anything, such as a password that it made up.
+    secret: name !== 'deploy_status_code',
     freshness: 'live',
     async fetch(context) {
       const { deployments, data } = context;
@@ -111,7 +114,7 @@ const handlers = {
         action: found?.action,
         status: found?.status,
         status_reason: found?.reason,
-        ...found?.outputValues,
+        ...withSecrets(found?.outputValues ?? undefined, (name) => name !== 'deploy_status_code'),
       };
     },
     signal: {

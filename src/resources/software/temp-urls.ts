@@ -1,7 +1,7 @@
 // Objects in Swift that a guest reads or writes with a temporary URL, and so with no way to Convect.
 import { createHmac, randomBytes } from 'node:crypto';
 import { type Cloud, hasStatus, type Json, segment, unlessGone } from '../../plugin/index.js';
-import { containerPath, headersOf, SERVICE, sendHeaders } from '../swift/api.js';
+import { containerPath, type Headers, headersOf, objectPath, SERVICE, sendHeaders } from '../swift/api.js';
 
 export type Spot = { readonly container: string; readonly object: string };
 
@@ -10,8 +10,7 @@ const KEY_HEADER = 'x-account-meta-temp-url-key';
 const EXPIRES = 2 ** 31 - 1;
 const MAX_SIGNAL_BYTES = 2 ** 20;
 
-const pathOf = ({ container, object }: Spot): string =>
-  `${containerPath(container)}/${object.split('/').map(segment).join('/')}`;
+const pathOf = ({ container, object }: Spot): string => objectPath(container, object);
 
 /** By account, so that resources which start together do not each set a key of their own. */
 const keysBeingRead = new Map<string, Promise<string>>();
@@ -36,14 +35,14 @@ export async function tempUrl(cloud: Cloud, method: 'GET' | 'PUT', spot: Spot): 
   return `${url}?temp_url_sig=${signature}&temp_url_expires=${EXPIRES}`;
 }
 
-/** With `keepsVersions`, an object that is overwritten stays in the container under another name. */
-export function makeContainer(cloud: Cloud, container: string, keepsVersions = false): Promise<void> {
-  return sendHeaders(
-    cloud,
-    'PUT',
-    containerPath(container),
-    keepsVersions ? { 'x-versions-location': segment(container) } : {},
-  );
+/** With `keepsVersions`, an object that is overwritten stays in the container under another name, if the cloud allows. */
+export async function makeContainer(cloud: Cloud, container: string, keepsVersions = false): Promise<void> {
+  const headers: Headers = keepsVersions ? { 'x-versions-location': segment(container) } : {};
+  await sendHeaders(cloud, 'PUT', containerPath(container), headers).catch((error) => {
+    // Ceph's gateway refuses the header unless its operator has turned versions on. Swift would ignore it.
+    if (!keepsVersions || !hasStatus(error, 412)) throw error;
+    return makeContainer(cloud, container);
+  });
 }
 
 export async function hasVersions(cloud: Cloud, container: string): Promise<boolean> {

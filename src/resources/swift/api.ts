@@ -17,6 +17,13 @@ const recoded = (
 /** The account is at the empty path. */
 export const containerPath = (name: string): string => `/${segment(name)}`;
 
+/** Slashes stay as they are, since Apache answers 404 to %2F. Around a dot they cannot, or the path would lead elsewhere. */
+export function objectPath(container: string, object: string): string {
+  const parts = object.split('/');
+  const hasDots = parts.some((part) => part === '.' || part === '..');
+  return `${containerPath(container)}/${hasDots ? segment(object) : parts.map(encodeURIComponent).join('/')}`;
+}
+
 /** `undefined` if there is nothing at the path. Swift's headers are UTF-8, and HTTP clients take them for Latin-1. */
 export async function headersOf(cloud: Cloud, path: string): Promise<Headers | undefined> {
   const reply = await unlessGone(cloud.service(SERVICE).request('HEAD', path));

@@ -11,18 +11,22 @@ import {
   pythonText,
   type ReadContext,
   reveal,
-  segment,
+  secret,
   unlessGone,
+  type ValueMap,
 } from '../../plugin/index.js';
 import { known } from '../shared/checks.js';
 import { effectHandlers, whenWasSet } from '../shared/effects.js';
 import { byUniqueKey, idOf } from '../shared/identity.js';
 import { whenAllowed } from '../shared/patience.js';
-import { containerPath, type Headers, headersOf, SERVICE, sendHeaders, someObjects } from './api.js';
+import { withSecrets } from '../shared/secrets.js';
+import { containerPath, type Headers, headersOf, objectPath, SERVICE, sendHeaders, someObjects } from './api.js';
 
 const ACCESS_LISTS = ['X-Container-Read', 'X-Container-Write'] as const;
 const METADATA = ['X-Container-Meta', 'X-Account-Meta'] as const;
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+/** The end of the names of headers that hold a key to the container or the account. */
+const KEY_HEADER = /(temp[-_]url[-_]key([-_]2)?|sync-key)$/i;
 const OBJECTS_AT_A_TIME = 500;
 
 const properties = {
@@ -76,7 +80,7 @@ async function empty(context: Context<Properties>, name: string): Promise<void> 
     const objects = await someObjects(cloud, name, OBJECTS_AT_A_TIME);
     if (objects.length > 0 && !context.properties.PurgeOnDelete)
       throw new Error(`The container "${name}" is not empty, and PurgeOnDelete is false. Delete its objects first.`);
-    const paths = objects.map((object) => `${containerPath(name)}/${segment(object)}`);
+    const paths = objects.map((object) => objectPath(name, object));
     await Promise.all(paths.map((path) => unlessGone(cloud.service(SERVICE).delete(path))));
     return objects.length === 0;
   });
@@ -126,6 +130,20 @@ function count(description: string, header: string): Attribute<Properties> {
   };
 }
 
+/** Marks a key for temporary URLs as secret, even if the template writes it out. */
+function translate(values: ValueMap): ValueMap {
+  const marked = new Map(values);
+  for (const property of METADATA) {
+    const metadata = values.get(property) ?? null;
+    if (!isMap(metadata)) continue;
+    marked.set(
+      property,
+      new Map(Array.from(metadata, ([key, value]) => [key, KEY_HEADER.test(key) ? secret(value) : value])),
+    );
+  }
+  return marked;
+}
+
 const SHUT_OUT = whenWasSet(downtime('Some of its clients may lose their access.'));
 
 export const container = defineResource({
@@ -147,6 +165,7 @@ export const container = defineResource({
       fetch: (_, document) => document(),
     },
   },
+  translate,
   check({ properties: given, report }) {
     if (known(given.name)?.includes('/')) report.error('name', 'The name of a container cannot hold "/".');
     for (const property of METADATA) {
@@ -188,6 +207,7 @@ export const container = defineResource({
       () => unlessGone(cloud.service(SERVICE).delete(containerPath(physicalId))),
     );
   },
-  read: (context) => headersOf(context.cloud, containerPath(idOf(context))),
+  read: async (context) =>
+    withSecrets(await headersOf(context.cloud, containerPath(idOf(context))), (name) => KEY_HEADER.test(name)),
   observe,
 });

@@ -7,7 +7,7 @@ import { readBody, readForm } from '../core/form.js';
 import type { Json } from '../core/store.js';
 import { badCall, neutronDialect } from './dialect.js';
 import { floatingIps } from './floating-ips.js';
-import { holds, routesField } from './ip.js';
+import { holds, routesField, versionOf } from './ip.js';
 import { type Port, ports } from './ports.js';
 import {
   checkNoOverlap,
@@ -32,8 +32,9 @@ function interfaceRequest(context: Context): { subnet_id?: string; port_id?: str
   return given;
 }
 
-function interfaceBody(router: Router, port: Port): Json {
-  const subnet_ids = port.fixed_ips.map((ip) => ip.subnet_id);
+function interfaceBody(context: Context, router: Router, port: Port): Json {
+  const { subnet_id } = interfaceRequest(context);
+  const subnet_ids = subnet_id ? [subnet_id] : port.fixed_ips.map((ip) => ip.subnet_id);
   return {
     id: router.id,
     tenant_id: port.project_id,
@@ -70,6 +71,12 @@ export function addInterface(context: Context, router: Router): Port {
   }
   checkNoOverlap(context, router, [subnet]);
   const fixed_ips = [{ subnet_id, ip_address: subnet.gateway_ip }];
+  // A network's IPv6 subnets share one port.
+  const shared = portsOf(context, router, INTERFACE).find(
+    (port) => port.network_id === subnet.network_id && port.fixed_ips.some((ip) => versionOf(ip.ip_address) === 6),
+  );
+  if (shared && subnet.ip_version === 6)
+    return ports.update(elevated(context), shared, { fixed_ips: [...shared.fixed_ips, ...fixed_ips] });
   return ports.create(
     elevated(context, router.project_id),
     { network_id: subnet.network_id, fixed_ips, ...device },
@@ -88,15 +95,18 @@ function removeInterface(context: Context, router: Router): Port {
       ? notFound(`Router ${router.id} does not have an interface with id ${port_id}`, 'RouterInterfaceNotFound')
       : notFound(`Router ${router.id} has no interface on subnet ${subnet_id}`, 'RouterInterfaceNotFoundForSubnet');
   }
-  for (const { id, cidr } of subnetsOf(context, [port])) {
+  const kept = port_id ? [] : port.fixed_ips.filter((ip) => ip.subnet_id !== subnet_id);
+  const leaving = { ...port, fixed_ips: port.fixed_ips.filter((ip) => !kept.includes(ip)) };
+  for (const { id, cidr } of subnetsOf(context, [leaving])) {
     const refusal = `Router interface for subnet ${id} on router ${router.id} cannot be deleted, as it is required by one or more`;
     if (floatingIps.first(context, { _subnet_ids: id, router_id: router.id }))
       throw conflict(`${refusal} floating IPs.`, 'RouterInterfaceInUseByFloatingIP');
     if (router.routes.some(({ nexthop }) => holds(cidr, nexthop)))
       throw conflict(`${refusal} routes.`, 'RouterInterfaceInUseByRoute');
   }
-  ports.remove(context, port);
-  return port;
+  if (kept.length > 0) ports.update(elevated(context), port, { fixed_ips: kept });
+  else ports.remove(context, port);
+  return leaving;
 }
 
 function extraRoutesRoute(action: 'add' | 'remove'): Route {
@@ -120,7 +130,7 @@ export const routerRoutes: Route[] = [
   ...Object.entries({ add: addInterface, remove: removeInterface }).map(([action, change]) =>
     route('PUT', `/routers/:id/${action}_router_interface`, (context) => {
       const router = routers.own(context);
-      return ok(interfaceBody(router, change(context, router)));
+      return ok(interfaceBody(context, router, change(context, router)));
     }),
   ),
   extraRoutesRoute('add'),

@@ -4,7 +4,7 @@ import { badRequest, conflict, notFound } from '../core/fault.js';
 import { choice, Field, integer, readOnly, refuse, text } from '../core/fields.js';
 import { addressGroups } from './address-groups.js';
 import { neutronCollection } from './dialect.js';
-import { addressOrCidrField, normalCidr, versionOf } from './ip.js';
+import { addressOrCidrField, normalCidr, toAddress, toInteger, versionOf } from './ip.js';
 import { securityGroups } from './security-groups.js';
 
 interface Rule extends Owned {
@@ -110,7 +110,11 @@ function checkRemote(context: Context, rule: Rule): void {
     );
   }
   rule.normalized_cidr = normalCidr(prefix);
-  if (!prefix.includes('/')) rule.remote_ip_prefix = normalCidr(prefix);
+  // Neutron respells the address, and keeps the bits that lie beyond the prefix.
+  const [address = '', length] = prefix.split('/');
+  rule.remote_ip_prefix = length
+    ? `${toAddress(toInteger(address), versionOf(address))}/${length}`
+    : normalCidr(prefix);
 }
 
 function creatingRule(context: Context, rule: Rule): void {

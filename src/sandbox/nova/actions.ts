@@ -11,6 +11,7 @@ import { omit, pick, unique } from '../core/values.js';
 import { createFilledImage } from '../glance/images.js';
 import { ports } from '../neutron/ports.js';
 import { novaDialect } from './dialect.js';
+import { fitsHost } from './flavors.js';
 import { portsOf, securityGroupId } from './interfaces.js';
 import { serverFields } from './server-fields.js';
 import { checkKeyAndMetadata, flavorFor, imageFor, newPassword, servers } from './servers.js';
@@ -34,6 +35,8 @@ function resize(context: Context, server: Server): void {
   if (flavor.id === server._flavor.id) throw badRequest('When resizing, instances must change flavor!');
   if (server.imageRef && server._flavor.disk && !flavor.disk)
     throw badRequest('Resize to zero disk flavor is not allowed.');
+  // Nova has answered by the time that its scheduler gives up, and the server stays as it was.
+  if (!fitsHost(flavor)) return;
   const _before_resize = { flavor: server._flavor, vm_state: server._vm_state };
   servers.transition(
     context,

@@ -103,3 +103,10 @@ export const flavorRoutes: Route[] = [
     },
   }),
 ];
+
+/** The size of the largest host, which is that of Nova's own fake hypervisor. */
+const HOST_SIZE = { vcpus: 1000, ram: 800_000, disk: 600_000 };
+export const NO_VALID_HOST = 'No valid host was found. There are not enough hosts available.';
+
+export const fitsHost = ({ vcpus, ram, disk }: Flavor): boolean =>
+  vcpus <= HOST_SIZE.vcpus && ram <= HOST_SIZE.ram && disk <= HOST_SIZE.disk;

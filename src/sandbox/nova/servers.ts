@@ -10,7 +10,7 @@ import { isoMicroseconds, isoSeconds } from '../core/values.js';
 import { type Image, images } from '../glance/images.js';
 import { novaDialect, novaQuotas } from './dialect.js';
 import { attachAtBoot, releaseDisks } from './disks.js';
-import { type Flavor, flavors } from './flavors.js';
+import { type Flavor, fitsHost, flavors, NO_VALID_HOST } from './flavors.js';
 import { plugAtBoot, releasePorts } from './interfaces.js';
 import { keypairOf } from './keypairs.js';
 import { DEFAULT_ZONE, serverGroups, zones } from './placement.js';
@@ -100,7 +100,7 @@ function creating(context: Context, server: Server): void {
 }
 
 function created(context: Context, server: Server): void {
-  const message = takeFailure(context, 'server');
+  const message = takeFailure(context, 'server') ?? (fitsHost(server._flavor) ? undefined : NO_VALID_HOST);
   const outcome = message
     ? failedWith(message)
     : { ...restingIn('active'), 'OS-SRV-USG:launched_at': isoMicroseconds() };

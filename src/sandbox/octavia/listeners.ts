@@ -42,7 +42,8 @@ export const listeners: Collection<Part> = provisioned({
   },
   updating: (context, listener) => checkPool(context, listener, listener.default_pool_id),
   removed: (context, { id }) => l7Policies.removeAll(context, { listener_id: id }),
-  view: (context, { id, _balancer_id }) => ({
+  view: (context, { id, _balancer_id, allowed_cidrs }) => ({
+    allowed_cidrs: (allowed_cidrs as string[] | null)?.length ? allowed_cidrs : null,
     loadbalancer_id: undefined,
     loadbalancers: [{ id: _balancer_id }],
     l7policies: references(l7Policies.find(context, { listener_id: id })),
@@ -58,6 +59,24 @@ function checkPolicy(context: Context, policy: Part): void {
   checkPool(context, policy, policy.redirect_pool_id);
 }
 
+/** Numbers a listener's policies from 1 without gaps. `placed` goes to its position, or to the end if that is past it. */
+function renumber(context: Context, listener_id: unknown, placed?: Part): void {
+  const ordered = l7Policies
+    .find(context, { listener_id })
+    .filter(({ id }) => id !== placed?.id)
+    .sort((a, b) => Number(a.position) - Number(b.position));
+  if (placed) ordered.splice(Number(placed.position ?? Number.POSITIVE_INFINITY) - 1, 0, placed);
+  for (const [index, policy] of ordered.entries()) {
+    if (policy === placed) policy.position = index + 1;
+    else if (policy.position !== index + 1) l7Policies.save(context, policy, { position: index + 1 });
+  }
+}
+
+function placePolicy(context: Context, policy: Part): void {
+  checkPolicy(context, policy);
+  renumber(context, policy.listener_id, policy);
+}
+
 export const l7Policies: Collection<Part> = provisioned({
   kind: 'l7policies',
   singular: 'l7policy',
@@ -71,12 +90,12 @@ export const l7Policies: Collection<Part> = provisioned({
     position: integer(1),
   },
   ownerOf: (context, { listener_id }) => listeners.get(context, String(listener_id)),
-  creating(context, policy) {
-    checkPolicy(context, policy);
-    policy.position ??= l7Policies.find(context, { listener_id: policy.listener_id }).length + 1;
+  creating: placePolicy,
+  updating: placePolicy,
+  removed(context, { id, listener_id }) {
+    l7Rules.removeAll(context, { l7policy_id: id });
+    renumber(context, listener_id);
   },
-  updating: checkPolicy,
-  removed: (context, { id }) => l7Rules.removeAll(context, { l7policy_id: id }),
   view: (context, { id }) => ({ rules: references(l7Rules.find(context, { l7policy_id: id })) }),
 });
 

@@ -112,7 +112,9 @@ export const attributes: Record<string, Attribute<Properties>> = {
   },
   console_urls: {
     kind: 'map',
-    description: 'The URL of each kind of console.',
+    description: 'The URL of each kind of console. Nova makes them when they are asked for, and they need no login.',
+    secret: true,
+    onRequest: true,
     freshness: 'cached',
     fetch: consoleUrls,
   },

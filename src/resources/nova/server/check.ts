@@ -84,7 +84,10 @@ async function checkFit({ properties, report }: Check, cloud: Cloud): Promise<vo
     read<Image>(cloud, 'image', `/images/${segment(imageId)}`),
     flavorId ? read<Flavor>(cloud, 'compute', `/flavors/${segment(flavorId)}`) : undefined,
   ]);
-  if (image && image.status !== 'active')
+  // Providers deactivate old images, and the servers that were made from them go on.
+  if (image?.status === 'deactivated')
+    report.warning('image', `The image "${image.name}" is deactivated, so no server can be made or rebuilt from it.`);
+  else if (image && image.status !== 'active')
     report.error('image', `The image "${image.name}" is ${image.status}, not active.`);
   const flavor = found?.flavor;
   if (!image || !flavor) return;
@@ -114,7 +117,8 @@ async function checkSupport({ properties, report }: Check, cloud: Cloud): Promis
   type Limits = { limits: { absolute: { maxServerMeta: number } } };
   const limit =
     keys > 0 ? ((await read<Limits>(cloud, 'compute', '/limits'))?.limits.absolute.maxServerMeta ?? -1) : -1;
-  if (limit >= 0 && keys > limit) report.error('metadata', `There are ${keys} keys, and the cloud allows ${limit}.`);
+  // With unified limits, one that is not set shows as 0.
+  if (limit > 0 && keys > limit) report.error('metadata', `There are ${keys} keys, and the cloud allows ${limit}.`);
 }
 
 /** Only a warning, since the stack may be about to make a group of that name. */

@@ -3,6 +3,8 @@ import { routesNeeded, subnetOf } from '../../neutron/order.js';
 import { mapsIn } from '../../shared/checks.js';
 import { idOf } from '../../shared/identity.js';
 import { RestItem } from '../../shared/rest-item.js';
+import { withSecrets } from '../../shared/secrets.js';
+import { discardUnfinished } from '../../shared/snapshots.js';
 import { copyToSwift, endPolling, polledMetadata } from '../../software/polling.js';
 import { servers } from '../api.js';
 import { serverAgentSettings, takesDeployments } from './agent.js';
@@ -16,7 +18,7 @@ import { Machine, type Server } from './machine.js';
 import { observeServer } from './observe.js';
 import { deleteOwnPorts, type Plan } from './ports.js';
 import { type Properties, properties } from './properties.js';
-import { deleteSnapshot, restore, takeSnapshot } from './snapshots.js';
+import { deleteSnapshot, restore, serverImages, takeSnapshot } from './snapshots.js';
 import { updateServer } from './update.js';
 import { serverUsage } from './usage.js';
 import { spareVolumes } from './volumes.js';
@@ -35,6 +37,7 @@ function unclaimed({ networks = [] }: Properties): Plan[] {
 
 async function deleteServer(context: Context<Properties>): Promise<void> {
   if (context.physicalId !== undefined) {
+    await discardUnfinished(context, serverImages);
     await spareVolumes(context);
     await new Machine(context).destroy();
   }
@@ -66,7 +69,10 @@ export const server = defineResource({
   create: createServer,
   update: updateServer,
   delete: deleteServer,
-  read: (context) => new RestItem(servers, context.cloud, idOf(context)).read(),
+  read: async (context) =>
+    withSecrets(await new RestItem(servers, context.cloud, idOf(context)).read(), (member) =>
+      member.endsWith(':user_data'),
+    ),
   observe: observeServer,
   usage: serverUsage,
   handover,
@@ -86,7 +92,11 @@ export const server = defineResource({
   reclaim: (context) => syncInterfaces(context, unclaimed(context.properties), context.properties.networks),
 
   suspend: (context) => new Machine(context).reach('SUSPENDED', 'suspend'),
-  resume: (context) => new Machine(context).reach('ACTIVE', 'resume'),
+  async resume(context) {
+    const machine = new Machine(context);
+    // A suspension that stopped halfway leaves servers that it never reached, and some of those are switched off.
+    if ((await machine.settled()).status === 'SUSPENDED') await machine.reach('ACTIVE', 'resume');
+  },
   async verify(context) {
     const machine = new Machine(context);
     const current = await machine.get<Server>();

@@ -1,35 +1,47 @@
 // A server's snapshot is an image.
-import type { Context, Document, Json, ReadContext } from '../../../plugin/index.js';
+import type { Cloud, Context, Document, Json, ReadContext } from '../../../plugin/index.js';
 import { snapshots } from '../../cinder/api.js';
 import { images } from '../../glance/api.js';
-import { onlyId, snapshotName } from '../../shared/identity.js';
 import { RestItem } from '../../shared/rest-item.js';
+import { type SnapshotKind, snapshotOnce } from '../../shared/snapshots.js';
 import { Machine } from './machine.js';
-
 import type { Properties } from './properties.js';
 
 type Snapshot = { snapshot_image_id: string };
 
-export async function takeSnapshot(context: Context<unknown>): Promise<Snapshot> {
-  const machine = new Machine(context);
-  const name = snapshotName(context);
-  const look = async (): Promise<string | undefined> =>
-    onlyId(await context.cloud.service('image').list('/images', 'images', { query: { name } }));
-  let id = context.resumed ? await look() : undefined;
+/** The image of a server that boots from a volume only points at snapshots in Cinder. */
+function partsOf(cloud: Cloud, image: Document | undefined): RestItem[] {
+  const disks: Document[] = JSON.parse(String(image?.block_device_mapping ?? '[]'));
+  return disks.flatMap(({ snapshot_id }) => (snapshot_id ? new RestItem(snapshots, cloud, String(snapshot_id)) : []));
+}
+
+export const serverImages: SnapshotKind = {
+  idle: (context) => new Machine(context).settled(),
+  async named({ cloud }, name) {
+    const listed = await cloud.service(images.service).list('/images', 'images', { query: { name } });
+    return listed.filter((image) => image.name === name);
+  },
   // Only later microversions give the image's id in the body.
-  id ??= (await machine.act<{ image_id?: string } | undefined>('createImage', { name }))?.image_id ?? (await look());
-  if (id === undefined) throw new Error(`Nova made no image of the server ${machine.id}.`);
-  await new RestItem(images, context.cloud, id).readyOrDiscard(context);
-  await machine.settled('finish its snapshot');
-  return { snapshot_image_id: id };
+  start: async (context, name) =>
+    (await new Machine(context).act<{ image_id?: string } | undefined>('createImage', { name }))?.image_id,
+  async ready(context, id) {
+    const image = await new RestItem(images, context.cloud, id).ready(context);
+    for (const part of partsOf(context.cloud, image)) await part.ready(context);
+  },
+  async remove(context, id) {
+    const image = new RestItem(images, context.cloud, id);
+    for (const part of partsOf(context.cloud, await image.read())) await part.delete(context);
+    await image.discard();
+  },
+};
+
+export async function takeSnapshot(context: Context<unknown>): Promise<Snapshot> {
+  return { snapshot_image_id: await snapshotOnce(context, serverImages) };
 }
 
 export async function deleteSnapshot({ cloud }: ReadContext<unknown>, snapshot: Json): Promise<void> {
   const image = new RestItem(images, cloud, (snapshot as Snapshot).snapshot_image_id);
-  // The image of a server that boots from a volume only points at snapshots in Cinder.
-  const disks: Document[] = JSON.parse(String((await image.read())?.block_device_mapping ?? '[]'));
-  for (const { snapshot_id } of disks)
-    if (snapshot_id) await new RestItem(snapshots, cloud, String(snapshot_id)).discard();
+  for (const part of partsOf(cloud, await image.read())) await part.discard();
   await image.discard();
 }
 
