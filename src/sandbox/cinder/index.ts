@@ -4,10 +4,13 @@ import { actionRoute, mapRoutes } from '../core/rest.js';
 import type { Service } from '../core/service.js';
 import type { Json } from '../core/store.js';
 import { volumeActions } from './actions.js';
-import { backupRoutes, backups, snapshots } from './copies.js';
+import { backupRoutes } from './backup-routes.js';
+import { backups, snapshots } from './copies.js';
 import { cinderDialect, cinderQuotas } from './dialect.js';
 import { qosRoutes, qosSpecs } from './qos-specs.js';
-import { DEFAULT_TYPE, typeRoutes, volumeTypes } from './types.js';
+import { relations } from './relations.js';
+import { typeRoutes } from './type-routes.js';
+import { DEFAULT_TYPE, volumeTypes } from './types.js';
 import { messages, volumes, ZONE } from './volumes.js';
 
 const microversions = { name: 'volume', major: 3, min: 0, max: 70 };
@@ -40,6 +43,7 @@ export const cinder: Service = {
     route('GET', '/v3', (context) => ok(versions(context))),
   ],
   collections: [volumes, snapshots, backups, volumeTypes, qosSpecs, messages],
+  relations,
   routes: [
     actionRoute(volumes, volumeActions),
     ...mapRoutes(volumes, metadata),

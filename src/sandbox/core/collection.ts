@@ -1,6 +1,6 @@
 // A kind of thing that a service keeps: its members, who may see it, and hooks for its own rules.
 
-import { type Context, param } from './context.js';
+import { type Context, param, type Rules } from './context.js';
 import type { Fault } from './fault.js';
 import { defaultsOf, fieldNamed } from './fields.js';
 import { type Form, readForm } from './form.js';
@@ -115,14 +115,17 @@ export class Collection<T extends Doc = Doc> {
       ...internal,
     } as T;
     this.spec.creating?.(context, doc);
+    this.rules(context)?.creating?.(context, doc);
     this.save(context, doc);
     this.spec.created?.(context, doc);
+    this.rules(context)?.created?.(context, doc);
     return doc;
   }
 
   update(context: Context, before: T, input: unknown): T {
     const changes = readForm(context, this.spec, input, 'update');
     const doc = { ...structuredClone(before), ...changes };
+    this.rules(context)?.updating?.(context, doc, before, changes);
     this.spec.updating?.(context, doc, before, changes);
     return this.save(context, doc);
   }
@@ -147,6 +150,7 @@ export class Collection<T extends Doc = Doc> {
   }
 
   delete(context: Context, doc: T): void {
+    this.rules(context)?.deleting?.(context, doc);
     if (this.spec.deleting?.(context, doc) !== true) this.remove(context, doc);
   }
 
@@ -154,6 +158,7 @@ export class Collection<T extends Doc = Doc> {
   remove(context: Context, doc: T): void {
     context.store.delete(this.spec.kind, doc.id);
     this.spec.removed?.(context, doc);
+    this.rules(context)?.removed?.(context, doc);
   }
 
   removeAll(context: Context, where: Json): void {
@@ -161,7 +166,8 @@ export class Collection<T extends Doc = Doc> {
   }
 
   view(context: Context, doc: T): Json {
-    const members = Object.entries({ ...doc, ...this.spec.view?.(context, doc) }).filter(([name, value]) => {
+    const shown = { ...doc, ...this.spec.view?.(context, doc), ...this.rules(context)?.view?.(context, doc) };
+    const members = Object.entries(shown).filter(([name, value]) => {
       const { hidden, admin, since = 0 } = fieldNamed(this.spec.fields, name)?.rules ?? {};
       if (value === undefined || hidden || name.startsWith('_') || context.version < since) return false;
       return admin !== 'sees' || context.caller.admin;
@@ -174,6 +180,10 @@ export class Collection<T extends Doc = Doc> {
     return this.spec.bare ? this.view(context, doc) : { [this.spec.singular]: this.view(context, doc) };
   }
 
+  private rules(context: Context): Rules<T> | undefined {
+    return context.rules.get(this.spec.kind);
+  }
+
   private *matches(context: Context, where: Json): Generator<T, undefined> {
     const wanted = Object.entries(where);
     const by = wanted.find(([field, value]) => isIndexed(field) && value && typeof value === 'string');
@@ -182,3 +192,8 @@ export class Collection<T extends Doc = Doc> {
     }
   }
 }
+
+export type Relation = readonly [kind: string, rules: Rules];
+
+/** Gives a collection its rules about the collections that refer to it. Each has at most one set. */
+export const relate = <T extends Doc>({ spec }: Collection<T>, rules: Rules<T>): Relation => [spec.kind, rules];

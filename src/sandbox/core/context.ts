@@ -1,7 +1,7 @@
 // What a route's handler is given, and what it gives back.
 
 import type { IncomingHttpHeaders } from 'node:http';
-import type { Json, Store } from './store.js';
+import type { Doc, Json, Store } from './store.js';
 
 export interface Caller {
   readonly userId: string;
@@ -19,7 +19,21 @@ export interface Settings {
   readonly tokenSeconds: number;
 }
 
+/** What other collections have to say about a collection's documents, so that it need not know of them. */
+export interface Rules<T extends Doc = Doc> {
+  /** Runs after the collection's own hook, on a document that is complete but for what this adds. */
+  creating?(context: Context, doc: T): void;
+  created?(context: Context, doc: T): void;
+  /** This and `deleting` run before the collection's own hook, which may start the change. */
+  updating?(context: Context, doc: T, before: T, changes: Json): void;
+  deleting?(context: Context, doc: T): void;
+  removed?(context: Context, doc: T): void;
+  view?(context: Context, doc: T): Json;
+}
+
 export interface Context {
+  /** By the kind of collection that they are about. */
+  readonly rules: ReadonlyMap<string, Rules>;
   readonly store: Store;
   readonly settings: Settings;
   readonly caller: Caller;
@@ -86,6 +100,7 @@ export function since(context: Context, version: number, members: Json): Json {
 /** A context for work that no request asked for: seeding and settling. */
 export function systemContext(store: Store, settings: Settings): Context {
   return {
+    rules: new Map(),
     store,
     settings,
     caller: { userId: '', projectId: '', admin: true },

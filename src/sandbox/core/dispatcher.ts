@@ -67,13 +67,15 @@ function versionHeaders({ name, major, legacyHeader }: Microversions, minor: num
 
 export class Dispatcher {
   private readonly routers = new Map<Service, Router>();
+  private readonly system: Context;
   readonly collections: ReadonlyMap<string, Collection>;
 
   constructor(
-    private readonly system: Context,
+    system: Context,
     private readonly services: readonly Service[],
     private readonly authenticate: (context: Context) => Caller,
   ) {
+    this.system = { ...system, rules: new Map(services.flatMap(({ relations = [] }) => relations)) };
     this.collections = new Map(services.flatMap((service) => service.collections).map((one) => [one.spec.kind, one]));
   }
 

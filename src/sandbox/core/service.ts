@@ -1,4 +1,4 @@
-import type { Collection } from './collection.js';
+import type { Collection, Relation } from './collection.js';
 import type { Context, Route } from './context.js';
 import type { Dialect } from './dialect.js';
 import type { Quotas } from './quotas.js';
@@ -29,6 +29,8 @@ export interface Service {
   readonly discovery: readonly Route[];
   /** Each gets the usual routes, unless `routes` has one with the same method and path. */
   readonly collections: readonly Collection[];
+  /** The rules that reach from a collection to those that refer to it. */
+  readonly relations?: readonly Relation[];
   readonly routes: readonly Route[];
   /** Makes what it starts with. Runs once for a file, as the administrator. */
   seed?(context: Context): void;

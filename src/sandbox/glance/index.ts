@@ -7,7 +7,8 @@ import type { Json } from '../core/store.js';
 import { omit } from '../core/values.js';
 import { glanceDialect } from './dialect.js';
 import { type Image, images, measure, placeholderData, seedImage } from './images.js';
-import { memberRoutes, members } from './members.js';
+import { memberRoutes } from './member-routes.js';
+import { members } from './members.js';
 
 const IMPORT_METHODS = ['glance-direct', 'web-download'];
 const MINOR_VERSIONS = [15, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0];

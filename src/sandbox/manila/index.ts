@@ -2,6 +2,7 @@ import { type Context, ok, type Reply, route } from '../core/context.js';
 import type { Service } from '../core/service.js';
 import { manilaDialect } from './dialect.js';
 import { securityServices, shareNetworkActions, shareNetworks } from './networks.js';
+import { relations } from './relations.js';
 import { shareMessages, shareRoutes, shareSnapshots, shares, shareTypes } from './shares.js';
 
 const microversions = {
@@ -29,6 +30,7 @@ export const manila: Service = {
   microversions,
   discovery: [route('GET', '', versions), route('GET', '/v2', versions)],
   collections: [shares, shareTypes, shareNetworks, securityServices, shareSnapshots, shareMessages],
+  relations,
   routes: [...shareRoutes, shareNetworkActions],
   seed(context) {
     shareTypes.create(context, { name: 'default', extra_specs: { driver_handles_share_servers: 'False' } });

@@ -8,7 +8,6 @@ import { readBody } from '../core/form.js';
 import { actionRoute } from '../core/rest.js';
 import { subnets } from '../neutron/subnets.js';
 import { manilaDialect, named, optional } from './dialect.js';
-import { shares } from './shares.js';
 
 const serviceIdsOf = (network: Owned | undefined): string[] => (network?._service_ids ?? []) as string[];
 
@@ -39,10 +38,6 @@ export const shareNetworks: Collection<Owned> = new Collection<Owned>({
   title: 'Share network',
   summary: ['id', 'name'],
   fields: { ...named, neutron_net_id: optional, neutron_subnet_id: optional },
-  deleting(context, { id }) {
-    if (shares.first(context, { share_network_id: id }))
-      throw conflict(`Can not delete share network ${id}, it has share(s).`);
-  },
   view(context, { neutron_subnet_id }) {
     const subnet = subnets.peek(context, neutron_subnet_id as string | null);
     return {

@@ -1,13 +1,11 @@
 import type { Collection, Owned } from '../core/collection.js';
 import { ok, type Route, route } from '../core/context.js';
-import { conflict } from '../core/fault.js';
 import { Field, list, readOnly } from '../core/fields.js';
 import { readMember } from '../core/form.js';
 import { unique } from '../core/values.js';
 import { invalidInput, nameField, neutronDialect } from './dialect.js';
 import { cidrField, normalCidr } from './ip.js';
 import { shareableCollection } from './rbac.js';
-import { securityGroupRules } from './security-group-rules.js';
 
 const addressesField = list(new Field((value) => normalCidr(String(cidrField.read(value)))));
 
@@ -15,11 +13,6 @@ export const addressGroups: Collection<Owned> = shareableCollection<Owned>('addr
   singular: 'address_group',
   title: 'AddressGroup',
   fields: { name: nameField, addresses: addressesField.default([]).fixed(), shared: readOnly() },
-  deleting(context, { id }) {
-    if (securityGroupRules.first(context, { remote_address_group_id: id })) {
-      throw conflict(`Address group ${id} is in use on one or more security group rules.`, 'AddressGroupInUse');
-    }
-  },
 });
 
 function addressesRoute(action: 'add' | 'remove'): Route {

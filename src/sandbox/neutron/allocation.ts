@@ -6,8 +6,20 @@ import { badRequest, conflict } from '../core/fault.js';
 import type { Doc } from '../core/store.js';
 import { invalidInput, neutronDialect } from './dialect.js';
 import { eui64, holds, toAddress, toInteger, within } from './ip.js';
-import type { FixedIp, Port } from './ports.js';
 import { hostRange, isStateless, rangeOf, type Subnet, subnets } from './subnets.js';
+
+export interface FixedIp {
+  subnet_id: string;
+  ip_address: string;
+}
+
+/** What allocation needs to know of a port. */
+interface Holder {
+  id: string;
+  network_id: string;
+  mac_address: string;
+  device_owner: string;
+}
 
 interface Allocation extends Doc {
   subnet_id: string;
@@ -28,7 +40,7 @@ export function holderOf(context: Context, subnet: Subnet, address: string): str
   return allocations.peek(context, `${subnet.id}/${address}`)?.port_id;
 }
 
-export function claim(context: Context, port: Port, subnet: Subnet, ip_address: string): FixedIp {
+export function claim(context: Context, port: Holder, subnet: Subnet, ip_address: string): FixedIp {
   if (holderOf(context, subnet, ip_address)) {
     throw conflict(`IP address ${ip_address} already allocated in subnet ${subnet.id}`, 'IpAddressAlreadyAllocated');
   }
@@ -62,7 +74,7 @@ function freeAddress(context: Context, subnet: Subnet): string | undefined {
   return undefined;
 }
 
-function claimAny(context: Context, port: Port, candidates: readonly Subnet[]): FixedIp {
+function claimAny(context: Context, port: Holder, candidates: readonly Subnet[]): FixedIp {
   for (const subnet of candidates) {
     const address = isStateless(subnet) ? eui64(subnet.cidr, port.mac_address) : freeAddress(context, subnet);
     if (address) return claim(context, port, subnet, address);
@@ -72,7 +84,7 @@ function claimAny(context: Context, port: Port, candidates: readonly Subnet[]): 
 
 function subnetFor(
   context: Context,
-  port: Port,
+  port: Holder,
   own: readonly Subnet[],
   { subnet_id, ip_address }: Partial<FixedIp>,
 ): Subnet {
@@ -93,7 +105,7 @@ function subnetFor(
   );
 }
 
-function claimExact(context: Context, port: Port, subnet: Subnet, address: string, had: boolean): FixedIp {
+function claimExact(context: Context, port: Holder, subnet: Subnet, address: string, had: boolean): FixedIp {
   if (address !== subnet.gateway_ip && !within(hostRange(subnet), toInteger(address))) {
     throw badRequest(`IP address ${address} is not a valid IP for the specified subnet.`, 'InvalidIpForSubnet');
   }
@@ -108,7 +120,7 @@ function claimExact(context: Context, port: Port, subnet: Subnet, address: strin
 /** Gives a port the addresses that `wanted` asks for, or one of each version if it asks for nothing. */
 export function allocate(
   context: Context,
-  port: Port,
+  port: Holder,
   wanted: readonly Partial<FixedIp>[] | undefined,
   had: readonly FixedIp[] = [],
 ): FixedIp[] {

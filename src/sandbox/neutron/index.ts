@@ -12,7 +12,9 @@ import { neutronDialect, neutronQuotas } from './dialect.js';
 import { floatingIps, portForwardings } from './floating-ips.js';
 import { informationRoutes } from './information.js';
 import { meteringLabels, meteringRules } from './metering.js';
+import { networkRelations } from './network-relations.js';
 import { networks } from './networks.js';
+import { portRelations } from './port-relations.js';
 import { ports } from './ports.js';
 import { qosPolicies, qosRules } from './qos.js';
 import { rbacPolicies } from './rbac.js';
@@ -20,6 +22,7 @@ import { addInterface, routerRoutes } from './router-actions.js';
 import { routers } from './routers.js';
 import { securityGroupRules } from './security-group-rules.js';
 import { defaultSecurityGroup, securityGroupRoutes, securityGroups } from './security-groups.js';
+import { securityRelations } from './security-relations.js';
 import { segmentRanges, segments } from './segments.js';
 import { addressScopes, subnetPools } from './subnet-pools.js';
 import { subnets } from './subnets.js';
@@ -101,6 +104,7 @@ export const neutron: Service = {
     ...vpnCollections,
     ...addOnCollections,
   ],
+  relations: [...networkRelations, ...portRelations, ...securityRelations],
   routes: [
     ...tagged.flatMap((collection) => tagRoutes(collection)),
     ...[networks, subnets, ports, securityGroupRules].map(bulkRoute),

@@ -5,22 +5,13 @@ import { badRequest, conflict } from '../core/fault.js';
 import { choice, flag, list, map, matching, readOnly, shape, text } from '../core/fields.js';
 import type { Json } from '../core/store.js';
 import { isUuid, unique } from '../core/values.js';
-import { allocate, allocations, claim } from './allocation.js';
+import { allocate, allocations, type FixedIp } from './allocation.js';
 import { nameField, neutronCollection, neutronDialect } from './dialect.js';
-import { releaseFloatingIps } from './floating-ips.js';
-import { addressField, addressOrCidrField, eui64, macField } from './ip.js';
+import { addressField, addressOrCidrField, macField } from './ip.js';
 import { networks } from './networks.js';
 import { checkQosPolicy } from './qos.js';
 import { isShared } from './rbac.js';
-import { routers } from './routers.js';
 import { defaultSecurityGroup, securityGroups } from './security-groups.js';
-import type { Subnet } from './subnets.js';
-import { checkNotInTrunk, trunkDetails } from './trunks.js';
-
-export interface FixedIp {
-  subnet_id: string;
-  ip_address: string;
-}
 
 interface DhcpOption {
   opt_name: string;
@@ -202,43 +193,11 @@ export const ports: Collection<Port> = neutronCollection<Port>({
   visible: (context, port) => networks.peek(context, port.network_id)?.project_id === context.caller.projectId,
   creating,
   updating,
-  deleting(context, port) {
-    if (
-      port.device_owner === 'network:floatingip' ||
-      (port.device_owner.startsWith('network:router') && routers.peek(context, port.device_id))
-    ) {
-      throw conflict(
-        `Port ${port.id} cannot be deleted directly via the port API: has device owner ${port.device_owner}.`,
-        'ServicePortInUse',
-      );
-    }
-    checkNotInTrunk(context, port.id);
-  },
   removed(context, port) {
     allocations.removeAll(context, { port_id: port.id });
-    releaseFloatingIps(context, port.id);
   },
   view: (context, port) => ({
     qos_network_policy_id: networks.peek(context, port.network_id)?.qos_policy_id,
     dns_assignment: dnsAssignment(port),
-    trunk_details: trunkDetails(context, port.id),
   }),
 });
-
-/** A new stateless subnet gives an address to every host already on its network. */
-export function autoAddress(context: Context, subnet: Subnet): void {
-  for (const port of ports.find(context, { network_id: subnet.network_id })) {
-    if (port.device_owner.startsWith('network:')) continue;
-    ports.save(context, port, {
-      fixed_ips: [...port.fixed_ips, claim(context, port, subnet, eui64(subnet.cidr, port.mac_address))],
-    });
-  }
-}
-
-export function releaseSubnet(context: Context, subnet: Subnet): void {
-  for (const allocation of allocations.find(context, { subnet_id: subnet.id })) {
-    const port = ports.peek(context, allocation.port_id);
-    if (port) ports.save(context, port, { fixed_ips: port.fixed_ips.filter((ip) => ip.subnet_id !== subnet.id) });
-    allocations.remove(context, allocation);
-  }
-}

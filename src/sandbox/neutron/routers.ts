@@ -3,11 +3,11 @@ import { type Context, elevated } from '../core/context.js';
 import { badRequest, conflict } from '../core/fault.js';
 import { flag, list, readOnly, shape, text } from '../core/fields.js';
 import type { Json } from '../core/store.js';
+import type { FixedIp } from './allocation.js';
 import { badCall, nameField, neutronCollection, neutronDialect } from './dialect.js';
-import { floatingIps } from './floating-ips.js';
 import { addressField, cidrsOverlap, holds, routesField } from './ip.js';
 import { networks } from './networks.js';
-import { type FixedIp, type Port, ports } from './ports.js';
+import { type Port, ports } from './ports.js';
 import { checkQosPolicy } from './qos.js';
 import { isExternal } from './rbac.js';
 import { type Subnet, subnets } from './subnets.js';
@@ -29,7 +29,7 @@ export interface Router extends Owned {
 }
 
 export const INTERFACE = 'network:router_interface';
-const GATEWAY = 'network:router_gateway';
+export const GATEWAY = 'network:router_gateway';
 
 export const portsOf = (context: Context, router: Router, device_owner?: string): Port[] =>
   ports.find(context, { device_id: router.id, ...(device_owner && { device_owner }) });
@@ -54,12 +54,6 @@ function setGateway(context: Context, router: Router, action: string): void {
     throw neutronDialect.forbidden(action, 'router', `external_gateway_info:${reserved}`);
   let [port] = portsOf(context, router, GATEWAY);
   if (port && port.network_id !== network_id) {
-    if (floatingIps.first(context, { router_id: router.id })) {
-      throw conflict(
-        `Gateway cannot be updated for router ${router.id}, since a gateway to external network ${port.network_id} is required by one or more floating IPs.`,
-        'RouterExternalGatewayInUseByFloatingIp',
-      );
-    }
     ports.remove(context, port);
     port = undefined;
   }

@@ -4,9 +4,7 @@ import { conflict, notFound } from '../core/fault.js';
 import { flag, readOnly } from '../core/fields.js';
 import { listBody } from '../core/listing.js';
 import { nameField } from './dialect.js';
-import { ports } from './ports.js';
 import { shareableCollection } from './rbac.js';
-import { ETHERTYPES, securityGroupRules } from './security-group-rules.js';
 
 const alreadyDefault = (): Error =>
   conflict('Default security group already exists.', 'SecurityGroupDefaultAlreadyExists');
@@ -21,37 +19,16 @@ export const securityGroups: Collection<Owned> = shareableCollection<Owned>('sec
     if (String(group.name).toLowerCase() === 'default') throw alreadyDefault();
     defaultSecurityGroup(context, group.project_id);
   },
-  created(context, { id, project_id, _default }) {
-    const wanted = [{ direction: 'egress' }, ...(_default ? [{ direction: 'ingress', remote_group_id: id }] : [])];
-    for (const rule of wanted.flatMap((one) => ETHERTYPES.map((ethertype) => ({ ...one, ethertype })))) {
-      securityGroupRules.create(
-        elevated(context, project_id),
-        { security_group_id: id, ...rule },
-        { description: null },
-      );
-    }
-  },
   updating(_context, group, before) {
     if (group.name === before.name) return;
     if (group._default)
       throw conflict('Updating default security group not allowed.', 'SecurityGroupCannotUpdateDefault');
     if (String(group.name).toLowerCase() === 'default') throw alreadyDefault();
   },
-  deleting(context, { id, _default }) {
-    if (ports.first(context, { security_groups: id }))
-      throw conflict(`Security Group ${id} in use.`, 'SecurityGroupInUse');
+  deleting(context, { _default }) {
     if (_default && !context.caller.admin)
       throw conflict('Insufficient rights for removing default security group.', 'SecurityGroupCannotRemoveDefault');
   },
-  removed(context, { id }) {
-    securityGroupRules.removeAll(context, { security_group_id: id });
-    securityGroupRules.removeAll(context, { remote_group_id: id });
-  },
-  view: (context, { id }) => ({
-    security_group_rules: securityGroupRules
-      .find(context, { security_group_id: id })
-      .map((rule) => securityGroupRules.view(context, rule)),
-  }),
 });
 
 /** Made when a project first needs it. */

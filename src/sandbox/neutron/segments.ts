@@ -8,7 +8,6 @@ import type { Json } from '../core/store.js';
 import { invalidInput, nameField, neutronCollection } from './dialect.js';
 import { type Network, networks } from './networks.js';
 import { networkType, providerFields } from './provider.js';
-import { subnets } from './subnets.js';
 
 interface Segment extends Owned {
   network_id: string;
@@ -67,14 +66,6 @@ export const segments: Collection<Segment> = neutronCollection<Segment>({
   creating(context, segment) {
     networks.get(context, segment.network_id);
     claimWire(context, segment);
-  },
-  deleting(context, { id }) {
-    const subnet = subnets.first(context, { segment_id: id });
-    if (subnet)
-      throw conflict(
-        `Segment '${id}' cannot be deleted: The segment is still associated with subnet(s) ${subnet.id}.`,
-        'SegmentInUse',
-      );
   },
 });
 

@@ -2,10 +2,10 @@
 
 import type { Collection, Owned } from '../core/collection.js';
 import type { Context } from '../core/context.js';
-import { badRequest, conflict, Fault } from '../core/fault.js';
+import { badRequest, conflict } from '../core/fault.js';
 import { choice, flag, integer, list, readOnly, text } from '../core/fields.js';
 import { unique } from '../core/values.js';
-import { badCall, nameField } from './dialect.js';
+import { nameField } from './dialect.js';
 import {
   bitsOf,
   cidrField,
@@ -19,7 +19,6 @@ import {
   within,
 } from './ip.js';
 import { shareableCollection } from './rbac.js';
-import { type Subnet, subnets } from './subnets.js';
 
 interface SubnetPool extends Owned {
   prefixes: string[];
@@ -44,7 +43,7 @@ export const addressScopes: Collection<Owned> = shareableCollection<Owned>('addr
   },
 });
 
-function covers(prefixes: readonly string[], cidr: string): boolean {
+export function covers(prefixes: readonly string[], cidr: string): boolean {
   const { first, last } = prefixOf(cidr);
   return prefixes.map(prefixOf).some((prefix) => within(prefix, first) && within(prefix, last));
 }
@@ -110,14 +109,9 @@ export const subnetPools: Collection<SubnetPool> = shareableCollection<SubnetPoo
       'IllegalSubnetPoolPrefixUpdate',
     );
   },
-  deleting(context, { id }) {
-    if (subnets.first(context, { subnetpool_id: id })) {
-      throw badRequest('Unable to delete subnet pool: Subnet pool has existing allocations.', 'SubnetPoolDeleteError');
-    }
-  },
 });
 
-function freePrefix(pool: SubnetPool, length: number, taken: readonly string[]): string | undefined {
+export function freePrefix(pool: SubnetPool, length: number, taken: readonly string[]): string | undefined {
   const size = 1n << BigInt(bitsOf(pool.ip_version) - length);
   const used = taken.map(prefixOf).sort((a, b) => Number(a.first - b.first));
   for (const prefix of pool.prefixes.map(prefixOf)) {
@@ -127,36 +121,4 @@ function freePrefix(pool: SubnetPool, length: number, taken: readonly string[]):
     if (first + size - 1n <= prefix.last) return `${toAddress(first, pool.ip_version)}/${length}`;
   }
   return undefined;
-}
-
-/** Gives a new subnet its prefix, if it names a pool. */
-export function takeFromPool(context: Context, subnet: Subnet): void {
-  const { cidr, ip_version } = subnet;
-  if (subnet.use_default_subnetpool) {
-    subnet.subnetpool_id = subnetPools.first(context, { is_default: true, ip_version })?.id ?? null;
-    if (!subnet.subnetpool_id) throw badCall('subnets', `No default subnetpool found for IPv${ip_version}`);
-  }
-  if (!subnet.subnetpool_id) return;
-  const pool = subnetPools.get(context, subnet.subnetpool_id);
-  if (cidr && subnet.prefixlen) throw badCall('subnets', 'cidr and prefixlen must not be supplied together');
-  if (pool.ip_version !== ip_version)
-    throw badCall('subnets', `Cannot allocate IPv${ip_version} subnet from IPv${pool.ip_version} subnet pool`);
-  const length = cidr ? prefixOf(cidr).length : (subnet.prefixlen ?? pool.default_prefixlen);
-  if (length < pool.min_prefixlen || length > pool.max_prefixlen) {
-    const type = length < pool.min_prefixlen ? 'MinPrefixSubnetAllocationError' : 'MaxPrefixSubnetAllocationError';
-    throw badRequest(
-      `Unable to allocate subnet with prefix length ${length}, allowed prefixes are ${pool.min_prefixlen} to ${pool.max_prefixlen}.`,
-      type,
-    );
-  }
-  const taken = subnets.find(context, { subnetpool_id: pool.id }).map((other) => other.cidr);
-  const fits = cidr && covers(pool.prefixes, cidr) && !taken.some((other) => cidrsOverlap(other, cidr));
-  const chosen = cidr ? fits && cidr : freePrefix(pool, length, taken);
-  if (!chosen)
-    throw new Fault(
-      500,
-      'Failed to allocate subnet: Insufficient prefix space in the subnet pool.',
-      'SubnetAllocationError',
-    );
-  subnet.cidr = chosen;
 }

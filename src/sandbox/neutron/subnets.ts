@@ -1,8 +1,7 @@
 import type { Collection, Owned } from '../core/collection.js';
 import { type Context, isTrue } from '../core/context.js';
-import { badRequest, conflict } from '../core/fault.js';
+import { badRequest, conflict, Fault } from '../core/fault.js';
 import { choice, flag, integer, list, shape, text } from '../core/fields.js';
-import { allocations, holderOf } from './allocation.js';
 import { badCall, invalidInput, nameField, neutronCollection } from './dialect.js';
 import {
   addressField,
@@ -21,10 +20,9 @@ import {
   within,
 } from './ip.js';
 import { networks } from './networks.js';
-import { autoAddress, ports, releaseSubnet } from './ports.js';
 import { isShared } from './rbac.js';
 import { segments } from './segments.js';
-import { takeFromPool } from './subnet-pools.js';
+import { covers, freePrefix, subnetPools } from './subnet-pools.js';
 
 interface Pool {
   start: string;
@@ -148,6 +146,38 @@ function check(context: Context, subnet: Subnet): void {
   }
 }
 
+/** Gives a new subnet its prefix, if it names a pool. */
+function takeFromPool(context: Context, subnet: Subnet): void {
+  const { cidr, ip_version } = subnet;
+  if (subnet.use_default_subnetpool) {
+    subnet.subnetpool_id = subnetPools.first(context, { is_default: true, ip_version })?.id ?? null;
+    if (!subnet.subnetpool_id) throw badCall('subnets', `No default subnetpool found for IPv${ip_version}`);
+  }
+  if (!subnet.subnetpool_id) return;
+  const pool = subnetPools.get(context, subnet.subnetpool_id);
+  if (cidr && subnet.prefixlen) throw badCall('subnets', 'cidr and prefixlen must not be supplied together');
+  if (pool.ip_version !== ip_version)
+    throw badCall('subnets', `Cannot allocate IPv${ip_version} subnet from IPv${pool.ip_version} subnet pool`);
+  const length = cidr ? prefixOf(cidr).length : (subnet.prefixlen ?? pool.default_prefixlen);
+  if (length < pool.min_prefixlen || length > pool.max_prefixlen) {
+    const type = length < pool.min_prefixlen ? 'MinPrefixSubnetAllocationError' : 'MaxPrefixSubnetAllocationError';
+    throw badRequest(
+      `Unable to allocate subnet with prefix length ${length}, allowed prefixes are ${pool.min_prefixlen} to ${pool.max_prefixlen}.`,
+      type,
+    );
+  }
+  const taken = subnets.find(context, { subnetpool_id: pool.id }).map((other) => other.cidr);
+  const fits = cidr && covers(pool.prefixes, cidr) && !taken.some((other) => cidrsOverlap(other, cidr));
+  const chosen = cidr ? fits && cidr : freePrefix(pool, length, taken);
+  if (!chosen)
+    throw new Fault(
+      500,
+      'Failed to allocate subnet: Insufficient prefix space in the subnet pool.',
+      'SubnetAllocationError',
+    );
+  subnet.cidr = chosen;
+}
+
 function creating(context: Context, subnet: Subnet): void {
   const { id: network_id } = networks.own(context, subnet.network_id, 'create_subnet_in');
   takeFromPool(context, subnet);
@@ -194,32 +224,5 @@ export const subnets: Collection<Subnet> = neutronCollection<Subnet>({
   visible: (context, { network_id }) =>
     isShared(context, network_id) || networks.peek(context, network_id)?.project_id === context.caller.projectId,
   creating,
-  created(context, subnet) {
-    if (isStateless(subnet)) autoAddress(context, subnet);
-  },
-  updating(context, subnet, { gateway_ip }) {
-    check(context, subnet);
-    const moved = gateway_ip && gateway_ip !== subnet.gateway_ip;
-    const port = moved ? ports.peek(context, holderOf(context, subnet, gateway_ip)) : undefined;
-    if (port?.device_owner.startsWith('network:router')) {
-      throw conflict(
-        `Current gateway ip ${gateway_ip} already in use by port ${port.id}. Unable to update.`,
-        'GatewayIpInUse',
-      );
-    }
-  },
-  deleting(context, subnet) {
-    const holders = allocations
-      .find(context, { subnet_id: subnet.id })
-      .map(({ port_id }) => ports.peek(context, port_id));
-    if (!holders.some((port) => !isStateless(subnet) || port?.device_owner === 'network:router_interface')) return;
-    throw conflict(
-      `Unable to complete operation on subnet ${subnet.id}: One or more ports have an IP allocation from this subnet.`,
-      'SubnetInUse',
-    );
-  },
-  removed(context, subnet) {
-    releaseSubnet(context, subnet);
-    context.store.delete('cursors', subnet.id);
-  },
+  updating: check,
 });

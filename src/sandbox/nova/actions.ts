@@ -14,7 +14,8 @@ import { novaDialect } from './dialect.js';
 import { fitsHost } from './flavors.js';
 import { portsOf, securityGroupId } from './interfaces.js';
 import { serverFields } from './server-fields.js';
-import { checkKeyAndMetadata, flavorFor, imageFor, newPassword, servers } from './servers.js';
+import { checkKeyAndMetadata, newPassword, servers } from './servers.js';
+import { flavorFor, imageFor } from './sources.js';
 import { failedWith, requireState, restingIn, type Server, type VmState } from './state.js';
 
 /** An action that only takes a server from some states to another. */

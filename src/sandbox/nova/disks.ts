@@ -4,18 +4,13 @@ import { randomUUID } from 'node:crypto';
 import { snapshots } from '../cinder/copies.js';
 import { invalidVolume } from '../cinder/dialect.js';
 import { type Volume, volumes } from '../cinder/volumes.js';
-import { accepted, type Context, ok, param, type Route, route, since } from '../core/context.js';
-import { asInput, badRequest, conflict, notFound, raise } from '../core/fault.js';
-import { anything, flag, matching, text } from '../core/fields.js';
-import { readBody } from '../core/form.js';
-import type { Json } from '../core/store.js';
-import { isoMicroseconds, omit, pick } from '../core/values.js';
-import { novaDialect } from './dialect.js';
-import { tagField } from './server-fields.js';
-import { imageFor, servers } from './servers.js';
-import { type Disk, requireState, type Server, type VmState } from './state.js';
+import type { Context } from '../core/context.js';
+import { asInput, badRequest } from '../core/fault.js';
+import { isoMicroseconds } from '../core/values.js';
+import { imageFor } from './sources.js';
+import type { Disk, Server } from './state.js';
 
-interface BlockDevice {
+export interface BlockDevice {
   source_type?: string;
   destination_type?: string;
   uuid?: string;
@@ -29,13 +24,12 @@ interface BlockDevice {
   tag?: string;
 }
 
-const ROOT_DEVICE = '/dev/sda';
-const ATTACHABLE: readonly VmState[] = ['active', 'paused', 'stopped', 'resized', 'shelved_offloaded'];
+export const ROOT_DEVICE = '/dev/sda';
 
 const invalidMapping = (reason: string): Error => badRequest(`Block Device Mapping is Invalid: ${reason}`);
 
 /** A hypervisor names disks itself, whatever was asked for. */
-function nextDevice({ _disks }: Server): string {
+export function nextDevice({ _disks }: Server): string {
   const letters = (index: number): string =>
     (index < 26 ? '' : letters(Math.floor(index / 26) - 1)) + String.fromCharCode(97 + (index % 26));
   const taken = new Set(_disks.map(({ device }) => device));
@@ -44,7 +38,7 @@ function nextDevice({ _disks }: Server): string {
   return `/dev/sd${letters(index)}`;
 }
 
-function connect(
+export function connect(
   context: Context,
   server: Server,
   volume: Volume,
@@ -66,7 +60,7 @@ function connect(
   return disk;
 }
 
-function disconnect(context: Context, server: Server, volume: Volume): void {
+export function disconnect(context: Context, server: Server, volume: Volume): void {
   const attachments = volume.attachments.filter(({ server_id }) => server_id !== server.id);
   volumes.transition(
     context,
@@ -77,7 +71,7 @@ function disconnect(context: Context, server: Server, volume: Volume): void {
   );
 }
 
-function attachable(context: Context, server: Server, id: string): Volume {
+export function attachable(context: Context, server: Server, id: string): Volume {
   const volume = volumes.get(context, id);
   if (server._disks.some(({ volumeId }) => volumeId === id)) throw invalidVolume(`volume ${id} already attached`);
   if (volume.multiattach && context.version < 60)
@@ -145,79 +139,3 @@ export function releaseDisks(context: Context, server: Server): void {
     else disconnect(context, server, volume);
   }
 }
-
-function view(context: Context, server: Server, disk: Disk): Json {
-  return {
-    ...pick({ ...disk }, 'volumeId', 'device'),
-    serverId: server.id,
-    ...(context.version < 89 ? { id: disk.volumeId } : {}),
-    ...since(context, 70, { tag: disk.tag }),
-    ...since(context, 79, { delete_on_termination: disk.delete_on_termination }),
-    ...since(context, 89, { attachment_id: disk.attachment_id, bdm_uuid: disk.bdm_uuid }),
-  };
-}
-
-function attached(context: Context, server: Server): Disk {
-  const id = param(context, 'volume_id');
-  return (
-    server._disks.find(({ volumeId }) => volumeId === id) ??
-    raise(notFound(`Instance ${server.id} is not attached to volume ${id}`))
-  );
-}
-
-const PATH = '/servers/:id/os-volume_attachments';
-const attachmentFields = {
-  volumeId: text().required(),
-  device: matching((name) => /^\/dev\/x?[a-z]?d?[a-z]+[0-9]*$/.test(name), 'a device path').nullable(),
-  tag: tagField.since(49),
-  delete_on_termination: flag().since(79),
-};
-
-export const diskRoutes: Route[] = [
-  route('GET', PATH, (context) => {
-    const server = servers.get(context);
-    return ok({ volumeAttachments: server._disks.map((disk) => view(context, server, disk)) });
-  }),
-  route('POST', PATH, (context) => {
-    const server = servers.own(context);
-    const given = readBody<BlockDevice & { volumeId: string }>(
-      context,
-      novaDialect,
-      'volumeAttachment',
-      attachmentFields,
-    );
-    requireState(context, server, 'attach_volume', ATTACHABLE);
-    const disk = connect(context, server, attachable(context, server, given.volumeId), nextDevice(server), given);
-    const shown = view(context, servers.save(context, server), disk);
-    return ok({ volumeAttachment: { ...omit(shown, 'attachment_id', 'bdm_uuid'), id: disk.volumeId } });
-  }),
-  route('GET', `${PATH}/:volume_id`, (context) => {
-    const server = servers.get(context);
-    return ok({ volumeAttachment: view(context, server, attached(context, server)) });
-  }),
-  route('PUT', `${PATH}/:volume_id`, (context) => {
-    const server = servers.own(context);
-    const disk = attached(context, server);
-    const given = readBody(context, novaDialect, 'volumeAttachment', {
-      ...attachmentFields,
-      id: anything(),
-      serverId: anything(),
-    });
-    if (given.volumeId !== disk.volumeId) throw conflict('The sandbox cannot swap one volume for another.');
-    Object.assign(disk, pick(given, 'delete_on_termination'));
-    servers.save(context, server);
-    return accepted();
-  }),
-  route('DELETE', `${PATH}/:volume_id`, (context) => {
-    const server = servers.own(context);
-    const disk = attached(context, server);
-    requireState(context, server, 'detach_volume', ATTACHABLE);
-    if (disk.device === ROOT_DEVICE) throw badRequest('Cannot detach a root device volume');
-    const volume = volumes.get(context, disk.volumeId);
-    if (volume.status !== 'in-use')
-      throw invalidVolume(`Unable to detach volume. Volume status must be 'in-use', but is '${volume.status}'.`);
-    disconnect(context, server, volume);
-    servers.save(context, server, { _disks: server._disks.filter((other) => other !== disk) });
-    return accepted();
-  }),
-];

@@ -7,11 +7,12 @@ import type { Json } from '../core/store.js';
 import { pick } from '../core/values.js';
 import { noConsole, serverActions } from './actions.js';
 import { linksOf, novaDialect, novaQuotas } from './dialect.js';
-import { diskRoutes } from './disks.js';
+import { diskRoutes } from './disk-routes.js';
 import { flavorRoutes, flavors, seedFlavor } from './flavors.js';
-import { interfaceRoutes } from './interfaces.js';
+import { interfaceRoutes } from './interface-routes.js';
 import { keypairRoutes, keypairs } from './keypairs.js';
 import { aggregates, placementRoutes, serverGroups } from './placement.js';
+import { relations } from './relations.js';
 import { tagField } from './server-fields.js';
 import { addressesOf, groupsOf } from './server-view.js';
 import { newPassword, servers } from './servers.js';
@@ -62,6 +63,7 @@ export const nova: Service = {
     route('GET', '/v2.1', (context) => ok({ version: version(context) })),
   ],
   collections: [servers, flavors, keypairs, serverGroups, aggregates],
+  relations,
   routes: [
     route('POST', '/servers', createServer),
     route('GET', '/servers/:id/ips', (context) => ok({ addresses: addressesOf(context, servers.get(context)) })),

@@ -1,21 +1,15 @@
 // A server's ports.
 
-import { accepted, type Context, elevated, ok, param, type Route, route, since } from '../core/context.js';
+import { type Context, elevated } from '../core/context.js';
 import { asInput, badRequest, conflict, Fault, forbidden, notFound, raise } from '../core/fault.js';
-import { list, shape, text } from '../core/fields.js';
-import { readBody } from '../core/form.js';
-import type { Json } from '../core/store.js';
-import { addressField } from '../neutron/ip.js';
 import { type Network, networks } from '../neutron/networks.js';
 import { type Port, ports } from '../neutron/ports.js';
 import { isExternal, isShared } from '../neutron/rbac.js';
 import { defaultSecurityGroup, securityGroups } from '../neutron/security-groups.js';
 import { subnets } from '../neutron/subnets.js';
 import { trunks } from '../neutron/trunks.js';
-import { HOST, novaDialect } from './dialect.js';
-import { tagField } from './server-fields.js';
-import { servers } from './servers.js';
-import { requireState, type Server } from './state.js';
+import { HOST } from './dialect.js';
+import type { Server } from './state.js';
 
 interface Nic {
   uuid?: string;
@@ -48,7 +42,7 @@ export function securityGroupId(context: Context, { project_id }: Server, nameOr
   return found?.id ?? raise(notFound(`Security group ${nameOrId} not found.`));
 }
 
-function onlyNetwork(context: Context, server: Server): Network | undefined {
+export function onlyNetwork(context: Context, server: Server): Network | undefined {
   const [found, another] = networks
     .find(context)
     .filter(({ id, project_id }) => project_id === server.project_id || isShared(context, id));
@@ -83,7 +77,7 @@ function newPort(context: Context, server: Server, { uuid = '', fixed_ip }: Nic)
   }
 }
 
-function plug(context: Context, server: Server, nic: Nic): Port {
+export function plug(context: Context, server: Server, nic: Nic): Port {
   if (nic.port && nic.fixed_ip)
     throw badRequest(
       `Specified Fixed IP '${nic.fixed_ip}' cannot be used with port '${nic.port}': the two cannot be specified together.`,
@@ -102,7 +96,7 @@ function plug(context: Context, server: Server, nic: Nic): Port {
   });
 }
 
-function unplug(context: Context, server: Server, port: Port): void {
+export function unplug(context: Context, server: Server, port: Port): void {
   if (server._own_ports.includes(port.id) && !trunks.first(context, { port_id: port.id })) ports.remove(context, port);
   else ports.save(context, port, UNBOUND);
 }
@@ -122,66 +116,3 @@ export function plugAtBoot(context: Context, server: Server): void {
 export function releasePorts(context: Context, server: Server): void {
   for (const port of portsOf(context, server)) unplug(context, server, port);
 }
-
-function view(context: Context, port: Port): Json {
-  const { network_id, id, mac_address, status, fixed_ips } = port;
-  return {
-    net_id: network_id,
-    port_id: id,
-    mac_addr: mac_address,
-    port_state: status,
-    fixed_ips,
-    ...since(context, 70, { tag: port._tag ?? null }),
-  };
-}
-
-function attached(context: Context, server: Server): Port {
-  const id = param(context, 'port_id');
-  return portsOf(context, server).find((port) => port.id === id) ?? raise(notFound(`Port ${id} is not attached`));
-}
-
-function attach(context: Context): Port {
-  const server = servers.own(context);
-  const fields = {
-    port_id: text(),
-    net_id: text(),
-    fixed_ips: list(shape({ ip_address: addressField.required() }), 1),
-    tag: tagField.since(49),
-  };
-  const given = readBody<{ port_id?: string; net_id?: string; fixed_ips?: { ip_address: string }[]; tag?: string }>(
-    context,
-    novaDialect,
-    'interfaceAttachment',
-    fields,
-  );
-  if (given.port_id && given.net_id) throw badRequest('Must not input both network_id and port_id');
-  if (given.fixed_ips && !given.net_id) throw badRequest('Must input network_id when request IP address');
-  requireState(context, server, 'attach_interface', ['active', 'paused', 'stopped']);
-  const uuid = given.port_id ? undefined : (given.net_id ?? onlyNetwork(context, server)?.id);
-  // A port made now gets the default security group, not those that the server booted with.
-  const port = plug(
-    context,
-    { ...server, security_groups: [] },
-    { uuid, port: given.port_id, fixed_ip: given.fixed_ips?.[0]?.ip_address, tag: given.tag },
-  );
-  servers.save(context, server);
-  return port;
-}
-
-const PATH = '/servers/:id/os-interface';
-
-export const interfaceRoutes: Route[] = [
-  route('GET', PATH, (context) =>
-    ok({ interfaceAttachments: portsOf(context, servers.get(context)).map((port) => view(context, port)) }),
-  ),
-  route('POST', PATH, (context) => ok({ interfaceAttachment: view(context, attach(context)) })),
-  route('GET', `${PATH}/:port_id`, (context) =>
-    ok({ interfaceAttachment: view(context, attached(context, servers.get(context))) }),
-  ),
-  route('DELETE', `${PATH}/:port_id`, (context) => {
-    const server = servers.own(context);
-    requireState(context, server, 'detach_interface', ['active', 'paused', 'stopped']);
-    unplug(context, server, attached(context, server));
-    return accepted();
-  }),
-];

@@ -10,7 +10,6 @@ import { actionRoute } from '../core/rest.js';
 import type { Doc, Json } from '../core/store.js';
 import { isoMicroseconds, unique } from '../core/values.js';
 import { HOST, novaDialect, novaQuotas } from './dialect.js';
-import { servers } from './servers.js';
 
 interface Aggregate extends Doc {
   hosts: string[];
@@ -48,7 +47,6 @@ export const serverGroups: Collection<Owned> = new Collection<Owned>({
     group.user_id = context.caller.userId;
   },
   view: (context, group) => ({
-    members: servers.find(context, { _group_id: group.id }).map(({ id }) => id),
     ...(context.version < 64 ? { policies: [group.policy], metadata: {} } : { policies: undefined }),
   }),
 });

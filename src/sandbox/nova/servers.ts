@@ -7,34 +7,18 @@ import { asInput, badRequest } from '../core/fault.js';
 import { member } from '../core/form.js';
 import { tagFilters } from '../core/listing.js';
 import { isoMicroseconds, isoSeconds } from '../core/values.js';
-import { type Image, images } from '../glance/images.js';
 import { novaDialect, novaQuotas } from './dialect.js';
 import { attachAtBoot, releaseDisks } from './disks.js';
-import { type Flavor, fitsHost, flavors, NO_VALID_HOST } from './flavors.js';
+import { fitsHost, NO_VALID_HOST } from './flavors.js';
 import { plugAtBoot, releasePorts } from './interfaces.js';
 import { keypairOf } from './keypairs.js';
 import { DEFAULT_ZONE, serverGroups, zones } from './placement.js';
 import { serverFields } from './server-fields.js';
 import { addressesOf, serverView } from './server-view.js';
+import { flavorFor, idIn, imageFor } from './sources.js';
 import { failedWith, requireUnlocked, restingIn, type Server } from './state.js';
 
-/** A reference may be an id or an address that ends in one. */
-const idIn = (reference: unknown): string => String(reference).split('/').at(-1) ?? '';
-
 export const newPassword = (): string => randomBytes(9).toString('base64url');
-
-export const flavorFor = (context: Context, reference: unknown): Flavor =>
-  asInput(() => flavors.get(context, idIn(reference)));
-
-export function imageFor(context: Context, reference: unknown, flavor: Flavor): Image {
-  const image = images.peek(context, idIn(reference));
-  if (!image || !images.canSee(context, image)) throw badRequest(`Image ${reference} could not be found.`);
-  if (image.status !== 'active') throw badRequest(`Image ${image.id} is not active.`);
-  if (flavor.ram < image.min_ram) throw badRequest("Flavor's memory is too small for requested image.");
-  if (flavor.disk && flavor.disk < image.min_disk)
-    throw badRequest("Flavor's disk is smaller than the minimum size specified in image metadata.");
-  return image;
-}
 
 export function checkKeyAndMetadata(context: Context, { key_name, metadata, project_id }: Server): void {
   if (key_name && !keypairOf(context, context.caller.userId, key_name)) throw badRequest('Invalid key_name provided.');

@@ -1,16 +1,14 @@
 // Load balancers, whose addresses are real ports.
 
 import type { Collection } from '../core/collection.js';
-import { type Context, elevated, queryFlag } from '../core/context.js';
+import { type Context, elevated } from '../core/context.js';
 import { asInput, badRequest } from '../core/fault.js';
 import { choice, text } from '../core/fields.js';
 import type { Json } from '../core/store.js';
 import { ports } from '../neutron/ports.js';
 import { subnets } from '../neutron/subnets.js';
 import { named } from './fields.js';
-import { listeners } from './listeners.js';
-import { pools } from './pools.js';
-import { type Part, provisioned, references } from './provisioning.js';
+import { type Part, type PartSpec, provisioned } from './provisioning.js';
 import { flavors, PROVIDERS, zones } from './settings.js';
 
 function requireEnabled(context: Context, collection: Collection, id: unknown): void {
@@ -31,9 +29,6 @@ function takeAddress(context: Context, balancer: Part): void {
   Object.assign(balancer, { vip_address, vip_port_id: port.id, vip_network_id: subnet.network_id });
 }
 
-const partsOf = (context: Context, collection: Collection<Part>, { id }: Part): Json[] =>
-  references(collection.find(context, { _balancer_id: id }));
-
 export const loadBalancers: Collection<Part> = provisioned({
   kind: 'loadbalancers',
   singular: 'loadbalancer',
@@ -53,17 +48,9 @@ export const loadBalancers: Collection<Part> = provisioned({
     requireEnabled(context, zones, balancer.availability_zone);
     takeAddress(context, balancer);
   },
-  deleting(context, balancer) {
-    const hasParts = [listeners, pools].some((parts) => partsOf(context, parts, balancer).length > 0);
-    if (hasParts && !queryFlag(context, 'cascade'))
-      throw badRequest(`Validation failure: Cannot delete Load Balancer ${balancer.id} with children`);
-  },
   removed(context, { id }) {
-    for (const parts of [listeners, pools]) parts.removeAll(context, { _balancer_id: id });
     ports.removeAll(context, { device_id: `lb-${id}` });
   },
-  view: (context, balancer) => ({
-    listeners: partsOf(context, listeners, balancer),
-    pools: partsOf(context, pools, balancer),
-  }),
 });
+
+export const balancerPart = (spec: PartSpec): Collection<Part> => provisioned(spec, loadBalancers);

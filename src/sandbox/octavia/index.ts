@@ -5,6 +5,7 @@ import { octaviaDialect } from './dialect.js';
 import { l7Policies, l7Rules, listeners } from './listeners.js';
 import { healthMonitors, members, pools } from './pools.js';
 import { quotaRoutes } from './quotas.js';
+import { relations } from './relations.js';
 import { flavorProfiles, flavors, PROVIDERS, zoneProfiles, zones } from './settings.js';
 
 export const octavia: Service = {
@@ -36,5 +37,6 @@ export const octavia: Service = {
     zones,
     zoneProfiles,
   ],
+  relations,
   routes: [...quotaRoutes, route('GET', '/providers', () => ok({ providers: PROVIDERS.map((name) => ({ name })) }))],
 };

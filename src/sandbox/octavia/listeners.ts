@@ -4,17 +4,11 @@ import type { Collection } from '../core/collection.js';
 import type { Context } from '../core/context.js';
 import { badRequest, conflict } from '../core/fault.js';
 import { choice, flag, integer, list, matching, text } from '../core/fields.js';
-import { loadBalancers } from './balancers.js';
+import { balancerPart, loadBalancers } from './balancers.js';
 import { named, portNumber } from './fields.js';
-import { pools } from './pools.js';
-import { type Part, provisioned, references } from './provisioning.js';
+import { type Part, references } from './provisioning.js';
 
-function checkPool(context: Context, part: Part, poolId: unknown): void {
-  if (poolId && pools.get(context, String(poolId))._balancer_id !== part._balancer_id)
-    throw pools.missing(String(poolId));
-}
-
-export const listeners: Collection<Part> = provisioned({
+export const listeners: Collection<Part> = balancerPart({
   kind: 'listeners',
   singular: 'listener',
   title: 'Listener',
@@ -38,9 +32,7 @@ export const listeners: Collection<Part> = provisioned({
         `Another Listener on this Load Balancer is already using protocol ${protocol} and protocol_port ${protocol_port}`,
       );
     }
-    checkPool(context, listener, listener.default_pool_id);
   },
-  updating: (context, listener) => checkPool(context, listener, listener.default_pool_id),
   removed: (context, { id }) => l7Policies.removeAll(context, { listener_id: id }),
   view: (context, { id, _balancer_id, allowed_cidrs }) => ({
     allowed_cidrs: (allowed_cidrs as string[] | null)?.length ? allowed_cidrs : null,
@@ -50,13 +42,12 @@ export const listeners: Collection<Part> = provisioned({
   }),
 });
 
-function checkPolicy(context: Context, policy: Part): void {
+function checkPolicy(_context: Context, policy: Part): void {
   const targets = { REDIRECT_TO_POOL: 'redirect_pool_id', REDIRECT_TO_URL: 'redirect_url' };
   for (const [action, target] of Object.entries(targets)) {
     if (policy.action !== action) policy[target] = null;
     else if (!policy[target]) throw badRequest(`Invalid L7 Policy arguments: ${target} must not be None`);
   }
-  checkPool(context, policy, policy.redirect_pool_id);
 }
 
 /** Numbers a listener's policies from 1 without gaps. `placed` goes to its position, or to the end if that is past it. */
@@ -77,7 +68,7 @@ function placePolicy(context: Context, policy: Part): void {
   renumber(context, policy.listener_id, policy);
 }
 
-export const l7Policies: Collection<Part> = provisioned({
+export const l7Policies: Collection<Part> = balancerPart({
   kind: 'l7policies',
   singular: 'l7policy',
   title: 'L7Policy',
@@ -99,7 +90,7 @@ export const l7Policies: Collection<Part> = provisioned({
   view: (context, { id }) => ({ rules: references(l7Rules.find(context, { l7policy_id: id })) }),
 });
 
-export const l7Rules: Collection<Part> = provisioned({
+export const l7Rules: Collection<Part> = balancerPart({
   kind: 'l7rules',
   plural: 'rules',
   path: '/l7policies/:l7policy_id/rules',

@@ -6,15 +6,15 @@ import type { Context } from '../core/context.js';
 import { badRequest, conflict } from '../core/fault.js';
 import { choice, flag, integer, matching, shape, text } from '../core/fields.js';
 import { subnets } from '../neutron/subnets.js';
-import { loadBalancers } from './balancers.js';
+import { balancerPart, loadBalancers } from './balancers.js';
 import { name, named, portNumber } from './fields.js';
 import { l7Policies, listeners } from './listeners.js';
-import { type Part, provisioned, references } from './provisioning.js';
+import { type Part, references } from './provisioning.js';
 
 const address = matching((value) => isIP(value) !== 0, 'an IP address');
 const poolOf = (context: Context, { pool_id }: Part): Part => pools.get(context, String(pool_id));
 
-export const pools: Collection<Part> = provisioned({
+export const pools: Collection<Part> = balancerPart({
   kind: 'pools',
   singular: 'pool',
   title: 'Pool',
@@ -58,7 +58,7 @@ export const pools: Collection<Part> = provisioned({
   }),
 });
 
-export const members: Collection<Part> = provisioned({
+export const members: Collection<Part> = balancerPart({
   kind: 'pool_members',
   plural: 'members',
   path: '/pools/:pool_id/members',
@@ -93,7 +93,7 @@ function checkMonitor(_context: Context, monitor: Part): void {
   }
 }
 
-export const healthMonitors: Collection<Part> = provisioned({
+export const healthMonitors: Collection<Part> = balancerPart({
   kind: 'healthmonitors',
   singular: 'healthmonitor',
   title: 'Health Monitor',

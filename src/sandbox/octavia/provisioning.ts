@@ -7,7 +7,6 @@ import { conflict, forbidden } from '../core/fault.js';
 import { defaultsOf, flag, list, readOnly, text } from '../core/fields.js';
 import { tagFilters } from '../core/listing.js';
 import type { Json } from '../core/store.js';
-import { loadBalancers } from './balancers.js';
 import { octaviaDialect } from './dialect.js';
 import { limitOf } from './quotas.js';
 
@@ -17,7 +16,7 @@ export interface Part extends Owned {
   provisioning_status: string;
 }
 
-type PartSpec = Omit<CollectionSpec<Part>, 'dialect'> & {
+export type PartSpec = Omit<CollectionSpec<Part>, 'dialect'> & {
   /** What a new one belongs to. A load balancer has none. */
   ownerOf?(context: Context, doc: Part): Part;
 };
@@ -26,7 +25,7 @@ export const references = (docs: readonly { id: string }[]): Json[] => docs.map(
 
 const dueTime = (context: Context): number => Date.now() + (context.settings.delays.loadbalancer ?? 0);
 
-function lock(context: Context, part: Part, allowed = ['ACTIVE']): void {
+function lock(context: Context, loadBalancers: Collection<Part>, part: Part, allowed = ['ACTIVE']): void {
   const balancer = loadBalancers.get(context, part._balancer_id);
   const isOwn = balancer.id === part.id;
   if (!(isOwn ? allowed : ['ACTIVE']).includes(balancer.provisioning_status))
@@ -36,7 +35,8 @@ function lock(context: Context, part: Part, allowed = ['ACTIVE']): void {
   loadBalancers.transition(context, balancer, 'loadbalancer', now, then);
 }
 
-export function provisioned(spec: PartSpec): Collection<Part> {
+/** A part's changes lock one of `balancers`. Without that, this is the collection of load balancers itself. */
+export function provisioned(spec: PartSpec, balancers?: Collection<Part>): Collection<Part> {
   const { singular, title } = spec;
   const fields = {
     admin_state_up: flag().default(true),
@@ -59,7 +59,7 @@ export function provisioned(spec: PartSpec): Collection<Part> {
       doc.project_id = owner?.project_id ?? doc.project_id;
       if (!context.caller.admin && doc.project_id !== context.caller.projectId)
         throw octaviaDialect.forbidden('create', singular);
-      if (owner) lock(context, doc);
+      if (owner) lock(context, balancers ?? collection, doc);
       const limit = limitOf(context, doc.project_id, singular);
       if (limit >= 0 && collection.find(context, { project_id: doc.project_id }).length >= limit)
         throw forbidden(`Quota has been met for resources: ${title}`);
@@ -70,7 +70,7 @@ export function provisioned(spec: PartSpec): Collection<Part> {
       collection.schedule(context, doc, dueTime(context), outcome);
     },
     updating(context, doc, before, changes) {
-      lock(context, doc);
+      lock(context, balancers ?? collection, doc);
       // Null resets a field.
       for (const [name, value] of Object.entries(defaultsOf(fields))) if (changes[name] === null) doc[name] = value;
       spec.updating?.(context, doc, before, changes);
@@ -79,7 +79,7 @@ export function provisioned(spec: PartSpec): Collection<Part> {
     },
     deleting(context, doc) {
       spec.deleting?.(context, doc);
-      lock(context, doc, ['ACTIVE', 'ERROR']);
+      lock(context, balancers ?? collection, doc, ['ACTIVE', 'ERROR']);
       collection.transition(context, doc, 'loadbalancer', { provisioning_status: 'PENDING_DELETE' }, null);
       return true;
     },

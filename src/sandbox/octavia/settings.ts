@@ -5,7 +5,6 @@ import type { Context } from '../core/context.js';
 import { conflict } from '../core/fault.js';
 import { choice, flag, text } from '../core/fields.js';
 import type { Doc, Json } from '../core/store.js';
-import { loadBalancers } from './balancers.js';
 import { octaviaDialect } from './dialect.js';
 
 export const PROVIDERS = ['amphora', 'octavia'];
@@ -13,7 +12,7 @@ export const PROVIDERS = ['amphora', 'octavia'];
 const dialect = { ...octaviaDialect, stamp: () => ({}) };
 const name = text().required();
 
-function requireUnused(context: Context, doc: Doc, users: Collection, where: Json): void {
+export function requireUnused(context: Context, doc: Doc, users: Collection, where: Json): void {
   if (users.first(context, where)) throw conflict(`${doc.name} ${doc.id} is in use and cannot be modified.`);
 }
 
@@ -58,7 +57,6 @@ export const flavors: Collection = new Collection<Doc>({
     requireFreeName(context, flavors, flavor);
   },
   updating: (context, flavor) => requireFreeName(context, flavors, flavor),
-  deleting: (context, flavor) => requireUnused(context, flavor, loadBalancers, { flavor_id: flavor.id }),
 });
 
 export const zones: Collection = new Collection<Doc>({
@@ -75,6 +73,5 @@ export const zones: Collection = new Collection<Doc>({
     requireFreeName(context, zones, zone);
     zone.id = String(zone.name);
   },
-  deleting: (context, zone) => requireUnused(context, zone, loadBalancers, { availability_zone: zone.id }),
   view: () => ({ id: undefined }),
 });
