@@ -94,9 +94,10 @@ export async function startSandboxCloud(options: SandboxOptions): Promise<Sandbo
   }
 
   const authUrl = `${url}/identity/v3`;
-  async function close(): Promise<void> {
-    await front.close();
-    store.close();
+  let closing: Promise<void> | undefined;
+  function close(): Promise<void> {
+    closing ??= front.close().then(() => store.close());
+    return closing;
   }
   return {
     url,
