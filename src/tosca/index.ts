@@ -1,4 +1,5 @@
 // TOSCA to HOT: read, solve, emit. Files and the cloud's offer are passed in.
+
 import { type Diagnostic, type Json, locate, type Path, type Place, type Problem, suggest } from '../template/index.js';
 import { emit } from './emit/emit.js';
 import { Hot } from './emit/hot.js';
@@ -6,6 +7,7 @@ import { Writer } from './emit/writer.js';
 import { MEMORY, memoryEntry } from './memory.js';
 import { Findings, ToscaError } from './read/doc.js';
 import { type Files, Library } from './read/library.js';
+import { NFV_TYPES } from './read/nfv-types.js';
 import { NORMATIVE } from './read/normative.js';
 import { parseData } from './read/parse.js';
 import { Types } from './read/types.js';
@@ -71,6 +73,7 @@ async function generate(request: Request, library: Library, findings: Findings):
     given,
     withheld,
     fixedInputs: new Set(),
+    switches: new Map(),
     isDraft: !offer,
   };
   const scope = new TopologyBuilder(world, sources, request.providers ?? []).build(main);
@@ -94,7 +97,9 @@ async function generate(request: Request, library: Library, findings: Findings):
 
 export async function translate(request: Request): Promise<Translation> {
   const findings = new Findings();
-  const library = new Library(request.files, NORMATIVE, (problem) => findings.problems.push(problem));
+  const library = new Library(request.files, { simple: NORMATIVE, nfv: NFV_TYPES }, (problem) =>
+    findings.problems.push(problem),
+  );
   const finish = (problems: readonly Problem[], hot?: Translation['hot']): Translation => ({
     hot,
     diagnostics: locate(problems, library.texts),

@@ -1,21 +1,15 @@
 // Each TOSCA service template of the corpus solves to HOT that validates, or lacks a feature that docs/tosca.md lists.
 // Those that heat-translator's tests translate give the same kinds of resource, in the same order.
 
-import { execFile } from 'node:child_process';
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { load } from 'js-yaml';
-import pLimit from 'p-limit';
 import { Tally } from '../support/tally.js';
-import { CORPUS, describe } from './support.js';
+import { comesAfter, convect, DOCS, faultsOf, faultsOfSeeding, kindsOf, needsOf } from './solving.js';
+import { CORPUS } from './support.js';
 
 const ROOT = `${CORPUS}tosca/`;
 const TRANSLATOR = 'openstack+heat-translator/';
-const COMMAND = fileURLToPath(new URL('../../bin/convect.js', import.meta.url));
-const DOCS = readFileSync(new URL('../../docs/tosca.md', import.meta.url), 'utf8');
 const FEWEST_SOLVED = 45;
 
 const LACKING = {
@@ -43,17 +37,6 @@ const SEED = {
   ],
 };
 
-const state = mkdtempSync(join(tmpdir(), 'convect-tosca-'));
-const limit = pLimit(2);
-const env = { PATH: process.env.PATH, CONVECT_STATE: state };
-
-async function convect(...given) {
-  const { stdout } = await limit(() =>
-    promisify(execFile)(process.execPath, [COMMAND, ...given, '--json'], { env }).catch((failure) => failure),
-  );
-  return JSON.parse(stdout);
-}
-
 /** The command validates what it prints. */
 const solve = (file, inputs) =>
   convect(
@@ -62,33 +45,6 @@ const solve = (file, inputs) =>
     ROOT + file,
     ...Object.entries(inputs).flatMap(([name, value]) => ['-P', `${name}=${value}`]),
   );
-const faultsOf = ({ error, diagnostics }) => (error ? [...diagnostics.map(describe), error.message] : []);
-
-function referencesIn(value) {
-  if (typeof value !== 'object' || value === null) return [];
-  return value.get_resource
-    ? [value.get_resource]
-    : value.get_attr
-      ? [value.get_attr[0]]
-      : Object.values(value).flatMap(referencesIn);
-}
-
-const needsOf = ({ depends_on = [], properties }) => [...depends_on, ...referencesIn(properties)];
-const comesAfter = (resources, name, other) =>
-  needsOf(resources[name]).some((each) => each === other || comesAfter(resources, each, other));
-
-/** A group's member counts too. */
-function kindsOf(resources, folder) {
-  return Object.values(resources).flatMap(({ type, properties }) => {
-    const inner = properties?.resource?.type;
-    if (!inner) return [type];
-    return [
-      type,
-      ...(inner.endsWith('.yaml') ? kindsOf(load(readFileSync(join(folder, inner), 'utf8')).resources) : [inner]),
-    ];
-  });
-}
-
 /** Our name for one of heat-translator's resources. The names of attachments and of relationships' operations differ. */
 function counterpart(name, theirs, ours) {
   const [, stem, part] = /^(.*)_connect_(config|deploy)$/.exec(name) ?? [];
@@ -105,7 +61,9 @@ function differences(ours, file) {
   const wanted = kindsOf(theirs, dirname(file)).map((kind) =>
     file.endsWith('hot_host_assignment.yaml') ? kind.replace('DeploymentGroup', 'Deployment') : kind,
   );
-  const kinds = [wanted, kindsOf(ours)].map((list) => list.sort().join(' '));
+  // heat-translator opens no ports for endpoints.
+  const made = kindsOf(ours).filter((kind) => kind !== 'OS::Neutron::SecurityGroup');
+  const kinds = [wanted, made].map((list) => list.sort().join(' '));
   if (kinds[0] !== kinds[1]) faults.push(`Wanted ${kinds[0]}`, `but got ${kinds[1]}`);
   for (const [name, resource] of Object.entries(theirs)) {
     for (const other of needsOf(resource)) {
@@ -117,8 +75,7 @@ function differences(ours, file) {
 }
 
 const tally = new Tally();
-writeFileSync(join(state, 'seed.json'), JSON.stringify(SEED));
-tally.judge('the seed', faultsOf(await convect('sandbox', 'seed', join(state, 'seed.json'))));
+tally.judge('the seed', await faultsOfSeeding(SEED));
 
 const services = readdirSync(ROOT, { recursive: true }).filter(
   (file) => /\.ya?ml$/.test(file) && /^(topology|service)_template:/m.test(readFileSync(ROOT + file, 'utf8')),
@@ -147,5 +104,4 @@ await Promise.all(
     },
   ),
 );
-rmSync(state, { recursive: true, force: true });
 tally.finish();

@@ -99,7 +99,7 @@ test.each([
   ['breaks the constraint: pattern', typed({ type: 'string', constraints: [{ pattern: 'a|b' }] }, 'ax')],
   ['not a valid integer', typed({ type: 'list', entry_schema: 'integer' }, [1, 'two'])],
   ['depends on itself', typed({ type: 'string' }, { get_property: ['SELF', 'p'] })],
-  ['Not supported: the function "get_artifact"', typed({ type: 'string' }, { get_artifact: ['SELF', 'x'] })],
+  ['Not supported: get_artifact that moves', typed({ type: 'string' }, { get_artifact: ['SELF', 'x', '/x'] })],
   [
     'derives from itself',
     service({ n: { type: 'A' } }, {}, { node_types: { A: { derived_from: 'B' }, B: { derived_from: 'A' } } }),

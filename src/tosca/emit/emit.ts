@@ -1,4 +1,5 @@
 // A solved topology to HOT.
+
 import { toValue } from '../read/data.js';
 import type { Files, Library } from '../read/library.js';
 import { type Node, Scope, serverOf } from '../topology/entities.js';
@@ -11,10 +12,12 @@ import { addBalancer } from './balancers.js';
 import type { Hot } from './hot.js';
 import { Lifecycle } from './lifecycle.js';
 import { Networks } from './networks.js';
+import { NfvResources } from './nfv.js';
 import { parameterOf } from './parameters.js';
 import { mapReferences } from './references.js';
 import { addScaling } from './scaling.js';
-import { readScripts } from './scripts.js';
+import { readScripts, type Texts } from './scripts.js';
+import { addSecurityGroups } from './security-groups.js';
 import { isPublic, Servers } from './servers.js';
 import { addContainer, addVolume } from './storage.js';
 import type { Writer } from './writer.js';
@@ -23,14 +26,16 @@ class Resources {
   /** For each node, the resources after which it is ready. */
   private readonly ready = new Map<Node, readonly string[]>();
   private readonly servers: Servers;
+  private readonly nfv: NfvResources;
 
   constructor(
     private readonly writer: Writer,
     private readonly networks: Networks,
     private readonly lifecycle: Lifecycle,
-    private readonly scripts: ReadonlyMap<string, string | Error>,
+    private readonly scripts: Texts,
   ) {
     this.servers = new Servers(writer, networks);
+    this.nfv = new NfvResources(writer, networks, this.servers);
   }
 
   private readyAfter(nodes: readonly (Node | undefined)[]): string[] {
@@ -52,6 +57,7 @@ class Resources {
     const { writer, networks } = this;
     const links = awaitedBy(node);
     const after = this.readyAfter(links.map(({ target }) => target?.node));
+    if (node.isNfv && node.kind !== 'abstract') return this.nfv.add(node, after);
     switch (node.kind) {
       case 'server':
         return this.servers.add(node, after);
@@ -82,7 +88,7 @@ class Resources {
     const main = hot.resources.get(this.writer.nameOf(node));
     if (main) main.comments = [...(node.addedFor ? [`Added to host ${node.addedFor.source.id}.`] : []), ...reasons];
     else hot.remarks.push(...reasons);
-    if (node.kind === 'software' && this.ready.get(node) === own)
+    if (node.kind === 'software' && this.ready.get(node) === own && !node.type.is('nfv.VNF'))
       node.scope.world.findings.warn(node.doc, `"${node.name}" has no operations, so nothing is deployed for it`);
     const holder = node.kind === 'balancer' ? node : serverOf(node);
     if (holder && isPublic(node)) publicAddressOf(this.networks, holder);
@@ -120,14 +126,20 @@ export async function emit(
   findings.stopOnErrors();
   const networks = new Networks(writer);
   const lifecycle = new Lifecycle(writer, library);
-  const resources = new Resources(writer, networks, lifecycle, await readScripts(lifecycle.scripts, files));
+  const resources = new Resources(writer, networks, lifecycle, await readScripts(lifecycle.files, files));
   world.stack = {
     attribute: (entity, name, reader) =>
       lifecycle.attribute(entity, name, reader) ?? cloudAttribute(writer, networks, entity, name),
     operationOutput: (...given) => lifecycle.operationOutput(...given),
+    artifactPath: (...given) => lifecycle.artifactPath(...given),
   };
   for (const node of solved.nodes) findings.attempt(() => resources.add(node));
   findings.stopOnErrors();
+  addSecurityGroups(writer, networks);
+  for (const [name, { value, description, doc }] of world.switches) {
+    const constraints = [{ allowed_values: [value], description: 'For another value, solve the template again.' }];
+    hot.parameters.set(name, { body: { type: 'string', description, default: value, constraints }, doc });
+  }
   for (const [name, doc] of scope.doc.get('outputs').entries()) {
     findings.attempt(() => {
       const written = doc.get('value', 'default');

@@ -1,21 +1,33 @@
 // Operations as deployments, in the order of TOSCA's lifecycle.
 import { type Data, textOf } from '../read/data.js';
+import type { Doc } from '../read/doc.js';
 import type { Library } from '../read/library.js';
 import { concrete, type Entity, type Node, Requirement, serverOf } from '../topology/entities.js';
 import { contextOf, evaluate } from '../topology/evaluate.js';
 import { artifactsOf, imageArtifactOf, type Operation, operationsOf } from '../topology/operations.js';
 import { entitiesNamed } from '../topology/paths.js';
 import { attribute, parameter, resource } from './hot.js';
-import { type Script, scriptOf } from './scripts.js';
+import {
+  type PlacedFile,
+  placedFileOf,
+  runnable,
+  type Script,
+  type SourceFile,
+  scriptOf,
+  type Texts,
+} from './scripts.js';
+import { launcherInputs, launcherOf, needsLauncher, placingScript } from './shell.js';
 import type { Writer } from './writer.js';
 
-/** The last ones run on deletion, which goes through a node's deployments backwards. */
+/** These come last in a node's order, and run on deletion, which goes through its deployments backwards. */
 const ON_DELETE = ['delete', 'stop', 'remove_source', 'remove_target'];
 const ORDER = [
   ...['create', 'pre_configure_source', 'pre_configure_target', 'configure', 'post_configure_source'],
   ...['post_configure_target', 'start', 'add_target', 'add_source', ...ON_DELETE],
 ];
 const ON_TARGET = ['pre_configure_target', 'post_configure_target', 'add_source', 'remove_source'];
+/** A VNF's manager runs these itself, at times that a stack's life also has. */
+const ON_VNF_MANAGER = /^Vnflcm\.(instantiate|terminate|scale)(_start|_end)?$/;
 
 interface Step {
   readonly entity: Entity;
@@ -36,6 +48,7 @@ export class Lifecycle {
   /** For each entity's attribute, the steps that set it and their outputs. */
   private readonly setters = new Map<Entity, Map<string, [Step, string][]>>();
   private readonly usedArtifacts = new Map<Node, (string | undefined)[]>();
+  private readonly placed = new Map<Node, PlacedFile[]>();
   private readonly missing = new Map<string, string>();
 
   constructor(
@@ -55,16 +68,23 @@ export class Lifecycle {
     findings.stopOnErrors();
     for (const steps of this.steps.values()) steps.sort((a, b) => rankOf(a) - rankOf(b));
     for (const step of [...this.steps.values()].flat()) findings.attempt(() => this.mapOutputs(step));
-    for (const node of writer.solved.nodes) findings.attempt(() => this.checkArtifacts(node));
+    for (const node of writer.solved.nodes) findings.attempt(() => this.planArtifacts(node));
   }
 
-  get scripts(): Script[] {
-    return [...this.steps.values()].flat().map(({ script }) => script);
+  /** All that must be read before deployments are written. */
+  get files(): SourceFile[] {
+    const scripts = [...this.steps.values()].flat().flatMap(({ script }) => [script, ...script.dependencies]);
+    return [...scripts, ...[...this.placed.values()].flat()];
   }
 
   private plan(node: Node, entity: Entity, operation: Operation): void {
     const { name, implementation } = operation;
+    if (ON_VNF_MANAGER.test(name)) implementation.unsupported('an operation that runs on the orchestrator');
     if (!ORDER.includes(name)) {
+      this.noteUse(
+        node,
+        implementation.short('primary').isMap ? undefined : implementation.short('primary').optionalText(),
+      );
       node.scope.world.findings.warn(implementation, `"${name}" is no part of the lifecycle, so it never runs`);
       return;
     }
@@ -78,15 +98,19 @@ export class Lifecycle {
         'an operation that runs on the orchestrator',
         `Host "${host.name}" on a Compute node.`,
       );
-    // Only so does it come before the target's own "configure".
+    // pre_configure_target joins the target's lifecycle, so that it runs before the target's "configure".
     const owner = name === 'pre_configure_target' && target ? target : node;
     const stem = [node.id, target?.id, name].filter(Boolean).join('_');
     const [config = '', deployment = ''] = ['config', 'deploy'].map((suffix) =>
       this.writer.hot.reserve(`${stem}_${suffix}`),
     );
     const script = scriptOf(entity, operation, this.library);
-    this.usedArtifacts.set(node, [...(this.usedArtifacts.get(node) ?? []), script.artifact]);
+    this.noteUse(node, script.artifact);
     this.steps.get(owner)?.push({ entity, operation, script, owner, server, config, deployment, outputs: [] });
+  }
+
+  private noteUse(node: Node, artifact: string | undefined): void {
+    this.usedArtifacts.set(node, [...(this.usedArtifacts.get(node) ?? []), artifact]);
   }
 
   private mapOutputs(step: Step): void {
@@ -103,12 +127,38 @@ export class Lifecycle {
     }
   }
 
-  private checkArtifacts(node: Node): void {
+  /** An artifact that is neither an operation's script nor an image to boot is a file for the node's server. */
+  private planArtifacts(node: Node): void {
     const used = this.usedArtifacts.get(node) ?? [];
-    const image = node.kind === 'server' ? imageArtifactOf(node) : undefined;
-    for (const [name, doc] of node.kind === 'abstract' ? [] : artifactsOf(node))
-      if (!used.includes(name) && doc.value !== image?.value)
-        doc.unsupported("an artifact other than an operation's script or a server's image");
+    const image = node.kind === 'server' || node.isNfv ? imageArtifactOf(node) : undefined;
+    const files = [...(node.kind === 'abstract' ? [] : artifactsOf(node))]
+      .filter(([name, doc]) => !used.includes(name) && doc.value !== image?.value)
+      .map(([name, doc]) =>
+        serverOf(node) && !serverOf(node)?.isNfv
+          ? placedFileOf(node, name, doc, this.library)
+          : doc.unsupported('a file for a node that runs on no Compute node'),
+      );
+    if (files.length > 0) this.placed.set(node, files);
+  }
+
+  artifactPath(entity: Entity, name: string, doc: Doc, asking?: object): string {
+    const node = entity instanceof Requirement ? entity.source : (entity.self as Node);
+    const file = this.placed.get(node)?.find(({ artifact }) => artifact === name);
+    if (!file) return doc.fail(`"${node.name}" has no file artifact "${name}"`);
+    if (asking && (asking as Step).server !== serverOf(node))
+      doc.unsupported('get_artifact for a file on another server');
+    return file.path;
+  }
+
+  private addFiles(node: Node, after: readonly string[], texts: Texts): readonly string[] {
+    const { writer } = this;
+    const [files, server] = [this.placed.get(node), serverOf(node)];
+    if (!files || !server) return after;
+    const comments = files.map(({ name, path }) => `${name.text()} goes to ${path}`);
+    const content = { group: 'script', config: placingScript(files, texts) };
+    const config = resource(writer.add(node, 'files_config', 'OS::Heat::SoftwareConfig', content, { comments }));
+    const properties = { server: resource(writer.nameOf(server)), config };
+    return [writer.add(node, 'files_deploy', 'OS::Heat::SoftwareDeployment', properties, { after })];
   }
 
   private outputOf(step: Step, name: string): Data {
@@ -116,7 +166,7 @@ export class Lifecycle {
     return attribute(step.deployment, name);
   }
 
-  /** As the last operation before `reader` sets it. */
+  /** An attribute's value, as the last operation before the asking one sets it. */
   attribute(entity: Entity, name: string, asking?: object): Data | undefined {
     const reader = asking as Step | undefined;
     const steps = (reader && this.steps.get(reader.owner)) ?? [];
@@ -137,8 +187,7 @@ export class Lifecycle {
 
   /** A script that cannot be read becomes a parameter, so the template holds together but does not deploy without it. */
   private textOf({ name, file }: Script, text: string | Error | undefined): Data {
-    if (typeof text === 'string')
-      return text.startsWith('#!') || !file.endsWith('.py') ? text : `#!/usr/bin/env python3\n${text}`;
+    if (typeof text === 'string') return runnable(file, text);
     const { hot, scope } = this.writer;
     const key = this.missing.get(file) ?? hot.reserve(name.text().replace(/\W+/g, '_'));
     this.missing.set(file, key);
@@ -155,9 +204,9 @@ export class Lifecycle {
   }
 
   /** Writes a node's deployments, and gives the resources after which it is ready. */
-  add(node: Node, after: readonly string[], texts: ReadonlyMap<string, string | Error>): readonly string[] {
+  add(node: Node, after: readonly string[], texts: Texts): readonly string[] {
     const { writer } = this;
-    let last = after;
+    let last = this.addFiles(node, after, texts);
     for (const step of this.steps.get(node) ?? []) {
       const { entity, operation, script, server, config, deployment, outputs } = step;
       const context = { ...contextOf(entity.scope, 'late', entity), reader: step };
@@ -165,7 +214,11 @@ export class Lifecycle {
         ([, value]) => value !== null,
       );
       const shared = { doc: operation.implementation, server };
-      const content = { group: script.group, outputs, config: this.textOf(script, texts.get(script.file)) };
+      const isLaunched = needsLauncher(script);
+      const content = isLaunched
+        ? { group: 'script', outputs, config: launcherOf(script, texts) }
+        : { group: script.group, outputs, config: this.textOf(script, texts.get(script.file)) };
+      const values = isLaunched ? launcherInputs(script, new Map(inputs)) : new Map(inputs);
       const comments = [
         `${operation.name} of ${entity instanceof Requirement ? `${entity.source.id}.${entity.name}` : node.id}: ${script.name.text()}`,
       ];
@@ -178,7 +231,7 @@ export class Lifecycle {
         server: resource(writer.nameOf(server)),
         config: resource(config),
         actions: ON_DELETE.includes(operation.name) ? ['DELETE'] : undefined,
-        input_values: inputs.length > 0 ? new Map(inputs) : undefined,
+        input_values: values.size > 0 ? values : undefined,
       };
       writer.hot.resources.set(deployment, {
         ...shared,

@@ -6,7 +6,7 @@ import { fixedProperty, property } from '../topology/properties.js';
 import { attribute, resource } from './hot.js';
 import type { Writer } from './writer.js';
 
-const linked = (port: Node, relationship: string): Node | undefined => {
+export const linked = (port: Node, relationship: string): Node | undefined => {
   const [link] = port.links(relationship);
   return link && concrete(link.target).node;
 };
@@ -24,7 +24,7 @@ export class Networks {
 
   constructor(private readonly writer: Writer) {
     const rank = (port: Node): number =>
-      fixedProperty(port, 'is_default') ? -1 : (numberOf(fixedProperty(port, 'order')) ?? 0);
+      fixedProperty(port, 'is_default') ? -1 : (numberOf(fixedProperty(port, 'order')) ?? Number.MAX_SAFE_INTEGER);
     const ports = writer.solved.nodes.filter(({ kind }) => kind === 'port').sort((a, b) => rank(a) - rank(b));
     for (const port of ports) {
       const server = linked(port, 'network.BindsTo');
@@ -98,6 +98,10 @@ export class Networks {
     return property(server, 'network') ?? (isRole ? this.writer.setting('private_network', server.doc) : named);
   }
 
+  portsOf(server: Node): readonly Node[] {
+    return this.ports.get(server) ?? [];
+  }
+
   interfacesOf(server: Node): object[] {
     const ports = this.ports.get(server)?.map((port) => ({ port: resource(this.writer.nameOf(port)) }));
     return ports ?? [{ network: this.networkOf(server) }];
@@ -118,6 +122,10 @@ export class Networks {
     const port = server && this.ports.get(server)?.[0];
     const network = port && linked(port, 'network.LinksTo');
     return network && existing(network) === undefined ? network : undefined;
+  }
+
+  noteSubnet(network: Node, name: string): void {
+    this.subnets.set(network, name);
   }
 
   subnetOf(network: Node): Data {

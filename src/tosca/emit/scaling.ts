@@ -57,8 +57,8 @@ function redirect(hot: Hot, members: ReadonlyMap<string, Resource>, group: strin
   }
 }
 
-/** Gives the names of the policies that scale out and in. */
-function addGroup(writer: Writer, policy: Scaling, files: Map<string, Hot>): [string, string] {
+/** Gives the names of the policies that scale out and in, unless the group's size is fixed. */
+function addGroup(writer: Writer, policy: Scaling, files: Map<string, Hot>): string[] {
   const { hot } = writer;
   const { id, doc, min, max, initial, increment, cooldown } = policy;
   const servers = serversOf(writer, policy);
@@ -104,13 +104,13 @@ function addGroup(writer: Writer, policy: Scaling, files: Map<string, Hot>): [st
     hot.resources.set(name, { body: { type: 'OS::Heat::ScalingPolicy', properties: step }, doc });
     return name;
   };
-  return [addPolicy('scale_out', increment), addPolicy('scale_in', -increment)];
+  return increment === 0 ? [] : [addPolicy('scale_out', increment), addPolicy('scale_in', -increment)];
 }
 
 function addAlarm(
   { hot }: Writer,
   { id, doc, policy, targets, scope }: Trigger,
-  groups: ReadonlyMap<Scaling, [string, string]>,
+  groups: ReadonlyMap<Scaling, string[]>,
 ): void {
   doc.only('metric', 'meter_name', 'event', 'event_type', 'condition', 'action');
   const condition = doc.get('condition').only(...CONDITION_KEYS.split(' '));

@@ -1,8 +1,8 @@
 // Servers, and the groups that place them.
 import { type Data, textOf } from '../read/data.js';
-import { concrete, type Node, serverOf } from '../topology/entities.js';
+import { type Capability, concrete, type Node, serverOf } from '../topology/entities.js';
 import type { Placement } from '../topology/policies.js';
-import { fixedProperty } from '../topology/properties.js';
+import { fixedProperty, property } from '../topology/properties.js';
 import { resource } from './hot.js';
 import type { Networks } from './networks.js';
 import { addAttachment } from './storage.js';
@@ -28,14 +28,14 @@ export function serversOf(writer: Writer, { targets, doc }: Pick<Placement, 'tar
   return [...new Set(servers)];
 }
 
-export function isPublic(node: Node): boolean {
-  const endpoints = [...node.capabilities.values()].filter(({ type }) => type.is('Endpoint'));
-  return endpoints.some(
-    (each) =>
-      fixedProperty(each, 'floating') === true ||
-      (node.kind !== 'balancer' && fixedProperty(each, 'network_name') === 'PUBLIC'),
-  );
-}
+export const endpointsOf = (node: Node): Capability[] =>
+  [...node.capabilities.values()].filter(({ type }) => type.is('Endpoint'));
+
+export const isPublicEndpoint = (endpoint: Capability): boolean =>
+  fixedProperty(endpoint, 'floating') === true ||
+  (endpoint.node.kind !== 'balancer' && fixedProperty(endpoint, 'network_name') === 'PUBLIC');
+
+export const isPublic = (node: Node): boolean => endpointsOf(node).some(isPublicEndpoint);
 
 export class Servers {
   private readonly groups = new Map<Node, string>();
@@ -64,21 +64,30 @@ export class Servers {
     }
   }
 
+  /** The properties of a server that come from outside its node: its key, its interfaces and its placement. */
+  surroundingsOf(node: Node): Record<'key_name' | 'availability_zone' | 'networks' | 'scheduler_hints', unknown> {
+    const { writer } = this;
+    const group = this.groups.get(node);
+    const hasKey = writer.scope.world.given.has('key_name') && !writer.scope.doc.get('inputs').get('key_name').isSet;
+    return {
+      key_name: property(node, 'key_name') ?? (hasKey ? writer.setting('key_name', node.doc) : undefined),
+      availability_zone: this.zones.get(node) ?? property(node, 'availability_zone'),
+      networks: this.networks.interfacesOf(node),
+      scheduler_hints: group && { group: resource(group) },
+    };
+  }
+
   add(node: Node, after: readonly string[]): string[] {
     const { writer } = this;
     const { values, parts } = writer.mapped(node, Object.fromEntries(PASSED_ON.map((name) => [name, name])));
     const { flavor = 'any', image = 'any' } = writer.solved.sizes.get(node) ?? {};
-    const [group, secured] = [this.groups.get(node), fixedProperty(node, 'security_groups')];
-    const hasKey = writer.scope.world.given.has('key_name') && !writer.scope.doc.get('inputs').get('key_name').isSet;
+    const secured = fixedProperty(node, 'security_groups');
     const properties = {
       flavor,
       image,
       ...values,
-      key_name: values.key_name ?? (hasKey ? writer.setting('key_name', node.doc) : undefined),
-      availability_zone: this.zones.get(node) ?? values.availability_zone,
-      networks: this.networks.interfacesOf(node),
+      ...this.surroundingsOf(node),
       security_groups: typeof secured === 'string' ? secured.split(/\s*,\s*/) : secured,
-      scheduler_hints: group && { group: resource(group) },
       // Always, since to add it later would replace the server.
       user_data_format: 'SOFTWARE_CONFIG',
     };

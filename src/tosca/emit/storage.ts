@@ -27,6 +27,10 @@ mountpoint -q "$location" || mount "$location"
 export const volumeId = (writer: Writer, volume: Node): Data =>
   property(volume, 'volume_id') ?? resource(writer.nameOf(volume));
 
+/** The servers to which a volume is attached. */
+export const usersOf = (writer: Writer, volume: Node): Node[] =>
+  writer.solved.nodes.filter((each) => each.links('AttachesTo').some(({ target }) => concrete(target).node === volume));
+
 export function addVolume(writer: Writer, node: Node, after: readonly string[]): readonly string[] {
   if (property(node, 'volume_id') !== undefined) return after;
   const { values, parts } = writer.mapped(node, {
@@ -37,9 +41,7 @@ export function addVolume(writer: Writer, node: Node, after: readonly string[]):
   if (!writtenAt(node, 'size') && values.snapshot_id === undefined)
     node.doc.fail('A volume needs a size, a snapshot_id or a volume_id');
   const size = volumeSize(node) ?? (writtenAt(node, 'size') && 1);
-  const users = writer.solved.nodes.filter((each) =>
-    each.links('AttachesTo').some(({ target }) => concrete(target).node === node),
-  );
+  const users = usersOf(writer, node);
   const properties = { size, ...values, multiattach: users.length > 1 || undefined };
   return [
     writer.add(node, '', 'OS::Cinder::Volume', properties, { after, parts }, users.length === 1 ? users[0] : null),

@@ -33,7 +33,7 @@ export class Writer {
     readonly scope: Scope,
     readonly solved: Solved,
     private readonly offer: Offer | undefined,
-    private readonly earlier: ReadonlyMap<string, string>,
+    readonly earlier: ReadonlyMap<string, string>,
   ) {
     this.choices = new Map(solved.choices);
     for (const node of solved.nodes) this.names.set(node, hot.reserve(node.id));

@@ -20,6 +20,7 @@ const VERSIONS = [
 ];
 const VERSION_AS_URL = /^http:\/\/docs\.oasis-open\.org\/tosca\/ns\/simple\/yaml\/1\.[0-3]$/;
 const SIMPLE_PROFILE = /^org\.oasis-open\.(tosca\.)?simple\b/;
+const NFV_FILE = /(^|\/)etsi_nfv_sol001_(common|vnfd)_[\d_]*types\.yaml$/;
 export const KINDS = [
   'node',
   'relationship',
@@ -59,8 +60,8 @@ export class Library {
 
   constructor(
     private readonly files: Files,
-    /** What an import of the Simple Profile means. */
-    private readonly normative: Source,
+    /** What an import of the Simple Profile, or of ETSI's types, means. */
+    private readonly builtIn: { readonly simple: Source; readonly nfv: Source },
     private readonly warn: Report,
   ) {}
 
@@ -97,7 +98,7 @@ export class Library {
 
   private async imported(definition: Doc): Promise<Source> {
     const profile = definition.get('profile').optionalText();
-    if (profile && SIMPLE_PROFILE.test(profile)) return this.normative;
+    if (profile && SIMPLE_PROFILE.test(profile)) return this.builtIn.simple;
     const name = definition.isMap ? definition.get('file', 'url') : definition;
     const file = profile ? await this.files.profile(profile) : this.fileOf(name, definition.get('repository'));
     if (file === undefined)
@@ -106,7 +107,12 @@ export class Library {
     if (known) return known;
     if (this.sources.size >= limits.bundleFiles)
       definition.fail(`Imports pass the limit of ${limits.bundleFiles} files`);
-    const text = await this.files.read(file).catch(({ message }) => definition.fail(`Cannot read ${file}: ${message}`));
-    return this.add(file, text);
+    // ETSI's files are never fetched, and a package may leave them out.
+    const isNfv = NFV_FILE.test(file);
+    if (isNfv && /^https?:/.test(file)) return this.builtIn.nfv;
+    const text = await this.files
+      .read(file)
+      .catch(({ message }) => (isNfv ? undefined : definition.fail(`Cannot read ${file}: ${message}`)));
+    return text === undefined ? this.builtIn.nfv : this.add(file, text);
   }
 }

@@ -12,6 +12,16 @@ const PRIMITIVES = 'string integer float boolean timestamp version range list ma
 const NODE_KEYS = 'derived_from version properties attributes requirements capabilities interfaces artifacts'.split(
   ' ',
 );
+/** The types of SOL001 that play the part of a type of the Simple Profile. */
+const NFV_COUNTERPARTS = new Map([
+  ['Abstract.Compute', 'nfv.Vdu.Compute'],
+  ['Storage.BlockStorage', 'nfv.Vdu.VirtualBlockStorage'],
+  ['network.Network', 'nfv.VnfVirtualLink'],
+  ['network.Port', 'nfv.VduCp'],
+  ['network.BindsTo', 'nfv.VirtualBindsTo'],
+  ['network.LinksTo', 'nfv.VirtualLinksTo'],
+  ['AttachesTo', 'nfv.AttachesTo'],
+]);
 const MAX_ANCESTORS = 100;
 
 export function primitiveOf(name: string): string | undefined {
@@ -42,6 +52,11 @@ export class Type {
   /** Whether it derives from the normative type of this name. */
   is(name: string): boolean {
     return this.chain.some(({ normativeName }) => normativeName === name);
+  }
+
+  /** Whether it derives from the normative type of this name, or from that type's counterpart in SOL001. */
+  actsAs(name: string): boolean {
+    return this.is(name) || this.is(NFV_COUNTERPARTS.get(name) ?? name);
   }
 
   derivesFrom(other: Type): boolean {

@@ -10,6 +10,7 @@ export interface Flavor {
   readonly ram: number;
   /** In GiB. */
   readonly disk: number;
+  readonly extra_specs?: Readonly<Record<string, string>>;
 }
 
 /** With Glance's names. */
@@ -22,6 +23,8 @@ export interface Image {
   readonly os_type?: string;
   readonly os_distro?: string;
   readonly os_version?: string;
+  readonly os_hash_algo?: string;
+  readonly os_hash_value?: string;
 }
 
 /** How much more the stack may hold. What has no limit is left out. */

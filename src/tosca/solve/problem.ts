@@ -20,6 +20,8 @@ export interface Problem {
   /** `undefined` is no target. */
   readonly matches: Map<Requirement, Decision<Target | undefined>>;
   readonly sizings: Map<Node, Sizing>;
+  /** For each volume that is made from an image. */
+  readonly volumeImages: Map<Node, Decision<Image>>;
 }
 
 export const presenceOf = ({ presence }: Problem, node: Node): Literal => presence.get(node) as Literal;

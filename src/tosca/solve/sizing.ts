@@ -1,12 +1,15 @@
 // The choice of a flavor and an image for each server, and the quota that they share.
+
 import { type Data, numberOf, textOf, Version } from '../read/data.js';
 import { type Doc, pick } from '../read/doc.js';
 import { type Node, serverOf } from '../topology/entities.js';
 import { writtenAt } from '../topology/members.js';
+import { bootVolumeOf } from '../topology/nfv.js';
 import { imageArtifactOf } from '../topology/operations.js';
-import { fixedProperty, property } from '../topology/properties.js';
+import { fixedDoc, fixedProperty, property } from '../topology/properties.js';
 import { applyClause, clausesOf, gap } from './filters.js';
 import { atMost, type Decision, type Term } from './model.js';
+import { addVduNeeds, addVolumeImage } from './nfv-needs.js';
 import {
   canonical,
   FLAVOR_PROPERTIES,
@@ -68,7 +71,7 @@ function imageMiss(offered: Data, wanted: Data): number {
   return at < 0 ? 0 : gap(offered.parts[at] ?? 0, wanted.parts[at]) / (at + 2) ** 4;
 }
 
-function addNeeds({ model, prices }: Problem, server: Node, { flavor, image }: Sizing): void {
+function addNeeds({ model }: Problem, server: Node, { flavor, image }: Sizing): void {
   const [host, os] = ['host', 'os'].map((name) => server.capabilities.get(name));
   const pin = <T extends Flavor | Image>(decision: Decision<T>, name: Data | undefined, doc: Doc | undefined): void => {
     if (name !== undefined && doc)
@@ -96,11 +99,15 @@ function addNeeds({ model, prices }: Problem, server: Node, { flavor, image }: S
   if (writtenAt(server, 'flavor')) return;
   if (flavor.options.some(({ value }) => value.disk === 0))
     model.narrow(flavor, 'a disk to boot from', server.doc, ({ disk }) => Number(disk === 0));
-  if (prices?.flavors)
+}
+
+function addPriceList({ model, prices }: Problem, server: Node, { flavor }: Sizing): void {
+  if (prices?.flavors && !writtenAt(server, 'flavor'))
     model.narrow(flavor, 'a price in the price file', server.doc, ({ name }) => Number(!prices.flavors?.has(name)));
 }
 
 function addImageMinimums({ model }: Problem, server: Node, { flavor, image }: Sizing): void {
+  const usesDisk = !(server.isNfv && bootVolumeOf(server));
   const minimumOf = ({ min_ram = 0, min_disk = 0 }: Image): string =>
     `${min_ram} MB of memory and ${min_disk} GB of disk`;
   for (const [minimum, { min_ram = 0, min_disk = 0 }] of new Map(
@@ -108,7 +115,7 @@ function addImageMinimums({ model }: Problem, server: Node, { flavor, image }: S
   )) {
     const images = image.options.filter(({ value }) => minimumOf(value) === minimum);
     const small = flavor.options.filter(
-      ({ value }) => value.ram < min_ram || (value.disk > 0 && value.disk < min_disk),
+      ({ value }) => value.ram < min_ram || (usesDisk && value.disk > 0 && value.disk < min_disk),
     );
     const names = `${images[0]?.value.name}${images.length > 1 ? ` and ${images.length - 1} more` : ''}`;
     const row = atMost(
@@ -121,7 +128,12 @@ function addImageMinimums({ model }: Problem, server: Node, { flavor, image }: S
 
 /** In GB, for a volume that is to be made. */
 export function volumeSize(node: Node): number | undefined {
-  const bytes = property(node, 'volume_id') === undefined ? numberOf(fixedProperty(node, 'size')) : undefined;
+  if (property(node, 'volume_id') !== undefined) return undefined;
+  const bytes = numberOf(
+    node.isNfv
+      ? fixedDoc(node, 'virtual_block_storage_data').get('size_of_storage').value
+      : fixedProperty(node, 'size'),
+  );
   return bytes === undefined ? undefined : Math.max(1, Math.ceil(bytes / GIB));
 }
 
@@ -158,14 +170,18 @@ export function addSizing(problem: Problem, topology: Doc): void {
       if (offer) {
         const sizing = choose(problem, offer, server);
         problem.sizings.set(server, sizing);
-        addNeeds(problem, server, sizing);
+        if (!server.isNfv) addNeeds(problem, server, sizing);
+        addPriceList(problem, server, sizing);
         addImageMinimums(problem, server, sizing);
       }
+      if (server.isNfv) addVduNeeds(problem, server, problem.sizings.get(server));
       const filter = pick(server.docs, 'node_filter');
       for (const clause of filter ? clausesOf(filter, server) : [])
         if (applyClause(problem, clause, { node: server }, when) > 0)
           model.require(`${server.id} does not have ${clause.text}`, clause.doc, [atMost(0, [when])]);
     });
   }
+  for (const volume of [...problem.presence.keys()].filter(({ kind, isNfv }) => kind === 'volume' && isNfv))
+    volume.scope.world.findings.attempt(() => addVolumeImage(problem, volume));
   if (offer) addQuota(problem, offer.room, topology);
 }

@@ -1,6 +1,8 @@
 // Makes every choice of a topology, in one search.
+
 import { ToscaError } from '../read/doc.js';
 import { type Node, type Scope, scopesIn } from '../topology/entities.js';
+import { addNfvPolicies } from '../topology/nfv-policies.js';
 import { chosenNodes, inOrder } from '../topology/order.js';
 import { type Policies, policiesIn } from '../topology/policies.js';
 import { chosenIn, conflictProblems, reasonFor } from './explain.js';
@@ -17,7 +19,7 @@ export interface Solved {
   /** Each after those that it waits for. */
   readonly nodes: readonly Node[];
   readonly policies: Policies;
-  /** The flavor and the image of each server, by name where that is unique. */
+  /** The flavor and the image of each server, and the image of a volume, by name where that is unique. */
   readonly sizes: ReadonlyMap<Node, { readonly flavor?: string; readonly image?: string }>;
   readonly reasons: ReadonlyMap<Node, readonly string[]>;
   /** By the id of each decision. */
@@ -48,7 +50,7 @@ function warnOfChanges(model: Model, solution: Solution, scope: Scope): void {
 }
 
 function report(problem: Problem, substitutions: Substitutions, solution: Solution, nodes: Node[]): Solved {
-  const { model, matches, sizings, policies, prices } = problem;
+  const { model, matches, sizings, volumeImages, policies, prices } = problem;
   const keyOf = (decision?: Decision): string | undefined => decision && chosenIn(solution, decision)?.key;
   const reason = (label: string, merit: string, decision?: Decision): string[] =>
     decision && keyOf(decision) !== undefined ? [`${label}: ${reasonFor(model, solution, decision, merit)}`] : [];
@@ -56,23 +58,26 @@ function report(problem: Problem, substitutions: Substitutions, solution: Soluti
     ...reason(`${node.id} is realised by`, 'the best', substitutions.get(node)),
     ...node.requirements.flatMap((each) => reason(`${node.id}.${each.name}`, 'the first', matches.get(each))),
     ...reason('flavor', prices?.flavors ? 'the cheapest' : 'the smallest', sizings.get(node)?.flavor),
-    ...reason('image', 'the newest', sizings.get(node)?.image),
+    ...reason('image', 'the newest', sizings.get(node)?.image ?? volumeImages.get(node)),
   ];
   const scopes = new Set(nodes.map(({ scope }) => scope));
   const inForce = <T extends { scope: Scope }>(list: T[]): T[] => list.filter(({ scope }) => scopes.has(scope));
   return {
     nodes,
     policies: {
+      ...policies,
       placements: inForce(policies.placements),
       scalings: inForce(policies.scalings),
       triggers: inForce(policies.triggers),
     },
-    sizes: new Map(
-      Array.from(sizings, ([node, { flavor, image }]) => [
-        node,
-        { flavor: nameIn(solution, flavor), image: nameIn(solution, image) },
-      ]),
-    ),
+    sizes: new Map([
+      ...Array.from(
+        sizings,
+        ([node, { flavor, image }]) =>
+          [node, { flavor: nameIn(solution, flavor), image: nameIn(solution, image) }] as const,
+      ),
+      ...Array.from(volumeImages, ([node, image]) => [node, { image: nameIn(solution, image) }] as const),
+    ]),
     reasons: new Map(nodes.map((node) => [node, reasonsOf(node)])),
     choices: new Map(model.decisions.flatMap((each) => (keyOf(each) ? [[each.id, keyOf(each) as string]] : []))),
   };
@@ -81,6 +86,8 @@ function report(problem: Problem, substitutions: Substitutions, solution: Soluti
 export async function solve(scope: Scope, { offer, prices, earlier }: Market): Promise<Solved> {
   const model = new Model(scope.doc, earlier);
   const policies = policiesIn(scopesIn(scope));
+  scope.world.findings.stopOnErrors();
+  for (const each of scopesIn(scope)) addNfvPolicies(each, policies);
   const problem: Problem = {
     model,
     offer,
@@ -89,6 +96,7 @@ export async function solve(scope: Scope, { offer, prices, earlier }: Market): P
     presence: new Map(),
     matches: new Map(),
     sizings: new Map(),
+    volumeImages: new Map(),
   };
   const substitutions: Substitutions = new Map();
   addChoices(problem, scope, ALWAYS, substitutions);

@@ -1,7 +1,9 @@
 // A topology template to nodes, with every template that may stand in for one of them.
+
 import { Doc, pick, type Source } from '../read/doc.js';
 import { topologyOf } from '../read/library.js';
 import { Capability, Node, type Provider, Scope, type World } from './entities.js';
+import { checkNfvType, flavoursFor } from './nfv.js';
 import { operationsOf } from './operations.js';
 import { checkNames } from './properties.js';
 import { addRequirements, countIn, findCandidates } from './requirements.js';
@@ -55,6 +57,7 @@ export class TopologyBuilder {
     if (original?.get('copy').isSet) copy.fail('A copy may not be copied');
     const docs: [Doc, ...Doc[]] = original ? [template, original] : [template];
     const type = this.world.types.require('node', pick(docs, 'type') ?? template.get('type'));
+    checkNfvType(type, template.get('type'));
     const counted = pick(docs, 'count', 'instance_count') ?? pick(docs, 'occurrences')?.get(0);
     const nodes = Array.from({ length: counted ? countIn(counted, scope) : 1 }, (_, index) => {
       const node = new Node(name, type, scope, docs);
@@ -82,12 +85,13 @@ export class TopologyBuilder {
     if (!isAsked && operationsOf(node).has('create')) return;
     const enclosing = new Set<Source>();
     for (let scope: Scope | undefined = node.scope; scope; scope = scope.outer?.scope) enclosing.add(scope.doc.source);
-    for (const source of this.sources) {
+    const sources = this.sources.filter((source) => {
       const name = topologyOf(source).get('substitution_mappings').get('node_type');
       const type = name.isSet && !enclosing.has(source) ? this.world.types.require('node', name) : undefined;
-      if (type === node.type || (isAsked && type?.derivesFrom(node.type)))
-        node.substitutes.push(this.build(source, node));
-    }
+      return type === node.type || (isAsked && type?.derivesFrom(node.type));
+    });
+    for (const source of node.type.is('nfv.VNF') ? flavoursFor(node, sources) : sources)
+      node.substitutes.push(this.build(source, node));
     const names = [node.type.name, pick(node.docs, 'type')?.text()];
     const providers = this.providers.filter(({ type }) => names.includes(type));
     node.substitutes.push(...providers.filter((each) => isAsked || each.isAsked || each.isDefault || !node.nativeKind));
@@ -105,7 +109,8 @@ const directivesOf = (node: Node): string[] =>
 
 function check(node: Node): void {
   const isConcrete = node.kind !== 'abstract';
-  checkNames(node, true);
+  // A package spreads a VNF's properties over its top template and its flavours.
+  checkNames(node, !node.type.is('nfv.VNF'));
   for (const [name, doc] of node.docs.flatMap((each) => each.get('capabilities').entries())) {
     const capability = node.capabilities.get(name) ?? doc.fail(`${node.type.name} has no capability "${name}"`);
     doc.only('properties', 'attributes', 'occurrences');

@@ -13,6 +13,8 @@ export interface World {
   readonly withheld: readonly string[];
   /** The inputs on which a choice, or the shape of the HOT, rests. */
   readonly fixedInputs: Set<string>;
+  /** The values that were given for Convect's own switches, such as `instantiation_level`. Each becomes a parameter. */
+  readonly switches: Map<string, { readonly value: string; readonly description: string; readonly doc: Doc }>;
   /** Only checking, so inputs need no values. */
   readonly isDraft: boolean;
   /** Set while HOT is written. */
@@ -20,6 +22,8 @@ export interface World {
     /** `reader` is the operation whose input asks. */
     attribute(entity: Entity, name: string, reader?: object): Data | undefined;
     operationOutput(entity: Entity, operation: string, output: string): Data | undefined;
+    /** Where an artifact is on its server. */
+    artifactPath(entity: Entity, name: string, doc: Doc, reader?: object): string;
   };
 }
 
@@ -130,11 +134,17 @@ export class Node extends Entity {
 
   get nativeKind(): keyof typeof NATIVE | undefined {
     const kinds = Object.keys(NATIVE) as (keyof typeof NATIVE)[];
-    return kinds.find((kind) => this.type.is(NATIVE[kind]));
+    return kinds.find((kind) => this.type.actsAs(NATIVE[kind]));
   }
 
   get kind(): keyof typeof NATIVE | 'abstract' | 'software' {
     return this.substitutes.length > 0 ? 'abstract' : (this.nativeKind ?? 'software');
+  }
+
+  /** Whether it is a server, a volume, a network or a port by a type of SOL001. */
+  get isNfv(): boolean {
+    const { nativeKind } = this;
+    return nativeKind !== undefined && !this.type.is(NATIVE[nativeKind]);
   }
 
   get hosting(): Requirement | undefined {
@@ -144,7 +154,7 @@ export class Node extends Entity {
   /** The requirements of this relationship type that have a target. */
   links(relationship: string): (Requirement & { target: Target })[] {
     return this.requirements.filter(
-      (each): each is Requirement & { target: Target } => each.target !== undefined && each.type.is(relationship),
+      (each): each is Requirement & { target: Target } => each.target !== undefined && each.type.actsAs(relationship),
     );
   }
 }

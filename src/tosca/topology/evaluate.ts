@@ -10,9 +10,16 @@ import { listOf, OPERATORS, operate } from './operators.js';
 import { descend, entitiesNamed, followPath } from './paths.js';
 
 const MAX_STEPS = 1_000_000;
-const GETTERS = ['get_input', 'get_property', 'get_attribute', 'get_operation_output', 'get_nodes_of_type'];
+const GETTERS = [
+  'get_input',
+  'get_artifact',
+  'get_property',
+  'get_attribute',
+  'get_operation_output',
+  'get_nodes_of_type',
+];
 /** Before 2.0, functions had no `$`. */
-const UNMARKED = [...GETTERS, 'get_artifact', 'concat', 'join', 'token'];
+const UNMARKED = [...GETTERS, 'concat', 'join', 'token'];
 
 export function contextOf(scope: Scope, inputs: Context['inputs'], self?: Entity): Context {
   return { scope, self, inputs, evaluate, depth: 0, work: { steps: 0 } };
@@ -85,6 +92,12 @@ function get(name: string, path: Data[], doc: Doc, context: Context): Data {
   }
   for (const entity of entitiesNamed(textOf(first), doc, context)) {
     const { stack } = entity.scope.world;
+    if (name === 'get_artifact') {
+      const [artifact, location = 'LOCAL_FILE', isRemoved] = rest;
+      if (location !== 'LOCAL_FILE' || isRemoved === true)
+        doc.unsupported('get_artifact that moves or removes the file', 'Give the artifact a deploy_path.');
+      return stack ? stack.artifactPath(entity, textOf(artifact), doc, context.reader) : new Late(null);
+    }
     if (name === 'get_operation_output')
       return stack ? (stack.operationOutput(entity, textOf(rest[1]), textOf(rest[2])) ?? missing()) : new Late(null);
     const found = followPath(entity, rest, name === 'get_attribute', doc, context);

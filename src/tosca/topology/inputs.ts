@@ -1,6 +1,6 @@
 // The values of a topology's inputs.
 import { suggest } from '../../template/index.js';
-import { type Data, Late, lateIn } from '../read/data.js';
+import { type Data, Late, lateIn, textOf } from '../read/data.js';
 import { type Doc, ToscaError } from '../read/doc.js';
 import { parseData } from '../read/parse.js';
 import type { Context } from './context.js';
@@ -64,4 +64,18 @@ export function inputValue(name: string, doc: Doc, context: Context): Data {
   if (value === null || inputs === 'late') return new Late({ get_param: name }, name);
   if (inputs === 'fixed') scope.world.fixedInputs.add(name);
   return value;
+}
+
+/** The value that the user gave for one of Convect's own switches, if any. */
+export function switchValue({ world }: Scope, name: string, description: string, doc: Doc): string | undefined {
+  const given = world.given.get(name);
+  if (given === undefined || given === null) return undefined;
+  world.switches.set(name, { value: textOf(given), description, doc });
+  return textOf(given);
+}
+
+export function switchFlag(scope: Scope, name: string, description: string, doc: Doc): boolean | undefined {
+  const value = switchValue(scope, name, description, doc);
+  if (value !== undefined && !/^(true|false)$/i.test(value)) doc.fail(`The value of "${name}" must be true or false`);
+  return value === undefined ? undefined : value.toLowerCase() === 'true';
 }

@@ -56,7 +56,8 @@ export function operationsOf(entity: Entity): Map<string, Operation> {
     for (const [operation, docs] of byName(written)) {
       for (const doc of docs) if (doc.isMap) doc.only('implementation', 'inputs', 'outputs');
       const implementation = docs.map((doc) => doc.short('implementation')).find(({ isSet }) => isSet);
-      if (!implementation) continue;
+      // NFV packages write `[]` for an operation that does nothing.
+      if (!implementation || implementation.several().length === 0) continue;
       const key = isLifecycle ? operation : `${name}.${operation}`;
       const inputs = inputsOf(
         layers.flatMap((layer) => [layer.get('operations').get(operation), layer.get(operation), layer]),

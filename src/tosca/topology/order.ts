@@ -12,7 +12,7 @@ export function chosenNodes(scope: Scope): Node[] {
 /** What a node waits for. A substitute's nodes wait for what the node that they stand for does. */
 export function awaitedBy(node: Node): Requirement[] {
   // A port is made before the server that it is bound to.
-  const own = node.requirements.filter(({ target, type }) => target && !type.is('network.BindsTo'));
+  const own = node.requirements.filter(({ target, type }) => target && !type.actsAs('network.BindsTo'));
   return node.scope.outer ? [...own, ...awaitedBy(node.scope.outer)] : own;
 }
 

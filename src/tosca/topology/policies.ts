@@ -1,12 +1,14 @@
-// Placement, scaling and monitoring. Any other policy is refused.
+// Placement, scaling and monitoring. Any other policy, but for those of SOL001, is refused.
+
 import { suggest } from '../../template/index.js';
 import { type Data, numberOf, textOf } from '../read/data.js';
 import type { Doc } from '../read/doc.js';
+import type { Type } from '../read/types.js';
 import { Entity, type Node, type Scope } from './entities.js';
 import { writtenAt } from './members.js';
 import { checkNames, fixedProperty, property } from './properties.js';
 
-interface Policy {
+export interface Policy {
   readonly id: string;
   readonly doc: Doc;
   readonly scope: Scope;
@@ -24,6 +26,7 @@ export interface Scaling extends Policy {
   readonly min: number;
   readonly max: number;
   readonly initial: number;
+  /** Zero for a group of a fixed size. */
   readonly increment: number;
   readonly cooldown?: number;
 }
@@ -37,6 +40,10 @@ export interface Policies {
   readonly placements: Placement[];
   readonly scalings: Scaling[];
   readonly triggers: Trigger[];
+  /** For each port, the rules of its security group, as Neutron takes them. */
+  readonly securityRules: Map<Node, object[]>;
+  /** For each network, the most bits a second that one of its ports may send, where a policy says. */
+  readonly bitrates: Map<Node, number>;
 }
 
 const RULES = ['affinity', 'anti-affinity', 'soft-affinity', 'soft-anti-affinity'];
@@ -46,7 +53,7 @@ const UNDERSTOOD = {
   Monitoring: [] as string[],
 };
 
-function nodesNamed(name: Doc, scope: Scope): Node[] {
+export function nodesNamed(name: Doc, scope: Scope): Node[] {
   const group = scope.doc.get('groups').get(name.text());
   if (group.isSet) return membersOf(group, scope);
   const nodes = scope.templates.get(name.text());
@@ -80,8 +87,12 @@ function scalingOf(entity: Entity, policy: Policy): Scaling {
   return { ...policy, name: entity.name, min, max, initial, increment, cooldown };
 }
 
+/** nfv-policies.ts reads these. */
+export const isNfvPolicy = (type: Type): boolean => type.chain.some((each) => each.normativeName?.startsWith('nfv.'));
+
 function addPolicy(name: string, doc: Doc, scope: Scope, policies: Policies): void {
   const type = scope.world.types.require('policy', doc.only('type', 'properties', 'targets', 'triggers').get('type'));
+  if (isNfvPolicy(type)) return;
   const kind = (['Placement', 'Scaling', 'Monitoring'] as const).find((each) => type.is(each));
   if (!kind) doc.unsupported(`a policy of type ${type.name}`, 'Policies of placement, scaling and monitoring are.');
   const entity = new Entity(name, type, scope, [doc]);
@@ -118,13 +129,20 @@ function addScalable(node: Node, { scalings }: Policies): void {
 }
 
 export function policiesIn(scopes: readonly Scope[]): Policies {
-  const policies: Policies = { placements: [], scalings: [], triggers: [] };
+  const policies: Policies = {
+    placements: [],
+    scalings: [],
+    triggers: [],
+    securityRules: new Map(),
+    bitrates: new Map(),
+  };
   for (const scope of scopes) {
     const { findings, types } = scope.world;
     for (const [name, group] of scope.doc.get('groups').entries()) {
       findings.attempt(() => {
         const type = types.require('group', group.only('type', 'members', 'targets', 'properties').get('type'));
-        checkNames(new Entity(name, type, scope, [group]), true);
+        // SOL001 requires a property `description`, which published descriptors leave out.
+        checkNames(new Entity(name, type, scope, [group]), !type.is('nfv.PlacementGroup'));
         membersOf(group, scope);
       });
     }

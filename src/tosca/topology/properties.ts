@@ -2,6 +2,7 @@
 
 import { suggest } from '../../template/index.js';
 import type { Data } from '../read/data.js';
+import { Doc } from '../read/doc.js';
 import type { Entity } from './entities.js';
 import { contextOf, settled } from './evaluate.js';
 import { memberOf, writtenAt } from './members.js';
@@ -17,6 +18,12 @@ export function fixedProperty(entity: Entity | undefined, name: string): Data | 
   const value = entity && memberOf(entity, 'properties', name, contextOf(entity.scope, 'fixed'));
   if (!entity || value === undefined || value === null) return undefined;
   return settled(value, writtenAt(entity, name) ?? entity.doc, entity.scope);
+}
+
+/** As `fixedProperty`, for a structured value: each of its parts knows where it is written. */
+export function fixedDoc(entity: Entity, name: string): Doc {
+  const { source, path } = writtenAt(entity, name) ?? entity.doc;
+  return new Doc(fixedProperty(entity, name), source, path);
 }
 
 /** Reports properties that the type lacks, or needs and does not get. */

@@ -78,7 +78,9 @@ export function addRequirements(node: Node): void {
     if (assignments.length > most) written.at(-1)?.fail(`"${node.name}" may have "${name}" at most ${most} times`);
     if (fewest > MAX_COUNT) layers[0]?.fail(`The occurrences pass the limit of ${MAX_COUNT}`);
     // What the mappings expose is for the enclosing template to fill.
-    while (mapped.length === 0 && assignments.length < fewest) assignments.push(unwritten);
+    // A VNF's links to the outside are for whoever deploys it to give.
+    const isOpen = mapped.length > 0 || node.isNfv || node.type.is('nfv.VNF');
+    while (!isOpen && assignments.length < fewest) assignments.push(unwritten);
     for (const assignment of assignments) node.requirements.push(create(node, name, layers, assignment));
   }
 }

@@ -141,9 +141,12 @@ export function conform(given: Data, definitions: readonly Doc[], doc: Doc, oute
   if (typed === undefined) return doc.fail(`The value of ${name} is not a valid ${type?.name ?? primitive}`);
   const value = withEntries(typed, layers, doc, context);
   if (lateIn(value)) return value;
-  for (const layer of layers) {
+  const lists = (layer: Doc): boolean => clausesIn(layer.get('constraints')).some(([each]) => each === 'valid_values');
+  for (const [index, layer] of layers.entries()) {
+    // Vendors derive from the types of SOL001 to allow more values, such as kinds of vNIC.
+    const isWidened = /^tosca\.\w+\.nfv\./.test(String(layer.path[1])) && layers.slice(0, index).some(lists);
     for (const [operator, operand] of clausesIn(layer.get('constraints')))
-      if (!meets(value, operator, operand.value ?? null, operand))
+      if (!(isWidened && operator === 'valid_values') && !meets(value, operator, operand.value ?? null, operand))
         doc.fail(`The value of ${name} breaks the constraint: ${clauseText(operator, operand.value)}`);
     const validation = layer.get('validation');
     if (validation.isSet && context.evaluate(validation, { ...context, inputs: 'peek', value }) === false)
