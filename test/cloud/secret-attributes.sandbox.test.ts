@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { attr, hot, newSandboxStack, os, ref, server } from './support.js';
+import { attr, hot, newSandboxStack, os, ref, server, volume } from './support.js';
 
 test('attributes that hold a secret are marked as secret, and others are not', async () => {
   const stack = await newSandboxStack({ user: 'admin' });
@@ -8,7 +8,8 @@ test('attributes that hold a secret are marked as secret, and others are not', a
     part: os('Heat::SoftwareConfig', { config: attr('password', 'value') }),
     mime: os('Heat::MultipartMime', { parts: [{ config: ref('part') }] }),
     plain: os('Heat::MultipartMime', { parts: [{ config: 'text' }] }),
-    db: server({ user_data: 'text' }),
+    db: server({ user_data: 'text', metadata: { password: attr('password', 'value') } }),
+    disk: volume({ metadata: { password: attr('password', 'value') } }),
     files: os('Swift::Container', { 'X-Container-Meta': { 'Temp-URL-Key': 'key' } }),
     alarm: os('Aodh::EventAlarm', { alarm_actions: ['http://127.0.0.1/signed'] }),
     directory: os('Manila::SecurityService', { type: 'ldap', password: 'text' }),
@@ -18,6 +19,8 @@ test('attributes that hold a secret are marked as secret, and others are not', a
     config: attr('part', 'show'),
     mime: attr('mime', 'config'),
     user_data: attr('db', 'show', 'OS-EXT-SRV-ATTR:user_data'),
+    metadata: attr('db', 'show', 'metadata'),
+    printed: attr('disk', 'metadata'),
     consoles: attr('db', 'console_urls'),
     headers: attr('files', 'HeadContainer'),
     actions: attr('alarm', 'show', 'alarm_actions'),

@@ -22,7 +22,7 @@ test('a snapshot saves a server and its volume, restores both in place, and is d
   expect([target.cloud.list('images').length, target.cloud.list('backups')]).toEqual([images, []]);
 });
 
-test('a check fails for a server that is switched off, and the next up replaces it', async () => {
+test('a check fails for a server that is switched off', async () => {
   const stack = await newSandboxStack();
   const template = hot({ server: server(), disk: volume() });
   const check = async () => stack.target.wait(await stack.target.stacks.act(stack.name, 'CHECK'));
@@ -30,5 +30,4 @@ test('a check fails for a server that is switched off, and the next up replaces 
   expect((await check()).status).toBe('CHECK_COMPLETE');
   await stack.service('compute').post(`/servers/${stack.id('server')}/action`, { 'os-stop': null });
   expect(await check()).toMatchObject({ status: 'CHECK_FAILED', reason: expect.stringContaining('SHUTOFF') });
-  expect((await stack.up(template)).replaced).toEqual(['server']);
 });

@@ -4,8 +4,10 @@ import {
   attr,
   type Freshness,
   fromPlain,
+  markedLike,
   pythonJson,
   pythonText,
+  reveal,
 } from '../../plugin/index.js';
 
 /** Heat gives most of a volume's members as Python would print them, "None" included. */
@@ -21,7 +23,10 @@ function printed(
       kind,
       description,
       freshness,
-      fetch: async (_context, document) => print(fromPlain((await document())[name])),
+      async fetch(_context, document) {
+        const value = fromPlain((await document())[name]);
+        return markedLike(value, print(reveal(value)));
+      },
     },
   };
 }

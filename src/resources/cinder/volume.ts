@@ -5,6 +5,7 @@ import {
   dataLoss,
   downtime,
   type Finder,
+  hasSecret,
   type Infer,
   prop,
   type ReadContext,
@@ -15,6 +16,7 @@ import { AS_MADE } from '../shared/identity.js';
 import { driftedMap, metadataText } from '../shared/metadata.js';
 import { RestItem } from '../shared/rest-item.js';
 import { restResource } from '../shared/rest-resource.js';
+import { withSecrets } from '../shared/secrets.js';
 import { discardUnfinished, snapshotOnce } from '../shared/snapshots.js';
 import {
   backupFinder,
@@ -147,6 +149,10 @@ export const volume: typeof basic = {
     if (context.properties.read_only) await new VolumeChanges(context).setReadOnly(true);
   },
   update,
+  async read(context) {
+    const isSecret = hasSecret(context.values.get('metadata') ?? null);
+    return withSecrets(await basic.read(context), (member) => isSecret && member === 'metadata');
+  },
   handover: AS_MADE,
   /** A volume that may hold data is never replaced for being in a bad state. */
   async usable({ cloud, data, physicalId }) {

@@ -5,6 +5,7 @@ import {
   dataLoss,
   defineResource,
   downtime,
+  hasSecret,
   type Infer,
   isMap,
   prop,
@@ -207,7 +208,11 @@ export const container = defineResource({
       () => unlessGone(cloud.service(SERVICE).delete(containerPath(physicalId))),
     );
   },
-  read: async (context) =>
-    withSecrets(await headersOf(context.cloud, containerPath(idOf(context))), (name) => KEY_HEADER.test(name)),
+  async read(context) {
+    const hasSecrets = hasSecret(context.values.get('X-Container-Meta') ?? null);
+    const isSecret = (name: string): boolean =>
+      KEY_HEADER.test(name) || (hasSecrets && name.startsWith('x-container-meta-'));
+    return withSecrets(await headersOf(context.cloud, containerPath(idOf(context))), isSecret);
+  },
   observe,
 });

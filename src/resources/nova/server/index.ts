@@ -1,4 +1,4 @@
-import { type Context, defineResource, isUnknown } from '../../../plugin/index.js';
+import { type Context, defineResource, hasSecret, isUnknown } from '../../../plugin/index.js';
 import { routesNeeded, subnetOf } from '../../neutron/order.js';
 import { mapsIn } from '../../shared/checks.js';
 import { idOf } from '../../shared/identity.js';
@@ -69,10 +69,15 @@ export const server = defineResource({
   create: createServer,
   update: updateServer,
   delete: deleteServer,
-  read: async (context) =>
-    withSecrets(await new RestItem(servers, context.cloud, idOf(context)).read(), (member) =>
-      member.endsWith(':user_data'),
-    ),
+  async read(context) {
+    const secrets = [
+      'OS-EXT-SRV-ATTR:user_data',
+      ...(hasSecret(context.values.get('metadata') ?? null) ? ['metadata'] : []),
+    ];
+    return withSecrets(await new RestItem(servers, context.cloud, idOf(context)).read(), (member) =>
+      secrets.includes(member),
+    );
+  },
   observe: observeServer,
   usage: serverUsage,
   handover,
