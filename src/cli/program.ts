@@ -1,12 +1,17 @@
 // The commands, by group.
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { onCall } from '../openstack/call-log.js';
+import { setUser } from '../openstack/login/user.js';
 import { addChanging } from './groups/changing.js';
+import { addCloud } from './groups/cloud.js';
 import { addEditors } from './groups/editors.js';
 import { addLifecycle } from './groups/lifecycle.js';
 import { addReading } from './groups/reading.js';
 import { addDatabase, addServers } from './groups/servers.js';
 import { addTemplates } from './groups/templates.js';
+import { notice } from './output.js';
+import { terminalUser } from './terminal-user.js';
 
 const GROUPS = [
   // Stacks
@@ -16,16 +21,32 @@ const GROUPS = [
   // Templates
   addTemplates,
   addEditors,
-  // Services
+  // Clouds and services
+  addCloud,
   addServers,
   addDatabase,
 ];
+
+/** These run with nobody at hand, or on clouds that last no longer than they do. */
+const UNATTENDED = ['serve', 'worker', 'test'];
+
+function addDebug(command: Command): void {
+  command.option('--debug', 'log each call to the cloud on standard error');
+  for (const each of command.commands) addDebug(each);
+}
+
+function beforeAction(_program: Command, command: Command): void {
+  if (command.optsWithGlobals().debug) onCall((line) => notice(`debug: ${line}`));
+  if (!UNATTENDED.includes(command.name())) setUser(terminalUser());
+}
 
 export function buildProgram(): Command {
   const program = new Command('convect')
     .description('Turns Heat templates into running OpenStack resources, and keeps the two in step.')
     .version(createRequire(import.meta.url)('convect/package.json').version)
+    .hook('preAction', beforeAction)
     .exitOverride();
   for (const add of GROUPS) add(program);
+  addDebug(program);
   return program;
 }

@@ -1,5 +1,6 @@
 // `--server`: each command's method is one POST to the service.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { logCall } from '../openstack/call-log.js';
 import { connect, findCloudConfig, type Session } from '../openstack/index.js';
 import {
   type HandoverCommands,
@@ -47,9 +48,12 @@ export async function remoteStacks(
     // JSON would turn a missing last argument into null.
     const body = JSON.stringify({ arguments: args.slice(0, args.findLastIndex((each) => each !== undefined) + 1) });
     const isPatient = (): boolean => effect === 'reads' && Date.now() - answeredAt < PATIENCE_MS;
+    const url = `${base}/convect/${method}`;
+    const log = logCall('POST', url);
     let reply: Response;
     try {
-      reply = await fetch(`${base}/convect/${method}`, { method: 'POST', headers, body, redirect: 'error' });
+      reply = await fetch(url, { method: 'POST', headers, body, redirect: 'error' });
+      log(reply.status, reply.headers.get('x-openstack-request-id') ?? undefined);
       if (reply.status === 503 && isPatient()) throw new Error(await reply.text());
     } catch (error) {
       if (isPatient()) return sleep(RETRY_MS).then(() => call(method, effect, args));

@@ -56,6 +56,36 @@ export function settingOf(config: CloudConfig, kind: ServiceKind, name: string):
   return values.find((value) => value !== undefined)?.toString();
 }
 
+type Endpoint = CatalogEntry['endpoints'][number];
+
+const regionOf = (endpoint: Endpoint): string | undefined => endpoint.region_id ?? endpoint.region ?? undefined;
+
+export const interfaceOf = (config: CloudConfig, kind: ServiceKind): string =>
+  (settingOf(config, kind, 'interface') ?? config.interface ?? 'public').replace(/URL$/, '');
+
+function endpointsOf(config: CloudConfig, kind: ServiceKind, catalog: readonly CatalogEntry[]): Endpoint[] {
+  return kind.types
+    .flatMap((type) => catalog.filter((entry) => entry.type === type))
+    .flatMap((entry) => entry.endpoints ?? [])
+    .filter((endpoint) => endpoint.interface === interfaceOf(config, kind));
+}
+
+/** The regions that could hold a stack. The first, which is the default, is Nova's first. */
+export function regionsIn(config: CloudConfig, catalog: readonly CatalogEntry[]): string[] {
+  const types = new Set(['compute', 'network', ...catalog.map(({ type }) => type)]);
+  // One Keystone serves all regions, whichever it is listed under.
+  types.delete('identity');
+  const endpoints = [...types].flatMap((type) => endpointsOf(config, kindOf(type), catalog));
+  return [...new Set(endpoints.flatMap((endpoint) => regionOf(endpoint) ?? []))];
+}
+
+export const regionFor = (
+  config: CloudConfig,
+  kind: ServiceKind,
+  catalog: readonly CatalogEntry[],
+): string | undefined => settingOf(config, kind, 'region_name') ?? config.region_name ?? regionsIn(config, catalog)[0];
+
+/** A service that the region lacks is never taken from another region. */
 export function findEndpoint(
   config: CloudConfig,
   kind: ServiceKind,
@@ -63,10 +93,8 @@ export function findEndpoint(
 ): string | undefined {
   const override = settingOf(config, kind, 'endpoint_override');
   if (override) return override;
-  const wanted = (settingOf(config, kind, 'interface') ?? config.interface ?? 'public').replace(/URL$/, '');
-  const region = settingOf(config, kind, 'region_name') ?? config.region_name;
-  return kind.types
-    .flatMap((type) => catalog.filter((entry) => entry.type === type))
-    .flatMap((entry) => entry.endpoints)
-    .find((each) => each.interface === wanted && (!region || each.region_id === region || each.region === region))?.url;
+  const region = regionFor(config, kind, catalog);
+  const endpoints = endpointsOf(config, kind, catalog);
+  const own = endpoints.find((each) => each.region_id === region || each.region === region);
+  return (own ?? endpoints.find((each) => !regionOf(each) || kind.types[0] === 'identity'))?.url;
 }

@@ -37,7 +37,10 @@ export interface Collection {
   readonly filtersById?: boolean;
 }
 
-/** One service of the catalog. Paths are relative to its versioned root: `/networks`, `/servers/ID`. */
+/**
+ * One service of the catalog. Paths are relative to its versioned root: `/networks`, `/servers/ID`. A reply that is not of
+ * the service's usual shape is thrown as `CloudUnavailable`; `request` gives a body of any shape.
+ */
 export interface Service {
   get<T = Document>(path: string, options?: RequestOptions): Promise<T>;
   post<T = Document>(path: string, body?: unknown, options?: RequestOptions): Promise<T>;
@@ -97,7 +100,7 @@ export interface Cloud {
   elsewhere(where: Elsewhere): Cloud;
 }
 
-/** The cloud answered, and said no. */
+/** The cloud answered, and said no. The status 404 is always the service's own word that something does not exist. */
 export class CloudError extends Error {
   constructor(
     message: string,
@@ -108,6 +111,16 @@ export class CloudError extends Error {
     readonly document?: Document,
   ) {
     super(message);
+  }
+}
+
+/**
+ * The service has no such path, as when the cloud lacks an extension. On the wire that is a 404, but it says nothing of
+ * whether an item exists, so here its status is 405.
+ */
+export class NoSuchRoute extends CloudError {
+  constructor(message: string) {
+    super(message, 405);
   }
 }
 
@@ -128,13 +141,13 @@ export function hasStatus(error: unknown, ...statuses: number[]): error is Cloud
   return error instanceof CloudError && statuses.includes(error.status);
 }
 
-/** What a call gives, or `undefined` if its subject does not exist. */
+/** What a call gives, or `undefined` if its service says that its subject does not exist. A doubt is thrown. */
 export async function unlessGone<T>(call: Promise<T>): Promise<T | undefined> {
   try {
     return await call;
   } catch (error) {
     if (hasStatus(error, 404)) return undefined;
-    throw error;
+    throw error instanceof NoSuchRoute ? new CloudUnavailable(error.message) : error;
   }
 }
 

@@ -1,11 +1,11 @@
 // Reads replies: their JSON, and the reason in each service's own shape of error.
 import { STATUS_CODES } from 'node:http';
-import { CloudUnavailable, type Document, type Reply } from './cloud.js';
+import type { Document, Reply } from './cloud.js';
 
 const MAX_REASON_LENGTH = 1000;
-const REASON_MEMBERS = ['message', 'faultstring', 'description', 'detail'];
+const REASON_MEMBERS = ['message', 'faultstring', 'error_description', 'description', 'detail'];
 
-const isDocument = (value: unknown): value is Document => typeof value === 'object' && value !== null;
+export const isDocument = (value: unknown): value is Document => typeof value === 'object' && value !== null;
 
 function findReason(body: unknown, depth: number): { reason: string; fault?: string } | undefined {
   if (!isDocument(body) || depth > 2) return undefined;
@@ -48,12 +48,12 @@ export function reasonOf(reply: Reply, secrets: readonly (string | undefined)[])
   return { reason: reason || (STATUS_CODES[reply.status] ?? 'no reason given'), fault: found?.fault };
 }
 
-/** A reply's JSON; `undefined` for an empty one. `peer` is for messages. */
-export function jsonOf<T>(peer: string, reply: Reply): T {
-  if (reply.body.length === 0) return undefined as T;
-  try {
-    return JSON.parse(reply.body.toString());
-  } catch {
-    throw new CloudUnavailable(`${peer} answered with something other than JSON.`);
-  }
+/** The id under which the cloud's operator finds a call in the logs. */
+export const requestIdOf = ({ headers }: Reply): string | undefined =>
+  headers['x-openstack-request-id'] ?? headers['x-compute-request-id'] ?? headers['x-trans-id'];
+
+/** For messages. */
+export function statusOf(reply: Reply): string {
+  const id = requestIdOf(reply);
+  return `HTTP ${reply.status}${id ? `, request ${id}` : ''}`;
 }

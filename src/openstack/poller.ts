@@ -1,6 +1,15 @@
 // Lets many waits on one collection share a list call.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Collection, type Document, type Service, segment, unlessGone } from './cloud.js';
+import {
+  CloudError,
+  CloudUnavailable,
+  type Collection,
+  type Document,
+  type Service,
+  segment,
+  unlessGone,
+} from './cloud.js';
+import { isFilled } from './shape.js';
 
 /** With fewer polls in flight than this, each reads its own item at once. */
 const CROWD = 4;
@@ -15,7 +24,11 @@ export class Poller {
   private gathering: { ids: Set<string>; listed: Promise<Map<unknown, Document>> } | undefined;
   private lastListLength = 0;
 
-  constructor(private readonly collection: Collection) {}
+  /** `peer` names the service, for messages. */
+  constructor(
+    private readonly collection: Collection,
+    private readonly peer: string,
+  ) {}
 
   async poll(service: Service, id: string): Promise<Document | undefined> {
     this.inFlight++;
@@ -28,10 +41,13 @@ export class Poller {
     }
   }
 
-  private async read(service: Service, id: string): Promise<Document | undefined> {
+  private async read(service: Service, id: string): Promise<Document> {
     const { path, item } = this.collection;
     const reply = await service.get(`${path}/${segment(id)}`);
-    return item ? (reply?.[item] as Document | undefined) : reply;
+    const found = item ? reply?.[item] : reply;
+    if (isFilled(found)) return found;
+    const url = `${await service.url()}${path}/${segment(id)}`;
+    throw new CloudUnavailable(`${this.peer} gave no ${item ?? 'item'} at ${url}.`, undefined, true);
   }
 
   /** A list starts only after all its callers have asked, so none sees a state from before its own change. */
@@ -51,7 +67,10 @@ export class Poller {
   private async list(service: Service, ids: string[]): Promise<Map<unknown, Document>> {
     const { path, listPath = path, items, filtersById } = this.collection;
     if (!filtersById && (ids.length < 2 || ids.length * ITEMS_PER_CALL < this.lastListLength)) return new Map();
-    const found = await service.list(listPath, items, { query: { id: filtersById ? ids : undefined } });
+    const found = await service
+      .list(listPath, items, { query: { id: filtersById ? ids : undefined } })
+      // A refused list says nothing of its items, so each is then read by itself.
+      .catch((error) => (error instanceof CloudError ? [] : Promise.reject(error)));
     this.lastListLength = found.length;
     return new Map(found.map((item) => [item.id, item]));
   }

@@ -1,11 +1,21 @@
 // Calls to one service of a cloud.
-import { findEndpoint, type ServiceKind, settingOf } from './catalog.js';
+import { isMissingRoute, isOptionalList, provesAbsence } from './absence.js';
+import {
+  type CatalogEntry,
+  findEndpoint,
+  interfaceOf,
+  regionFor,
+  regionsIn,
+  type ServiceKind,
+  settingOf,
+} from './catalog.js';
 import {
   CloudError,
   CloudUnavailable,
   type Collection,
   type Document,
   type Method,
+  NoSuchRoute,
   type Query,
   type Reply,
   type RequestOptions,
@@ -13,9 +23,11 @@ import {
 } from './cloud.js';
 import type { CloudConfig } from './config.js';
 import { type Api, compareVersions, discover, earlierVersion, type VersionDocument } from './discovery.js';
-import { documentOf, jsonOf, reasonOf } from './fault.js';
-import type { Keystone } from './keystone.js';
+import { documentOf, reasonOf, requestIdOf, statusOf } from './fault.js';
+import type { Keystone } from './login/keystone.js';
+import { readPages } from './paging.js';
 import { Poller } from './poller.js';
+import { flawOf, isStrangersSuccess } from './shape.js';
 import { Throttle } from './throttle.js';
 import type { Call, CallWatcher, Transport } from './transport.js';
 
@@ -24,15 +36,6 @@ function queryText(query: Query = {}): string {
     value === undefined ? [] : [value].flat().map((each): [string, string] => [name, String(each)]),
   );
   return pairs.length > 0 ? `?${new URLSearchParams(pairs)}` : '';
-}
-
-/** Where the next page starts. The rest of the link is not used: behind a proxy its scheme or host can be wrong. */
-function nextPage(page: Document, key: string): Query | undefined {
-  const links = (page[`${key}_links`] ?? page.links) as { rel: string; href: string }[] | { next?: string } | undefined;
-  const link = page.next ?? (Array.isArray(links) ? links.find(({ rel }) => rel === 'next')?.href : links?.next);
-  if (typeof link !== 'string') return undefined;
-  const { marker, offset, limit } = Object.fromEntries(new URL(link, 'http://base.invalid').searchParams);
-  return (marker ?? offset) ? { marker, offset, limit } : undefined;
 }
 
 /** What a client has in common with its watched copies. */
@@ -84,47 +87,54 @@ export class ServiceClient implements Service {
   }
 
   async list<T>(path: string, key: string, options?: RequestOptions): Promise<T[]> {
-    const pages: T[][] = [];
-    const visited = new Set<string>();
-    let position: Query | undefined = {};
-    while (position && !visited.has(queryText(position))) {
-      visited.add(queryText(position));
-      const page: Document | undefined = await this.get(path, {
-        ...options,
-        query: { ...options?.query, ...position },
-      });
-      const items: unknown = page?.[key];
-      if (!page || !Array.isArray(items)) throw new CloudUnavailable(`${this.peer} gave no list of ${key}.`);
-      pages.push(items);
-      position = items.length > 0 ? nextPage(page, key) : undefined;
+    const read = (position: Query): Promise<Document> =>
+      this.get(path, { ...options, query: { ...options?.query, ...position } });
+    try {
+      return (await readPages(`${this.peer}, at ${await this.url()}${path},`, key, read)) as T[];
+    } catch (error) {
+      if (error instanceof NoSuchRoute && isOptionalList(path)) return [];
+      throw error;
     }
-    if (position) throw new CloudUnavailable(`${this.peer} lists the same page of ${key} again and again.`);
-    return pages.flat();
   }
 
   poll<T>(collection: Collection, id: string): Promise<T | undefined> {
-    const poller = this.shared.pollers.get(collection.path) ?? new Poller(collection);
+    const poller = this.shared.pollers.get(collection.path) ?? new Poller(collection, this.peer);
     this.shared.pollers.set(collection.path, poller);
     return poller.poll(this, id) as Promise<T | undefined>;
   }
 
   async request(method: Method, path: string, options: Parameters<Service['request']>[2] = {}): Promise<Reply> {
     const api = await this.api();
+    const version = api.microversion && earlierVersion(api.microversion, options.microversion ?? api.microversion);
     const reply = await this.send({
       method,
       url: api.root + path + queryText(options.query),
-      headers: { ...this.versionHeaders(api, options.microversion), ...options.headers },
+      headers: { ...this.versionHeaders(version), ...options.headers },
       body: options.body,
       repeatable: options.repeatable ?? (method !== 'POST' && method !== 'PATCH'),
     });
+    const url = api.root + path;
+    if (isStrangersSuccess(method, reply)) throw this.doubt(method, url, reply, 'a reply that is not its own');
     if (reply.status < 300) return reply;
     const { token } = await this.keystone.login();
     const { reason, fault } = reasonOf(reply, [token]);
-    const message = `${this.peer} refused ${method} ${path} (HTTP ${reply.status}): ${reason}`;
+    if (reply.status === 404 && !provesAbsence(this.kind, method, reply)) {
+      if (!isMissingRoute(reply))
+        throw this.doubt(method, url, reply, `a 404 that is not its own, and may be a gateway's: ${reason}`);
+      throw new NoSuchRoute(
+        `${this.peer} does not serve ${method} ${url} (${statusOf(reply)}). The cloud may lack an extension, or hide this from you.`,
+      );
+    }
+    const message = `${this.peer} refused ${method} ${path} (${statusOf(reply)}): ${reason}`;
     // Keystone has just renewed the login, unless that is a token which was given.
     throw reply.status === 401
       ? new CloudUnavailable(message, 401, this.config.auth.token === undefined)
       : new CloudError(message, reply.status, fault, documentOf(reply));
+  }
+
+  /** The highest that both sides know. */
+  async microversion(): Promise<string | undefined> {
+    return (await this.api()).microversion;
   }
 
   async supports(wanted: string): Promise<boolean> {
@@ -144,13 +154,26 @@ export class ServiceClient implements Service {
   private async json<T>(method: Method, path: string, content: unknown, options?: RequestOptions): Promise<T> {
     const body = content === undefined ? undefined : JSON.stringify(content);
     const headers = { ...(body && { 'content-type': 'application/json' }), ...options?.headers };
-    return jsonOf(this.peer, await this.request(method, path, { ...options, headers, body }));
+    const reply = await this.request(method, path, { ...options, headers, body });
+    const received = documentOf(reply);
+    // Neutron answers some changes with `null`.
+    const isJson = received !== undefined || /^\s*(null\s*)?$/.test(reply.body.toString());
+    const flaw = isJson
+      ? flawOf(this.kind, { method, path, sent: content, reply, received })
+      : 'no JSON document in it';
+    if (flaw) throw this.doubt(method, (await this.url()) + path, reply, `a reply with ${flaw}`);
+    return received as T;
   }
 
-  private versionHeaders({ microversion }: Api, atMost: string | undefined): Record<string, string> {
-    if (!microversion || !this.kind.microversions) return {};
+  /** For a reply that says nothing of the cloud. It has no status, so that nobody takes it for the service's verdict. */
+  private doubt(method: Method, url: string, reply: Reply, what: string): CloudUnavailable {
+    const message = `${this.peer} is unavailable: ${method} ${url} (${statusOf(reply)}) got ${what}`;
+    return new CloudUnavailable(message.replace(/\.?$/, '.'), undefined, true);
+  }
+
+  private versionHeaders(version: string | undefined): Record<string, string> {
+    if (!version || !this.kind.microversions) return {};
     const { name } = this.kind.microversions;
-    const version = earlierVersion(microversion, atMost ?? microversion);
     // Nova reads the common header only from 2.27 on.
     return {
       'openstack-api-version': `${name} ${version}`,
@@ -183,16 +206,43 @@ export class ServiceClient implements Service {
 
   private async findApi(): Promise<Api> {
     const endpoint = await this.endpoint();
-    const { name, region_name: region, interface: wanted = 'public' } = this.config;
-    if (!endpoint) {
-      const where = region ? ` in the region "${region}"` : '';
-      throw new CloudUnavailable(`The cloud "${name}" has no ${wanted} endpoint for ${this.kind.types[0]}${where}.`);
-    }
-    const { project } = await this.keystone.login();
-    return discover(this.kind, endpoint, project.id, async (url) => {
-      const reply = await this.send({ method: 'GET', url, headers: {}, repeatable: true });
-      if (reply.status >= 500) throw new CloudUnavailable(`${this.peer} failed to list its versions.`, reply.status);
-      return reply.status <= 300 ? jsonOf<VersionDocument>(this.peer, reply) : undefined;
+    const { project, catalog = [] } = await this.keystone.login();
+    if (!endpoint) throw this.missingEndpoint(catalog);
+    return discover(this.kind, endpoint, project.id, {
+      versions: async (url) => {
+        const reply = await this.send({ method: 'GET', url, headers: {}, repeatable: true, isOptional: true });
+        if (reply.status >= 500)
+          throw new CloudUnavailable(`${this.peer} failed to list its versions (${statusOf(reply)}).`, reply.status);
+        const document = reply.status <= 300 ? documentOf(reply) : undefined;
+        return document?.version || document?.versions ? (document as VersionDocument) : undefined;
+      },
+      latest: (root, isGuess) => this.latestMicroversion(root, isGuess),
     });
+  }
+
+  private async latestMicroversion(root: string, isGuess: boolean): Promise<string | undefined> {
+    const url = `${root}/limits`;
+    const reply = await this.send({ method: 'GET', url, headers: this.versionHeaders('latest'), repeatable: true });
+    const said = Object.keys(this.versionHeaders('latest')).map((name) => reply.headers[name]);
+    const version = /\d+\.\d+/.exec(said.join(' '))?.[0];
+    const isService = requestIdOf(reply) !== undefined || documentOf(reply)?.limits !== undefined;
+    // The answer is kept for the session, so a gateway's must not pass for "no microversions".
+    if (version || isService || isGuess) return version;
+    throw this.doubt('GET', url, reply, 'a reply that is not its own');
+  }
+
+  private missingEndpoint(catalog: readonly CatalogEntry[]): CloudUnavailable {
+    const { config, kind } = this;
+    const [type = ''] = kind.types;
+    const region = regionFor(config, kind, catalog);
+    const regions = regionsIn(config, catalog);
+    const advice =
+      region && regions.length > 0 && !regions.includes(region)
+        ? `Set region_name to one of: ${regions.join(', ')}.`
+        : `Check region_name and interface, or set ${type.replaceAll('-', '_')}_endpoint_override.`;
+    const where = region ? ` in the region "${region}"` : '';
+    return new CloudUnavailable(
+      `The cloud "${config.name}" has no ${interfaceOf(config, kind)} endpoint for ${type}${where}. ${advice}`,
+    );
   }
 }

@@ -1,8 +1,9 @@
 import { LRUCache } from 'lru-cache';
-import { kindOf } from './catalog.js';
+import { kindOf, regionsIn } from './catalog.js';
 import { type Cloud, type ComputeFlavor, type Elsewhere, type Identity, segment } from './cloud.js';
 import type { CloudConfig } from './config.js';
-import { Keystone, type Login } from './keystone.js';
+import { Keystone, type Login } from './login/keystone.js';
+import { currentUser } from './login/user.js';
 import { ServiceClient } from './service.js';
 import { type CallWatcher, Transport } from './transport.js';
 
@@ -20,7 +21,7 @@ export class Session implements Cloud {
   };
 
   constructor(
-    private readonly config: CloudConfig,
+    readonly config: CloudConfig,
     private readonly transport: Transport,
     private readonly keystone: Keystone,
     private readonly mayReach?: MayReach,
@@ -39,6 +40,11 @@ export class Session implements Cloud {
       roles: roles.map((role) => role.name),
       region: this.config.region_name,
     };
+  }
+
+  /** The catalog's regions. Where none is configured, the first is used. */
+  async regions(): Promise<string[]> {
+    return regionsIn(this.config, (await this.keystone.login()).catalog ?? []);
   }
 
   async hasService(type: string): Promise<boolean> {
@@ -79,8 +85,8 @@ export class Session implements Cloud {
   }
 
   /** Shares this session's login and connections, so closing either closes both. */
-  forRegion(name: string): Session {
-    return new Session({ ...this.config, region_name: name }, this.transport, this.keystone, this.mayReach);
+  forRegion(name: string | undefined): Session {
+    return name === undefined || name === this.config.region_name ? this : this.elsewhere({ region: name });
   }
 
   elsewhere(where: Elsewhere): Session {
@@ -110,5 +116,5 @@ export class Session implements Cloud {
 /** Makes no call: the login happens when it is first needed. */
 export function connect(config: CloudConfig, mayReach?: MayReach): Session {
   const transport = new Transport(config);
-  return new Session(config, transport, new Keystone(config, transport), mayReach);
+  return new Session(config, transport, new Keystone(config, transport, currentUser()), mayReach);
 }

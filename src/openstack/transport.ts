@@ -1,11 +1,15 @@
 // HTTP to one cloud: TLS, proxies, timeouts, and the rules for sending a call again.
-import { readFileSync } from 'node:fs';
+
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DecoratorHandler, type Dispatcher, EnvHttpProxyAgent, request } from 'undici';
+import type { SecureContext } from 'node:tls';
+import { Agent, DecoratorHandler, type Dispatcher, ProxyAgent, request } from 'undici';
+import { logCall } from './call-log.js';
 import { CloudUnavailable, type Method, type Reply } from './cloud.js';
 import { type CloudConfig, CloudConfigError } from './config.js';
-import { reasonOf } from './fault.js';
+import { reasonOf, requestIdOf, statusOf } from './fault.js';
+import { type ProxyChoice, proxyFor } from './proxy.js';
 import type { Throttle } from './throttle.js';
+import { secureContextOf } from './tls.js';
 
 export interface Call {
   readonly method: Method;
@@ -13,6 +17,8 @@ export interface Call {
   readonly headers: Readonly<Record<string, string>>;
   readonly body?: string | Uint8Array;
   readonly repeatable: boolean;
+  /** A redirect that cannot be followed is given back rather than thrown. */
+  readonly isOptional?: boolean;
   readonly watcher?: CallWatcher;
 }
 
@@ -52,13 +58,25 @@ const ATTEMPTS_WHEN_BUSY = 8;
 const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$/;
 const CONNECTION_LOST = /^(ECONNRESET|EPIPE|ETIMEDOUT|E(HOST|NET)UNREACH|UND_ERR_(SOCKET|(HEADERS|BODY)_TIMEOUT))$/;
 
-function readPem(config: CloudConfig, setting: 'cacert' | 'cert' | 'key'): Buffer | undefined {
-  const file = config[setting];
-  try {
-    return file === undefined ? undefined : readFileSync(file);
-  } catch (error) {
-    throw new CloudConfigError(`Cannot read the ${setting} of the cloud "${config.name}": ${(error as Error).message}`);
-  }
+const UNTRUSTED = /CERT|SIGNATURE|ISSUER/;
+const REDIRECTS = [301, 302, 303, 307, 308];
+const MAX_REDIRECTS = 5;
+
+/** Calls carry credentials, so they follow a redirect only within their origin, or up to HTTPS on the same host. */
+function mayFollow(from: URL, to: URL): boolean {
+  return (
+    to.origin === from.origin ||
+    (to.hostname === from.hostname && from.protocol === 'http:' && to.protocol === 'https:')
+  );
+}
+
+function adviceFor(code: string, proxy: ProxyChoice | undefined): string {
+  if (code === 'ERR_TLS_CERT_ALTNAME_INVALID') return ' Use an address that the certificate names.';
+  if (UNTRUSTED.test(code) && !/EXPIRED|NOT_YET/.test(code))
+    return " If you trust its authority, name that authority's certificate in cacert or OS_CACERT.";
+  return proxy
+    ? ` The call went through the proxy ${proxy.url.host}. Check ${proxy.variable}, or add the host to NO_PROXY.`
+    : '';
 }
 
 function retryAfter({ headers }: Reply): number | undefined {
@@ -68,45 +86,57 @@ function retryAfter({ headers }: Reply): number | undefined {
 }
 
 export class Transport {
-  private readonly dispatcher: Dispatcher;
-  private closed: Promise<void> | undefined;
+  /** By scheme and proxy. */
+  private readonly dispatchers = new Map<string, Dispatcher>();
+  private readonly secureContext: () => SecureContext;
+  private closed: Promise<unknown> | undefined;
 
   /** With `mayReach`, every call's address must pass it. */
   constructor(
-    config: CloudConfig,
+    private readonly config: CloudConfig,
     private readonly mayReach?: (url: string) => boolean,
   ) {
-    const cert = readPem(config, 'cert');
-    const key = readPem(config, 'key') ?? cert;
-    const tls = { ca: config.ca ?? readPem(config, 'cacert'), cert, key, rejectUnauthorized: config.verify !== false };
-    const timeout = (config.api_timeout ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
-    const noProxy = process.env.no_proxy ?? process.env.NO_PROXY ?? '';
-    this.dispatcher = new EnvHttpProxyAgent({
-      connect: tls,
-      requestTls: tls,
-      headersTimeout: timeout,
-      bodyTimeout: timeout,
-      maxResponseSize: MAX_REPLY_BYTES,
-      // A proxy's loopback is not ours, where the sandbox listens.
-      noProxy: noProxy === '*' ? noProxy : `${noProxy},localhost,127.0.0.1,[::1]`,
-    }).compose(askingWatcher);
+    this.secureContext = secureContextOf(config);
   }
 
   /** Gives the service's verdict, good or bad, and throws `CloudUnavailable` if there is none. `peer` is for messages. */
   async send(peer: string, call: Call, throttle: Throttle): Promise<Reply> {
+    if (!/^https?:/i.test(call.url) || !URL.canParse(call.url))
+      throw new CloudConfigError(`${peer} has an address that is not an http or https URL.`);
+    let from = new URL(call.url);
+    for (let hops = 0, url = call.url; ; hops++) {
+      const reply = await this.sendPatiently(peer, { ...call, url }, throttle);
+      const { location = '' } = reply.headers;
+      if (!REDIRECTS.includes(reply.status)) return reply;
+      const to = location && URL.canParse(location, url) ? new URL(location, url) : undefined;
+      // A 303 says that the call was carried out, so one that changes something must not be sent again.
+      if (!to || !mayFollow(from, to) || hops === MAX_REDIRECTS || (reply.status === 303 && !call.repeatable)) {
+        if (call.isOptional) return reply;
+        const target = to ? to.origin + to.pathname : 'nowhere';
+        throw new CloudUnavailable(
+          `${peer} redirects ${from.origin}${from.pathname} to ${target} (${statusOf(reply)}), where Convect does not follow with your credentials. If that address is right, put it in auth_url or the service's endpoint_override.`,
+        );
+      }
+      [from, url] = [to, to.href];
+    }
+  }
+
+  private async sendPatiently(peer: string, call: Call, throttle: Throttle): Promise<Reply> {
     if (this.mayReach?.(call.url) === false)
       throw new Error(`${peer} is at ${new URL(call.url).origin}, which the operator's allow-list does not hold.`);
+    const proxy = proxyFor(new URL(call.url), process.env);
+    const dispatcher = this.dispatcherFor(new URL(call.url), proxy);
     for (let attempt = 1; ; attempt++) {
       const pause = FIRST_PAUSE_MS * 2 ** (attempt - 1) * (0.75 + Math.random() / 2);
       const mayRetry = attempt < ATTEMPTS_WHEN_BROKEN;
       let reply: Reply;
       try {
-        reply = await throttle.run(() => this.exchange(call));
+        reply = await throttle.run(() => this.exchange(call, dispatcher));
       } catch (error) {
         if (error instanceof Stopping) throw error.cause;
         const { code = '', message } = error as NodeJS.ErrnoException;
         if (!mayRetry || !(NEVER_SENT.test(code) || (call.repeatable && CONNECTION_LOST.test(code)))) {
-          const silence = `${peer} did not answer at ${new URL(call.url).origin}: ${message || code}`;
+          const silence = `${peer} did not answer at ${new URL(call.url).origin}: ${message || code}.${adviceFor(code, proxy)}`;
           throw new CloudUnavailable(silence, undefined, NEVER_SENT.test(code) || CONNECTION_LOST.test(code));
         }
         await sleep(pause);
@@ -126,16 +156,36 @@ export class Transport {
         return reply;
       }
       const { reason } = reasonOf(reply, [call.headers['x-auth-token']]);
-      throw new CloudUnavailable(`${peer} is unavailable (HTTP ${status}): ${reason}`, status);
+      throw new CloudUnavailable(`${peer} is unavailable (${statusOf(reply)}): ${reason}`, status);
     }
   }
 
-  close(): Promise<void> {
-    this.closed ??= this.dispatcher.close();
-    return this.closed;
+  async close(): Promise<void> {
+    this.closed ??= Promise.all([...this.dispatchers.values()].map((dispatcher) => dispatcher.close()));
+    await this.closed;
   }
 
-  private async exchange({ method, url, headers, body, watcher }: Call): Promise<Reply> {
+  private dispatcherFor({ protocol }: URL, proxy: ProxyChoice | undefined): Dispatcher {
+    const key = `${protocol} ${proxy?.url}`;
+    const known = this.dispatchers.get(key);
+    if (known) return known;
+    const timeout = (this.config.api_timeout ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
+    const limits = { headersTimeout: timeout, bodyTimeout: timeout, maxResponseSize: MAX_REPLY_BYTES };
+    const tls =
+      protocol === 'https:'
+        ? { secureContext: this.secureContext(), rejectUnauthorized: this.config.verify !== false }
+        : {};
+    // Many proxies allow CONNECT only to the port of HTTPS.
+    const agent = proxy
+      ? new ProxyAgent({ ...limits, uri: proxy.url.href, requestTls: tls, proxyTunnel: protocol === 'https:' })
+      : new Agent({ ...limits, connect: tls });
+    const dispatcher = agent.compose(askingWatcher);
+    this.dispatchers.set(key, dispatcher);
+    return dispatcher;
+  }
+
+  private async exchange({ method, url, headers, body, watcher }: Call, dispatcher: Dispatcher): Promise<Reply> {
+    const log = logCall(method, url);
     const onEnd = watcher?.onCall?.(method, url);
     let status: number | undefined;
     try {
@@ -143,13 +193,18 @@ export class Transport {
         method,
         body,
         headers: { accept: 'application/json', 'user-agent': 'convect', ...headers },
-        dispatcher: this.dispatcher,
+        dispatcher,
         opaque: watcher,
       });
       const content = Buffer.from(await reply.body.arrayBuffer());
       status = reply.statusCode;
       const texts = Object.entries(reply.headers).map(([name, value]) => [name, String(value)]);
-      return { status, headers: Object.fromEntries(texts), body: content };
+      const whole = { status, headers: Object.fromEntries(texts), body: content };
+      log(status, requestIdOf(whole));
+      return whole;
+    } catch (error) {
+      log((error as NodeJS.ErrnoException).code ?? 'failed');
+      throw error;
     } finally {
       onEnd?.(status);
     }

@@ -2,7 +2,7 @@
 import { type Caller, Refusal } from '../engine/index.js';
 import { getRoot, getStack, listStacks, type StackSummary } from '../store/index.js';
 import { suggest } from '../template/index.js';
-import { type Credential, checkHome, type Home, SANDBOX } from './clouds.js';
+import { type Credential, type Home, type Resident, SANDBOX } from './clouds.js';
 import type { PublishScope } from './registry.js';
 import type { Runtime } from './runtime.js';
 
@@ -20,20 +20,23 @@ export async function homeOf(runtime: Runtime, stack: StackSummary): Promise<Hom
   return JSON.parse((await getRoot(runtime.store.db, stack.rootId))?.home ?? '{}');
 }
 
+export async function residentOf(runtime: Runtime, stack: StackSummary | undefined): Promise<Resident | undefined> {
+  return stack && { name: stack.name, home: await homeOf(runtime, stack) };
+}
+
 /** A user at their own machine. `onSandbox` is told when the sandbox is the cloud in use. */
 export function localAccess(runtime: Runtime, cloudName?: string, onSandbox?: () => void): Access {
   const { clouds } = runtime;
   return {
     projectId: undefined,
     async caller(stack) {
-      const home = stack && (await homeOf(runtime, stack));
+      const resident = await residentOf(runtime, stack);
+      const home = resident?.home;
       const remembered: Credential =
         !home || home.isSandbox ? { kind: 'sandbox' } : { kind: 'named', name: home.cloud };
       const credential = clouds.configured(cloudName) ?? remembered;
       if (credential.kind === 'sandbox' || (credential.kind === 'named' && credential.name === SANDBOX)) onSandbox?.();
-      const caller = await clouds.caller(credential);
-      if (stack && home) checkHome(stack.name, home, caller.home as unknown as Home);
-      return caller;
+      return clouds.caller(credential, resident);
     },
   };
 }

@@ -1,26 +1,57 @@
 // From a stored credential, or a user's choice, to a session on a cloud.
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { LRUCache } from 'lru-cache';
 import { type Caller, Refusal } from '../engine/index.js';
-import { type CloudConfig, connect, findCloudConfig, type MayReach, type Session } from '../openstack/index.js';
+import {
+  type CloudConfig,
+  connect,
+  findCloudConfig,
+  hasCloudEntry,
+  type MayReach,
+  type Session,
+} from '../openstack/index.js';
 import type { SandboxCloud, SandboxOptions } from '../sandbox/index.js';
 import type { Json } from '../template/index.js';
 
 export const SANDBOX = 'sandbox';
 
 /** `named` holds no secret: it is looked up again in clouds.yaml or OS_* by the process that uses it. */
-export type Credential =
+export type Credential = (
   | { readonly kind: 'sandbox' }
   | { readonly kind: 'named'; readonly name: string }
   | { readonly kind: 'config'; readonly config: CloudConfig }
-  | { readonly kind: 'trust'; readonly trustee: Credential; readonly trustId: string };
+  | { readonly kind: 'trust'; readonly trustee: Credential; readonly trustId: string }
+) & {
+  /** The stack's region. It wins over the settings of whichever process carries the operation on. */
+  readonly region?: string;
+};
 
-/** The cloud and project that a stack belongs to. */
+/** The cloud, project and region that a stack belongs to. */
 export interface Home {
   readonly cloud: string;
   readonly isSandbox: boolean;
   readonly projectId: string;
+  /** Absent if the catalog has no regions, or if release 0.1 made the stack with none configured. */
   readonly region?: string;
+  /** No setting named the region, so templates are not told of it: `AWS::Region` keeps Heat's value. */
+  readonly isRegionImplied?: boolean;
+  /** The settings that send single services to other regions, such as `dns_region_name`. Release 0.1 recorded none. */
+  readonly serviceRegions?: Readonly<Record<string, unknown>>;
+}
+
+/** A stack that exists. */
+export interface Resident {
+  readonly name: string;
+  readonly home: Home;
+}
+
+export interface Placement {
+  /** The region in which to work. */
+  readonly region: string | undefined;
+  /** The region as templates see it. */
+  readonly shownRegion: string | undefined;
+  readonly home: Pick<Home, 'region' | 'isRegionImplied' | 'serviceRegions'>;
 }
 
 export type Variables = Readonly<Record<string, string | undefined>>;
@@ -50,15 +81,16 @@ export class Clouds {
 
   /** The cloud that is named, or that OS_CLOUD or OS_* configure, if any. */
   configured(name = this.env.OS_CLOUD || undefined): Credential | undefined {
+    // A clouds.yaml may have its own entry called "sandbox": that of a sandbox which another process serves.
     if (name === SANDBOX && !this.isDefined(name)) return { kind: 'sandbox' };
     const config = findCloudConfig({ name, env: this.env });
     return config && { kind: 'named', name: config.name };
   }
 
-  /** A clouds.yaml may have its own entry called "sandbox": that of a sandbox which another process serves. */
+  /** The sandbox works even where clouds.yaml is broken. */
   private isDefined(name: string): boolean {
     try {
-      return findCloudConfig({ name, env: this.env }) !== undefined;
+      return hasCloudEntry(name, this.env);
     } catch {
       return false;
     }
@@ -66,32 +98,50 @@ export class Clouds {
 
   async session(credential: Credential): Promise<Session> {
     const key = JSON.stringify(credential);
-    const config = this.sessions.has(key) ? undefined : await this.configOf(credential);
-    const session = this.sessions.get(key) ?? connect(config as CloudConfig, this.mayReach);
+    const opened = this.sessions.get(key) ?? (await this.open(credential));
+    // Another call may have opened one meanwhile.
+    const session = this.sessions.get(key) ?? opened;
     this.sessions.set(key, session);
     return session;
   }
 
-  async configOf(credential: Credential): Promise<CloudConfig> {
-    if (credential.kind === 'trust') {
-      const trustee = await this.configOf(credential.trustee);
-      return { ...trustee, auth: { ...trustee.auth, trust_id: credential.trustId }, advice: DEAD_GRANT };
-    }
-    if (credential.kind === 'config') return credential.config;
-    if (credential.kind === 'sandbox') return { name: SANDBOX, ...(await this.sandbox()).cloudConfig() };
-    return findCloudConfig({ name: credential.name, env: this.env }) as CloudConfig;
+  private async open(credential: Credential): Promise<Session> {
+    const config = await this.configOf(credential);
+    const { region, ...anywhere } = credential;
+    if (region === undefined) return connect(config, this.mayReach);
+    // Regions share one login, unless the entry has other settings for each.
+    const usual = await this.session(anywhere);
+    const settingsOf = ({ region_name: _, isRegionDefault: __, ...settings }: CloudConfig): object => settings;
+    return isDeepStrictEqual(settingsOf(config), settingsOf(usual.config))
+      ? usual.forRegion(region)
+      : connect(config, this.mayReach);
   }
 
-  /** Logs in, and gives who that makes the caller. */
-  async caller(credential: Credential): Promise<Caller> {
+  async configOf(credential: Credential): Promise<CloudConfig> {
+    const { region } = credential;
+    if (credential.kind === 'named')
+      return findCloudConfig({ name: credential.name, env: this.env, region }) as CloudConfig;
+    const inRegion = region === undefined ? {} : { region_name: region };
+    if (credential.kind === 'config') return { ...credential.config, ...inRegion };
+    if (credential.kind === 'sandbox')
+      return { name: SANDBOX, ...(await this.sandbox()).cloudConfig(), keep_token: false, ...inRegion };
+    const trustee = await this.configOf({ ...credential.trustee, region });
+    return { ...trustee, auth: { ...trustee.auth, trust_id: credential.trustId }, advice: DEAD_GRANT };
+  }
+
+  /** Logs in, and gives who that makes the caller: on this stack, or on a new one. */
+  async caller(given: Credential, stack?: Resident): Promise<Caller> {
+    const { region, shownRegion, home: place } = await placementOf(await this.session(given), stack);
+    const credential = { ...given, ...(region !== undefined && { region }) };
     const cloud = await this.session(credential);
-    const { projectId, userId, userName, region } = await cloud.identity();
-    const home: Home = { cloud: cloud.name, isSandbox: credential.kind === 'sandbox', projectId, region };
+    const { projectId, userId, userName } = await cloud.identity();
+    const home: Home = { cloud: cloud.name, isSandbox: credential.kind === 'sandbox', projectId, ...place };
+    if (stack) checkHome(stack.name, stack.home, home);
     return {
       projectId,
       userId,
       userName,
-      region,
+      region: shownRegion,
       cloud,
       home: home as unknown as Json,
       credential: async () => credential as Json,
@@ -104,10 +154,39 @@ export class Clouds {
   }
 }
 
+/** Where a login works: in the region that its settings name, else in the stack's, else in the catalog's first. */
+export async function placementOf(session: Session, stack?: Resident): Promise<Placement> {
+  const { region_name: configured, isRegionDefault, ...settings } = session.config;
+  const serviceRegions = Object.fromEntries(Object.entries(settings).filter(([name]) => name.endsWith('_region_name')));
+  const placed = (region: string | undefined, isRegionImplied: boolean | undefined): Placement => ({
+    region,
+    shownRegion: isRegionImplied ? undefined : region,
+    home: { ...(region !== undefined && { region }), ...(isRegionImplied && { isRegionImplied }), serviceRegions },
+  });
+  const named = isRegionDefault ? undefined : configured;
+  if (!stack) return placed(configured ?? (await session.regions())[0], configured === undefined);
+  if (stack.home.region !== undefined) return placed(named ?? stack.home.region, stack.home.isRegionImplied);
+  const regions = named === undefined ? await session.regions() : [];
+  if (regions.length < 2) return placed(configured, false);
+  throw new Refusal(
+    'wrong-cloud',
+    `The state does not say which region the stack ${stack.name} is in, and the cloud "${session.name}" has several: ${regions.join(', ')}. Name the one that holds its resources in OS_REGION_NAME or region_name.`,
+  );
+}
+
 export function checkHome(name: string, own: Home, asked: Home): void {
   const isOtherRegion = own.region !== undefined && asked.region !== undefined && own.region !== asked.region;
-  if (own.projectId === asked.projectId && !isOtherRegion) return;
-  const describe = ({ cloud, projectId, region }: Home): string =>
-    `the cloud "${cloud}" (project ${projectId}${region ? `, ${region}` : ''})`;
-  throw new Refusal('wrong-cloud', `The stack ${name} belongs to ${describe(own)}, not to ${describe(asked)}.`);
+  const isOtherService =
+    own.serviceRegions && asked.serviceRegions && !isDeepStrictEqual(own.serviceRegions, asked.serviceRegions);
+  if (own.projectId === asked.projectId && !isOtherRegion && !isOtherService) return;
+  const describe = ({ cloud, projectId, region, serviceRegions = {} }: Home): string => {
+    const exceptions = Object.entries(serviceRegions).map(([setting, value]) => `${setting} ${value}`);
+    return `the cloud "${cloud}" (${[`project ${projectId}`, ...(region ? [region] : []), ...exceptions].join(', ')})`;
+  };
+  const advice =
+    own.projectId === asked.projectId && isOtherRegion ? ` Set OS_REGION_NAME or region_name to ${own.region}.` : '';
+  throw new Refusal(
+    'wrong-cloud',
+    `The stack ${name} belongs to ${describe(own)}, not to ${describe(asked)}.${advice}`,
+  );
 }

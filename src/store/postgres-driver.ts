@@ -33,6 +33,14 @@ function explained(error: unknown): unknown {
   return UNSTORABLE.test(error.code ?? '') ? new UnstorableValue(`A value cannot be stored: ${error.message}`) : error;
 }
 
+/** `psql` takes `sslmode=require` to mean any certificate, so a URL that works there can fail here. */
+function unreachable(error: NodeJS.ErrnoException): StoreUnavailable {
+  if (!/CERT|SIGNATURE|ISSUER/.test(error.code ?? '')) return new StoreUnavailable(error);
+  const advice =
+    "Unlike psql, Convect checks the server's certificate and name with sslmode=require too. Add sslrootcert=FILE to the URL, with the certificate of the server's authority.";
+  return new StoreUnavailable(new Error(`${error.message}. ${advice}`, { cause: error }));
+}
+
 export function openPool(url: string, max = CONNECTIONS): pg.Pool {
   const pool = new pg.Pool({
     connectionString: url,
@@ -79,7 +87,7 @@ export class PoolDriver implements Driver {
   async init(): Promise<void> {}
 
   async acquireConnection(): Promise<Connection> {
-    return new Connection(await this.pool.connect().catch((error) => Promise.reject(new StoreUnavailable(error))));
+    return new Connection(await this.pool.connect().catch((error) => Promise.reject(unreachable(error))));
   }
 
   /** The level is always named: the locks rely on each statement seeing what was committed before it. */

@@ -69,14 +69,53 @@ test('variables describe a cloud', () => {
   expect(findCloudConfig({ name: 'envvars', env })).toEqual(config);
 });
 
-test('variables never send a named cloud’s login elsewhere', () => {
+test.each([
+  ['OS_AUTH_URL', 'https://other.example', 'auth.auth_url'],
+  ['OS_USERNAME', 'bob', 'auth.username'],
+  ['OS_PROJECT_ID', 'p', 'auth.project_name'],
+  ['OS_TOKEN', 'hunter2', 'auth.username'],
+])('%s that contradicts a named cloud is refused, and both are named', (variable, value, setting) => {
+  const find = () => findCloudConfig({ name: 'prod', env: home({ 'clouds.yaml': CLOUDS }, { [variable]: value }) });
+  expect(find).toThrow(new RegExp(`${variable}.* conflicts with ${setting} .*clouds.yaml`));
+  expect(find).not.toThrow('hunter2');
+});
+
+test('variables fill in what a named cloud lacks, and never turn its check off', () => {
+  const variables = {
+    OS_USERNAME: 'ann',
+    OS_PASSWORD: 'x',
+    OS_USER_DOMAIN_NAME: 'd',
+    OS_CACERT: '/ca',
+    OS_INSECURE: '1',
+  };
+  expect(findCloudConfig({ name: 'base', env: home({ 'clouds.yaml': CLOUDS }, variables) })).toMatchObject({
+    auth: { password: '0123', user_domain_name: 'd' },
+    cacert: '/ca',
+    verify: true,
+  });
+});
+
+const withSetting = (setting, variables?) => {
   const env = home(
-    { 'clouds.yaml': CLOUDS },
-    { OS_AUTH_URL: 'https://other.example', OS_PASSWORD: 'x', OS_PROJECT_ID: 'p' },
+    { 'clouds.yaml': `clouds: {a: {auth_url: 'https://id.example', ${setting}}}`, 'ca.pem': '' },
+    variables,
   );
-  expect(findCloudConfig({ name: 'prod', env }).auth).toEqual(
-    findCloudConfig({ name: 'prod', env: { HOME: env.HOME } }).auth,
-  );
+  return { ...findCloudConfig({ name: 'a', env }), ca: join(env.HOME, '.config/openstack/ca.pem') };
+};
+
+test('verify may be the path of an authority, and REQUESTS_CA_BUNDLE comes last', () => {
+  const found = withSetting('verify: ~/.config/openstack/ca.pem', { REQUESTS_CA_BUNDLE: '/bundle' });
+  expect(found).toMatchObject({ verify: true, cacert: found.ca });
+  expect(withSetting('verify: yes', { REQUESTS_CA_BUNDLE: '/bundle' }).cacert).toBe('/bundle');
+});
+
+test.each(['verify: ture', 'insecure: maybe'])('"%s" is an error', (setting) => {
+  expect(() => withSetting(setting)).toThrow(/is "(ture|maybe)" in .*clouds.yaml/);
+});
+
+test("a vendor's profile is built in", () => {
+  const env = home({ 'clouds.yaml': 'clouds: {a: {profile: otc, region_name: eu-nl}}' });
+  expect(findCloudConfig({ name: 'a', env }).auth.auth_url).toBe('https://iam.eu-nl.otc.t-systems.com/v3');
 });
 
 test('OS_CLIENT_CONFIG_FILE comes first', () => {

@@ -6,13 +6,18 @@ import { connect } from '../../src/openstack/index.js';
 
 export const PASSWORD = 'correct-horse';
 
+/** The envelope that the path's collection would be in. */
+function usualReply({ path }) {
+  return { [path.split('/').at(-1)]: [] };
+}
+
 /**
  * A Keystone, and services that answer as `answer` says: with `{status, headers, body}`, or 'drop' to lose the reply.
- * `calls` holds what the services were sent, and `logins` what Keystone was.
+ * `front` may answer any call first. `calls` holds what the services were sent, and `logins` what Keystone was.
  */
 export async function mockCloud(
   answer = (_call) => ({}),
-  { life = 3600_000, config = {}, microversion = '2.79' } = {},
+  { life = 3600_000, config = {}, microversion = '2.79', front = (_call) => undefined } = {},
 ) {
   const calls = [];
   const logins = [];
@@ -26,9 +31,9 @@ export async function mockCloud(
       headers: request.headers,
       sent,
     };
-    const reply = await route(call);
+    const reply = (await front(call)) ?? (await route(call));
     if (reply === 'drop') return request.socket.destroy();
-    const { status = 200, headers, body = {} } = reply;
+    const { status = 200, headers, body = usualReply(call) } = reply;
     response.writeHead(status, headers).end(typeof body === 'string' ? body : JSON.stringify(body));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -40,6 +45,9 @@ export async function mockCloud(
     { type: 'network', endpoints: [at('/inner', 'one', 'internal'), at('/neutron/'), at('/far', 'two')] },
     { type: 'volumev3', endpoints: [at('/cinder/v3/p1')] },
     { type: 'image', endpoints: [at('/glance')] },
+    ...['object-store', 'key-manager', 'load-balancer', 'alarming', 'dns', 'identity', 'orchestration', 'sharev2'].map(
+      (type) => ({ type, endpoints: [at(`/${type}`)] }),
+    ),
     { type: 'novel', endpoints: [at('/novel')] },
   ];
 
@@ -50,13 +58,14 @@ export async function mockCloud(
     if (given && given !== PASSWORD) return { status: 401, body: { error: { message: `Not ${given}, no.` } } };
     const times = { issued_at: new Date(1e12).toISOString(), expires_at: new Date(1e12 + life).toISOString() };
     const token = { ...times, user: { id: 'u1', name: 'ann' }, project: { id: 'p1', name: 'shop' }, catalog };
-    return { status: 201, headers: { 'x-subject-token': `token-${logins.length}` }, body: { token } };
+    return { status: auth ? 201 : 200, headers: { 'x-subject-token': `token-${logins.length}` }, body: { token } };
   }
 
   function route(call) {
     if (call.path === '/v3/auth/tokens') return login(call);
     if (call.path === '/nova/v2.1/') return { body: { version: { id: 'v2.1', version: microversion } } };
     if (call.path === '/cinder/v3/') return { body: { versions: [{ id: 'v3.0', version: '3.99' }] } };
+    if (call.path === '/sharev2/v2/') return { body: { versions: [{ id: 'v2.0', version: '2.70' }] } };
     const versions = [
       { id: 'v1', status: 'DEPRECATED' },
       { id: 'v4', status: 'CURRENT' },
@@ -72,5 +81,5 @@ export async function mockCloud(
     await session.close();
     server.close();
   });
-  return { session, network: session.service('network'), calls, logins, origin, server };
+  return { session, network: session.service('network'), calls, logins, origin, server, catalog };
 }

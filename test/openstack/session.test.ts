@@ -87,7 +87,7 @@ describe('finding services', () => {
       '/cinder/v3/p1',
       '/novel/v4',
     ]);
-    expect(await session.hasService('dns')).toBe(false);
+    expect(await session.hasService('database')).toBe(false);
   });
 
   test('the interface, the region and an override choose the endpoint', async () => {
@@ -152,7 +152,10 @@ describe('lists', () => {
   test('many polls share a list, and what the list lacks is asked for', async () => {
     const { network, calls } = await mockCloud(({ path, query }) => {
       const id = path.split('/')[4];
-      if (id) return id === 'gone' ? { status: 404 } : { body: { port: { id } } };
+      if (id)
+        return id === 'gone'
+          ? { status: 404, body: { NeutronError: { type: 'PortNotFound', message: 'Port gone could not be found.' } } }
+          : { body: { port: { id } } };
       return {
         body: {
           ports: query

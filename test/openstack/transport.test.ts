@@ -33,25 +33,69 @@ test('a private authority is trusted only through cacert, or with verify off', a
   const cacert = join(folder, 'ca.pem');
   writeFileSync(cacert, cert);
 
-  await expect(tokenFrom(url)).rejects.toThrow(/self.signed certificate/);
+  await expect(tokenFrom(url)).rejects.toThrow(/self.signed certificate.*cacert/);
   expect(await tokenFrom(url, { cacert })).toBe('granted');
   expect(await tokenFrom(url, { verify: false })).toBe('granted');
   expect(() => tokenFrom(url, { cacert: join(folder, 'none') })).toThrow('Cannot read the cacert');
 });
 
-test('calls go through the proxy that the environment names, except to loopback', async () => {
+/** A proxy that answers as Keystone, and lists what it was asked for. */
+async function proxied(variables) {
   const asked = [];
-  const cloud = http.createServer(keystone);
-  const proxy = http.createServer().on('connect', (request, socket) => {
-    asked.push(request.url);
-    socket.write('HTTP/1.1 200 OK\r\n\r\n');
-    cloud.emit('connection', socket);
-  });
-  vi.stubEnv('http_proxy', `http://127.0.0.1:${await listen(proxy)}`);
-  vi.stubEnv('no_proxy', '');
+  const proxy = http
+    .createServer((request, response) => {
+      asked.push(request.url);
+      keystone(request, response);
+    })
+    .on('connect', (request, socket) => {
+      asked.push(`CONNECT ${request.url}`);
+      socket.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+    });
+  const address = `127.0.0.1:${await listen(proxy)}`;
+  for (const name of ['http_proxy', 'https_proxy', 'all_proxy', 'no_proxy'])
+    for (const spelling of [name, name.toUpperCase()]) vi.stubEnv(spelling, variables(address)[spelling] ?? '');
   onTestFinished(() => vi.unstubAllEnvs());
+  return asked;
+}
 
-  expect(await tokenFrom('http://cloud.invalid:5000')).toBe('granted');
-  expect(await tokenFrom(`http://127.0.0.1:${await listen(cloud)}`)).toBe('granted');
-  expect(asked).toEqual(['cloud.invalid:5000']);
+async function cloudAt(host, answer = keystone) {
+  const server = http.createServer(answer);
+  await once(server.listen(0, host), 'listening');
+  onTestFinished(() => server.close());
+  return `http://${host}:${server.address().port}`;
+}
+
+test('plain HTTP goes through its proxy with no CONNECT, except to loopback and to networks in NO_PROXY', async () => {
+  const asked = await proxied((address) => ({ http_proxy: address, NO_PROXY: 'example.org, 127.0.1.0/24' }));
+  const urls = await Promise.all(['127.0.0.2', '127.0.0.1', '127.0.1.5'].map((host) => cloudAt(host)));
+  for (const url of urls) expect(await tokenFrom(url)).toBe('granted');
+  expect(asked).toEqual([`${urls[0]}/v3/auth/tokens`]);
+});
+
+test('a proxy is chosen by scheme, and one that refuses is named', async () => {
+  const asked = await proxied((address) => ({ HTTPS_PROXY: `http://ann:hunter2@${address}` }));
+  const url = await cloudAt('127.0.0.2');
+  expect(await tokenFrom(url)).toBe('granted');
+  const { message } = await tokenFrom(url.replace('http', 'https')).catch((error) => error);
+  expect(message).toMatch(/through the proxy 127.0.0.1:\d+\. Check HTTPS_PROXY/);
+  expect(message).not.toContain('hunter2');
+  expect(asked).toEqual([`CONNECT ${new URL(url).host}`]);
+});
+
+test('a proxy that is not one for HTTP is refused by its variable', async () => {
+  await proxied((address) => ({ all_proxy: `socks5://${address}` }));
+  await expect(tokenFrom(await cloudAt('127.0.0.2'))).rejects.toThrow('all_proxy is not the address of an HTTP proxy');
+});
+
+test('a login follows a redirect within its origin, and not to another', async () => {
+  const stranger = vi.fn(keystone);
+  const elsewhere = await cloudAt('127.0.0.1', stranger);
+  const url = await cloudAt('127.0.0.1', (request, response) => {
+    const [, prefix, rest] = /^(\/old|\/far)?(.*)$/.exec(request.url);
+    if (!prefix) return keystone(request, response);
+    response.writeHead(308, { location: prefix === '/old' ? rest : elsewhere + rest }).end();
+  });
+  expect(await tokenFrom(`${url}/old`)).toBe('granted');
+  await expect(tokenFrom(`${url}/far`)).rejects.toThrow(`to ${elsewhere}/v3/auth/tokens`);
+  expect(stranger).not.toHaveBeenCalled();
 });

@@ -2,6 +2,7 @@
 import { hash } from 'node:crypto';
 import { type Cloud, hasStatus } from '../../openstack/index.js';
 import type { QueryRequest, Signature } from '../cfn/signature.js';
+import { forbidden } from '../fault.js';
 import { isRefusedLogin, type Logins } from './logins.js';
 
 /** Keystone looks headers up by their usual spelling. */
@@ -34,7 +35,12 @@ export async function tokenFromKeystone(
     if (token) logins.remember(token, JSON.parse(reply.body.toString()).token);
     return token;
   } catch (error) {
-    if (hasStatus(error, 400, 401, 403, 404) || isRefusedLogin(error)) return undefined;
+    // Keystone answers a bad signature with 401. A 403 is about who asked.
+    if (hasStatus(error, 403))
+      throw forbidden(
+        "Keystone will not check signatures for this service. Its operator must give the service's user the role service or admin.",
+      );
+    if (hasStatus(error, 400, 401, 404) || isRefusedLogin(error)) return undefined;
     throw error;
   }
 }

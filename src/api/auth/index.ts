@@ -1,5 +1,6 @@
 // Sets up the kind of authentication that the configuration asks for.
 import type { Logger } from 'pino';
+import { type CloudConfig, methodsOf } from '../../openstack/index.js';
 import type { Credential, Variables } from '../../runtime/clouds.js';
 import type { Runtime } from '../../runtime/index.js';
 import type { QueryRequest, Signature } from '../cfn/signature.js';
@@ -40,10 +41,10 @@ async function withKeystone(
   const { auth_url, cache_seconds, roles, application_credentials: applicationCredentials } = config.keystone;
   if (!account && !auth_url)
     throw new Error('--auth keystone needs a Keystone. Give --cloud, or set OS_AUTH_URL or keystone.auth_url.');
-  const cloud = account ? await runtime.clouds.configOf(account) : { name: 'keystone', auth: {} };
+  const cloud: CloudConfig = account ? await runtime.clouds.configOf(account) : { name: 'keystone', auth: {} };
   // Keystone lets no other kind of login use a trust.
   const trustee =
-    account && cloud.auth.password && !cloud.auth.application_credential_secret
+    account && cloud.auth.password && methodsOf(cloud).join() === 'password'
       ? { credential: account, userId: (await runtime.clouds.caller(account)).userId }
       : undefined;
   if (!trustee) log.info('The service has no user with a password, so it uses no trusts.');

@@ -2,7 +2,8 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Caller } from '../../engine/index.js';
 import type { Login } from '../../openstack/index.js';
-import { type Credential, DEAD_GRANT, type Home } from '../../runtime/clouds.js';
+import { residentOf } from '../../runtime/access.js';
+import { type Credential, DEAD_GRANT, type Home, placementOf } from '../../runtime/clouds.js';
 import type { Runtime } from '../../runtime/index.js';
 import type { StackSummary } from '../../store/index.js';
 import type { Json } from '../../template/index.js';
@@ -62,13 +63,20 @@ class KeystonePrincipal implements Principal {
     const { runtime, logins } = this.parts;
     const projectId = stack?.projectId ?? this.projectId;
     const { token, project, user } = this.own.login;
-    const { name, region_name: region } = logins.cloud;
-    const home: Home = { cloud: name, isSandbox: false, projectId, region };
-    const about = { projectId, userId: user.id, userName: user.name, region, home: home as unknown as Json };
+    const { region, shownRegion, home: place } = await placementOf(this.own.session, await residentOf(runtime, stack));
+    const home: Home = { cloud: logins.cloud.name, isSandbox: false, projectId, ...place };
+    const about = {
+      projectId,
+      userId: user.id,
+      userName: user.name,
+      region: shownRegion,
+      home: home as unknown as Json,
+    };
+    const inRegion = region === undefined ? {} : { region };
     const actingAs = (verified: Verified): Caller => ({
       ...about,
-      cloud: verified.session,
-      credential: (stackId) => this.lastingCredential(verified, stackId) as Promise<Json>,
+      cloud: verified.session.forRegion(region),
+      credential: async (stackId) => ({ ...(await this.lastingCredential(verified, stackId)), ...inRegion }) as Json,
     });
     if (projectId === project.id) return actingAs(this.own);
 

@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import { residentOf } from '../../runtime/access.js';
 import type { Credential } from '../../runtime/clouds.js';
 import type { Runtime } from '../../runtime/index.js';
 import { forbidden } from '../fault.js';
@@ -23,6 +24,13 @@ export function noAuthentication(runtime: Runtime, account: Credential, publicUr
   return async (headers, project) => {
     checkIsOwnSite(headers, 'With --auth none', publicHost);
     const projectId = project === OWN_PROJECT ? 'demo' : project;
-    return { projectId, role: 'admin', caller: async () => ({ ...(await runtime.clouds.caller(account)), projectId }) };
+    return {
+      projectId,
+      role: 'admin',
+      caller: async (stack) => ({
+        ...(await runtime.clouds.caller(account, await residentOf(runtime, stack))),
+        projectId,
+      }),
+    };
   };
 }

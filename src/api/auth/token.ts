@@ -1,4 +1,5 @@
 import { hash, timingSafeEqual } from 'node:crypto';
+import { residentOf } from '../../runtime/access.js';
 import type { Credential } from '../../runtime/clouds.js';
 import type { Runtime } from '../../runtime/index.js';
 import type { NamedToken } from '../config.js';
@@ -29,7 +30,11 @@ export async function tokenAuthentication(
       projectId,
       role,
       user: name,
-      caller: async () => ({ ...(await runtime.clouds.caller(account)), userId: `token ${name}`, userName: name }),
+      caller: async (stack) => ({
+        ...(await runtime.clouds.caller(account, await residentOf(runtime, stack))),
+        userId: `token ${name}`,
+        userName: name,
+      }),
     };
   };
 }
