@@ -63,3 +63,22 @@ describe.each([
     expect(Object.values(await take(3))).toEqual(made().map(({ id }) => id));
   });
 });
+
+test('on a cloud with no backup service, a snapshot fails with the reason and the stack can be deleted', async () => {
+  const stack = await newSandboxStack();
+  const { target, name } = stack;
+  await stack.up(hot({ disk: volume() }));
+  target.cloud.intercept(async ({ method, path }, proceed) => {
+    if (!path.includes('/backups/')) return undefined;
+    if (method === 'DELETE')
+      return {
+        status: 404,
+        body: { itemNotFound: { code: 404, message: 'Service cinder-backup could not be found.' } },
+      };
+    const reply = await proceed();
+    for (const backup of reply.body.backups ?? [reply.body.backup])
+      Object.assign(backup, { status: 'error', fail_reason: 'Service not found for creating backup.' });
+    return reply;
+  });
+  expect((await target.wait(await target.stacks.takeSnapshot(name))).reason).toContain('Service not found');
+});

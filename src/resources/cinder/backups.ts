@@ -16,5 +16,10 @@ export const volumeBackups: SnapshotKind = {
       .backup.id;
   },
   ready: (context, id) => new RestItem(backups, context.cloud, id).ready(context),
-  remove: (context, id) => new RestItem(backups, context.cloud, id).delete(context),
+  // It does not wait for the backup to go. A cloud with no backup service records a failed one, and can never delete it.
+  async remove(context, id) {
+    const backup = new RestItem(backups, context.cloud, id);
+    await context.waitFor(`the backup ${id} to end`, async () => (await backup.read())?.status !== 'creating');
+    await backup.discard();
+  },
 };
