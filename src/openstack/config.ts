@@ -10,6 +10,8 @@ export interface CloudConfig {
   readonly region_name?: string;
   /** Nobody named `region_name`: it is only the first of the entry's `regions`. */
   readonly isRegionDefault?: boolean;
+  /** Without `region_name`, refuse a catalog with several regions rather than use the first. */
+  readonly needsOnlyRegion?: boolean;
   readonly interface?: string;
   readonly cacert?: string;
   /** In place of `cacert`: the certificate's text. */

@@ -208,6 +208,12 @@ export class ServiceClient implements Service {
     const endpoint = await this.endpoint();
     const { project, catalog = [] } = await this.keystone.login();
     if (!endpoint) throw this.missingEndpoint(catalog);
+    const regions = this.config.needsOnlyRegion && !this.config.region_name ? regionsIn(this.config, catalog) : [];
+    if (regions.length > 1) {
+      throw new CloudUnavailable(
+        `The operation does not say which region it is in, and the cloud "${this.config.name}" has several: ${regions.join(', ')}. Name the stack's region in OS_REGION_NAME or region_name, and repeat it.`,
+      );
+    }
     return discover(this.kind, endpoint, project.id, {
       versions: async (url) => {
         const reply = await this.send({ method: 'GET', url, headers: {}, repeatable: true, isOptional: true });

@@ -15,6 +15,7 @@ export class Session implements Cloud {
   readonly name: string;
   private readonly others = new LRUCache<string, Session>({ max: 100 });
   private readonly services = new Map<string | undefined, ServiceClient>();
+  private strict: Session | undefined;
   readonly compute: Cloud['compute'] = {
     flavor: async (id) =>
       (await this.service('compute').get<{ flavor: ComputeFlavor }>(`/flavors/${segment(id)}`)).flavor,
@@ -87,6 +88,18 @@ export class Session implements Cloud {
   /** Shares this session's login and connections, so closing either closes both. */
   forRegion(name: string | undefined): Session {
     return name === undefined || name === this.config.region_name ? this : this.elsewhere({ region: name });
+  }
+
+  /** For work whose region was not recorded: it stops where the catalog leaves a choice. */
+  inOnlyRegion(): Session {
+    if (this.config.region_name !== undefined) return this;
+    this.strict ??= new Session(
+      { ...this.config, needsOnlyRegion: true },
+      this.transport,
+      this.keystone,
+      this.mayReach,
+    );
+    return this.strict;
   }
 
   elsewhere(where: Elsewhere): Session {

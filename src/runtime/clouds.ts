@@ -105,6 +105,11 @@ export class Clouds {
     return session;
   }
 
+  /** For a stored credential. Those of release 0.1 may name no region, and then none is guessed. */
+  async forOperation(credential: Credential): Promise<Session> {
+    return (await this.session(credential)).inOnlyRegion();
+  }
+
   private async open(credential: Credential): Promise<Session> {
     const config = await this.configOf(credential);
     const { region, ...anywhere } = credential;

@@ -50,8 +50,18 @@ test('an operation that another process resumes keeps its region', async () => {
   const addRegion = withNoRegion(sandbox);
   const stored = await anew(sandbox, async ({ runtime }) => (await localAccess(runtime).caller()).credential('id'));
   addRegion();
-  const endpoint = async ({ runtime }) => (await runtime.clouds.session(stored)).endpoint('network');
+  const endpoint = async ({ runtime }) => (await runtime.clouds.forOperation(stored)).endpoint('network');
   expect(await anew(sandbox, endpoint, { OS_REGION_NAME: 'Two' })).toMatch(/\/network\/v2.0$/);
+});
+
+test('an operation of release 0.1 with no region is resumed only while there is one', async () => {
+  await using sandbox = await startSandbox();
+  const addRegion = withNoRegion(sandbox);
+  const endpoint = async ({ runtime }) =>
+    (await runtime.clouds.forOperation({ kind: 'named', name: 'sandbox' })).endpoint('network');
+  expect(await anew(sandbox, endpoint)).toMatch(/\/network\/v2.0$/);
+  addRegion();
+  await expect(anew(sandbox, endpoint)).rejects.toThrow('has several');
 });
 
 test('a stack of release 0.1 with no region works while there is one, and stops when there are two', async () => {

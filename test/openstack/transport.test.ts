@@ -2,11 +2,14 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
+import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { TLSSocket } from 'node:tls';
 import sshpk from 'sshpk';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../src/openstack/index.js';
+import { openPool, PoolDriver } from '../../src/store/postgres-driver.js';
 
 function keystone(_request, response) {
   const token = { user: { id: 'u1' }, project: { id: 'p1' } };
@@ -24,9 +27,10 @@ function tokenFrom(auth_url, settings) {
   return session.token().finally(() => session.close());
 }
 
+const key = sshpk.generatePrivateKey('ecdsa');
+const cert = sshpk.createSelfSignedCertificate(sshpk.identityForHost('localhost'), key).toString('pem');
+
 test('a private authority is trusted only through cacert, or with verify off', async () => {
-  const key = sshpk.generatePrivateKey('ecdsa');
-  const cert = sshpk.createSelfSignedCertificate(sshpk.identityForHost('localhost'), key).toString('pem');
   const url = `https://localhost:${await listen(https.createServer({ key: key.toString('pkcs8'), cert }, keystone))}`;
   const folder = mkdtempSync(join(tmpdir(), 'convect-tls-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
@@ -98,4 +102,32 @@ test('a login follows a redirect within its origin, and not to another', async (
   expect(await tokenFrom(`${url}/old`)).toBe('granted');
   await expect(tokenFrom(`${url}/far`)).rejects.toThrow(`to ${elsewhere}/v3/auth/tokens`);
   expect(stranger).not.toHaveBeenCalled();
+});
+
+test('a login follows a redirect up to HTTPS, and never down', async () => {
+  const redirecting = (target) => (request, response) =>
+    request.url.startsWith('/go')
+      ? response.writeHead(301, { location: target() + request.url.slice(3) }).end()
+      : keystone(request, response);
+  const plain = `http://localhost:${await listen(http.createServer(redirecting(() => secure)))}`;
+  const secure = `https://localhost:${await listen(
+    https.createServer(
+      { key: key.toString('pkcs8'), cert },
+      redirecting(() => plain),
+    ),
+  )}`;
+  expect(await tokenFrom(`${plain}/go`, { ca: cert })).toBe('granted');
+  await expect(tokenFrom(`${secure}/go`, { ca: cert })).rejects.toThrow('does not follow');
+});
+
+test("PostgreSQL's untrusted certificate is refused, with the cure", async () => {
+  const server = createServer((socket) =>
+    socket.once('data', () => {
+      socket.write('S');
+      new TLSSocket(socket, { isServer: true, key: key.toString('pkcs8'), cert }).on('error', () => {});
+    }),
+  );
+  const driver = new PoolDriver(openPool(`postgres://ann@127.0.0.1:${await listen(server)}/db?sslmode=require`));
+  onTestFinished(() => driver.destroy());
+  await expect(driver.acquireConnection()).rejects.toThrow(/self.signed certificate.*sslrootcert=FILE/);
 });
