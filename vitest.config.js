@@ -14,6 +14,10 @@ export default defineConfig({
       ...(process.env.CONVECT_TEST_BROWSER ? [] : ['test/console/**']),
     ],
     setupFiles: onPostgres ? ['test/support/on-postgres.ts'] : [],
+    // Importing the source costs seconds, so a worker does it once for all its files.
+    isolate: false,
+    unstubEnvs: true,
+    experimental: { fsModuleCache: true },
     globalSetup: 'test/support/build.ts',
     testTimeout: onCloud ? 240_000 : 120_000,
     // On a real cloud tests mostly wait, but more at once than this starve a small one.

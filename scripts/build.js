@@ -15,7 +15,7 @@ await build({
     cli: 'src/cli/main.ts',
     index: 'src/runtime/index.ts',
     dsl: 'src/dsl/index.ts',
-    plugin: 'src/plugin/index.ts',
+    plugin: 'src/plugin/public.ts',
     testing: 'src/testing/index.ts',
   },
   outdir: 'dist',

@@ -1,5 +1,5 @@
 import { Refusal } from '../engine/index.js';
-import { busyRoots, type Store } from '../store/index.js';
+import type { Store } from '../store/index.js';
 import type { Config } from './config.js';
 import { RateLimit } from './rate-limit.js';
 
@@ -25,7 +25,7 @@ export class Admission {
 
   /** An operation that takes the place of its stack's running one is always let in. */
   async admit(request: object, projectId: string, stackId: string): Promise<void> {
-    const busy = new Set(await busyRoots(this.store.db, projectId));
+    const busy = new Set(await this.store.project(projectId).busyRoots());
     for (const other of this.starting.values()) if (other.projectId === projectId) busy.add(other.stackId);
     const limit = this.limits.operations_per_project;
     if (busy.size >= limit && !busy.has(stackId))

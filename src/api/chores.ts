@@ -3,7 +3,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Member } from '../cluster/index.js';
 import type { Runtime } from '../runtime/index.js';
-import { purgeDeletedStacks, purgeEvents } from '../store/index.js';
 import type { SpentGrants } from './auth/spent-grants.js';
 import type { Config } from './config.js';
 
@@ -22,8 +21,8 @@ interface Parts {
 
 async function purge({ runtime: { store }, config, log }: Parts): Promise<void> {
   const { deleted_stack_days: stackDays, event_days: eventDays } = config.purge;
-  const stacks = stackDays === null ? 0 : await purgeDeletedStacks(store.db, Date.now() - stackDays * DAY_MS);
-  const events = eventDays === null ? 0 : await purgeEvents(store.db, Date.now() - eventDays * DAY_MS);
+  const stacks = stackDays === null ? 0 : await store.purgeDeletedStacks(Date.now() - stackDays * DAY_MS);
+  const events = eventDays === null ? 0 : await store.purgeEvents(Date.now() - eventDays * DAY_MS);
   if (stacks + events > 0) log.info({ stacks, events }, 'purged');
 }
 
@@ -39,8 +38,8 @@ export function startChores(parts: Parts): () => Promise<void> {
     }
   }
   const running = Promise.all([
-    every(TAKEOVER_MS, () => (member ? member.sweep() : runtime.engine.host.resumeUnattended())),
-    every(TAKEOVER_MS, () => runtime.courier.wake()),
+    every(TAKEOVER_MS, () => (member ? member.sweep() : runtime.supervisor.resumeUnattended())),
+    every(TAKEOVER_MS, () => runtime.webhookSender.wake()),
     every(TIDY_MS, () => purge(parts)),
     every(TIDY_MS, () => spentGrants.sweep()),
     every(TIDY_MS, () => member?.tidy()),

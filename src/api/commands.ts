@@ -2,11 +2,12 @@
 
 import { Forms, type Present } from '../runtime/forms.js';
 import { Handovers } from '../runtime/handovers.js';
-import { type Access, type StackInput, Stacks, type Target, Templates } from '../runtime/index.js';
+import { type Access, type StackInput, Stacks, Templates } from '../runtime/index.js';
 import { bundleOf, inputOf } from '../runtime/input.js';
 import { SCOPES } from '../runtime/registry.js';
 import { type Command, REMOTE_METHODS } from '../runtime/remote-methods.js';
 import { StackInspector } from '../runtime/stack-inspector.js';
+import type { PlanTarget } from '../runtime/stacks.js';
 import { toPlain } from '../template/index.js';
 import type { Principal } from './auth/principal.js';
 import { badRequest } from './fault.js';
@@ -36,7 +37,7 @@ export interface LocalPrincipal extends Principal {
 
 export const accessOf = (call: Call): Access => (call.principal as Partial<LocalPrincipal>).access ?? call.access;
 
-export type RemoteTarget = Target | { readonly present: Present };
+export type RemoteTarget = PlanTarget | { readonly present: Present };
 
 const NAME = text("The stack's name or id.");
 const TEXTS = listOf(text());
@@ -49,6 +50,7 @@ const INPUT = exactly(
     parameters: mapOf(),
     unset: TEXTS,
     use: TEXTS,
+    dropEnvironment: flag(),
   },
   'template',
   'files',
@@ -60,32 +62,45 @@ const GOALS = {
   repair: { const: true },
   present: exactly({ parameters: mapOf(), unset: TEXTS }),
 };
-const TARGET = {
-  ...exactly({ ...GOALS, refresh: flag(), skipQuotas: flag() }),
-  oneOf: Object.keys(GOALS).map((name) => ({ required: [name] })),
+const targetOf = (goals: Record<string, Schema>): Schema => ({
+  ...exactly({ ...goals, refresh: flag(), skipQuotas: flag() }),
+  oneOf: Object.keys(goals).map((name) => ({ required: [name] })),
+});
+const REPAIR = exactly({ path: text(), properties: TEXTS, isGone: flag() }, 'path', 'properties', 'isGone');
+const APPROVED = {
+  base: text(),
+  goal: text(),
+  destructive: TEXTS,
+  dataLoss: TEXTS,
+  cascades: TEXTS,
+  deferred: TEXTS,
+  repairs: listOf(REPAIR),
 };
-const UP_OPTIONS = exactly({
-  approval: exactly({ destructive: TEXTS, deferred: TEXTS }, 'destructive', 'deferred'),
+const approval = exactly(APPROVED, ...Object.keys(APPROVED));
+const SETTINGS = {
   tags: { ...listOf({ type: 'string', pattern: `^[^,]{1,${MAX_TAG_LENGTH}}$` }), maxItems: MAX_TAGS },
   timeoutMinutes: orNull(whole(1, 999_999_999)),
   rollback: flag(),
-});
+};
 
 /** The arguments that each needs, and those that may follow. */
 const ARGUMENTS: Record<Command, readonly [required: Schema[], optional?: Schema[]]> = {
   list: [[]],
-  show: [[NAME], [exactly({ outputs: flag() })]],
+  show: [[NAME], [exactly({ outputs: flag(), operation: whole(1) })]],
   outputs: [[NAME]],
   resources: [[NAME]],
   events: [[NAME], [exactly({ after: whole(), last: whole() })]],
   timing: [[NAME]],
   history: [[NAME]],
   snapshots: [[NAME]],
-  plan: [[NAME, TARGET], [exactly({ exclusive: flag() })]],
-  up: [[NAME, TARGET], [UP_OPTIONS]],
-  down: [[NAME]],
+  plan: [
+    [NAME, targetOf({ ...GOALS, delete: { const: true }, undo: { const: true } })],
+    [exactly({ ...SETTINGS, exclusive: flag() })],
+  ],
+  up: [[NAME, targetOf(GOALS)], [exactly({ ...SETTINGS, approval })]],
+  down: [[NAME], [exactly({ approval })]],
   act: [[NAME, oneOf('SUSPEND', 'RESUME', 'CHECK')]],
-  cancel: [[NAME], [exactly({ rollback: flag() })]],
+  cancel: [[NAME], [exactly({ rollback: flag(), approval })]],
   takeSnapshot: [[NAME], [orNull(text("The snapshot's name."))]],
   deleteSnapshot: [[NAME, text("The snapshot's name or id.")]],
   markHealth: [[NAME, text("The resource's path."), flag('Whether it is unhealthy.')], [text('Why.')]],
@@ -138,7 +153,7 @@ async function run(call: Call, command: Command, schema: Schema): Promise<object
   if (flaw) throw badRequest(flaw);
   const given = (body as { arguments: unknown[] }).arguments;
   const [{ runtime }, access] = [call, accessOf(call)];
-  if (ARGUMENTS[command][0][1] === TARGET) {
+  if (command === 'plan' || command === 'up') {
     const { present, input, ...target } = given[1] as { input?: StackInput; present?: Present };
     const own = present ? await new Forms(runtime, access).presentInput(given[0] as string, present) : input;
     if (own) given[1] = { ...target, input: withOperatorsFiles(call, own) };

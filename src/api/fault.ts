@@ -1,8 +1,9 @@
 // Heat's fault documents. Every error of the engine is mapped to one here, and nowhere else.
+
 import { STATUS_CODES } from 'node:http';
 import { Refusal, type RefusalCode } from '../engine/index.js';
 import { CloudError, CloudUnavailable } from '../openstack/index.js';
-import { StoreUnavailable, UnstorableValue } from '../store/index.js';
+import { ForeignId, StoreUnavailable, UnstorableValue } from '../store/index.js';
 import type { Diagnostic } from '../template/index.js';
 
 export class Fault extends Error {
@@ -30,6 +31,7 @@ const REFUSALS: Record<RefusalCode, readonly [status: number, type: string]> = {
   'not-found': [404, 'EntityNotFound'],
   exists: [409, 'StackExists'],
   busy: [409, 'ActionInProgress'],
+  stale: [409, 'ConcurrentTransaction'],
   'not-supported': [400, 'NotSupported'],
   forbidden: [403, 'Forbidden'],
   protected: [409, 'StackProtected'],
@@ -56,6 +58,7 @@ export function faultOf(error: unknown): Fault {
     // Without Retry-After: the request may have been committed, so a client must not repeat it blindly.
     return new Fault(503, 'HTTPServiceUnavailable', "The service's database is not available. Try again later.");
   }
+  if (error instanceof ForeignId) return new Fault(409, 'StackExists', error.message);
   if (error instanceof UnstorableValue) return badRequest(error.message);
   if (error instanceof CloudUnavailable) return new Fault(503, 'HTTPServiceUnavailable', error.message);
   if (error instanceof CloudError)

@@ -1,20 +1,18 @@
 // The operator's environments, which come first in every goal.
-import type { Program } from '../engine/index.js';
+
+import type { ParsedGoal } from '../engine/index.js';
+import { isOperatorsFile, OPERATORS_PREFIX } from '../engine/index.js';
 import { loadEnvironmentFolder } from '../loader/index.js';
 import { type Bundle, type Report, readEnvironment, type ValueMap } from '../template/index.js';
 
 export type GlobalEnvironment = Omit<Bundle, 'template'>;
 
-const PREFIX = '(global)/';
-
-export const isGlobal = (file: string): boolean => file.startsWith(PREFIX);
-
 export async function loadGlobalEnvironment(folder: string | undefined): Promise<GlobalEnvironment> {
   if (folder === undefined) return { environments: [], files: new Map() };
   const report: Report = ({ severity, file, message }) => {
-    if (severity === 'error') throw new Error(`environment_dir: ${file.replace(PREFIX, '')}: ${message}`);
+    if (severity === 'error') throw new Error(`environment_dir: ${file.replace(OPERATORS_PREFIX, '')}: ${message}`);
   };
-  const loaded = await loadEnvironmentFolder(folder, PREFIX, report);
+  const loaded = await loadEnvironmentFolder(folder, OPERATORS_PREFIX, report);
   readEnvironment({ ...loaded, template: folder }, undefined, report);
   return loaded;
 }
@@ -23,15 +21,15 @@ export async function loadGlobalEnvironment(folder: string | undefined): Promise
 export function withGlobal(global: GlobalEnvironment, bundle: Bundle): Bundle {
   return {
     template: bundle.template,
-    environments: [...global.environments, ...bundle.environments.filter((file) => !isGlobal(file))],
+    environments: [...global.environments, ...bundle.environments.filter((file) => !isOperatorsFile(file))],
     files: new Map([...bundle.files, ...global.files]),
     links: new Map([...(bundle.links ?? []), ...(global.links ?? [])]),
   };
 }
 
 /** A goal's environment, without the operator's part. */
-export function ownEnvironment({ goal: { bundle }, root }: Program): ValueMap {
-  if (!bundle.environments.some(isGlobal)) return new Map(root?.environment.document);
-  const environments = bundle.environments.filter((file) => !isGlobal(file));
+export function ownEnvironment({ goal: { bundle }, root }: ParsedGoal): ValueMap {
+  if (!bundle.environments.some(isOperatorsFile)) return new Map(root?.environment.document);
+  const environments = bundle.environments.filter((file) => !isOperatorsFile(file));
   return readEnvironment({ ...bundle, environments }, root?.template, () => {}).document;
 }

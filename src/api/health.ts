@@ -3,11 +3,11 @@ import type { Process } from './process.js';
 
 export function serveHealth(server: FastifyInstance, { runtime, metrics }: Pick<Process, 'runtime' | 'metrics'>): void {
   server.get('/healthz', async () => {
-    await runtime.store.db.selectFrom('settings').select('name').limit(1).execute();
+    await runtime.store.ping();
     return { status: 'ok' };
   });
   server.get('/metrics', async (_request, reply) => {
-    metrics.running.set(runtime.engine.host.busyStacks);
+    metrics.running.set(runtime.supervisor.busyStacks);
     return reply.type(metrics.registry.contentType).send(await metrics.registry.metrics());
   });
 }

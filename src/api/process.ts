@@ -1,13 +1,15 @@
 // What a service and a worker have in common: the runtime, a place in the cluster, the log and the chores.
+
 import type { DestinationStream, Logger } from 'pino';
 import type { Member } from '../cluster/index.js';
-import { SERVICE_PATIENCE } from '../engine/index.js';
+import { SERVICE_RETRIES } from '../engine/index.js';
 import type { Plugin } from '../plugin/index.js';
+import { loadPlugins } from '../plugin-host/load.js';
 import type { Variables } from '../runtime/clouds.js';
 import { Runtime } from '../runtime/index.js';
-import { loadPlugins } from '../runtime/plugins.js';
 import { databaseOf } from '../runtime/runtime.js';
-import { getOperation, isPostgresUrl, type OperationRow } from '../store/index.js';
+import type { Operation } from '../store/index.js';
+import { isPostgresUrl } from '../store/index.js';
 import { SpentGrants } from './auth/spent-grants.js';
 import { startChores } from './chores.js';
 import type { Config } from './config.js';
@@ -46,9 +48,9 @@ export async function openProcess(config: Config, options: ServiceOptions): Prom
     log.error({ err, stack }, 'background work failed');
   }
 
-  async function afterOperation({ rootId, number, action, requestedAt }: OperationRow): Promise<void> {
+  async function afterOperation({ rootId, number, action, requestedAt }: Operation): Promise<void> {
     spentGrants.tidy(rootId);
-    const status = (await getOperation(runtime.store.db, rootId, number))?.status;
+    const status = (await runtime.store.tree(rootId).operations.get(number))?.status;
     const seconds = (Date.now() - requestedAt) / 1000;
     metrics.operations.observe({ action, status }, seconds);
     log.info({ stack: rootId, action, status, seconds }, 'operation ended');
@@ -70,13 +72,13 @@ export async function openProcess(config: Config, options: ServiceOptions): Prom
     onError,
     onFinished: (operation) => void afterOperation(operation).catch(onError),
   });
-  runtime.engine.host.patience = SERVICE_PATIENCE;
+  runtime.supervisor.retryPolicy = SERVICE_RETRIES;
   const spentGrants = new SpentGrants(runtime, (err) => log.warn({ err }, 'a credential could not be deleted yet'));
   let member: Member | undefined;
   let stopChores: (() => Promise<void>) | undefined;
 
   async function close(): Promise<void> {
-    await Promise.all([runtime.engine.host.close(), member?.close(), stopChores?.()]);
+    await Promise.all([runtime.supervisor.close(), member?.close(), stopChores?.()]);
     await spentGrants.settled();
     await runtime.close();
     await tracing?.close().catch(onError);
@@ -87,7 +89,7 @@ export async function openProcess(config: Config, options: ServiceOptions): Prom
     // It only saves time, so a machine with no room for it still starts.
     if (config.warm_up) await (await import('./warm-up.js')).warmUp(metrics).catch(onError);
     const cluster = isPostgresUrl(db) && (await import('../cluster/index.js'));
-    if (cluster) member = await cluster.joinCluster(runtime.engine.host, { url: db as string, onError });
+    if (cluster) member = await cluster.joinCluster(runtime.supervisor, { url: db as string, onError });
   } catch (error) {
     await close();
     throw error;

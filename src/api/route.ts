@@ -1,10 +1,12 @@
 // What a route is, and what its handler is given.
+
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Caller, Session } from '../engine/index.js';
+import type { Caller, Evaluator } from '../engine/index.js';
+import { evaluatorFor } from '../engine/index.js';
 import { homeOf } from '../runtime/access.js';
 import { checkHome, type Home } from '../runtime/clouds.js';
 import type { Access, Runtime } from '../runtime/index.js';
-import { getStack, type StackSummary } from '../store/index.js';
+import type { ProjectRecords, StackDirectory, StackSummary } from '../store/index.js';
 import { isMap, parseJson, type Value } from '../template/index.js';
 import type { Admission } from './admission.js';
 import type { Principal, Role } from './auth/principal.js';
@@ -130,21 +132,31 @@ export class Call {
   }
 
   /** Another project's stack looks like one that does not exist, except to an administrator. */
-  maySee(stack: StackSummary | undefined): stack is StackSummary {
-    return stack !== undefined && (stack.projectId === this.principal.projectId || this.principal.role === 'admin');
+  get stacks(): StackDirectory {
+    return (this.principal.role === 'admin' ? this.runtime.store.allProjects : this.project).stacks;
+  }
+
+  get project(): ProjectRecords {
+    return this.runtime.store.project(this.principal.projectId);
+  }
+
+  /** The project in which to look for a software config or a deployment. Only an administrator's may be another. */
+  async projectWith(table: 'softwareConfigs' | 'deployments', id: string): Promise<ProjectRecords> {
+    const { store } = this.runtime;
+    const projectId = this.principal.role === 'admin' ? await store.allProjects.projectOf(table, id) : undefined;
+    return projectId === undefined ? this.project : store.project(projectId);
   }
 
   /** The stack that the path names. */
   async stack({ orDeleted = false } = {}): Promise<StackSummary> {
-    const stack = await getStack(this.runtime.store.db, this.parameter('id'));
+    const stack = await this.stacks.get(this.parameter('id'));
     const name = this.parameter('name');
-    if (!this.maySee(stack) || stack.name !== name || (stack.deletedAt !== null && !orDeleted))
-      throw notFound('Stack', name);
+    if (!stack || stack.name !== name || (stack.deletedAt !== null && !orDeleted)) throw notFound('Stack', name);
     return stack;
   }
 
-  async session(stack: StackSummary): Promise<Session> {
-    return this.runtime.engine.session(await this.caller(stack), stack);
+  async evaluator(stack: StackSummary): Promise<Evaluator> {
+    return evaluatorFor(this.runtime.supervisor, await this.caller(stack), stack);
   }
 
   stackUrl({ projectId, name, id }: Pick<StackSummary, 'projectId' | 'name' | 'id'>): string {

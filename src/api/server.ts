@@ -166,7 +166,7 @@ export function buildServer(parts: ServerParts, audience: 'all' | 'guests' | 'co
     );
     server.post(path, { config: { role: 'member' } }, query);
   }
-  serveGuests(server, runtime.engine.host);
+  serveGuests(server, runtime.supervisor);
   serveGuestTools(server, config.guest_tools_dir);
   if (audience === 'guests') return server;
 

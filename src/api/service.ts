@@ -62,7 +62,7 @@ export async function startService(settings: Settings = {}, options: ServiceOpti
       cfnUrl = outside(cfnServer, cfnAddress);
     }
     const guestUrl = withoutEndSlash(config.guest_url) ?? publicUrl ?? cfnUrl ?? apiUrl;
-    runtime.engine.host.guests = { url: guestUrl, apiUrl, manual: config.guests === 'manual' };
+    runtime.supervisor.guests = { url: guestUrl, apiUrl, manual: config.guests === 'manual' };
     log.info({ url, auth: authentication.kind }, `Listening on ${url}`);
     startWork();
     return { url, cfnUrl, runtime, close, [Symbol.asyncDispose]: close };

@@ -61,11 +61,11 @@ async function rehearse(runtime: Runtime, metrics: Metrics): Promise<void> {
   for (const end = Date.now() + WARM_UP_MS; Date.now() < end; ) {
     const { id } = JSON.parse(await call('POST', '', { stack_name: PROJECT, ...goal(0) })).stack;
     for (const body of [goal(0), goal(1), undefined]) {
-      await runtime.engine.host.released(id);
+      await runtime.supervisor.released(id);
       await call('GET', `/${PROJECT}/${id}`);
       await call(body ? 'PUT' : 'DELETE', `/${PROJECT}/${id}`, body);
     }
-    await runtime.engine.host.released(id);
+    await runtime.supervisor.released(id);
   }
   await server.close();
 }

@@ -35,7 +35,7 @@ export async function startWorker(
     serveHealth(server, process);
     const url = options.healthAt && (await listen(server, options.healthAt));
     process.startWork();
-    process.log.info({ url, db: process.runtime.store.backend.name }, 'Working');
+    process.log.info({ url, db: process.runtime.store.name }, 'Working');
     return { url, [Symbol.asyncDispose]: close };
   } catch (error) {
     await close();

@@ -1,12 +1,10 @@
 // Where stack commands run: in this process on the state folder, or through a service.
 
-import { isDead } from '../engine/index.js';
+import { loadPlugins } from '../plugin-host/load.js';
 import { findStack } from '../runtime/access.js';
 import { Handovers } from '../runtime/handovers.js';
 import { localAccess, Runtime, Stacks, Templates } from '../runtime/index.js';
-import { loadPlugins } from '../runtime/plugins.js';
 import type { HandoverCommands, StackCommands, TemplateCommands } from '../runtime/remote-methods.js';
-import { getRoot, isHeld } from '../store/index.js';
 import { type GuestFlags, openToGuests } from './guests.js';
 import type { CommonFlags } from './options.js';
 import { notice } from './output.js';
@@ -55,10 +53,10 @@ export function withGuests(
     const { runtime } = backend;
     if (!runtime) return work(backend);
     const stack = await findStack(runtime, localAccess(runtime, flags.cloud), name);
-    const root = stack && (await getRoot(runtime.store.db, stack.id));
+    const root = stack && (await runtime.store.tree(stack.id).root());
     // The process that holds a busy stack has the port, and the engine says who that is.
-    const isFree = !root || !isHeld(root, isDead);
-    await using _listening = await openToGuests(runtime, JSON.parse(root?.guests ?? '{}'), flags, isApplying && isFree);
+    const isFree = !root || !runtime.supervisor.isHeld(root);
+    await using _listening = await openToGuests(runtime, root?.guests ?? {}, flags, isApplying && isFree);
     await work(backend);
   });
 }

@@ -1,8 +1,9 @@
 // Without a service, a command listens for its stack's guests for as long as it runs.
+
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type Address, addressText, parseAddress } from '../api/address.js';
-import type { GuestSettings } from '../engine/index.js';
 import type { Runtime } from '../runtime/index.js';
+import type { GuestSettings } from '../store/index.js';
 import { address } from './arguments.js';
 
 export interface GuestFlags {
@@ -44,6 +45,6 @@ export async function openToGuests(
   const listen = bound && addressText(bound);
   const kept = listen === remembered.listen ? remembered.url : undefined;
   const url = withoutEndSlash(flags.publicUrl) ?? kept ?? (bound && outsideUrl(bound));
-  runtime.engine.host.guests = { ...remembered, url, listen, manual };
+  runtime.supervisor.guests = { ...remembered, url, listen, manual };
   return { [Symbol.asyncDispose]: async () => listener?.close() };
 }

@@ -12,6 +12,7 @@ export interface TemplateFlags extends CommonFlags {
   readonly environment?: string[];
   readonly parameter?: Record<string, string>;
   readonly unset?: string[];
+  readonly dropEnvironment?: boolean;
   readonly use?: string[];
   readonly prices?: string;
   readonly library?: string[];

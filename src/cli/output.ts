@@ -47,8 +47,14 @@ export function printTable(head: string[], rows: readonly (string | number | nul
   print([paint('bold', lines[0] ?? ''), ...lines.slice(1)].join('\n'));
 }
 
+/** By a problem's code, the flag that gets past it. */
+const FLAG_HINTS: Record<string, string> = { quota: '--no-quota-check goes ahead all the same.' };
+
 export function showDiagnostics(diagnostics: readonly Diagnostic[]): void {
-  for (const diagnostic of diagnostics) notice(`${formatDiagnostic(quoted(diagnostic))}\n`);
+  for (const diagnostic of diagnostics) {
+    const suggestion = [diagnostic.suggestion, FLAG_HINTS[diagnostic.code ?? '']].filter(Boolean).join(' ');
+    notice(`${formatDiagnostic(quoted({ ...diagnostic, suggestion: suggestion || undefined }))}\n`);
+  }
 }
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;

@@ -1,9 +1,19 @@
 // A plan as a pull request's comment. All that came from a user or a cloud is in code spans.
+
 import type { ChangeReport } from '../runtime/index.js';
 import { inlineCode } from '../runtime/markdown.js';
 import type { Diagnostic } from '../template/index.js';
 import { printable } from './output.js';
-import { isTelling, POSSIBLY, planSummary, propertyText } from './plan-text.js';
+import type { ShownPlan } from './plan-text.js';
+import {
+  effectText,
+  IMPACT_WORDS,
+  keptText,
+  POSSIBLY,
+  planSummary,
+  propertyText,
+  stackChangeText,
+} from './plan-text.js';
 
 /** GitHub takes 65,536 characters. The rest is room for what a pipeline adds. */
 export const MAX_MARKDOWN_BYTES = 60_000;
@@ -16,6 +26,8 @@ const HEADINGS = {
   delete: '⚠️ Delete',
   update: 'Update in place',
   create: 'Create',
+  keep: 'Keep in the cloud',
+  forget: 'Forget',
 } as const;
 
 interface Item {
@@ -27,8 +39,10 @@ interface Item {
 const code = (text: string): string =>
   inlineCode(printable(text.length > MAX_SPAN_LENGTH ? `${text.slice(0, MAX_SPAN_LENGTH)}…` : text));
 
-function itemOf({ path, type, action, certain, reason, properties, origin }: ChangeReport): Item {
-  const notes = [!certain && POSSIBLY, isTelling(reason) && code(reason), origin && `From ${code(origin)}.`];
+function itemOf(change: ChangeReport): Item {
+  const { path, type, action, certain, reason, properties, origin, impact, effect } = change;
+  const cost = impact && effect && `**${IMPACT_WORDS[impact]}** ${code(effectText(change))}`;
+  const notes = [cost, !certain && POSSIBLY, reason && code(reason), origin && `From ${code(origin)}.`];
   return {
     heading: HEADINGS[action],
     line: [`- ${code(path)} (${code(type)})`, ...notes.filter(Boolean)].join(' '),
@@ -62,15 +76,17 @@ function fitted(title: string, items: readonly Item[]): string {
   return [title, ...lines, ...closing].join('\n');
 }
 
-/** With no `changes`, there is no plan, and the diagnostics say why. */
-export function planMarkdown(
-  name: string,
-  changes: readonly ChangeReport[] | undefined,
-  diagnostics: readonly Diagnostic[],
-): string {
+/** With no plan, the diagnostics say why. */
+export function planMarkdown(name: string, plan: ShownPlan | undefined, diagnostics: readonly Diagnostic[]): string {
   const problems = (severity: Diagnostic['severity']): Item[] =>
     diagnostics.filter((each) => each.severity === severity).map(problemItem);
-  const ordered = Object.keys(HEADINGS).flatMap((action) => changes?.filter((each) => each.action === action) ?? []);
-  const title = `### Stack ${code(name)}\n\n**${changes ? planSummary(changes) : 'There is no plan.'}**`;
-  return fitted(title, [...problems('error'), ...ordered.map(itemOf), ...problems('warning')]);
+  const ordered = Object.keys(HEADINGS).flatMap(
+    (action) => plan?.changes.filter((each) => each.action === action) ?? [],
+  );
+  const others = [
+    ...(plan?.stack_changes.map((change) => `${change.action} ${stackChangeText(change)}`) ?? []),
+    plan && keptText(plan),
+  ].flatMap((text): Item[] => (text ? [{ heading: 'The stack', line: `- ${code(text)}`, details: [] }] : []));
+  const title = `### Stack ${code(name)}\n\n**${plan ? planSummary(plan) : 'There is no plan.'}**`;
+  return fitted(title, [...problems('error'), ...ordered.map(itemOf), ...others, ...problems('warning')]);
 }

@@ -4,7 +4,6 @@ import type { EventReport } from '../runtime/index.js';
 import { paint, paintStatus, printable } from './output.js';
 
 const MAX_LIVE_ROWS = 12;
-const USUAL_REASON = /^(state changed|Stack \w+ (started|completed successfully))$/;
 
 export interface Progress {
   show(events: readonly EventReport[]): void;
@@ -12,11 +11,11 @@ export interface Progress {
 }
 
 export function eventLine(
-  { time, path, status, reason }: EventReport,
+  { time, kind, path, status, reason }: EventReport,
   stackName: string,
   stream: NodeJS.WriteStream,
 ): string {
-  const why = USUAL_REASON.test(reason) ? '' : `  ${reason}`;
+  const why = kind === 'routine' ? '' : `  ${reason}`;
   return `${paint('dim', time.slice(11, 19), stream)} ${paintStatus(status.padEnd(20), stream)} ${printable((path || `(stack ${stackName})`) + why)}`;
 }
 
@@ -31,8 +30,7 @@ export function startProgress(stackName: string): Progress {
   const busy = new Map<string, EventReport>();
   return {
     show(events) {
-      const isBusy = ({ status, reason }: EventReport): boolean =>
-        status.endsWith('IN_PROGRESS') && USUAL_REASON.test(reason);
+      const isBusy = ({ status, kind }: EventReport): boolean => status.endsWith('IN_PROGRESS') && kind === 'routine';
       for (const event of events) {
         if (event.status.endsWith('IN_PROGRESS') && event.path) busy.set(event.path, event);
         else busy.delete(event.path);

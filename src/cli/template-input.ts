@@ -13,8 +13,8 @@ export type PendingInput = (
 export const sourceFrom = (template: string, flags: TemplateFlags): Promise<ToscaSource | StackInput> =>
   loadSource(template, { environments: flags.environment, libraries: flags.library });
 
-const withFlags = (input: StackInput, { parameter, unset, use }: TemplateFlags): StackInput =>
-  packOrigins({ ...input, parameters: parameter, unset, use });
+const withFlags = (input: StackInput, { parameter, unset, use, dropEnvironment }: TemplateFlags): StackInput =>
+  packOrigins({ ...input, parameters: parameter, unset, use, dropEnvironment });
 
 /** For a command that has nothing to choose. */
 export async function inputFrom(template: string, flags: TemplateFlags): Promise<StackInput> {

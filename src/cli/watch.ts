@@ -1,4 +1,3 @@
-import { STOOD_IN } from '../engine/index.js';
 import { follow, type Started } from '../runtime/index.js';
 import type { Backend } from './backend.js';
 import type { CommonFlags } from './options.js';
@@ -26,7 +25,7 @@ export async function watch(
         ? 'Stopping once the calls in flight have finished. Press Ctrl-C again to stop at once.'
         : 'The service carries on.',
     );
-    void Promise.resolve(runtime?.engine.host.close()).then(() => leaving.abort());
+    void Promise.resolve(runtime?.supervisor.close()).then(() => leaving.abort());
   }
 
   const progress = startProgress(name);
@@ -40,7 +39,7 @@ export async function watch(
       failures.push(
         ...events.flatMap(({ path, status, reason }) => (path === '' && status.endsWith('FAILED') ? reason : [])),
       );
-      hasStoodIn ||= events.some(({ reason }) => reason === STOOD_IN);
+      hasStoodIn ||= events.some(({ kind }) => kind === 'stand-in');
       progress.show(events);
     },
   }).finally(() => {
@@ -51,10 +50,14 @@ export async function watch(
   if (hasStoodIn)
     notice('The sandbox answered for its servers, so no software ran. To answer yourself, give --guests manual.');
   // What failed may well be the cloud, which outputs would ask again.
-  const stack = ended.status.endsWith('COMPLETE') ? await stacks.show(started.id) : ended;
+  const { id, operation } = started;
+  const stack = ended.status.endsWith('COMPLETE') ? await stacks.show(id, { operation }) : ended;
   if (isWanted(stack.status)) return flags.json ? printJson(stackJson(stack)) : printOutcome(stack);
   const why = stack.status.endsWith('IN_PROGRESS')
     ? 'Run the same command again to finish it.'
-    : (failures[0] ?? stack.reason);
-  throw new CommandFailure(`${stack.name} is ${stack.status}. ${why}`, stackJson(stack));
+    : stack.status === 'ROLLBACK_COMPLETE'
+      ? (failures[0] ?? stack.reason)
+      : stack.reason;
+  const cause = stack.status === 'ROLLBACK_FAILED' && failures.length > 1 ? ` Before that: ${failures[0]}` : '';
+  throw new CommandFailure(`${stack.name} is ${stack.status}. ${why}${cause}`, stackJson(stack));
 }

@@ -1,49 +1,73 @@
-export { abandonDocument, checkMayAbandon, forgetStack, keptDocument, templateOf } from './abandon.js';
-export { type Adoption, adoptStack } from './adoption.js';
-export { Catalog, type KnownType } from './catalog.js';
-export { deploymentFromRow, StoredDeployments } from './deployments.js';
-export type { PropertyChange } from './diff.js';
-export * from './engine.js';
-export { messageOf, Refusal, type RefusalCode } from './errors.js';
-export { type ExportedResource, exportResources } from './export.js';
-export { NO_CLOUD } from './extend-type.js';
-export { type Goal, isPinnedFile, PINNED_PREFIX, type PinnedProvider } from './goal.js';
+// What the engine offers to the rest of Convect. Its rooms, from the bottom up: model, types, evaluate, plan, apply,
+// ownership, guests, requests, transfer. Each imports only those before it.
+export type { EventListener } from './apply/journal.js';
+export { SERVICE_RETRIES } from './apply/retry.js';
+export { type SnapshotContents, snapshotContents } from './apply/snapshots.js';
+export { Evaluator } from './evaluate/evaluator.js';
+export { type ExportedResource, exportResources } from './evaluate/export.js';
 export {
   GUEST_API,
   GUEST_IDENTITY,
-  type GuestSettings,
+  HOOK_ROUTE,
+  type HookTicket,
+  hookSignature,
   keySecret,
   keyToken,
   resourceArn,
-  STOOD_IN,
   urlSignature,
-} from './guest-access.js';
-export { instanceNamed, keyHolder, metadataOf, reachableWithKey } from './guest-keys.js';
-export { type HandedStack, readHanded } from './handed.js';
-export { describeHolder, isDead } from './holder.js';
-export { answerHook, HOOK_ROUTE, type HookTicket, hookSignature } from './hooks.js';
-export type { Host, HostOptions } from './host.js';
-export { changedMeanwhile, idleStack } from './idle-change.js';
-export * from './inspect.js';
-export { type Instance, pathOf } from './instance.js';
-export type { EventListener } from './journal.js';
-export type { Layout } from './layout.js';
-export { DEFAULT_TIMEOUT_MINUTES, MAX_NESTING, MAX_RESOURCES } from './limits.js';
-export { Lookout } from './lookout.js';
-export { moveResource } from './move.js';
-export type { Notice } from './notices.js';
-export { type Change, Plan } from './plan.js';
-export { changesAnything, type PlanItem, type PlannedStack } from './plan-item.js';
-export { Program } from './program.js';
-export { misfits } from './provider.js';
-export { type Approval, type OperationRequest, type Protection, requestOf } from './request.js';
-export * from './resource-requests.js';
-export type { Session } from './session.js';
-export { SERVICE_PATIENCE } from './setbacks.js';
-export { shownGoal } from './shown.js';
-export { deleteSnapshotsOf, type SnapshotContents, snapshotContents } from './snapshots.js';
-export { configFromRow, configToRow } from './software-configs.js';
-export { checkIsFree, checkIsIdle, checkIsLiveRoot, checkStackName } from './stack-checks.js';
-export { type LeftOut, type Selection, survey } from './survey.js';
-export type { Span, Tracer } from './tracing.js';
-export type { StackNode, Tree } from './tree.js';
+} from './evaluate/guest-access.js';
+export {
+  type ListedResource,
+  listResources,
+  nodeOf,
+  type Output,
+  readAttributes,
+  readLayout,
+  readOutputs,
+  shownInstance,
+} from './evaluate/inspect.js';
+export { instanceNamed, keyResource, metadataOf, reachableWithKey } from './guests/keys.js';
+export { type Clock, SYSTEM_CLOCK } from './model/clock.js';
+export { messageOf, Refusal, type RefusalCode } from './model/errors.js';
+export {
+  type Goal,
+  isOperatorsFile,
+  isPinnedFile,
+  OPERATORS_PREFIX,
+  PINNED_PREFIX,
+  type PinnedProvider,
+} from './model/goal.js';
+export { inherit, type Kept, withEarlierEnvironments } from './model/inherit.js';
+export { type Instance, pathOf, type StackNode } from './model/instance.js';
+export type { Layout } from './model/layout.js';
+export { DEFAULT_TIMEOUT_MINUTES, MAX_NESTING, MAX_RESOURCES } from './model/limits.js';
+export { ParsedGoal } from './model/parsed-goal.js';
+export { type Approval, type OperationHandle, type OperationRequest, requestOf } from './model/request.js';
+export { shownGoal } from './model/shown.js';
+export { givesGoal } from './model/stack-actions.js';
+export type { Span, Tracer } from './model/tracing.js';
+export type { Tree } from './model/tree.js';
+export { CoalescedCheck } from './ownership/coalesced-check.js';
+export { Supervisor, type SupervisorOptions } from './ownership/supervisor.js';
+export type { Change } from './plan/changes.js';
+export type { PropertyChange } from './plan/diff.js';
+export { validate } from './plan/make-plan.js';
+export { invalid, Plan } from './plan/plan.js';
+export { changesAnything, type PlanItem, type PlannedStack } from './plan/plan-item.js';
+export { OVER_QUOTA } from './plan/quota.js';
+export { differences, type StackChange } from './plan/stack-changes.js';
+export { type Caller, evaluatorFor } from './requests/caller.js';
+export { type ApplyOptions, applyGoal, type PlanRequest, planGoal } from './requests/goals.js';
+export { changedMeanwhile, idleStack } from './requests/idle-change.js';
+export { actOn, cancel, deleteStack, planDelete, setProtection, undoRequest } from './requests/operations.js';
+export { answerHook, clearHook, markHealth, signalResource } from './requests/resources.js';
+export { deleteSnapshot, takeSnapshot } from './requests/snapshots.js';
+export { checkIsFree, checkIsLiveRoot, checkStackName, readCurrent } from './requests/stack-checks.js';
+export { abandonDocument, checkMayAbandon, forgetStack, keptDocument, templateOf } from './transfer/abandon.js';
+export { type AbandonDocument, readAbandonDocument } from './transfer/abandon-document.js';
+export { type Adoption, adoptStack } from './transfer/adoption.js';
+export { moveResource } from './transfer/move.js';
+export { type LeftOut, type Selection, survey } from './transfer/survey.js';
+export { Catalog, type KnownType } from './types/catalog.js';
+export { NO_CLOUD } from './types/extend-type.js';
+export { misfits } from './types/provider.js';

@@ -4,7 +4,6 @@ import type { Path } from '../template/diagnostics/diagnostic.js';
 import type { Json, Unknown, Value, ValueMap } from '../template/values/value.js';
 import type { Deployments } from './deployment.js';
 import type { GuestAccess } from './guest.js';
-import type { MemberDefinition, NestedStack } from './nested.js';
 import type { Notices } from './notice.js';
 import type { SoftwareConfigReader, SoftwareConfigs } from './software-config.js';
 
@@ -111,11 +110,4 @@ export interface OrderContext<P> {
   readonly reference: string;
   /** The resource of the same stack that a value refers to, if it refers to one. */
   sibling(reference: unknown): { type: string; properties: Record<string, unknown> } | undefined;
-}
-
-export interface CompositeState<P> extends ResourceState<P> {
-  readonly updatePolicy: ValueMap;
-  readonly nested: NestedStack;
-  /** The members as the last goal defined them. */
-  readonly definitions: ReadonlyMap<string, MemberDefinition> | undefined;
 }

@@ -4,8 +4,8 @@ import type { Props } from '../template/schema/schema.js';
 import type { Attribute } from './attribute.js';
 import type { Change, CheckContext, Context, PlannedMembers } from './context.js';
 
-/** Goes up when the contract gains something. A plugin that was written for an earlier version keeps working. */
-export const CONTRACT_VERSION = 1;
+/** Goes up when the contract changes. A plugin names the version that it was written for with `export const contract`. */
+export const CONTRACT_VERSION = 2;
 
 /** Runs the handler of the type that is extended. */
 export type Next = () => Promise<void>;

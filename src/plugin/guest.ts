@@ -1,5 +1,3 @@
-import type { ResourceState } from './context.js';
-
 export type SignedUrlKind = 'signal' | 'waitcondition';
 
 /** How what is outside Convect, such as a guest or a monitoring system, reaches one resource. All of it dies with the resource. */
@@ -19,16 +17,6 @@ export interface GuestAccess {
   readonly token: string;
   readonly tokenSignalUrl: string;
 }
-
-export interface ResourceAddress {
-  readonly stackId: string;
-  readonly name: string;
-}
-
-/** Reads the current resource of a name from the store. */
-export type FindResource = (
-  address: ResourceAddress,
-) => Promise<(ResourceState<Record<string, unknown>> & { readonly type: string }) | undefined>;
 
 export const NO_GUEST_ADDRESS = 'Its guest could not reach Convect, which is not listening.';
 export const GIVE_GUEST_ADDRESS =

@@ -1,4 +1,4 @@
-// `convect/plugin`: all that a resource type may use.
+// All that a built-in type may use. Operators' plugins get the part that public.ts exports.
 export * from '../openstack/cloud.js';
 export { suggest } from '../template/diagnostics/suggest.js';
 export { type Infer, Prop, type PropertySchema, type Props, prop } from '../template/schema/schema.js';
@@ -7,15 +7,21 @@ export { pythonJson, stringifyJson } from '../template/values/json-text.js';
 export { pythonText } from '../template/values/python.js';
 export * from '../template/values/value.js';
 export * from './attribute.js';
+export * from './builtin.js';
+export * from './capabilities.js';
 export * from './context.js';
 export * from './deployment.js';
 export * from './extension.js';
+export * from './finder.js';
 export * from './guest.js';
 export * from './handover.js';
 export * from './impact.js';
 export * from './importer.js';
+export * from './members.js';
 export * from './nested.js';
 export * from './notice.js';
+export * from './plugin.js';
+export * from './quota.js';
 export * from './resource-type.js';
 export * from './signal.js';
 export * from './software-config.js';

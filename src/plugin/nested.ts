@@ -1,6 +1,8 @@
 // Composite types: those whose resource is a nested stack.
+
+import type { ValueMap } from '../template/index.js';
 import type { Json, Unknown, Value } from '../template/values/value.js';
-import type { CompositeState, Context } from './context.js';
+import type { Context, ResourceState } from './context.js';
 
 /** A resource of a generated stack. Its values are data: nothing in them is evaluated again. */
 export interface MemberDefinition {
@@ -51,6 +53,13 @@ export interface NestedStack {
   attribute(member: string, name: string, path: readonly Value[]): Value;
   /** `undefined` if there is no such output. */
   output(name: string): Value | undefined;
+}
+
+export interface CompositeState<P> extends ResourceState<P> {
+  readonly updatePolicy: ValueMap;
+  readonly nested: NestedStack;
+  /** The members as the last goal defined them. */
+  readonly definitions: ReadonlyMap<string, MemberDefinition> | undefined;
 }
 
 export interface RolloutContext<P> extends Context<P>, CompositeState<P> {

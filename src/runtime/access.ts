@@ -1,6 +1,7 @@
 // Which stacks someone can reach, and as whom they act on them.
+
 import { type Caller, Refusal } from '../engine/index.js';
-import { getRoot, getStack, listStacks, type StackSummary } from '../store/index.js';
+import type { StackDirectory, StackSummary } from '../store/index.js';
 import { suggest } from '../template/index.js';
 import { type Credential, type Home, type Resident, SANDBOX } from './clouds.js';
 import type { PublishScope } from './registry.js';
@@ -17,7 +18,7 @@ export interface Access {
 }
 
 export async function homeOf(runtime: Runtime, stack: StackSummary): Promise<Home> {
-  return JSON.parse((await getRoot(runtime.store.db, stack.rootId))?.home ?? '{}');
+  return ((await runtime.store.tree(stack.rootId).root())?.home ?? {}) as unknown as Home;
 }
 
 export async function residentOf(runtime: Runtime, stack: StackSummary | undefined): Promise<Resident | undefined> {
@@ -41,22 +42,25 @@ export function localAccess(runtime: Runtime, cloudName?: string, onSandbox?: ()
   };
 }
 
+/** The stacks that someone can reach. */
+export const stacksOf = ({ store }: Runtime, { projectId }: Access): StackDirectory =>
+  (projectId === undefined ? store.allProjects : store.project(projectId)).stacks;
+
 /** A live root stack by name, or any root stack by id. */
 export async function findStack(runtime: Runtime, access: Access, name: string): Promise<StackSummary | undefined> {
-  const { db } = runtime.store;
-  const { projectId } = access;
-  const named = await listStacks(db, { projectId, oneOf: { name: [name] } });
+  const stacks = stacksOf(runtime, access);
+  const named = await stacks.list({ oneOf: { name: [name] } });
   if (named.length > 1) {
     const caller = await access.caller();
     return named.find((stack) => stack.projectId === caller.projectId) ?? named[0];
   }
-  const stack = named[0] ?? (await getStack(db, name));
-  return stack?.depth === 0 && (projectId === undefined || stack.projectId === projectId) ? stack : undefined;
+  const stack = named[0] ?? (await stacks.get(name));
+  return stack?.depth === 0 ? stack : undefined;
 }
 
 export async function requireStack(runtime: Runtime, access: Access, name: string): Promise<StackSummary> {
   const stack = await findStack(runtime, access, name);
   if (stack) return stack;
-  const names = (await listStacks(runtime.store.db, { projectId: access.projectId })).map((each) => each.name);
+  const names = (await stacksOf(runtime, access).list()).map((each) => each.name);
   throw new Refusal('not-found', `There is no stack named "${name}". ${suggest(name, names) ?? ''}`.trim());
 }

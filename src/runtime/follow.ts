@@ -13,15 +13,15 @@ export interface FollowOptions {
   readonly patient?: boolean;
 }
 
-/** Follows an operation, and a rollback that comes of it, to the end. */
+/** Follows an operation, and a rollback that comes of it, to the end. The result has that operation's own status. */
 export async function follow(
   stacks: Pick<Stacks, 'show' | 'events'>,
-  started: Started,
+  started: Omit<Started, 'operation'> & Partial<Started>,
   options: FollowOptions = {},
 ): Promise<StackDetails> {
   const since = Date.now();
   for (let { after } = started; ; ) {
-    const state = await stacks.show(started.id, { outputs: false });
+    const state = await stacks.show(started.id, { outputs: false, operation: started.operation });
     if (options.onEvents) {
       const events = await stacks.events(started.id, { after });
       after = events.at(-1)?.sequence ?? after;

@@ -1,6 +1,7 @@
 // What the console needs to ask for a template's parameters. It reads no file but those that it is given.
+
 import { posix } from 'node:path';
-import { Program, Refusal } from '../engine/index.js';
+import { type ParsedGoal, Refusal } from '../engine/index.js';
 import { gather, type Source } from '../loader/gather.js';
 import {
   type Bundle,
@@ -16,7 +17,8 @@ import {
   type Value,
 } from '../template/index.js';
 import { type Access, requireStack } from './access.js';
-import { bundleOf, goalOf, inputOf, isProgram, type StackInput } from './input.js';
+import { bundleOf, inputOf, isProgram, type StackInput } from './input.js';
+import { nextGoal } from './next-goal.js';
 import type { Runtime } from './runtime.js';
 import { describeConstraint } from './type-reference.js';
 
@@ -68,14 +70,14 @@ const MAX_PROBLEMS = 200;
 const numberOf = (bound: Value | undefined): number | undefined =>
   isNumeric(bound) ? Number(toPlain(bound)) : undefined;
 
-function fieldOf(parameter: ParameterDefinition, program: Program, earlier: Program | undefined): FormField {
+function fieldOf(parameter: ParameterDefinition, parsedGoal: ParsedGoal, earlier: ParsedGoal | undefined): FormField {
   const { name, type, description, constraints } = parameter;
-  const { environment } = program.root ?? {};
-  const value = program.givenParameters.get(name) ?? undefined;
+  const { environment } = parsedGoal.root ?? {};
+  const value = parsedGoal.givenParameters.get(name) ?? undefined;
   const fallback = environment?.parameterDefaults.get(name) ?? parameter.default ?? undefined;
   const hidden =
     hasSecret(value ?? null) ||
-    [program, earlier].some(
+    [parsedGoal, earlier].some(
       (each) =>
         each?.root?.template.parameters.get(name)?.hidden ||
         [...(each?.root?.environment.encryptedParamNames ?? [])].includes(name),
@@ -144,32 +146,28 @@ export class Forms {
     private readonly access: Access,
   ) {}
 
-  private async programOf(name: string): Promise<Program> {
+  private async parsedGoalOf(name: string): Promise<ParsedGoal> {
     const { id, goalId } = await requireStack(this.runtime, this.access, name);
-    return this.runtime.engine.host.programs.load(id, goalId);
+    return this.runtime.supervisor.parsedGoals.load(id, goalId);
   }
 
   /** The stored files may hold hidden values, so this is for the service's own use. */
   async presentInput(name: string, { parameters, unset = [] }: Present = {}): Promise<StackInput> {
-    const { goal, root } = await this.programOf(name);
-    // Other parameters are kept by themselves, but those that overrode an environment would give way to it.
-    const overrides = [...goal.parameters].filter(
-      ([each]) => root?.environment.parameters.has(each) && !unset.includes(each),
-    );
-    const kept = toPlain(new Map(overrides)) as Present['parameters'];
-    return { ...inputOf(goal.bundle), parameters: { ...kept, ...parameters }, unset };
+    const { goal } = await this.parsedGoalOf(name);
+    // An input with no environments keeps the stack's own, and the values that were given over them.
+    return { ...inputOf(goal.bundle), environments: [], parameters, unset };
   }
 
   /** With a stack, the form starts from its parameters, and without an input, from its template too. */
   async form(stack: string | null, given?: StackInput): Promise<FormReport> {
     const input = given && (await linked(given));
-    const earlier = stack === null ? undefined : await this.programOf(stack);
-    const program = input ? new Program(goalOf(input)) : earlier;
-    if (!program) throw new Refusal('invalid', 'A form needs a template or a stack.');
-    if (input && earlier) program.keepParameters(earlier.givenParameters);
-    const { parameters, parameterGroups, description } = program.root?.template ?? {};
-    const fields = Array.from(parameters?.values() ?? [], (each) => fieldOf(each, program, earlier));
-    const diagnostics = input ? locate(program.problems.slice(0, MAX_PROBLEMS), program.goal.bundle.files) : [];
+    const earlier = stack === null ? undefined : await this.parsedGoalOf(stack);
+    const parsedGoal = input ? (await nextGoal(input, earlier)).parsedGoal : earlier;
+    if (!parsedGoal) throw new Refusal('invalid', 'A form needs a template or a stack.');
+
+    const { parameters, parameterGroups, description } = parsedGoal.root?.template ?? {};
+    const fields = Array.from(parameters?.values() ?? [], (each) => fieldOf(each, parsedGoal, earlier));
+    const diagnostics = input ? locate(parsedGoal.problems.slice(0, MAX_PROBLEMS), parsedGoal.goal.bundle.files) : [];
     return { description, groups: grouped(fields, parameterGroups), diagnostics, links: input?.links };
   }
 }

@@ -1,5 +1,6 @@
 // The commands that bring resources under a stack, or take them out, without changing the cloud.
 import {
+  type AbandonDocument,
   type Adoption,
   type ApplyOptions,
   abandonDocument,
@@ -7,15 +8,15 @@ import {
   type Caller,
   changedMeanwhile,
   checkMayAbandon,
+  evaluatorFor,
   forgetStack,
   type Goal,
-  type HandedStack,
   idleStack,
   type LeftOut,
   moveResource,
-  Program,
+  ParsedGoal,
   Refusal,
-  readHanded,
+  readAbandonDocument,
   type Selection,
   survey,
   type Tree,
@@ -39,7 +40,7 @@ import type { Runtime } from './runtime.js';
 /** What a service lays under every goal, and takes out of what it shows. */
 export interface Surroundings {
   complete(bundle: Bundle): Bundle;
-  environmentOf(program: Program): ValueMap;
+  environmentOf(parsedGoal: ParsedGoal): ValueMap;
 }
 
 export interface AdoptOptions {
@@ -77,22 +78,22 @@ export const TEMPLATE_FILE = '(template)';
 const ENVIRONMENT_FILE = '(adopted environment)';
 
 /** The document's goal. Its parameters are left to `adoptGoal`, since a newer template may lack some. */
-export function handedBundle({
+export function bundleOfDocument({
   template,
   templateName = TEMPLATE_FILE,
   environment,
   files,
   links,
-}: HandedStack): Bundle {
+}: AbandonDocument): Bundle {
   const rest = new Map([...environment].filter(([section]) => section !== 'parameters'));
   const all = new Map(files).set(templateName, stringifyJson(template)).set(ENVIRONMENT_FILE, stringifyJson(rest));
   return { template: templateName, environments: [ENVIRONMENT_FILE], files: all, links };
 }
 
 /** A masked value that was adopted would be taken for the real one. */
-function checkUnmasked(program: Program): void {
-  const given = program.givenParameters;
-  const defaults = [...(program.root?.environment.parameterDefaults ?? [])];
+function checkUnmasked(parsedGoal: ParsedGoal): void {
+  const given = parsedGoal.givenParameters;
+  const defaults = [...(parsedGoal.root?.environment.parameterDefaults ?? [])];
   const masked = [...given, ...defaults].flatMap(([name, value]) => (value === MASK ? name : []));
   if (masked.length === 0) return;
   throw new Refusal(
@@ -109,14 +110,14 @@ export class Handovers {
   ) {}
 
   private async described(summary: StackSummary, caller: Caller): Promise<Abandonment & { forget(): Promise<void> }> {
-    const { engine, store } = this.runtime;
-    const seen = await idleStack(store.db, summary);
+    const { supervisor } = this.runtime;
+    const seen = await idleStack(supervisor, summary);
     checkMayAbandon(seen);
-    const session = await engine.session(caller, seen.stack);
+    const evaluator = await evaluatorFor(supervisor, caller, seen.stack);
     const document = stringifyJson(
-      await abandonDocument(session, session.options.tree as Tree, this.surroundings.environmentOf),
+      await abandonDocument(evaluator, evaluator.options.tree as Tree, this.surroundings.environmentOf),
     );
-    const forget = (): Promise<void> => forgetStack(engine.host, seen, document, caller.userName);
+    const forget = (): Promise<void> => forgetStack(supervisor, seen, document, caller.userName);
     return { id: summary.id, revision: seen.revision, document, forget };
   }
 
@@ -139,32 +140,37 @@ export class Handovers {
     return abandonment;
   }
 
-  /** `document` is an abandon document, as JSON or YAML text. */
-  async adopt(name: string, document: string, { input, parameters = {} }: AdoptOptions = {}): Promise<Adoption> {
-    const handed = readHanded(document);
+  /** `text` is an abandon document, as JSON or YAML text. */
+  async adopt(name: string, text: string, { input, parameters = {} }: AdoptOptions = {}): Promise<Adoption> {
+    const document = readAbandonDocument(text);
     const goal = {
-      bundle: input ? bundleOf(input) : handedBundle(handed),
+      bundle: input ? bundleOf(input) : bundleOfDocument(document),
       parameters: fromPlain(parameters) as ValueMap,
       use: input?.use,
     };
-    return this.adoptGoal(name, handed, goal);
+    return this.adoptGoal(name, document, goal);
   }
 
-  async adoptGoal(name: string, handed: HandedStack, goal: Goal, settings: ApplyOptions = {}): Promise<Adoption> {
+  async adoptGoal(name: string, document: AbandonDocument, goal: Goal, settings: ApplyOptions = {}): Promise<Adoption> {
     const { runtime, access } = this;
     const caller = await access.caller();
-    const program = new Program(
+    const parsedGoal = new ParsedGoal(
       await runtime.registry.pin(caller, { ...goal, bundle: this.surroundings.complete(goal.bundle) }),
     );
-    const earlier = handed.environment.get('parameters');
-    if (isMap(earlier)) program.keepParameters(earlier);
-    checkUnmasked(program);
-    return adoptStack(runtime.engine, caller, { name, program, handed }, { ...settings, maxStacks: access.maxStacks });
+    const earlier = document.environment.get('parameters');
+    if (isMap(earlier)) parsedGoal.keepParameters(earlier);
+    checkUnmasked(parsedGoal);
+    return adoptStack(
+      runtime.supervisor,
+      caller,
+      { name, parsedGoal, document },
+      { ...settings, maxStacks: access.maxStacks },
+    );
   }
 
   /** Writes a template, and a document to adopt, for resources that no stack manages. It changes nothing. */
   async findUnmanaged(selection: Selection = {}): Promise<ImportReport> {
-    const { template, things, leftOut } = await survey(this.runtime.engine.host, await this.access.caller(), selection);
+    const { template, things, leftOut } = await survey(this.runtime.supervisor, await this.access.caller(), selection);
     const resources = Array.from(things, ([name, { type, physicalId }]) => ({ name, type, physical_id: physicalId }));
     const entries = resources.map(({ name, type, physical_id }) => [name, { type, resource_id: physical_id }]);
     return {
@@ -182,7 +188,10 @@ export class Handovers {
     const [source, target] = [await requireStack(runtime, access, name), await requireStack(runtime, access, toName)];
     await access.caller(source);
     checkHome(target.name, await homeOf(runtime, target), await homeOf(runtime, source));
-    const [leaving, arriving] = [await idleStack(runtime.store.db, source), await idleStack(runtime.store.db, target)];
-    return { notices: await moveResource(runtime.engine.host, { ...leaving, path: from }, { ...arriving, path: to }) };
+    const [leaving, arriving] = [
+      await idleStack(runtime.supervisor, source),
+      await idleStack(runtime.supervisor, target),
+    ];
+    return { notices: await moveResource(runtime.supervisor, { ...leaving, path: from }, { ...arriving, path: to }) };
   }
 }

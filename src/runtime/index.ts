@@ -1,5 +1,5 @@
 // What `import 'convect'` gives.
-import { Program, validate as validateGoal } from '../engine/index.js';
+import { ParsedGoal, validate as validateGoal } from '../engine/index.js';
 import type { Plugin } from '../plugin/index.js';
 import { goalOf, type StackInput } from './input.js';
 import { pinned } from './registry.js';
@@ -9,12 +9,12 @@ import { builtinTypes } from './shipped.js';
 import { type TypeReference, typeReference } from './type-reference.js';
 
 export { Refusal } from '../engine/index.js';
+export { loadPlugins } from '../plugin-host/load.js';
 export { type Diagnostic, formatDiagnostic } from '../template/index.js';
 export { type Access, localAccess } from './access.js';
 export { type FollowOptions, follow } from './follow.js';
 export { Handovers } from './handovers.js';
 export { loadInput, type Origin, packOrigins, type StackInput } from './input.js';
-export { loadPlugins } from './plugins.js';
 export type * from './reports.js';
 export { Runtime, type RuntimeOptions } from './runtime.js';
 export { Stacks, type Started, type Target, type UpOptions } from './stacks.js';
@@ -25,7 +25,7 @@ export async function validate(
   input: StackInput,
   plugins?: readonly Plugin[],
 ): Promise<Pick<PlanReport, 'valid' | 'diagnostics'>> {
-  const { isValid, diagnostics } = await validateGoal(catalogWith(plugins), new Program(pinned(goalOf(input), [])));
+  const { isValid, diagnostics } = await validateGoal(catalogWith(plugins), new ParsedGoal(pinned(goalOf(input), [])));
   return { valid: isValid, diagnostics };
 }
 

@@ -27,6 +27,8 @@ export interface StackInput {
   readonly parameters?: Readonly<Record<string, Json>>;
   /** Parameters, and published templates chosen with `use`, that the stack is to forget. The rest are kept. */
   readonly unset?: readonly string[];
+  /** With no `environments`, a stack keeps those that it has. This has it forget them. */
+  readonly dropEnvironment?: boolean;
   /** Published templates to use for their types. */
   readonly use?: readonly string[];
 }

@@ -1,6 +1,7 @@
 // The published templates that someone can see, and how a goal pins those that it may use.
+
 import { type Caller, type Goal, isPinnedFile, PINNED_PREFIX, type PinnedProvider, Refusal } from '../engine/index.js';
-import { listPublished, type PublishedRow, type Store } from '../store/index.js';
+import type { PublishedRecord, Store } from '../store/index.js';
 import { type Bundle, encodeValue, suggest } from '../template/index.js';
 import { bundleOf, type StackInput } from './input.js';
 import { pinShipped } from './shipped.js';
@@ -52,23 +53,20 @@ export class Registry {
 
   constructor(private readonly store: Store) {}
 
-  private fromRow({ name, type, scope, isDefault, publisher, content }: PublishedRow): Published {
+  private fromRow({ name, type, scope, isDefault, publisher, content }: PublishedRecord): Published {
     return {
       name,
       type,
       scope: scope as PublishScope,
-      isDefault: isDefault === 1,
+      isDefault,
       publisher,
-      input: () => JSON.parse(this.store.cipher.open(content)),
+      input: () => content() as StackInput,
     };
   }
 
   /** Those that win come first. */
   async visibleTo(viewer: Viewer): Promise<Published[]> {
-    const rows = await listPublished(
-      this.store.db,
-      SCOPES.map((scope) => ({ scope, owner: ownerOf(viewer, scope) })),
-    );
+    const rows = await this.store.published.list(SCOPES.map((scope) => ({ scope, owner: ownerOf(viewer, scope) })));
     const all = [...rows.map((row) => this.fromRow(row)), ...this.configured];
     return SCOPES.flatMap((scope) => all.filter((each) => each.scope === scope));
   }

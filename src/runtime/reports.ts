@@ -1,6 +1,7 @@
 // What commands print, as plain JSON. Secrets are masked in all but outputs.
-import type { Approval, Change, Plan, PropertyChange } from '../engine/index.js';
-import type { StoredEvent } from '../store/index.js';
+
+import type { Approval, Change, Kept, Plan, PropertyChange, StackChange } from '../engine/index.js';
+import type { EventKind, StoredEvent } from '../store/index.js';
 import {
   type Diagnostic,
   hasUnknown,
@@ -31,11 +32,20 @@ export interface ChangeReport extends Omit<Change, 'properties' | 'names'> {
   readonly properties: readonly PropertyReport[];
 }
 
+export interface StackChangeReport extends Omit<StackChange, 'before' | 'after'> {
+  readonly before?: Json;
+  readonly after?: Json;
+}
+
 export interface PlanReport {
   readonly valid: boolean;
   readonly diagnostics: readonly Diagnostic[];
   readonly changes: readonly ChangeReport[];
-  /** Pass it to `up`, which then stops rather than replace or delete anything else. */
+  /** The changes that belong to no resource, such as those to parameters and outputs. */
+  readonly stack_changes: readonly StackChangeReport[];
+  /** The parameters and environments that come from the state, and not from the request. */
+  readonly kept: Kept;
+  /** Pass it to `up`, which refuses it if the stack has changed since, and stops rather than lose anything else. */
   readonly approval: Approval;
 }
 
@@ -87,6 +97,8 @@ export interface HookReport {
 export interface EventReport {
   readonly sequence: number;
   readonly time: string;
+  /** `routine` if the reason adds nothing to the status, and `stand-in` if the sandbox answered for a guest. */
+  readonly kind: EventKind | null;
   /** Empty for an event of the root stack. */
   readonly path: string;
   readonly type: string;
@@ -139,15 +151,20 @@ export function changeReport({ properties, names, ...change }: Change): ChangeRe
   return { ...change, properties: report };
 }
 
-export function planReport(plan: Plan): PlanReport {
+export function planReport(plan: Plan, kept: Kept, more: readonly StackChange[]): PlanReport {
   const { isValid: valid, diagnostics, approval } = plan;
-  return { valid, diagnostics, changes: plan.changes.map(changeReport), approval };
+  const stack_changes = [...plan.stackChanges, ...more].map(({ before, after, ...change }) => ({
+    ...change,
+    before: shownValue(before),
+    after: shownValue(after),
+  }));
+  return { valid, diagnostics, changes: plan.changes.map(changeReport), stack_changes, kept, approval };
 }
 
 export const isoTime = (time: number): string => new Date(time).toISOString();
 export const statusOf = ({ action, status }: { action: string; status: string }): string => `${action}_${status}`;
 
 export function eventReport(event: StoredEvent, path: string): EventReport {
-  const { sequence, reason, resourceType: type, physicalId: physical_id } = event;
-  return { sequence, time: isoTime(event.time), path, type, status: statusOf(event), reason, physical_id };
+  const { sequence, kind, reason, resourceType: type, physicalId: physical_id } = event;
+  return { sequence, time: isoTime(event.time), kind, path, type, status: statusOf(event), reason, physical_id };
 }

@@ -1,16 +1,16 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { Catalog, Engine, type HostOptions } from '../engine/index.js';
+import { Catalog, Supervisor, type SupervisorOptions } from '../engine/index.js';
 import type { MayReach } from '../openstack/index.js';
 import type { Plugin } from '../plugin/index.js';
 import { builtinPlugins } from '../resources/index.js';
 import { Store } from '../store/index.js';
 import { Clouds, type Credential, type Variables } from './clouds.js';
-import { Courier, type MayNotify, webhookConstraint } from './courier.js';
 import { Registry } from './registry.js';
+import { type MayNotify, WebhookSender, webhookConstraint } from './webhook-sender.js';
 
 export interface RuntimeOptions
-  extends Pick<HostOptions, 'onEvent' | 'onFinished' | 'onError' | 'maxResources' | 'tracer'> {
+  extends Pick<SupervisorOptions, 'onEvent' | 'onFinished' | 'onError' | 'maxResources' | 'tracer' | 'clock'> {
   /** By default CONVECT_STATE, or else the XDG state folder. */
   readonly state?: string;
   /** A `postgres://` URL or an SQLite file. By default CONVECT_DB, or else the state folder's file. */
@@ -41,23 +41,28 @@ export class Runtime implements AsyncDisposable {
   private constructor(
     readonly folder: string,
     readonly store: Store,
-    readonly engine: Engine,
+    readonly supervisor: Supervisor,
     readonly clouds: Clouds,
-    readonly courier: Courier,
+    readonly webhookSender: WebhookSender,
     readonly registry = new Registry(store),
   ) {}
 
   static async open(options: RuntimeOptions = {}): Promise<Runtime> {
-    const { env = process.env, onEvent, onFinished, onError, maxResources, tracer } = options;
+    const { env = process.env, onEvent, onFinished, onError, maxResources, tracer, clock } = options;
     const folder = stateFolder(options.state, env);
-    const store = await Store.open(folder, { keyFile: options.keyFile, db: databaseOf(options.db, env) });
+    const store = await Store.open(folder, {
+      keyFile: options.keyFile,
+      db: databaseOf(options.db, env),
+      now: clock?.now,
+    });
     const clouds = new Clouds(folder, env, options.mayReach);
-    const cloudFor: HostOptions['cloudFor'] = (credential) => clouds.session(credential as Credential);
-    const courier = new Courier(store, options.mayNotify, onError);
-    const engine = new Engine({
+    const cloudFor: SupervisorOptions['cloudFor'] = (credential) => clouds.forOperation(credential as Credential);
+    const webhookSender = new WebhookSender(store, options.mayNotify, onError);
+    const supervisor = new Supervisor({
+      clock,
       store,
       catalog: catalogWith(options.plugins, options.mayNotify),
-      onNotice: () => void courier.wake(),
+      onNotice: () => void webhookSender.wake(),
       cloudFor,
       onEvent,
       onFinished,
@@ -65,17 +70,17 @@ export class Runtime implements AsyncDisposable {
       maxResources,
       tracer,
     });
-    return new Runtime(folder, store, engine, clouds, courier);
+    return new Runtime(folder, store, supervisor, clouds, webhookSender);
   }
 
   get catalog(): Catalog {
-    return this.engine.host.catalog;
+    return this.supervisor.catalog;
   }
 
   /** Lets calls in flight finish. Operations that are cut short stay resumable. */
   async close(): Promise<void> {
-    await this.engine.host.close();
-    await this.courier.close();
+    await this.supervisor.close();
+    await this.webhookSender.close();
     await this.clouds.close();
     await this.store.close();
   }

@@ -1,26 +1,48 @@
-// The commands that change stacks. Each starts an operation and returns; `show` and `events` follow it.
+// The commands that change stacks. Each starts an operation and returns; `follow` waits for it.
+
+import type {
+  ApplyOptions,
+  Caller,
+  Goal,
+  Kept,
+  ListedResource,
+  OperationHandle,
+  Plan,
+  PlanRequest,
+  StackChange,
+  Supervisor,
+} from '../engine/index.js';
 import {
-  type ApplyOptions,
-  type Caller,
+  actOn,
+  applyGoal,
+  cancel,
   checkIsFree,
   clearHook,
-  type ListedResource,
+  deleteSnapshot,
+  deleteStack,
+  differences,
   listResources,
   MAX_NESTING,
   markHealth,
-  type Plan,
-  type PlanRequest,
-  Program,
   pathOf,
+  planDelete,
+  planGoal,
   Refusal,
+  readCurrent,
+  setProtection,
   signalResource,
+  takeSnapshot,
+  undoRequest,
 } from '../engine/index.js';
-import { getRoot, listOperations, type StackSummary } from '../store/index.js';
-import { type Json, suggest } from '../template/index.js';
+import type { StackSummary } from '../store/index.js';
+import type { Json, ValueMap } from '../template/index.js';
+import { fromPlain, suggest } from '../template/index.js';
 import { findStack } from './access.js';
-import { goalOf, type StackInput } from './input.js';
-import { type HookReport, type PlanReport, planReport, type StackDetails } from './reports.js';
-import { deleteSnapshot, earlierGoal, restoreRequest } from './snapshots.js';
+import { earlierGoal, previousGoal, requireSnapshot, restoreRequest } from './earlier-goals.js';
+import type { StackInput } from './input.js';
+import { NOTHING_KEPT, nextGoal } from './next-goal.js';
+import type { HookReport, PlanReport, StackDetails } from './reports.js';
+import { planReport } from './reports.js';
 import { StackReader } from './stack-reader.js';
 
 /**
@@ -38,182 +60,200 @@ export type Target = (
   readonly skipQuotas?: boolean;
 };
 
-export type UpOptions = Pick<ApplyOptions, 'approval' | 'tags' | 'timeoutMinutes' | 'rollback'>;
+/** What can be planned: a goal, the stack's deletion, or the rollback after a cancel. */
+export type PlanTarget = Target | { readonly delete: true } | { readonly undo: true };
+
+/** Those that are absent stay as they are. */
+export type Settings = Pick<ApplyOptions, 'tags' | 'timeoutMinutes' | 'rollback'>;
+
+export type UpOptions = Settings & Pick<ApplyOptions, 'approval'>;
+
+export interface PlanOptions extends Settings {
+  /** Refuse a stack that another process is working on. */
+  readonly exclusive?: boolean;
+}
 
 export interface Started {
   readonly id: string;
+  /** The number of the operation in the stack's history. */
+  readonly operation: number;
   /** The sequence number of the last event before this operation. */
   readonly after: number;
 }
 
 interface Planned {
-  readonly target: Target;
+  readonly target: PlanTarget;
   readonly caller: Caller;
   readonly request: PlanRequest;
+  readonly kept: Kept;
   readonly plan: Plan;
 }
 
 const EXCLUSIVE = { exclusive: true };
 
+function settingChanges(stack: StackSummary, given: Settings): StackChange[] {
+  const valuesOf = ({ tags, timeoutMinutes, rollback }: Settings): ValueMap =>
+    fromPlain({ tags, timeout: timeoutMinutes, rollback }) as ValueMap;
+  return differences('setting', valuesOf(stack), new Map([...valuesOf(stack), ...valuesOf(given)]));
+}
+
 export class Stacks extends StackReader {
-  /** So that `up` after `plan` need not plan again. */
+  /** The last plan, so that `up` after `plan` need not plan again. */
   private planned: Planned | undefined;
 
-  private async previousGoal(stack: StackSummary): Promise<number> {
-    const reached = (await listOperations(this.runtime.store.db, stack.id)).filter(
-      ({ status }) => status === 'COMPLETE',
-    );
-    const previous = reached.findLast(({ goalId }) => goalId !== stack.goalId);
-    if (!previous)
-      throw new Refusal(
-        'not-supported',
-        `The stack ${stack.name} has reached no other goal, so there is nothing to return to.`,
-      );
-    return previous.number;
+  private async storedGoal(stack: StackSummary, target: Exclude<PlanTarget, { input: unknown }>): Promise<PlanRequest> {
+    const { runtime } = this;
+    if ('undo' in target) return undoRequest(runtime.supervisor, stack);
+    if ('snapshot' in target) return restoreRequest(runtime, stack, target.snapshot);
+    if ('rollbackTo' in target) {
+      const number = target.rollbackTo ?? (await previousGoal(runtime, stack));
+      return { ...(await earlierGoal(runtime, stack, number)), action: 'ROLLBACK' };
+    }
+    const parsedGoal = await runtime.supervisor.parsedGoals.load(stack.id, stack.goalId);
+    return { name: stack.name, stack, parsedGoal, refresh: true };
   }
 
-  private async requestFor(name: string, target: Target): Promise<[Caller, PlanRequest]> {
+  private async requestFor(name: string, target: PlanTarget): Promise<Omit<Planned, 'plan' | 'target'>> {
     const { runtime, access } = this;
     if (!('input' in target)) {
       const stack = await this.stack(name);
-      const caller = await access.caller(stack);
-      if ('repair' in target) {
-        const program = await runtime.engine.host.programs.load(stack.id, stack.goalId);
-        return [caller, { name: stack.name, stack, program, refresh: true }];
-      }
-      if ('snapshot' in target) return [caller, await restoreRequest(runtime, stack, target.snapshot)];
-      return [
-        caller,
-        {
-          ...(await earlierGoal(runtime, stack, target.rollbackTo ?? (await this.previousGoal(stack)))),
-          action: 'ROLLBACK',
-        },
-      ];
+      return { caller: await access.caller(stack), request: await this.storedGoal(stack, target), kept: NOTHING_KEPT };
     }
     const stack = await findStack(runtime, access, name);
     const caller = await access.caller(stack);
-    const { unset = [] } = target.input;
-    const earlier = stack && (await runtime.engine.host.programs.load(stack.id, stack.goalId));
-    const chosen = earlier?.goal.use?.filter((each) => !unset.includes(each));
-    const program = new Program(await runtime.registry.pin(caller, goalOf(target.input), chosen));
-    program.keepParameters(new Map([...(earlier?.givenParameters ?? [])].filter(([each]) => !unset.includes(each))));
-    return [caller, { name: stack?.name ?? name, stack, program }];
+    const earlier = stack && (await runtime.supervisor.parsedGoals.load(stack.id, stack.goalId));
+    const pin = (goal: Goal, chosen?: readonly string[]): Promise<Goal> => runtime.registry.pin(caller, goal, chosen);
+    const { parsedGoal, kept } = await nextGoal(target.input, earlier, pin);
+    return { caller, request: { name: stack?.name ?? name, stack, parsedGoal }, kept };
   }
 
-  private async makePlan(name: string, target: Target): Promise<Planned> {
-    const [caller, asked] = await this.requestFor(name, target);
-    const request = { refresh: target.refresh, checkQuotas: !target.skipQuotas, ...asked };
-    return { target, caller, request, plan: await this.runtime.engine.plan(caller, request) };
+  private async makePlan(name: string, target: PlanTarget, isShown: boolean): Promise<Planned> {
+    const { caller, kept, request: asked } = await this.requestFor(name, target);
+    const { refresh, skipQuotas = asked.isUndo } = target as Target;
+    const request = { refresh, checkQuotas: !skipQuotas, isShown, ...asked };
+    return { target, caller, request, kept, plan: await planGoal(this.runtime.supervisor, caller, request) };
   }
 
-  /** With `exclusive`, a stack that another process is working on is refused. */
-  async plan(name: string, target: Target, { exclusive = false } = {}): Promise<PlanReport> {
-    const stack = exclusive ? await findStack(this.runtime, this.access, name) : undefined;
-    const root = stack && (await getRoot(this.runtime.store.db, stack.id));
-    if (stack && root) checkIsFree(stack, root);
-    this.planned = await this.makePlan(name, target);
-    return planReport(this.planned.plan);
+  async plan(name: string, target: PlanTarget, { exclusive, ...settings }: PlanOptions = {}): Promise<PlanReport> {
+    const { supervisor, store } = this.runtime;
+    const busy = exclusive ? await findStack(this.runtime, this.access, name) : undefined;
+    if (busy) checkIsFree(supervisor, await readCurrent(supervisor, store.tree(busy.id)));
+    if ('delete' in target) {
+      const stack = await this.stack(name);
+      return planReport(await planDelete(supervisor, await this.access.caller(stack), stack), NOTHING_KEPT, []);
+    }
+    this.planned = await this.makePlan(name, target, true);
+    const { plan, kept, request } = this.planned;
+    if (request.stack) return planReport(plan, kept, settingChanges(request.stack, settings));
+    // A stack with no resources is still something that `up` would store.
+    const isEmpty = plan.root.items.length === 0;
+    return planReport(plan, kept, isEmpty ? [{ kind: 'stack', name, action: 'create', impact: null }] : []);
   }
 
   private async lastEvent(stack: StackSummary | undefined): Promise<number> {
-    return (stack && (await this.events(stack.id, { last: 1 }))[0]?.sequence) ?? 0;
+    return (stack && (await this.runtime.store.tree(stack.id).events({ limit: 1 }))[0]?.sequence) ?? 0;
   }
 
   async up(name: string, target: Target, options: UpOptions = {}): Promise<Started> {
-    const isPlanned = this.planned?.target === target && this.planned.request.name === name;
-    const { caller, request, plan } = isPlanned ? (this.planned as Planned) : await this.makePlan(name, target);
+    const { approval, tags, timeoutMinutes, rollback } = options;
+    const isPlanned = approval && this.planned?.target === target && this.planned.request.name === name;
+    const { caller, request, plan } = isPlanned ? (this.planned as Planned) : await this.makePlan(name, target, false);
     this.planned = undefined;
     const after = await this.lastEvent(request.stack);
-    const { approval, tags, timeoutMinutes, rollback } = options;
-    const { maxStacks } = this.access;
-    return {
-      id: await this.runtime.engine.apply(caller, request, plan, {
-        approval,
-        tags,
-        timeoutMinutes,
-        rollback,
-        maxStacks,
-        ...EXCLUSIVE,
-      }),
-      after,
-    };
+    const settings = { approval, tags, timeoutMinutes, rollback, maxStacks: this.access.maxStacks, ...EXCLUSIVE };
+    const { stackId, operation } = await applyGoal(this.runtime.supervisor, caller, request, plan, settings);
+    return { id: stackId, operation, after };
   }
 
   private async start(
     name: string,
-    operation: (caller: Caller, stack: StackSummary) => Promise<unknown>,
+    submit: (supervisor: Supervisor, caller: Caller, stack: StackSummary) => Promise<OperationHandle>,
   ): Promise<Started> {
     const stack = await this.stack(name);
     const after = await this.lastEvent(stack);
-    await operation(await this.access.caller(stack), stack);
-    return { id: stack.id, after };
+    const { operation } = await submit(this.runtime.supervisor, await this.access.caller(stack), stack);
+    return { id: stack.id, operation, after };
   }
 
-  down(name: string): Promise<Started> {
-    return this.start(name, (caller, stack) => this.runtime.engine.delete(caller, stack, EXCLUSIVE));
+  down(name: string, { approval }: Pick<UpOptions, 'approval'> = {}): Promise<Started> {
+    return this.start(name, (...on) => deleteStack(...on, { approval, ...EXCLUSIVE }));
   }
 
   act(name: string, action: 'SUSPEND' | 'RESUME' | 'CHECK'): Promise<Started> {
-    return this.start(name, (caller, stack) => this.runtime.engine.act(caller, stack, action, EXCLUSIVE));
+    return this.start(name, (...on) => actOn(...on, action, EXCLUSIVE));
   }
 
-  cancel(name: string, { rollback = false } = {}): Promise<Started> {
-    return this.start(name, (caller, stack) => this.runtime.engine.cancel(caller, stack, { rollback }));
+  cancel(
+    name: string,
+    { rollback = false, approval }: Pick<UpOptions, 'rollback' | 'approval'> = {},
+  ): Promise<Started> {
+    return this.start(name, (...on) => cancel(...on, { rollback, approval }));
   }
 
   takeSnapshot(name: string, snapshotName: string | null = null): Promise<Started> {
-    return this.start(name, (caller, stack) => this.runtime.engine.snapshot(caller, stack, snapshotName, EXCLUSIVE));
+    return this.start(name, (...on) => takeSnapshot(...on, snapshotName, EXCLUSIVE));
   }
 
   async deleteSnapshot(name: string, snapshot: string): Promise<void> {
-    await this.start(name, (caller, stack) => deleteSnapshot(this.runtime, caller, stack, snapshot));
+    const stack = await this.stack(name);
+    const { id } = await requireSnapshot(this.runtime, stack, snapshot);
+    await deleteSnapshot(this.runtime.supervisor, await this.access.caller(stack), stack, id);
+  }
+
+  /** The stack, once the caller's cloud has been found to be its own. */
+  private async stackAtHome(name: string): Promise<StackSummary> {
+    const stack = await this.stack(name);
+    await this.access.caller(stack);
+    return stack;
   }
 
   /** The resource at `path`, which must exist, and the stack that holds it. */
-  private async resourceAt(name: string, path: string): Promise<ListedResource> {
-    const listed = await listResources(this.runtime.store, await this.stack(name), MAX_NESTING);
-    const resource = listed.find((each) => each.path.join('/') === path);
+  private async resourceAt(stack: StackSummary, path: string): Promise<ListedResource> {
+    const listed = await listResources(this.runtime.store, stack, MAX_NESTING);
+    const paths = listed.map((each) => each.path.join('/'));
+    const resource = listed[paths.indexOf(path)];
     if (resource) return resource;
-    const suggestion =
-      suggest(
-        path,
-        listed.map((each) => each.path.join('/')),
-      ) ?? '';
-    throw new Refusal('not-found', `The stack ${name} has no resource "${path}". ${suggestion}`.trim());
+    throw new Refusal(
+      'not-found',
+      `The stack ${stack.name} has no resource "${path}". ${suggest(path, paths) ?? ''}`.trim(),
+    );
   }
 
   async markHealth(name: string, path: string, unhealthy: boolean, reason?: string): Promise<void> {
-    const resource = await this.resourceAt(name, path);
-    await markHealth(this.runtime.engine.host, resource.stack, resource.name, unhealthy, reason);
+    const resource = await this.resourceAt(await this.stackAtHome(name), path);
+    await markHealth(this.runtime.supervisor, resource.stack, resource.name, unhealthy, reason);
   }
 
   async signal(name: string, path: string, payload: Json = null): Promise<void> {
-    const resource = await this.resourceAt(name, path);
-    await this.access.caller(resource.stack);
-    await signalResource(this.runtime.engine.host, resource.stack, resource.name, payload);
+    const resource = await this.resourceAt(await this.stackAtHome(name), path);
+    await signalResource(this.runtime.supervisor, resource.stack, resource.name, payload);
   }
 
   /** The resources that wait at a hook. */
   async hooks(name: string): Promise<HookReport[]> {
-    const tree = await this.runtime.engine.host.trees.read((await this.stack(name)).id);
+    const tree = await this.runtime.supervisor.trees.read((await this.stack(name)).id);
     return [...tree.instances()].flatMap((instance) => {
-      const { hook } = instance.progress;
+      const { hook } = instance.features;
       return hook ? { path: pathOf(instance).join('/'), hook } : [];
     });
   }
 
   async clearHook(name: string, path: string, hook: string): Promise<void> {
-    const resource = await this.resourceAt(name, path);
-    await clearHook(this.runtime.engine.host, resource.stack, resource.name, hook);
+    const resource = await this.resourceAt(await this.stackAtHome(name), path);
+    await clearHook(this.runtime.supervisor, resource.stack, resource.name, hook);
   }
 
-  /** Without paths, protects the stack from deletion. With them, protects those resources from replacement and removal. */
+  /** Without paths, protects the stack from deletion. With them, protects those resources from any loss. */
   async protect(name: string, paths: readonly string[], isProtected: boolean): Promise<StackDetails['protected']> {
-    if (isProtected) for (const path of paths) await this.resourceAt(name, path);
-    await this.runtime.engine.protect(await this.stack(name), ({ stack, resources = [] }) => ({
-      stack: paths.length === 0 ? isProtected : stack,
-      resources: [...resources.filter((path) => !paths.includes(path)), ...(isProtected ? paths : [])],
-    }));
-    return (await this.show(name, { outputs: false })).protected;
+    const stack = await this.stackAtHome(name);
+    const before = (await this.show(stack.id, { outputs: false })).protected;
+    for (const path of paths) if (isProtected || !before.resources.includes(path)) await this.resourceAt(stack, path);
+    const { stack: ofStack = false, resources = [] } = await setProtection(
+      this.runtime.supervisor,
+      stack,
+      paths,
+      isProtected,
+    );
+    return { stack: ofStack, resources };
   }
 }

@@ -1,6 +1,5 @@
 // The commands about types and published templates. Arguments and results are plain JSON, as for `Stacks`.
-import { type Goal, invalid, type KnownType, misfits, Plan, Program, Refusal, validate } from '../engine/index.js';
-import { deletePublished, hasPublished, writePublished } from '../store/index.js';
+import { type Goal, invalid, type KnownType, misfits, ParsedGoal, Refusal, validate } from '../engine/index.js';
 import { dumpYaml, isTemplateName, suggest } from '../template/index.js';
 import type { Access } from './access.js';
 import { goalOf, loadTemplateInput, type StackInput } from './input.js';
@@ -64,7 +63,9 @@ export class Templates {
   /** Where nothing is published, this needs no login. */
   private async visible(): Promise<Published[]> {
     const { store, registry } = this.runtime;
-    return (await hasPublished(store.db)) ? registry.visibleTo(await this.access.caller()) : [...registry.configured];
+    return (await store.published.isEmpty())
+      ? [...registry.configured]
+      : registry.visibleTo(await this.access.caller());
   }
 
   private checkMayChange(scope: PublishScope): void {
@@ -78,7 +79,7 @@ export class Templates {
   async validate(input: StackInput): Promise<Pick<PlanReport, 'valid' | 'diagnostics'>> {
     const { isValid, diagnostics } = await validate(
       this.runtime.catalog,
-      new Program(pinned(goalOf(input), await this.visible())),
+      new ParsedGoal(pinned(goalOf(input), await this.visible())),
     );
     return { valid: isValid, diagnostics };
   }
@@ -86,11 +87,10 @@ export class Templates {
   /** Throws unless the template is valid, fits its type, and finds something below it wherever it uses that type. */
   private async checkProvider(input: StackInput, type: string, others: readonly Published[]): Promise<void> {
     const { catalog } = this.runtime;
-    const plan = await validate(catalog, new Program(pinned(goalOf(input), others)));
+    const plan = await validate(catalog, new ParsedGoal(pinned(goalOf(input), others)));
     const [template, facade] = [plan.root.layout?.template, catalog.types.get(type)];
     const unfit = template && facade ? misfits(template, facade, () => false) : [];
-    if (!plan.isValid || unfit.length > 0)
-      throw invalid(new Plan(plan.program, plan.root, [...plan.problems, ...unfit]));
+    if (!plan.isValid || unfit.length > 0) throw invalid(plan.withProblems(unfit));
   }
 
   async publish(
@@ -102,8 +102,8 @@ export class Templates {
     const { type, scope = 'private' } = options;
     this.checkMayChange(scope);
     checkNames(name, type);
-    const content = JSON.stringify({ template, files, links });
-    if (content.length > MAX_CHARACTERS)
+    const content = { template, files, links };
+    if (JSON.stringify(content).length > MAX_CHARACTERS)
       throw new Refusal('limit', `A published template and its files hold at most ${MAX_CHARACTERS} characters.`);
 
     const caller = await this.access.caller();
@@ -122,13 +122,10 @@ export class Templates {
       owner: ownerOf(caller, scope),
       name,
       type,
-      isDefault: Number(options.default ?? false),
+      isDefault: options.default ?? false,
       publisher: caller.userName,
     };
-    await store.transaction(
-      (db) => writePublished(db, { ...row, content: store.cipher.seal(content), publishedAt: Date.now() }),
-      'published',
-    );
+    await store.transaction('published', ({ published }) => published.write({ ...row, content: () => content }));
     return (await this.listTemplates(type)).find(
       (each) => each.name === name && each.scope === scope,
     ) as PublishedReport;
@@ -152,7 +149,7 @@ export class Templates {
     this.checkMayChange(found.scope);
     if (found.publisher === undefined)
       throw new Refusal('not-supported', `"${name}" is listed in the operator's configuration file. Remove it there.`);
-    await deletePublished(this.runtime.store.db, {
+    await this.runtime.store.published.delete({
       name,
       scope: found.scope,
       owner: ownerOf(await this.access.caller(), found.scope),
@@ -207,7 +204,7 @@ export class Templates {
     const goal: Goal = goalOf({ template: PROBE, environments, files: { ...files, [PROBE]: probe }, links, use });
     const { root, diagnostics } = await validate(
       catalog,
-      new Program(pinned(goal, visible, offered && [offered.name])),
+      new ParsedGoal(pinned(goal, visible, offered && [offered.name])),
     );
     const [item] = root.items;
     if (!item) {
@@ -229,7 +226,7 @@ export class Templates {
       return [known, item.resolvedType === type ? BUILTIN : `${BUILTIN} ${item.resolvedType}, by the environment`];
     const template = item.nested?.layout?.template;
     if (!template) throw new Refusal('invalid', `The template for ${type} cannot be read.`, diagnostics);
-    return [typeOfTemplate(type, template), item.origin ?? template.file];
+    return [typeOfTemplate(type, template), item.decision?.desired.type.origin ?? template.file];
   }
 
   async describeType(type: string, setting: TypeSetting = {}): Promise<TypeReference> {

@@ -14,4 +14,14 @@ export interface Backend {
   snapshot<T>(work: (db: Database) => Promise<T>): Promise<T>;
   /** Refuses if another process has the database open. */
   claimAlone(): Promise<void>;
+  /** Only for a server, whose locks outlast a client that has frozen. */
+  endFrozenTransactions?(): Promise<void>;
+}
+
+/** Transactions of one scope run one at a time. One with no scope runs alone. */
+export function inTransaction<T>(backend: Backend, work: (db: Database) => Promise<T>, scope?: string): Promise<T> {
+  return backend.db.transaction().execute(async (db) => {
+    await backend.lock(db, scope);
+    return work(db);
+  });
 }

@@ -11,3 +11,10 @@ export class StoreUnavailable extends Error {
 
 /** The database cannot hold a value that a caller gave, such as a name too long for an index. */
 export class UnstorableValue extends Error {}
+
+/** A project tried to write a row under an id that another project has. Nothing was written. */
+export class ForeignId extends Error {
+  constructor(id: string) {
+    super(`The id ${id} is another project's.`);
+  }
+}

@@ -12,14 +12,14 @@ export type Settings = Partial<Record<'version' | 'keyProof' | 'firstKey', strin
 
 const UNDEFINED_TABLE = '42P01';
 
-/** Not for use in a transaction, unless the table exists. */
-export async function readSettings(db: Database): Promise<Settings> {
+/** Gives `undefined` if their table is missing. On PostgreSQL that would end a transaction, so there it must exist. */
+export async function readSettings(db: Database): Promise<Settings | undefined> {
   try {
     const rows = await db.selectFrom('settings').selectAll().execute();
     return Object.fromEntries(rows.map(({ name, value }) => [name, value]));
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
-    if (code === UNDEFINED_TABLE || message.startsWith('no such table')) return {};
+    if (code === UNDEFINED_TABLE || message.startsWith('no such table')) return undefined;
     throw error;
   }
 }
@@ -57,7 +57,7 @@ export async function createSettings(db: Database): Promise<Settings> {
     .addColumn('name', 'text', (c) => c.primaryKey())
     .addColumn('value', 'text', (c) => c.notNull())
     .execute();
-  return readSettings(db);
+  return (await readSettings(db)) ?? {};
 }
 
 /** Call it in a transaction that runs alone, so that a refused database is left untouched. */

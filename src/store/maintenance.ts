@@ -1,12 +1,13 @@
 // Work on a whole database: copying it, and changing its key.
+
 import { type Kysely, sql } from 'kysely';
 import type { Backend } from './backend.js';
+import { inTransaction } from './backend.js';
 import { writeRows } from './bulk.js';
 import { Cipher, isSealed } from './cipher.js';
 import { UnusableStore } from './errors.js';
 import { createSettings, migrate, readSettings, writeSettings } from './format.js';
 import { addKey } from './key-file.js';
-import { inTransaction, type Store } from './store.js';
 import type { Database, Tables } from './tables.js';
 
 type Row = Record<string, unknown>;
@@ -59,12 +60,11 @@ async function prepareTarget(db: Database, { kind, name }: Backend, format: stri
   await db.deleteFrom('settings').execute();
 }
 
-/** Copies the state as it is at one moment, whole or not at all. Gives the number of rows of each table. */
-export async function copyStore(source: Store, target: Backend): Promise<Record<string, number>> {
-  if (target.name === source.backend.name) throw new UnusableStore(`${target.name} cannot be copied to itself.`);
+export async function copyStore(source: Backend, target: Backend): Promise<Record<string, number>> {
+  if (target.name === source.name) throw new UnusableStore(`${target.name} cannot be copied to itself.`);
   return inTransaction(target, (to) =>
-    source.backend.snapshot(async (from) => {
-      const settings = await readSettings(from);
+    source.snapshot(async (from) => {
+      const settings = (await readSettings(from)) ?? {};
       await prepareTarget(to, target, settings.version);
       await writeSettings(to, settings);
       const counts: Record<string, number> = {};
@@ -85,29 +85,26 @@ export async function copyStore(source: Store, target: Backend): Promise<Record<
   );
 }
 
-/**
- * Encrypts all with a new key, and gives the number of values. The file gains the key first, so that it opens the
- * database whether or not the change is committed. The store must be closed afterwards.
- */
-export async function rotateKey(store: Store): Promise<number> {
-  await store.backend.claimAlone();
-  const next = new Cipher(addKey(store.keyFile));
-  const count = await store.transaction(async (db) => {
+/** The file gains the new key first, so that it opens the database whether or not the change is committed. */
+export async function rotateKey(backend: Backend, cipher: Cipher, keyFile: string): Promise<number> {
+  await backend.claimAlone();
+  const next = new Cipher(addKey(keyFile));
+  const count = await inTransaction(backend, async (db) => {
     let values = 0;
     for (const table of NAMES) {
       const { key, sealed } = TABLES[table];
       if (!sealed) continue;
       for await (const page of pagesOf(db, table)) {
         const rows = page.filter((row) => isSealed(String(row[sealed])));
-        for (const row of rows) row[sealed] = next.seal(store.cipher.open(String(row[sealed])));
+        for (const row of rows) row[sealed] = next.seal(cipher.open(String(row[sealed])));
         await writeRows(db, table, rows, key);
         values += rows.length;
       }
     }
-    await writeSettings(db, { keyProof: next.seal('convect'), firstKey: store.cipher.firstKeySealedBy(next) });
+    await writeSettings(db, { keyProof: next.seal('convect'), firstKey: cipher.firstKeySealedBy(next) });
     return values;
   });
   // Otherwise free pages would keep what the old key opens.
-  if (store.backend.kind === 'sqlite') await sql`vacuum`.execute(store.db);
+  if (backend.kind === 'sqlite') await sql`vacuum`.execute(backend.db);
   return count;
 }

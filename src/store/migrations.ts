@@ -193,5 +193,18 @@ async function heldRoots(db: Database): Promise<void> {
   await db.schema.createIndex('heldRoots').on('roots').column('id').where(sql.ref('holder'), 'is not', null).execute();
 }
 
+/** A plan names the revision that it was made against, and clients tell events apart by their kind. */
+async function revisions(db: Database): Promise<void> {
+  await db.schema.alterTable('events').addColumn('kind', 'text').execute();
+  await db.schema
+    .alterTable('roots')
+    .addColumn('revision', 'bigint', (c) => c.notNull().defaultTo(0))
+    .execute();
+}
+
 /** Append only: the format's version is the number of these that have run. */
-export const MIGRATIONS: readonly ((db: Database, kind: Backend['kind']) => Promise<void>)[] = [firstTables, heldRoots];
+export const MIGRATIONS: readonly ((db: Database, kind: Backend['kind']) => Promise<void>)[] = [
+  firstTables,
+  heldRoots,
+  revisions,
+];

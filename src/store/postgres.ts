@@ -13,10 +13,15 @@ const EVERYTHING = sql`hashtextextended('convect', 0)`;
 const OTHERS = sql`pg_stat_activity where datname = current_database() and application_name = ${APPLICATION} and pid != pg_backend_pid()`;
 
 /** The server's own timeout misses a process that froze halfway through sending a statement or reading a reply. */
-export async function endFrozenTransactions(db: Database): Promise<void> {
+async function endFrozenTransactions(db: Database): Promise<void> {
   const isOld = sql`state_change < now() - ${FROZEN_MS} * interval '1 millisecond'`;
   const isStuck = sql`state = 'active' and wait_event_type = 'Client' and ${isOld}`;
   await sql`select pg_terminate_backend(pid) from ${OTHERS} and ${isStuck}`.execute(db);
+}
+
+/** Has one of the pool's connections receive the notifications on `NEWS_CHANNEL`. */
+export async function listenForNews(client: { query(text: string): Promise<unknown> }): Promise<void> {
+  await client.query(`listen ${NEWS_CHANNEL}`);
 }
 
 export function openPostgres(url: string): Backend {
@@ -41,6 +46,7 @@ export function openPostgres(url: string): Backend {
       await sql`select pg_notify(${NEWS_CHANNEL}, ${rootId})`.execute(transaction);
     },
     snapshot: (work) => db.transaction().setIsolationLevel('repeatable read').execute(work),
+    endFrozenTransactions: () => endFrozenTransactions(db),
     async claimAlone() {
       const { rows } = await sql`select pid from ${OTHERS}`.execute(db);
       if (rows.length >= pool.totalCount)

@@ -37,6 +37,8 @@ export interface RootRow {
   id: string;
   /** The number of the newest operation. An owner that runs an older one has been superseded. */
   operation: number;
+  /** Rises with each change that makes a plan stale: a new operation, protection, a health mark or a move. */
+  revision: number;
   /** The newest operation whose goal was reached: where a rollback returns to. */
   settled: number | null;
   /** JSON: the cloud and project that the stack belongs to. */
@@ -87,7 +89,11 @@ export interface ResourceRow {
   updatedAt: number | null;
 }
 
+/** `routine`: the reason adds nothing to the status. `stand-in`: the sandbox answered for a guest. */
+export type EventKind = 'routine' | 'stand-in';
+
 export interface EventRow {
+  kind: EventKind | null;
   rootId: string;
   stackId: string;
   /** Null for an event of the stack itself. */

@@ -106,7 +106,7 @@ export class TestCloud implements AsyncDisposable {
   }
 
   async wait(started: Started): Promise<TestStack> {
-    await this.runtime.engine.host.released(started.id);
+    await this.runtime.supervisor.released(started.id);
     await follow(this.stacks, started);
     return this.show(started.id);
   }
@@ -135,7 +135,12 @@ export class TestCloud implements AsyncDisposable {
 
   /** Deletes the stacks that are left, and then the state. */
   async close(): Promise<void> {
-    for (const { name } of await this.stacks.list()) await this.down(name);
+    for (const { name } of await this.stacks.list()) {
+      // A test's protection ends with the test, or its resources would stay in the cloud with no record.
+      const { resources } = await this.stacks.protect(name, [], false);
+      if (resources.length > 0) await this.stacks.protect(name, resources, false);
+      await this.down(name);
+    }
     await this.forget();
   }
 

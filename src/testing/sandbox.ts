@@ -102,9 +102,11 @@ export async function startSandbox({
 }: TestSandboxOptions = {}): Promise<TestSandbox> {
   const cloud = await startSandboxCloud({ ...options, file: ':memory:' });
   const state = scratchFolder();
-  const others = USERS.map((name) => [`${SANDBOX}-${name}`, cloud.cloudConfig(name)]);
+  // A test must leave no token in the user's cache.
+  const entryOf = (name?: SandboxUser): object => ({ ...cloud.cloudConfig(name), keep_token: false });
+  const others = USERS.map((name) => [`${SANDBOX}-${name}`, entryOf(name)]);
   const file = join(state, 'clouds.yaml');
-  writeFileSync(file, JSON.stringify({ clouds: { [SANDBOX]: cloud.cloudConfig(), ...Object.fromEntries(others) } }));
+  writeFileSync(file, JSON.stringify({ clouds: { [SANDBOX]: entryOf(), ...Object.fromEntries(others) } }));
   const cloudName = user === 'demo' ? SANDBOX : `${SANDBOX}-${user}`;
   const env = { OS_CLIENT_CONFIG_FILE: file, OS_CLOUD: cloudName, CONVECT_STATE: state };
   return new TestSandbox(await Runtime.open({ state, plugins, env }), cloud, env, cloudName);

@@ -69,7 +69,7 @@ test('groups keep their members, their size and the names that are out of use', 
   const { id } = await sandbox.up('g', template(2, ['0']));
   await sandbox.up('g', template(2));
   await sandbox.stacks.signal('g', 'more');
-  await sandbox.runtime.engine.host.released(id);
+  await sandbox.runtime.supervisor.released(id);
   const before = idsOf(await sandbox.show('g'));
 
   // Heat's documents lack the list of removed names.
@@ -78,7 +78,7 @@ test('groups keep their members, their size and the names that are out of use', 
   expect(idsOf(adopted)).toEqual(before);
   expect(brief(await sandbox.changes('g', template(3)))).toEqual(['create fixed/3', 'update fixed']);
   await sandbox.stacks.signal('g', 'more');
-  await sandbox.runtime.engine.host.released(adopted.id);
+  await sandbox.runtime.supervisor.released(adopted.id);
   expect(Object.keys(idsOf(await sandbox.show('g'))).filter((path) => path.startsWith('elastic'))).toHaveLength(5);
 });
 

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { databaseOf } from '../support/database.js';
 import { client, endless, eventually, hot, network, pausedAt, startWorld, value } from './support.js';
 
 const ids = (cloud, collection) => cloud.list(collection).map(({ id }) => id);
@@ -61,7 +62,7 @@ test('neither a deleted trust nor a vanished user blocks a stack', async () => {
   await admin.keystone.delete(`/users/${colleague.userId}`);
   await demo.remove(path);
   expect(ownerOf(cloud, 'two')).toBeUndefined();
-  await eventually(() => service.runtime.store.db.selectFrom('grants').selectAll().execute()).toEqual([]);
+  await eventually(() => databaseOf(service.runtime.store).selectFrom('grants').selectAll().execute()).toEqual([]);
 });
 
 test("an admin works on another project's stack in that project, or not at all", async () => {

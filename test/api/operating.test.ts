@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { readConfig } from '../../src/api/config.js';
 import { routes } from '../../src/api/routes.js';
+import { databaseOf } from '../support/database.js';
 import { client, eventually, folderWith, hot, spawnService, startWorld, value } from './support.js';
 
 async function openWorld(settings) {
@@ -177,8 +178,8 @@ test('purging removes every trace of deleted stacks, and old events, but no live
     purge: { deleted_stack_days: 0, event_days: 0 },
   });
   await eventually(async () => (await client(url).call('GET', `${live}/events`)).json.events).toEqual([]);
-  for (const { name } of await runtime.store.db.introspection.getTables())
-    expect(JSON.stringify(await runtime.store.db.selectFrom(name).selectAll().execute())).not.toContain(
+  for (const { name } of await databaseOf(runtime.store).introspection.getTables())
+    expect(JSON.stringify(await databaseOf(runtime.store).selectFrom(name).selectAll().execute())).not.toContain(
       gone.slice(-36),
     );
   await client(url).update(live, hot({ a: value('two') }));

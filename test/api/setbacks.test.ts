@@ -9,7 +9,7 @@ const refusal = (status) => ({ status, body: { error: { message: 'Not now' } } }
 
 async function start(patience = {}) {
   const { cloud, service, as } = await startWorld();
-  service.runtime.engine.host.patience = { pausesMs: [10, 20], inFlightMs: 0, ...patience };
+  service.runtime.supervisor.retryPolicy = { pausesMs: [10, 20], inFlightMs: 0, ...patience };
   const api = await as('demo');
   const get = async (path) => (await api.call('GET', path)).json;
   return {
@@ -131,8 +131,8 @@ test('a cancel ends a pause, and leaves nothing in progress', async () => {
 
 /** Fails the next transaction, as a full disk would. */
 function failNextWrite({ runtime: { store } }) {
-  store.transaction = () => {
-    delete store.transaction;
+  store.withStack = () => {
+    delete store.withStack;
     return Promise.reject(new StoreUnavailable(new Error('The disk is full')));
   };
 }

@@ -53,6 +53,7 @@ resources:
       '#### ⚠️ Delete',
       '#### Update in place',
       '#### Create',
+      '#### The stack',
     ]);
     expect(stdout).toContain('`length: 8 → 9` **forces replacement**');
     expect(stdout).toContain('- `` `<img>@all # x `` (');
@@ -86,7 +87,7 @@ test('a large plan fits a comment, keeps its deletions and says what it left out
     ...Array.from({ length: 10_000 }, (_, index) => change(`é${index}`, 'create')),
     change('db', 'delete'),
   ];
-  const text = planMarkdown('web', changes, []);
+  const text = planMarkdown('web', { changes, stack_changes: [], kept: { parameters: [], environments: [] } }, []);
   expect(Buffer.byteLength(text)).toBeLessThanOrEqual(MAX_MARKDOWN_BYTES);
   expect(text).toContain('- `db`');
   expect(text).toContain(`${changes.length - text.match(/^- /gm).length} more entries`);

@@ -150,7 +150,7 @@ resources:
 
 test('HTML stays text, secrets stay masked, a group scales, and a failure opens on its cause', async () => {
   const { page, button, link, region, sees, reaches, audit, start, confirm, runtime } = await openLocal();
-  runtime.engine.host.guests = { url: new URL(page.url()).origin, manual: true };
+  runtime.supervisor.guests = { url: new URL(page.url()).origin, manual: true };
   await start('app', { 'database.yaml': DATABASE, 'app.yaml': APP });
   const password = page.getByRole('group', { name: 'Access' }).getByLabel('password');
   await password.fill('open sesame');

@@ -70,9 +70,9 @@ test('what hangs on a value that is not known yet is possible, not certain', asy
 test('an apply stops rather than replace or delete what its approved plan did not show', async () => {
   await using sandbox = await startSandbox();
   const before = await sandbox.up('app', hot({ a: thing(), b: thing() }));
-  const approval = { destructive: [], deferred: [] };
 
   for (const template of [hot({ a: thing({ update_replace_value: 'new' }), b: thing() }), hot({ a: thing() })]) {
+    const approval = { ...(await sandbox.plan('app', template)).approval, destructive: [] };
     const stack = await sandbox.wait(await start(sandbox, 'app', template, { approval }));
     expect(stack).toMatchObject({
       status: 'UPDATE_FAILED',
@@ -219,6 +219,8 @@ test('a protected resource is neither replaced nor removed, and a protected stac
   await expect(sandbox.down('app')).rejects.toThrow('protected from deletion');
   expect((await sandbox.up('app', template(2, { value: 'in place' }))).status).toBe('UPDATE_COMPLETE');
   await sandbox.stacks.protect('app', [], false);
+  await expect(sandbox.down('app')).rejects.toThrow('convect unprotect app members/1');
+  await sandbox.stacks.protect('app', ['members/1'], false);
   expect((await sandbox.down('app')).status).toBe('DELETE_COMPLETE');
 });
 
@@ -260,7 +262,7 @@ test('a check finds every resource that is gone, and the next up makes them agai
     'CHECK_FAILED',
     'CHECK_COMPLETE',
   ]);
-  expect(brief(await sandbox.changes('app', template))).toEqual(['replace a', 'replace b']);
+  expect(brief(await sandbox.changes('app', template))).toEqual(['create a', 'create b']);
 });
 
 test('a look-up is read in every plan, changes nothing, and lists the candidates where several match', async () => {

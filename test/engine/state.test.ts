@@ -6,6 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { Runtime } from '../../src/runtime/index.js';
 import { scratchFolder } from '../../src/testing/cloud.js';
 import { startSandbox } from '../../src/testing/index.js';
+import { databaseOf } from '../support/database.js';
 import { hot, os } from '../support/templates.js';
 
 async function closedState() {
@@ -60,7 +61,7 @@ test('an owner that was frozen past its lease writes nothing when it wakes', asy
   await isFrozen;
   await expect(sandbox.up('app', template)).rejects.toThrow(/process \d+ on .* holds it/);
 
-  await sandbox.runtime.store.db.updateTable('roots').set({ leaseExpiresAt: 1 }).execute();
+  await databaseOf(sandbox.runtime.store).updateTable('roots').set({ leaseExpiresAt: 1 }).execute();
   const stack = await sandbox.up('app', template);
   const events = await sandbox.stacks.events('app');
   await frozen.kill('SIGCONT');

@@ -1,4 +1,5 @@
 // Compares the store with the cloud, and with what the users were told. All must be at rest.
+import { databaseOf } from '../support/database.js';
 import { censusOf } from './template.js';
 
 const COLLECTIONS = {
@@ -15,7 +16,7 @@ const COLLECTIONS = {
 export const inventory = ({ cloud }) =>
   Object.fromEntries(Object.keys(COLLECTIONS).map((name) => [name, cloud.own.list(name)]));
 
-const rowsOf = ({ store }, table) => store.db.selectFrom(table).selectAll();
+const rowsOf = ({ store }, table) => databaseOf(store).selectFrom(table).selectAll();
 
 async function checkHistory(world, { id, name, accepted }) {
   const operations = await rowsOf(world, 'operations').where('rootId', '=', id).execute();

@@ -1,4 +1,5 @@
 // Rounds of work under faults. After each, all comes to rest and is checked.
+import { databaseOf } from '../support/database.js';
 import { chance } from './chance.js';
 import { checkAll, inventory } from './checks.js';
 import { CALL_FAULTS, spoilCalls } from './cloud-faults.js';
@@ -48,7 +49,11 @@ export async function runRounds(world, { lanes, stacks, seconds, faults }) {
   }
   await Promise.all(tenants.map((tenant) => tenant.removeAll()));
   await check();
-  const retries = await world.store.db.selectFrom('events').select('time').where('reason', 'like', 'Trying%').execute();
+  const retries = await databaseOf(world.store)
+    .selectFrom('events')
+    .select('time')
+    .where('reason', 'like', 'Trying%')
+    .execute();
   tally.count('attempts that an owner repeated by itself', retries.length);
   tally.count('trusts left in Keystone', world.cloud.own.list('trusts').length);
   await world.close();

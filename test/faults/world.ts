@@ -1,7 +1,9 @@
 // What the faults land on: a cluster on PostgreSQL, or one service on SQLite.
+
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Store, StoreUnavailable } from '../../src/store/index.js';
+import { databaseOf } from '../support/database.js';
 import { startCloud } from './cloud.js';
 import { smallDisk } from './disk.js';
 import { startPostgres } from './postgres.js';
@@ -24,7 +26,7 @@ class World {
 
   /** Gives nothing while the database is down. */
   read(query) {
-    return query(this.store.db).catch((error) => {
+    return query(databaseOf(this.store)).catch((error) => {
       if (!(error instanceof StoreUnavailable)) throw error;
     });
   }

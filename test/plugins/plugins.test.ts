@@ -12,7 +12,7 @@ const server = (flavor, more = {}) => ({
 const errors = (plan) => plan.diagnostics.filter(({ severity }) => severity === 'error');
 
 const sandboxWith = async (files) =>
-  startSandbox({ plugins: await loadPlugins([folderWith(files)], { patience: { readMs: 300, graceMs: 50 } }) });
+  startSandbox({ plugins: await loadPlugins([folderWith(files)], { limits: { readMs: 300, graceMs: 50 } }) });
 
 test.each([
   ['a plain server', (flavor) => server(flavor)],

@@ -1,23 +1,47 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Cipher } from '../../src/store/cipher.js';
 import { FORMAT, Store } from '../../src/store/index.js';
 import { startSandbox } from '../../src/testing/index.js';
 import { folderWith } from '../api/support.js';
-import { hot, os } from '../support/templates.js';
-import { emptyDatabase, expectWhole, firstFormat, run } from './support.js';
+import { databaseOf } from '../support/database.js';
+import { brief, hot, os } from '../support/templates.js';
+import { emptyDatabase, expectWhole, run, stateOfFormat } from './support.js';
 
 async function copied() {
-  const [state, db] = [firstFormat(), await emptyDatabase()];
+  const [state, db] = [stateOfFormat(1), await emptyDatabase()];
   expect((await run(state, 'db', 'copy', db)).rows).toMatchObject({ roots: 4, deployments: 1, snapshots: 1 });
   return { state, db };
 }
 
 test('state of the first format opens, whole', async () => {
-  const state = firstFormat();
+  const state = stateOfFormat(1);
   expect(await run(state, 'db', 'migrate')).toEqual({ from: 1, to: FORMAT });
   await expectWhole(state);
+});
+
+test('state of the second format opens, whole, with its environment, protection and marks', async () => {
+  const state = stateOfFormat(2);
+  expect(await run(state, 'db', 'migrate')).toEqual({ from: 2, to: FORMAT });
+  await expectWhole(state);
+
+  const { changes, stack_changes, kept } = await run(state, 'plan', 'kept', join(state, 'kept.yaml'));
+  expect([brief(changes), stack_changes, kept.parameters]).toEqual([['replace note'], [], ['size']]);
+  expect((await run(state, 'down', 'kept', '--yes')).error.message).toContain('protected in it: data');
+});
+
+test.for([
+  ['missing', (file) => rmSync(file), 'missing or empty'],
+  ['empty', (file) => writeFileSync(file, ''), 'missing or empty'],
+  ['cut short', (file) => truncateSync(file, 6000), 'is damaged'],
+  ['no database', (file) => writeFileSync(file, 'x'.repeat(9000)), 'is damaged'],
+])('a database that is %s is refused beside its key, with its path', async ([, spoil, words]) => {
+  const state = folderWith();
+  const file = join(state, 'convect.db');
+  await (await Store.open(state)).close();
+  spoil(file);
+  await expect(Store.open(state)).rejects.toThrow(new RegExp(`${file}.*${words}`));
 });
 
 test('a copy is whole, and never goes over other state', async () => {
@@ -57,7 +81,9 @@ test("after a rotation the old key opens nothing, and guests' URLs stay as they 
   writeFileSync(keyFile, `\ufeff${newest}\r\n`);
   {
     await using store = await Store.open(state, { db });
-    const tables = (await store.db.introspection.getTables()).map(({ name }) => store.db.selectFrom(name).selectAll());
+    const tables = (await databaseOf(store).introspection.getTables()).map(({ name }) =>
+      databaseOf(store).selectFrom(name).selectAll(),
+    );
     const values = (await Promise.all(tables.map((table) => table.execute()))).flat().flatMap(Object.values);
     const oldCipher = new Cipher(Buffer.from(old, 'base64'));
     expect(values.filter((value) => /^aes1:/.test(value) && oldCipher.canOpen(value))).toEqual([]);
@@ -68,9 +94,9 @@ test("after a rotation the old key opens nothing, and guests' URLs stay as they 
 test('a newer format is refused', async () => {
   const [state, db] = [folderWith(), await emptyDatabase()];
   await using store = await Store.open(state, { db });
-  await store.db.updateTable('settings').set({ value: '999' }).where('name', '=', 'version').execute();
+  await databaseOf(store).updateTable('settings').set({ value: '999' }).where('name', '=', 'version').execute();
   expect((await run(state, 'db', 'migrate', '--db', db)).error.message).toContain('Upgrade Convect');
-  expect(await store.db.selectFrom('settings').select('value').execute()).toContainEqual({ value: '999' });
+  expect(await databaseOf(store).selectFrom('settings').select('value').execute()).toContainEqual({ value: '999' });
 });
 
 test('any text is stored as it is', async () => {

@@ -14,4 +14,7 @@ Runtime.open = async (options) => {
   return open(options);
 };
 
-afterAll(() => Promise.all([...databases.values()].map((url) => dropDatabase(url))));
+afterAll(() => {
+  Runtime.open = open;
+  return Promise.all([...databases.values()].map((url) => dropDatabase(url)));
+});

@@ -1,10 +1,11 @@
 // The trusts and application credentials with which operations outlive their callers' tokens.
+
 import { randomUUID } from 'node:crypto';
 import { requestOf } from '../../engine/index.js';
 import { CloudError, segment } from '../../openstack/index.js';
 import { type Credential, DEAD_GRANT } from '../../runtime/clouds.js';
 import type { Runtime } from '../../runtime/index.js';
-import { type GrantRow, getOperation, getRoot } from '../../store/index.js';
+import type { GrantRecord } from '../../store/index.js';
 import type { Logins, Verified } from './logins.js';
 
 /** Only a crash leaves a grant held for this long. */
@@ -34,7 +35,7 @@ export function idOf(credential: Credential | undefined): string | undefined {
 
 const credentialsOf = (userId: string): string => `/users/${segment(userId)}/application_credentials`;
 
-export const pathOf = ({ id, userId }: GrantRow, { kind }: Credential): string =>
+export const pathOf = ({ id, userId }: GrantRecord, { kind }: Credential): string =>
   `${kind === 'trust' ? TRUSTS : credentialsOf(userId)}/${segment(id)}`;
 
 export async function unlessDenied<T>(call: Promise<T>): Promise<T | undefined> {
@@ -48,13 +49,9 @@ export async function unlessDenied<T>(call: Promise<T>): Promise<T | undefined> 
 
 /** The credential of a stack's newest operation. */
 export async function newestCredential({ store }: Runtime, rootId: string): Promise<Credential | undefined> {
-  const root = await getRoot(store.db, rootId);
-  const operation = root && (await getOperation(store.db, rootId, root.operation));
-  return operation && (requestOf(store, operation).credential as Credential);
+  const operation = await store.tree(rootId).newestOperation();
+  return operation && (requestOf(operation).credential as Credential);
 }
-
-export const grantsOf = ({ store }: Runtime, rootId: string): Promise<GrantRow[]> =>
-  store.db.selectFrom('grants').selectAll().where('rootId', '=', rootId).execute();
 
 export class Grants {
   constructor(
@@ -65,7 +62,6 @@ export class Grants {
 
   /** The caller's grant for a stack, old or new, held until `release`. `undefined` where Keystone gives none. */
   async hold(caller: Verified, rootId: string): Promise<Grant | undefined> {
-    const { db, cipher } = this.runtime.store;
     const roles = (caller.login.roles ?? []).map(({ id }) => id).sort();
     const about = { rootId, userId: caller.login.user.id, roles: roles.join(' '), heldUntil: Date.now() + HOLD_MS };
     const grant =
@@ -73,20 +69,16 @@ export class Grants {
       (await this.newTrust(caller, roles)) ??
       (await this.newApplicationCredential(caller, rootId));
     if (!grant) return undefined;
-    await db
-      .insertInto('grants')
-      .values({ ...about, id: grant.id, credential: cipher.seal(JSON.stringify(grant.credential)) })
-      .onConflict((conflict) => conflict.column('id').doUpdateSet({ heldUntil: about.heldUntil }))
-      .execute();
+    await this.runtime.store.grants.hold({ ...about, ...grant });
     return grant;
   }
 
   private async reusable(
     { session }: Verified,
-    wanted: Omit<GrantRow, 'id' | 'credential'>,
+    wanted: Omit<GrantRecord, 'id' | 'credential'>,
   ): Promise<Grant | undefined> {
     const credential = await newestCredential(this.runtime, wanted.rootId);
-    const row = (await grantsOf(this.runtime, wanted.rootId)).find(({ id }) => id === idOf(credential));
+    const row = (await this.runtime.store.grants.of(wanted.rootId)).find(({ id }) => id === idOf(credential));
     if (!credential || row?.userId !== wanted.userId || row.roles !== wanted.roles) return undefined;
     if (
       credential.kind === 'trust' &&

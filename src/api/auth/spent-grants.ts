@@ -1,10 +1,11 @@
 // Deletes the trusts and application credentials that stacks no longer need.
+
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { unlessGone } from '../../openstack/index.js';
 import type { Credential } from '../../runtime/clouds.js';
 import type { Runtime } from '../../runtime/index.js';
-import { type GrantRow, getStack } from '../../store/index.js';
-import { grantsOf, idOf, newestCredential, pathOf, unlessDenied } from './grants.js';
+import type { GrantRecord } from '../../store/index.js';
+import { idOf, newestCredential, pathOf, unlessDenied } from './grants.js';
 import { unlessRefused } from './logins.js';
 
 export class SpentGrants {
@@ -18,7 +19,7 @@ export class SpentGrants {
   /** The request that held it has ended, and may not have started its operation. */
   release(id: string, rootId: string): void {
     this.later(async () => {
-      await this.runtime.store.db.updateTable('grants').set({ heldUntil: 0 }).where('id', '=', id).execute();
+      await this.runtime.store.grants.release(id);
       await this.tidyNow(rootId);
     });
   }
@@ -30,8 +31,7 @@ export class SpentGrants {
 
   /** Tidies what a crash, or a Keystone that was out of reach, has left. */
   async sweep(): Promise<void> {
-    const rows = await this.runtime.store.db.selectFrom('grants').select('rootId').distinct().execute();
-    for (const { rootId } of rows) this.tidy(rootId);
+    for (const rootId of await this.runtime.store.grants.rootIds()) this.tidy(rootId);
   }
 
   /** Resolves once the work in the background so far is done. */
@@ -44,23 +44,23 @@ export class SpentGrants {
   }
 
   private async tidyNow(rootId: string): Promise<void> {
-    const rows = await grantsOf(this.runtime, rootId);
-    const stack = await getStack(this.runtime.store.db, rootId);
+    const rows = await this.runtime.store.grants.of(rootId);
+    const stack = await this.runtime.store.tree(rootId).stacks.get(rootId);
     // An operation that was superseded may still have calls in flight.
     if (stack?.status === 'IN_PROGRESS') return;
     const kept = stack?.deletedAt === null ? idOf(await newestCredential(this.runtime, rootId)) : undefined;
     for (const row of rows) if (row.id !== kept && row.heldUntil < Date.now()) await this.revoke(row);
   }
 
-  private async revoke(row: GrantRow): Promise<void> {
+  private async revoke(row: GrantRecord): Promise<void> {
     const { clouds, store } = this.runtime;
-    const credential: Credential = JSON.parse(store.cipher.open(row.credential));
+    const credential = row.credential as Credential;
     // A grant deletes itself. If it no longer works, the service's user may be allowed to.
     for (const deleter of [credential, ...(credential.kind === 'trust' ? [credential.trustee] : [])]) {
       const identity = (await clouds.session(deleter)).service('identity');
       const deletion = unlessGone(identity.delete(pathOf(row, credential))).then(() => true);
       if (await unlessRefused(unlessDenied(deletion))) break;
     }
-    await store.db.deleteFrom('grants').where('id', '=', row.id).execute();
+    await store.grants.delete(row.id);
   }
 }

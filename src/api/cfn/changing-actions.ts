@@ -63,7 +63,7 @@ export const changingActions: Record<string, Action> = {
     const stack = await call.stack();
     // A parameter keeps its value only if it is named with none, as UsePreviousValue does.
     const named = new Set(givenParameters(call).map(([name]) => name));
-    const clear_parameters = Object.keys(JSON.parse(stack.parameters)).filter((name) => !named.has(name));
+    const clear_parameters = Object.keys(stack.parameters).filter((name) => !named.has(name));
     await call.rest('PATCH', STACK, { stack, body: { ...goalIn(call), clear_parameters } });
     return { StackId: stackArn(stack) };
   },
@@ -77,7 +77,7 @@ export const changingActions: Record<string, Action> = {
   },
   async SignalResource(call) {
     call.requireRole('member');
-    return signalPolicy(call.service.runtime.engine.host, await namedInstance(call), call.parameters);
+    return signalPolicy(call.service.runtime.supervisor, await namedInstance(call), call.parameters);
   },
   async ValidateTemplate(call) {
     const reply = await call.rest('POST', '/validate', { body: templateIn(call) });

@@ -1,7 +1,7 @@
 // The CloudFormation query API: it tells a guest's key from a user's, and runs the action.
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
-import { type Host, type Instance, keyHolder, keySecret, reachableWithKey } from '../../engine/index.js';
+import { type Instance, keyResource, keySecret, reachableWithKey, type Supervisor } from '../../engine/index.js';
 import type { StackSummary } from '../../store/index.js';
 import { stackArn } from '../../template/index.js';
 import type { Authentication } from '../auth/index.js';
@@ -36,22 +36,27 @@ function queryRequest({ service }: Parts, { method, host, headers, originalUrl, 
   const form = headers['content-type']?.includes('x-www-form-urlencoded') ? text.split('&', MAX_PARAMETERS + 1) : [];
   if (form.length > MAX_PARAMETERS)
     throw new Fault(400, 'RequestLimitExceeded', `A request has at most ${MAX_PARAMETERS} parameters.`);
-  const { url, apiUrl } = service.runtime.engine.host.guests ?? {};
+  const { url, apiUrl } = service.runtime.supervisor.guests ?? {};
   const prefix = [url, apiUrl].map((each) => URL.parse(each ?? '')).find((each) => each?.host === host)?.pathname ?? '';
   const parameters = new URLSearchParams([...query, ...new URLSearchParams(form.join('&'))]);
   return { method, host, path: prefix.replace(/\/$/, '') + path, headers, query, parameters, body: text };
 }
 
-async function asGuest(host: Host, holder: Instance, action: string, parameters: URLSearchParams): Promise<object> {
+async function asGuest(
+  supervisor: Supervisor,
+  holder: Instance,
+  action: string,
+  parameters: URLSearchParams,
+): Promise<object> {
   const use = action === 'DescribeStackResource' ? 'read' : action === 'SignalResource' ? 'signal' : undefined;
   if (!use) throw forbidden(`A guest's key is not good for ${action}.`);
   const [named, name] = [required(parameters, 'StackName'), required(parameters, 'LogicalResourceId')];
   const isStack = (stack: StackSummary): boolean => [stack.name, stack.id, stackArn(stack)].includes(named);
-  const instance = await reachableWithKey(host, holder, use, isStack, name);
+  const instance = await reachableWithKey(supervisor, holder, use, isStack, name);
   if (!instance) throw forbidden(`This key may not ${use} the resource ${name} of the stack ${named}.`);
   return use === 'read'
-    ? resourceDetail(instance, await guestMetadata(host, instance))
-    : signalPolicy(host, instance, parameters);
+    ? resourceDetail(instance, await guestMetadata(supervisor, instance))
+    : signalPolicy(supervisor, instance, parameters);
 }
 
 async function userOf(
@@ -79,15 +84,16 @@ async function resultOf(
   action: string,
   origin: string,
 ): Promise<object> {
-  const { host } = parts.service.runtime.engine;
+  const { supervisor } = parts.service.runtime;
   const run = ACTIONS.get(action);
   if (!run) throw new Fault(400, 'InvalidAction', `There is no action "${action.slice(0, 100)}".`);
   const signature = signatureOf(request);
   if (signature && /^[0-9a-f]{64}$/.test(signature.keyId)) {
     const holder =
-      signature.isMadeWith(keySecret(host.store.cipher, signature.keyId)) && (await keyHolder(host, signature.keyId));
+      signature.isMadeWith(keySecret(supervisor.store.keys, signature.keyId)) &&
+      (await keyResource(supervisor, signature.keyId));
     if (!holder) throw wrongSignature();
-    return asGuest(host, holder, action, request.parameters);
+    return asGuest(supervisor, holder, action, request.parameters);
   }
   const principal = await userOf(parts, http, request, signature);
   parts.service.admission.admitRequest(principal.projectId);

@@ -1,6 +1,6 @@
 import { type Instance, instanceNamed, type ListedResource, listResources } from '../../engine/index.js';
 import { statusOf } from '../../runtime/reports.js';
-import { listStacks, type StackSummary, unpackTags } from '../../store/index.js';
+import type { StackSummary } from '../../store/index.js';
 import { stackArn, stringifyJson, unwrap, type Value } from '../../template/index.js';
 import { Fault, notFound } from '../fault.js';
 import { STACK } from '../heat/format.js';
@@ -28,7 +28,7 @@ const stackSummary = (stack: StackSummary): object => ({
 });
 
 const liveStacks = ({ service, principal }: UserCall): Promise<StackSummary[]> =>
-  listStacks(service.runtime.store.db, { projectId: principal.projectId });
+  service.runtime.store.project(principal.projectId).stacks.list();
 
 async function stackDetail(call: UserCall, stack: StackSummary): Promise<object> {
   type Output = { output_key: string; output_value: Value; description: string };
@@ -40,8 +40,8 @@ async function stackDetail(call: UserCall, stack: StackSummary): Promise<object>
     TimeoutInMinutes: stack.timeoutMinutes,
     Capabilities: [],
     NotificationARNs: [],
-    Tags: unpackTags(stack.tags).map((tag) => ({ Key: tag.split('=', 1)[0], Value: tag.replace(/^[^=]*=?/, '') })),
-    Parameters: Object.entries<Value>(JSON.parse(stack.parameters)).map(([ParameterKey, value]) => ({
+    Tags: stack.tags.map((tag) => ({ Key: tag.split('=', 1)[0], Value: tag.replace(/^[^=]*=?/, '') })),
+    Parameters: Object.entries<Value>(stack.parameters).map(([ParameterKey, value]) => ({
       ParameterKey,
       ParameterValue: textOf(value),
     })),
@@ -62,25 +62,14 @@ const resourceSummary = (resource: ListedResource): object => ({
 });
 
 async function stackOfResource(call: UserCall, physicalId: string): Promise<StackSummary> {
-  const { db } = call.service.runtime.store;
-  const roots = db
-    .selectFrom('stacks')
-    .select('id')
-    .where('projectId', '=', call.principal.projectId)
-    .where('depth', '=', 0);
-  const row = await db
-    .selectFrom('resources')
-    .select('stackId')
-    .where('rootId', 'in', roots)
-    .where('physicalId', '=', physicalId)
-    .executeTakeFirst();
+  const [row] = await call.service.runtime.store.project(call.principal.projectId).recordsOf(new Set([physicalId]));
   if (!row) throw notFound('Resource', physicalId);
   return call.stack(row.stackId);
 }
 
 export async function namedInstance(call: UserCall): Promise<Instance> {
   const name = required(call.parameters, 'LogicalResourceId');
-  const instance = await instanceNamed(call.service.runtime.engine.host, await call.stack(), name);
+  const instance = await instanceNamed(call.service.runtime.supervisor, await call.stack(), name);
   if (!instance) throw notFound('Resource', name);
   return instance;
 }
@@ -142,7 +131,7 @@ export const readingActions: Record<string, Action> = {
     const instance = await namedInstance(call);
     return resourceDetail(
       instance,
-      await shownMetadata(call.service.runtime.engine.host, instance, call.principal.role),
+      await shownMetadata(call.service.runtime.supervisor, instance, call.principal.role),
     );
   },
   async DescribeStackResources(call) {

@@ -1,5 +1,5 @@
 // The two actions that guests call.
-import { type Host, type Instance, signalResource } from '../../engine/index.js';
+import { type Instance, type Supervisor, signalResource } from '../../engine/index.js';
 import { statusOf } from '../../runtime/reports.js';
 import { stackArn, stringifyJson, type Value } from '../../template/index.js';
 import { Fault } from '../fault.js';
@@ -28,15 +28,19 @@ export function resourceDetail(instance: Instance, metadata: Value): object {
   };
 }
 
-export async function signalPolicy(host: Host, instance: Instance, parameters: URLSearchParams): Promise<object> {
+export async function signalPolicy(
+  supervisor: Supervisor,
+  instance: Instance,
+  parameters: URLSearchParams,
+): Promise<object> {
   const [UniqueId, Status] = [required(parameters, 'UniqueId'), required(parameters, 'Status')];
-  if (!instance.progress.awaitsSignals)
+  if (!instance.features.awaitsSignals)
     throw new Fault(
       400,
       'NotSupported',
       `${instance.name} is ${statusOf(instance)}, and no CreationPolicy of it waits for a signal.`,
     );
   const Reason = `Received ${Status} signal with UniqueId ${UniqueId}`;
-  await signalResource(host, instance.stack.row, instance.name, { UniqueId, Status, Reason }, instance);
+  await signalResource(supervisor, instance.stack.row, instance.name, { UniqueId, Status, Reason }, instance);
   return {};
 }

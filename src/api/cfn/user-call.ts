@@ -1,6 +1,6 @@
 // A user's action. It runs the REST API's routes, so both APIs keep the same rules.
 import { findStack } from '../../runtime/access.js';
-import { getStack, type StackSummary } from '../../store/index.js';
+import type { StackSummary } from '../../store/index.js';
 import { stringifyJson } from '../../template/index.js';
 import { type Principal, ROLES, type Role } from '../auth/principal.js';
 import { Fault, forbidden } from '../fault.js';
@@ -50,9 +50,9 @@ export class UserCall {
     const call = this.call({});
     const { runtime } = this.service;
     const stack =
-      (await findStack(runtime, call.access, name)) ?? (await getStack(runtime.store.db, name.split('/').at(-1) ?? ''));
+      (await findStack(runtime, call.access, name)) ?? (await call.stacks.get(name.split('/').at(-1) ?? ''));
     // Amazon's words, which SDKs' users match.
-    if (!call.maySee(stack)) throw new Fault(404, 'EntityNotFound', `Stack with id ${name} does not exist`);
+    if (!stack) throw new Fault(404, 'EntityNotFound', `Stack with id ${name} does not exist`);
     return stack;
   }
 }

@@ -1,6 +1,6 @@
 // What the guests' routes share.
 import { hash, timingSafeEqual } from 'node:crypto';
-import { type Host, type Instance, metadataOf } from '../../engine/index.js';
+import { type Instance, metadataOf, type Supervisor } from '../../engine/index.js';
 import { type Json, parseJson, reveal, toPlain, type Value } from '../../template/index.js';
 import { badRequest } from '../fault.js';
 
@@ -17,7 +17,7 @@ export function jsonIn(body: unknown): Json {
   }
 }
 
-export async function guestMetadata(host: Host, instance: Instance): Promise<Value> {
-  const [written, added] = await metadataOf(host, instance);
+export async function guestMetadata(supervisor: Supervisor, instance: Instance): Promise<Value> {
+  const [written, added] = await metadataOf(supervisor, instance);
   return reveal(new Map([...written, ...added]));
 }

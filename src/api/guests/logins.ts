@@ -3,15 +3,14 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import {
   GUEST_API,
   GUEST_IDENTITY,
-  type Host,
   type Instance,
-  keyHolder,
+  keyResource,
   keySecret,
   keyToken,
   reachableWithKey,
+  type Supervisor,
   signalResource,
 } from '../../engine/index.js';
-import { getRoot } from '../../store/index.js';
 import { stringifyJson } from '../../template/index.js';
 import { headerOf, invalidToken } from '../auth/principal.js';
 import { Fault, forbidden } from '../fault.js';
@@ -25,9 +24,9 @@ interface LoginBody {
   readonly auth?: { identity?: { password?: { user?: { id?: unknown; name?: unknown; password?: unknown } } } };
 }
 
-async function tokenDocument(host: Host, keyId: string, holder: Instance): Promise<object> {
+async function tokenDocument(supervisor: Supervisor, keyId: string, holder: Instance): Promise<object> {
   const { projectId, rootId } = holder.stack.row;
-  const { region = null } = JSON.parse((await getRoot(host.store.db, rootId))?.home ?? '{}');
+  const { region = null } = ((await supervisor.store.tree(rootId).root())?.home ?? {}) as { region?: string };
   const domain = { id: 'convect', name: 'convect' };
   const service = (type: string, name: string, path: string): object => ({
     id: name,
@@ -38,7 +37,7 @@ async function tokenDocument(host: Host, keyId: string, holder: Instance): Promi
       interface: kind,
       region,
       region_id: region,
-      url: host.guests?.url + path,
+      url: supervisor.guests?.url + path,
     })),
   });
   return {
@@ -55,40 +54,50 @@ async function tokenDocument(host: Host, keyId: string, holder: Instance): Promi
   };
 }
 
-async function target(host: Host, { headers, params }: FastifyRequest, use: 'read' | 'signal'): Promise<Instance> {
+async function target(
+  supervisor: Supervisor,
+  { headers, params }: FastifyRequest,
+  use: 'read' | 'signal',
+): Promise<Instance> {
   const token = headerOf(headers, 'x-auth-token');
   const [keyId = ''] = token.split('.', 1);
-  const holder = isSameSecret(token, keyToken(host.store.cipher, keyId)) ? await keyHolder(host, keyId) : undefined;
+  const holder = isSameSecret(token, keyToken(supervisor.store.keys, keyId))
+    ? await keyResource(supervisor, keyId)
+    : undefined;
   if (!holder) throw invalidToken();
   const { id, resource = '' } = params as Record<string, string>;
-  const found = await reachableWithKey(host, holder, use, (stack) => stack.id === id, resource);
+  const found = await reachableWithKey(supervisor, holder, use, (stack) => stack.id === id, resource);
   if (!found) throw forbidden('This token is good for its own resource only.');
   return found;
 }
 
-export function serveLogins(server: FastifyInstance, host: Host, bodyLimit: number): void {
+export function serveLogins(server: FastifyInstance, supervisor: Supervisor, bodyLimit: number): void {
   server.get(GUEST_IDENTITY, async () => ({
-    version: { id: 'v3.0', status: 'stable', links: [{ rel: 'self', href: `${host.guests?.url}${GUEST_IDENTITY}/` }] },
+    version: {
+      id: 'v3.0',
+      status: 'stable',
+      links: [{ rel: 'self', href: `${supervisor.guests?.url}${GUEST_IDENTITY}/` }],
+    },
   }));
   server.post(`${GUEST_IDENTITY}/auth/tokens`, { bodyLimit }, async (request, reply) => {
     const user = (jsonIn(request.body) as LoginBody | null)?.auth?.identity?.password?.user;
     const [keyId, password] = [user?.id ?? user?.name, user?.password];
-    const { cipher } = host.store;
+    const { keys } = supervisor.store;
     const isRight =
-      typeof keyId === 'string' && typeof password === 'string' && isSameSecret(password, keySecret(cipher, keyId));
-    const holder = isRight && (await keyHolder(host, keyId));
+      typeof keyId === 'string' && typeof password === 'string' && isSameSecret(password, keySecret(keys, keyId));
+    const holder = isRight && (await keyResource(supervisor, keyId));
     if (!holder)
       throw new Fault(401, 'HTTPUnauthorized', 'The user or the password is wrong, or the resource is gone.');
-    const token = await tokenDocument(host, keyId, holder);
-    return reply.code(201).header('x-subject-token', keyToken(cipher, keyId)).send({ token });
+    const token = await tokenDocument(supervisor, keyId, holder);
+    return reply.code(201).header('x-subject-token', keyToken(keys, keyId)).send({ token });
   });
   server.get(`${RESOURCE}/metadata`, async (request, reply) => {
-    const metadata = await guestMetadata(host, await target(host, request, 'read'));
+    const metadata = await guestMetadata(supervisor, await target(supervisor, request, 'read'));
     return reply.type('application/json').send(stringifyJson({ metadata }));
   });
   server.post(`${RESOURCE}/signal`, { bodyLimit, config: { role: 'member' } }, async (request, reply) => {
-    const instance = await target(host, request, 'signal');
-    await signalResource(host, instance.stack.row, instance.name, jsonIn(request.body), instance);
+    const instance = await target(supervisor, request, 'signal');
+    await signalResource(supervisor, instance.stack.row, instance.name, jsonIn(request.body), instance);
     return reply.type('application/json').send('null');
   });
 }

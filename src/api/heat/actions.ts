@@ -1,16 +1,19 @@
-import type { Caller, Engine } from '../../engine/index.js';
+import type { Caller, Supervisor } from '../../engine/index.js';
+import { actOn, cancel } from '../../engine/index.js';
 import type { StackSummary } from '../../store/index.js';
 import { badRequest } from '../fault.js';
 import type { Route } from '../route.js';
 import * as bodies from './bodies.js';
 import { STACK } from './format.js';
 
-const ACTIONS = new Map<string, (engine: Engine, caller: Caller, stack: StackSummary) => Promise<void>>([
-  ['suspend', (engine, caller, stack) => engine.act(caller, stack, 'SUSPEND')],
-  ['resume', (engine, caller, stack) => engine.act(caller, stack, 'RESUME')],
-  ['check', (engine, caller, stack) => engine.act(caller, stack, 'CHECK')],
-  ['cancel_update', (engine, caller, stack) => engine.cancel(caller, stack, { rollback: true })],
-  ['cancel_without_rollback', (engine, caller, stack) => engine.cancel(caller, stack, { rollback: false })],
+type Action = (...on: [Supervisor, Caller, StackSummary]) => Promise<unknown>;
+
+const ACTIONS = new Map<string, Action>([
+  ['suspend', (...on) => actOn(...on, 'SUSPEND')],
+  ['resume', (...on) => actOn(...on, 'RESUME')],
+  ['check', (...on) => actOn(...on, 'CHECK')],
+  ['cancel_update', (...on) => cancel(...on, { rollback: true })],
+  ['cancel_without_rollback', (...on) => cancel(...on, { rollback: false })],
 ]);
 
 export const actionRoutes: Route[] = [
@@ -28,7 +31,7 @@ export const actionRoutes: Route[] = [
         throw badRequest(name === undefined ? 'No action specified' : 'Multiple actions specified');
       const action = ACTIONS.get(name);
       if (!action) throw badRequest(`Invalid action ${name} specified`);
-      await action(call.runtime.engine, await call.caller(stack), stack);
+      await action(call.runtime.supervisor, await call.caller(stack), stack);
     },
   },
 ];

@@ -1,12 +1,5 @@
 import { statusOf } from '../../runtime/reports.js';
-import {
-  type EventFilter,
-  getStack,
-  listEvents,
-  listStacks,
-  type StackSummary,
-  type StoredEvent,
-} from '../../store/index.js';
+import type { EventFilter, StackSummary, StoredEvent } from '../../store/index.js';
 import { parseJson } from '../../template/index.js';
 import { badRequest, Fault } from '../fault.js';
 import type { Call, Route } from '../route.js';
@@ -62,14 +55,14 @@ async function reach({ runtime }: Call, stack: StackSummary, depth: number): Pro
   if (depth === 0) return { stackIds: [stack.id] };
   if (stack.depth === 0) return { maxDepth: depth };
   const ids = new Set([stack.id]);
-  const all = await listStacks(runtime.store.db, { rootId: stack.rootId, nested: true, deleted: true });
+  const all = await runtime.store.tree(stack.rootId).stacks.list({ nested: true, deleted: true });
   for (const { id, parentId } of all.sort((a, b) => a.depth - b.depth)) if (ids.has(parentId ?? '')) ids.add(id);
   return { stackIds: [...ids], maxDepth: stack.depth + depth };
 }
 
 async function list(call: Call): Promise<object> {
   const { query } = call;
-  const { db } = call.runtime.store;
+
   const stack = await call.stack({ orDeleted: true });
   const [resource, marker, depth = 0] = [
     call.parameter('resource'),
@@ -80,8 +73,7 @@ async function list(call: Call): Promise<object> {
   if (marker !== undefined && after === undefined)
     throw badRequest(`The marker ${marker} is not the id of an event of this stack.`);
   const direction = query.oneOf('sort_dir', ['asc', 'desc']) ?? (query.texts('sort_keys').length > 0 ? 'asc' : 'desc');
-  const events = await listEvents(db, {
-    rootId: stack.rootId,
+  const events = await call.runtime.store.tree(stack.rootId).events({
     ...(await reach(call, stack, depth)),
     oneOf: {
       ...splitStatuses(query.texts('resource_status'), query.texts('resource_action')),
@@ -95,7 +87,7 @@ async function list(call: Call): Promise<object> {
   });
   if (resource && events.length === 0 && !marker)
     throw new Fault(404, 'HTTPNotFound', `No events found for resource ${resource}`);
-  const root = depth > 0 ? await getStack(db, stack.rootId) : undefined;
+  const root = depth > 0 ? await call.stacks.get(stack.rootId) : undefined;
   return { events: events.map((event) => eventDocument(call, stack, event, root)) };
 }
 
@@ -103,12 +95,11 @@ async function show(call: Call): Promise<object> {
   const stack = await call.stack({ orDeleted: true });
   const id = call.parameter('event');
   const filter = {
-    rootId: stack.rootId,
     stackIds: [stack.id],
     names: [call.parameter('resource')],
     sequence: sequenceOf(stack, id) ?? 0,
   };
-  const [event] = await listEvents(call.runtime.store.db, filter);
+  const [event] = await call.runtime.store.tree(stack.rootId).events(filter);
   if (!event) throw new Fault(404, 'HTTPNotFound', `No event ${id} found`);
   return {
     event: {

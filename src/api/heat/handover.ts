@@ -1,6 +1,6 @@
 // Abandoning and adopting stacks.
-import { keptDocument, readHanded } from '../../engine/index.js';
-import { Handovers, handedBundle } from '../../runtime/handovers.js';
+import { keptDocument, readAbandonDocument } from '../../engine/index.js';
+import { bundleOfDocument, Handovers } from '../../runtime/handovers.js';
 import { parseJson, type Value } from '../../template/index.js';
 import { notFound } from '../fault.js';
 import { ownEnvironment, withGlobal } from '../global-environment.js';
@@ -19,8 +19,8 @@ export function handoversOf({ runtime, access, service }: Call): Handovers {
 /** Gives the new stack's id. The request's files, environment and parameters lie over the document's. */
 export async function adopt(call: Call, name: string, data: Value): Promise<string> {
   const { body } = call;
-  const handed = readHanded(data);
-  const own = handedBundle(handed);
+  const document = readAbandonDocument(data);
+  const own = bundleOfDocument(document);
   const given = await bundleIn(call, undefined, own);
   // As in Heat, a template beside the document is ignored.
   const files = new Map(given.files).set(own.template, own.files.get(own.template) ?? '');
@@ -29,7 +29,7 @@ export async function adopt(call: Call, name: string, data: Value): Promise<stri
     parameters: body.map('parameters') ?? new Map(),
     use: body.texts('use'),
   };
-  return (await handoversOf(call).adoptGoal(name, handed, goal, settingsOf(call))).id;
+  return (await handoversOf(call).adoptGoal(name, document, goal, settingsOf(call))).id;
 }
 
 async function abandon(call: Call): Promise<Value> {
@@ -37,7 +37,7 @@ async function abandon(call: Call): Promise<Value> {
   const document =
     stack.deletedAt === null
       ? (await handoversOf(call).abandonStack(stack)).document
-      : await keptDocument(call.runtime.engine.host, stack);
+      : await keptDocument(call.runtime.supervisor, stack);
   if (document === undefined) throw notFound('Stack', stack.name);
   return parseJson(document);
 }

@@ -1,6 +1,13 @@
 // Previews, from the real plan.
-import { changesAnything, type Plan, type PlanItem, type PlannedStack, shownGoal } from '../../engine/index.js';
-import { packTags, type StackSummary } from '../../store/index.js';
+import {
+  changesAnything,
+  type Plan,
+  type PlanItem,
+  type PlannedStack,
+  planGoal,
+  shownGoal,
+} from '../../engine/index.js';
+import type { StackSummary } from '../../store/index.js';
 import { mask } from '../../template/index.js';
 import type { Call, Route } from '../route.js';
 import { wrapped } from '../schema.js';
@@ -8,7 +15,7 @@ import * as bodies from './bodies.js';
 import { heatTime, outputDocument, STACK } from './format.js';
 import * as shapes from './shapes.js';
 import { stackDocument } from './stacks.js';
-import { programOf, settingsOf, stackNameOf } from './submission.js';
+import { parsedGoalOf, settingsOf, stackNameOf } from './submission.js';
 import { refusalOf } from './wording.js';
 
 type Identity = Pick<StackSummary, 'projectId' | 'name' | 'id'>;
@@ -65,10 +72,10 @@ function describe(call: Call, { items }: PlannedStack, stack: Identity, parent?:
 }
 
 async function validPlan(call: Call, name: string, stack?: StackSummary, isPatch = false): Promise<Plan> {
-  const plan = await call.runtime.engine.plan(await call.caller(stack), {
+  const plan = await planGoal(call.runtime.supervisor, await call.caller(stack), {
     name,
     stack,
-    program: await programOf(call, isPatch ? stack : undefined),
+    parsedGoal: await parsedGoalOf(call, isPatch ? stack : undefined),
     refresh: call.body.boolean('converge'),
   });
   if (!plan.isValid) throw refusalOf(plan);
@@ -87,9 +94,9 @@ async function previewCreate(call: Call): Promise<object> {
     projectId,
     userName,
     parentId: null,
-    tags: packTags(tags),
+    tags,
     timeoutMinutes,
-    rollback: Number(rollback ?? false),
+    rollback: rollback ?? false,
     ...times,
     ...shown,
   } as StackSummary;

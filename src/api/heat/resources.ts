@@ -1,6 +1,6 @@
+import type { Evaluator, Supervisor } from '../../engine/index.js';
 import {
   clearHook,
-  type Host,
   type Instance,
   type ListedResource,
   listResources,
@@ -9,7 +9,6 @@ import {
   nodeOf,
   readAttributes,
   readLayout,
-  type Session,
   shownInstance,
   signalResource,
 } from '../../engine/index.js';
@@ -49,8 +48,8 @@ function summaryDocument(call: Call, resource: ListedResource): object {
   };
 }
 
-function requireInstance(session: Session, stack: StackSummary, name: string): Instance {
-  const instance = shownInstance(nodeOf(session, stack), name);
+function requireInstance(evaluator: Evaluator, stack: StackSummary, name: string): Instance {
+  const instance = shownInstance(nodeOf(evaluator, stack), name);
   if (!instance)
     throw new Fault(404, 'ResourceNotFound', `The Resource (${name}) could not be found in Stack ${stack.name}.`);
   return instance;
@@ -59,13 +58,13 @@ function requireInstance(session: Session, stack: StackSummary, name: string): I
 /** As in Heat, the attributes of a resource that has a document in the cloud are that document. */
 async function detailDocument(
   call: Call,
-  session: Session,
+  evaluator: Evaluator,
   resource: ListedResource,
   wanted: readonly string[],
 ): Promise<object> {
-  const instance = requireInstance(session, resource.stack, resource.name);
-  const { template } = await readLayout(session, instance.stack);
-  const all = await readAttributes(session, instance, ['show', ...wanted]);
+  const instance = requireInstance(evaluator, resource.stack, resource.name);
+  const { template } = await readLayout(evaluator, instance.stack);
+  const all = await readAttributes(evaluator, instance, ['show', ...wanted]);
   const shown = unwrap(all.get('show') ?? null);
   const asked = wanted.map((name) => [name, all.get(name) ?? null] as const);
   if (!wanted.includes('show')) all.delete('show');
@@ -98,22 +97,22 @@ async function list(call: Call): Promise<object> {
       (types.length === 0 || types.includes(resource.type) || types.includes(resource.resolvedType)),
   );
   if (!query.boolean('with_detail')) return { resources: resources.map((resource) => summaryDocument(call, resource)) };
-  const session = await call.session(stack);
-  return { resources: await Promise.all(resources.map((resource) => detailDocument(call, session, resource, []))) };
+  const evaluator = await call.evaluator(stack);
+  return { resources: await Promise.all(resources.map((resource) => detailDocument(call, evaluator, resource, []))) };
 }
 
 async function show(call: Call): Promise<object> {
   const stack = await call.stack();
-  const session = await call.session(stack);
-  const { name } = requireInstance(session, stack, call.parameter('resource'));
+  const evaluator = await call.evaluator(stack);
+  const { name } = requireInstance(evaluator, stack, call.parameter('resource'));
   const resource = (await listResources(call.runtime.store, stack, 0)).find((each) => each.name === name);
   if (!resource) throw new Fault(404, 'ResourceNotFound', `The Resource (${name}) has just been deleted.`);
-  return { resource: await detailDocument(call, session, resource, call.query.texts('with_attr')) };
+  return { resource: await detailDocument(call, evaluator, resource, call.query.texts('with_attr')) };
 }
 
 /** What a type adds holds the guest's keys and work, which are not for readers. */
-export async function shownMetadata(host: Host, instance: Instance, role: Role): Promise<Value> {
-  const [, added] = await metadataOf(host, instance);
+export async function shownMetadata(supervisor: Supervisor, instance: Instance, role: Role): Promise<Value> {
+  const [, added] = await metadataOf(supervisor, instance);
   const written = mask(instance.metadata) ?? new Map();
   const shown = [...added].map(([name, value]) => [name, role === 'reader' ? mask(secret(value)) : value] as const);
   return shown.length === 0 ? written : new Map([...(isMap(written) ? written : []), ...shown]);
@@ -121,16 +120,16 @@ export async function shownMetadata(host: Host, instance: Instance, role: Role):
 
 async function metadata(call: Call): Promise<object> {
   const stack = await call.stack();
-  const instance = requireInstance(await call.session(stack), stack, call.parameter('resource'));
-  return { metadata: await shownMetadata(call.runtime.engine.host, instance, call.principal.role) };
+  const instance = requireInstance(await call.evaluator(stack), stack, call.parameter('resource'));
+  return { metadata: await shownMetadata(call.runtime.supervisor, instance, call.principal.role) };
 }
 
 async function signal(call: Call): Promise<void> {
   const stack = await call.stack();
-  const [{ host }, name] = [call.runtime.engine, call.parameter('resource')];
+  const [{ supervisor }, name] = [call.runtime, call.parameter('resource')];
   const hook = isMap(call.json) ? call.body.text('unset_hook') : undefined;
-  if (hook === undefined) await signalResource(host, stack, name, toPlain(call.json) as Json);
-  else await clearHook(host, stack, name, hook);
+  if (hook === undefined) await signalResource(supervisor, stack, name, toPlain(call.json) as Json);
+  else await clearHook(supervisor, stack, name, hook);
 }
 
 async function mark(call: Call): Promise<void> {
@@ -140,7 +139,7 @@ async function mark(call: Call): Promise<void> {
   const unhealthy = body.boolean('mark_unhealthy');
   if (unhealthy === undefined) throw badRequest('Missing mandatory (mark_unhealthy) key from mark unhealthy request');
   await markHealth(
-    call.runtime.engine.host,
+    call.runtime.supervisor,
     stack,
     call.parameter('resource'),
     unhealthy,

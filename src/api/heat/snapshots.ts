@@ -1,6 +1,6 @@
-import { snapshotContents } from '../../engine/index.js';
-import { deleteSnapshot, earlierGoal, requireSnapshot, restoreRequest } from '../../runtime/snapshots.js';
-import { listSnapshots, type SnapshotRow, type StackSummary } from '../../store/index.js';
+import { applyGoal, deleteSnapshot, planGoal, snapshotContents, takeSnapshot } from '../../engine/index.js';
+import { earlierGoal, requireSnapshot, restoreRequest } from '../../runtime/earlier-goals.js';
+import type { Snapshot, StackSummary } from '../../store/index.js';
 import { type Call, Reply, type Route } from '../route.js';
 import { listOf, wrapped } from '../schema.js';
 import * as bodies from './bodies.js';
@@ -9,11 +9,11 @@ import * as shapes from './shapes.js';
 
 const SNAPSHOTS = `${STACK}/snapshots`;
 
-async function snapshotDocument({ runtime }: Call, stack: StackSummary, row: SnapshotRow): Promise<object> {
-  const { program } = await earlierGoal(runtime, stack, row.operation);
-  const { resources } = snapshotContents(runtime.store, row);
+async function snapshotDocument({ runtime }: Call, stack: StackSummary, row: Snapshot): Promise<object> {
+  const { parsedGoal } = await earlierGoal(runtime, stack, row.operation);
+  const { resources } = snapshotContents(row);
   const about = { id: stack.id, name: stack.name, action: 'SNAPSHOT', status: row.status, project_id: stack.projectId };
-  const data = row.data === null ? null : { ...about, template: program.root?.template.document, resources };
+  const data = row.contents === null ? null : { ...about, template: parsedGoal.root?.template.document, resources };
   return {
     id: row.id,
     name: row.name,
@@ -35,7 +35,8 @@ export const snapshotRoutes: Route[] = [
     role: 'member',
     async handle(call) {
       const stack = await call.stack();
-      const id = await call.runtime.engine.snapshot(await call.caller(stack), stack, call.body.text('name') ?? null);
+      const name = call.body.text('name') ?? null;
+      const { snapshotId: id } = await takeSnapshot(call.runtime.supervisor, await call.caller(stack), stack, name);
       return snapshotDocument(call, stack, await requireSnapshot(call.runtime, stack, id));
     },
   },
@@ -47,7 +48,7 @@ export const snapshotRoutes: Route[] = [
     role: 'reader',
     async handle(call) {
       const stack = await call.stack();
-      const rows = await listSnapshots(call.runtime.store.db, stack.id);
+      const rows = await call.runtime.store.tree(stack.id).snapshots.list();
       return { snapshots: await Promise.all(rows.map((row) => snapshotDocument(call, stack, row))) };
     },
   },
@@ -76,7 +77,8 @@ export const snapshotRoutes: Route[] = [
     role: 'member',
     async handle(call) {
       const stack = await call.stack();
-      await deleteSnapshot(call.runtime, await call.caller(stack), stack, call.parameter('snapshot'));
+      const { id } = await requireSnapshot(call.runtime, stack, call.parameter('snapshot'));
+      await deleteSnapshot(call.runtime.supervisor, await call.caller(stack), stack, id);
       return new Reply(204);
     },
   },
@@ -87,10 +89,10 @@ export const snapshotRoutes: Route[] = [
     replies: { 202: null },
     role: 'member',
     async handle(call) {
-      const { engine } = call.runtime;
+      const { supervisor } = call.runtime;
       const request = await restoreRequest(call.runtime, await call.stack(), call.parameter('snapshot'));
       const caller = await call.caller(request.stack);
-      await engine.apply(caller, request, await engine.plan(caller, request));
+      await applyGoal(supervisor, caller, request, await planGoal(supervisor, caller, request));
       return new Reply(202);
     },
   },

@@ -1,7 +1,7 @@
-import { configFromRow, configToRow } from '../../engine/index.js';
+import { randomUUID } from 'node:crypto';
 import { prop, type SoftwareConfig } from '../../plugin/index.js';
 import { configProperties } from '../../resources/heat/software-config.js';
-import type { SoftwareConfigRow } from '../../store/index.js';
+import type { ConfigSummary, ProjectRecords } from '../../store/index.js';
 import { conformProperties, MASK, schemasOf, toPlain, type ValueMap } from '../../template/index.js';
 import { badRequest, Fault, forbidden } from '../fault.js';
 import { type Call, Reply, type Route } from '../route.js';
@@ -12,7 +12,7 @@ import * as shapes from './shapes.js';
 
 const SCHEMAS = schemasOf({ ...configProperties, name: prop.string('Its name.'), config: prop.any('The config.') });
 
-const summaryDocument = ({ id, name, group, createdAt }: Omit<SoftwareConfigRow, 'body'>): object => ({
+const summaryDocument = ({ id, name, group, createdAt }: ConfigSummary): object => ({
   id,
   name,
   group,
@@ -28,38 +28,34 @@ export const shownConfig = ({ principal }: Call, config: SoftwareConfig): Softwa
     ? { ...config, config: MASK, inputs: config.inputs.map((input) => ({ ...input, value: MASK })) }
     : config;
 
-const configDocument = (call: Call, row: SoftwareConfigRow): object => ({
-  software_config: { ...shownConfig(call, configFromRow(call.runtime.store, row)), ...summaryDocument(row) },
-});
-
-async function requireConfig({ runtime, principal }: Call, id: string): Promise<SoftwareConfigRow> {
-  const row = await runtime.store.db.selectFrom('softwareConfigs').selectAll().where('id', '=', id).executeTakeFirst();
-  if (row && (row.projectId === principal.projectId || principal.role === 'admin')) return row;
+async function requireConfig(call: Call, id: string): Promise<[ProjectRecords, ConfigSummary]> {
+  const project = await call.projectWith('softwareConfigs', id);
+  const summary = await project.softwareConfigs.summary(id);
+  if (summary) return [project, summary];
   throw new Fault(404, 'NotFound', `Software config with id ${id} not found`);
+}
+
+async function configDocument(call: Call, id: string): Promise<object> {
+  const [{ softwareConfigs }, summary] = await requireConfig(call, id);
+  const config = await softwareConfigs.get(id);
+  return { software_config: { ...(config && shownConfig(call, config)), ...summaryDocument(summary) } };
 }
 
 async function list(call: Call): Promise<object> {
   const { query, principal } = call;
   const [isGlobal, marker, limit] = [query.boolean('global_tenant'), query.text('marker'), query.integer('limit')];
   if (isGlobal && principal.role !== 'admin') throw forbidden("Listing every project's configs needs the role admin.");
-  let rows = call.runtime.store.db
-    .selectFrom('softwareConfigs')
-    .select(['id', 'projectId', 'name', 'group', 'createdAt'])
-    .orderBy('createdAt', 'desc')
-    .orderBy('id', 'desc');
-  if (!isGlobal) rows = rows.where('projectId', '=', principal.projectId);
-  if (marker !== undefined) {
-    const last = await requireConfig(call, marker);
-    rows = rows.where((row) => row(row.refTuple('createdAt', 'id'), '<', row.tuple(last.createdAt, last.id)));
-  }
-  const found = await (limit === undefined ? rows : rows.limit(limit)).execute();
+  const page = { after: marker === undefined ? undefined : (await requireConfig(call, marker))[1], limit };
+  const found = await (isGlobal
+    ? call.runtime.store.allProjects.softwareConfigs(page)
+    : call.project.softwareConfigs.list(page));
   return {
     software_configs: found.map((row) => ({ ...summaryDocument(row), ...(isGlobal && { project: row.projectId }) })),
   };
 }
 
 async function create(call: Call): Promise<object> {
-  const { body, runtime, principal } = call;
+  const { body, project } = call;
   const given: ValueMap = new Map(Object.keys(SCHEMAS).map((name) => [name, body.value(name) ?? null]));
   const { values } = conformProperties(SCHEMAS, given, {
     place: { file: '', path: [] },
@@ -75,9 +71,9 @@ async function create(call: Call): Promise<object> {
     options: {},
     ...(toPlain(values) as Partial<SoftwareConfig>),
   };
-  const row = configToRow(runtime.store, principal.projectId, config as SoftwareConfig);
-  await runtime.store.db.insertInto('softwareConfigs').values(row).execute();
-  return configDocument(call, row);
+  const id = randomUUID();
+  await project.softwareConfigs.add({ ...config, id } as SoftwareConfig);
+  return configDocument(call, id);
 }
 
 export const softwareConfigRoutes: Route[] = [
@@ -105,7 +101,7 @@ export const softwareConfigRoutes: Route[] = [
     summary: 'Shows a software config',
     replies: { 200: wrapped('software_config', shapes.CONFIG) },
     role: 'reader',
-    handle: async (call) => configDocument(call, await requireConfig(call, call.parameter('config'))),
+    handle: (call) => configDocument(call, call.parameter('config')),
   },
   {
     method: 'DELETE',
@@ -114,11 +110,10 @@ export const softwareConfigRoutes: Route[] = [
     replies: { 204: null },
     role: 'member',
     async handle(call) {
-      const { id, projectId } = await requireConfig(call, call.parameter('config'));
-      const users = call.runtime.store.db.selectFrom('deployments').select('id');
-      if (await users.where((each) => each.and({ projectId, configId: id })).executeTakeFirst())
+      const [{ deployments, softwareConfigs }, { id }] = await requireConfig(call, call.parameter('config'));
+      if ((await deployments.list({ configId: id })).length > 0)
         throw new Fault(400, 'InvalidRestrictedAction', `The software config ${id} is in use by a deployment.`);
-      await call.runtime.store.db.deleteFrom('softwareConfigs').where('id', '=', id).execute();
+      await softwareConfigs.delete(id);
       return new Reply(204);
     },
   },

@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { deploymentFromRow, StoredDeployments } from '../../engine/index.js';
 import type { Deployment } from '../../plugin/index.js';
 import { deliver } from '../../resources/software/polling.js';
-import type { DeploymentRow } from '../../store/index.js';
+import type { DeploymentRecords, ProjectRecords, StoredDeployment } from '../../store/index.js';
 import { type Json, toPlain } from '../../template/index.js';
 import { badRequest, Fault } from '../fault.js';
 import { type Call, Reply, type Route } from '../route.js';
@@ -23,12 +22,12 @@ const CHANGEABLE = {
 const SHAPE = object({ id: text(), server_id: text(), ...CHANGEABLE, creation_time: text(), updated_time: text() });
 const REPLIES = { 200: wrapped('software_deployment', SHAPE) };
 
-function documentOf(call: Call, row: DeploymentRow): object {
-  const { action, status, reason, inputValues, outputValues } = deploymentFromRow(call.runtime.store, row);
+function documentOf(call: Call, row: StoredDeployment): object {
+  const { id, serverId, configId, action, status, reason, inputValues, outputValues } = row.deployment;
   return {
-    id: row.id,
-    server_id: row.serverId,
-    config_id: row.configId,
+    id,
+    server_id: serverId,
+    config_id: configId,
     action,
     status,
     status_reason: reason,
@@ -39,29 +38,30 @@ function documentOf(call: Call, row: DeploymentRow): object {
   };
 }
 
-async function requireRow({ runtime, principal }: Call, id: string): Promise<DeploymentRow> {
-  const row = await runtime.store.db.selectFrom('deployments').selectAll().where('id', '=', id).executeTakeFirst();
-  if (row && (row.projectId === principal.projectId || principal.role === 'admin')) return row;
+async function requireDeployment(call: Call, id: string): Promise<[ProjectRecords, StoredDeployment]> {
+  const project = await call.projectWith('deployments', id);
+  const [stored] = await project.deployments.list({ id });
+  if (stored) return [project, stored];
   throw new Fault(404, 'NotFound', `Deployment with id ${id} not found`);
 }
 
 const shown = async (call: Call, id: string): Promise<object> => ({
-  software_deployment: documentOf(call, await requireRow(call, id)),
+  software_deployment: documentOf(call, (await requireDeployment(call, id))[1]),
 });
 
-async function tellServer(call: Call, deployments: StoredDeployments, serverId: string): Promise<void> {
+async function tellServer(call: Call, deployments: DeploymentRecords, serverId: string): Promise<void> {
   if (await deployments.mailboxOf(serverId)) await deliver((await call.caller()).cloud, deployments, serverId);
 }
 
-async function save(call: Call, projectId: string, before: Deployment): Promise<object> {
-  const { body, runtime } = call;
+async function save(call: Call, project: ProjectRecords, before: Deployment): Promise<object> {
+  const { body } = call;
+  const { deployments, softwareConfigs } = project;
   const values = (name: string): Record<string, Json> | undefined =>
     toPlain(body.map(name) ?? null) as Record<string, Json>;
   const configId = body.text('config_id') || before.configId;
-  const configs = runtime.store.db.selectFrom('softwareConfigs').select('id');
-  if (!(await configs.where((each) => each.and({ id: configId, projectId })).executeTakeFirst()))
+  if (!(await softwareConfigs.summary(configId)))
     throw new Fault(404, 'NotFound', `Software config with id ${configId} not found`);
-  const deployments = new StoredDeployments(runtime.store, projectId);
+
   await deployments.save({
     ...before,
     configId,
@@ -80,17 +80,12 @@ function create(call: Call): Promise<object> {
   if (!serverId || !configId) throw badRequest('"server_id" and "config_id" are required.');
   if (serverId.length > 255) throw badRequest('"server_id" is at most 255 characters long.');
   const blank = { action: 'INIT', status: 'COMPLETE', reason: '', inputValues: {}, outputValues: null };
-  return save(call, call.principal.projectId, { id: randomUUID(), serverId, configId, ...blank });
+  return save(call, call.project, { id: randomUUID(), serverId, configId, ...blank });
 }
 
 async function list(call: Call): Promise<object> {
   const serverId = call.query.text('server_id');
-  const all = call.runtime.store.db
-    .selectFrom('deployments')
-    .selectAll()
-    .where('projectId', '=', call.principal.projectId)
-    .orderBy('createdAt');
-  const rows = await (serverId === undefined ? all : all.where('serverId', '=', serverId)).execute();
+  const rows = await call.project.deployments.list(serverId === undefined ? {} : { serverId });
   return { software_deployments: rows.map((row) => documentOf(call, row)) };
 }
 
@@ -120,7 +115,7 @@ export const softwareDeploymentRoutes: Route[] = [
     replies: { 200: wrapped('metadata', listOf(shapes.CONFIG)) },
     role: 'reader',
     async handle(call) {
-      const deployments = new StoredDeployments(call.runtime.store, call.principal.projectId);
+      const { deployments } = call.project;
       return {
         metadata: (await deployments.configsOf(call.parameter('server'))).map((config) => shownConfig(call, config)),
       };
@@ -142,8 +137,8 @@ export const softwareDeploymentRoutes: Route[] = [
     replies: REPLIES,
     role: 'member',
     async handle(call) {
-      const row = await requireRow(call, call.parameter('deployment'));
-      return save(call, row.projectId, deploymentFromRow(call.runtime.store, row));
+      const [project, { deployment }] = await requireDeployment(call, call.parameter('deployment'));
+      return save(call, project, deployment);
     },
   },
   {
@@ -153,8 +148,8 @@ export const softwareDeploymentRoutes: Route[] = [
     replies: { 204: null },
     role: 'member',
     async handle(call) {
-      const { id, projectId, serverId } = await requireRow(call, call.parameter('deployment'));
-      const deployments = new StoredDeployments(call.runtime.store, projectId);
+      const [{ deployments }, { deployment }] = await requireDeployment(call, call.parameter('deployment'));
+      const { id, serverId } = deployment;
       await deployments.delete(id);
       await tellServer(call, deployments, serverId);
       return new Reply(204);

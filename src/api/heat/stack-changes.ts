@@ -1,19 +1,20 @@
 // Creating, updating and deleting stacks.
 
+import { applyGoal, deleteStack, planGoal, Refusal } from '../../engine/index.js';
 import { type Call, Reply, type Route } from '../route.js';
 import { wrapped } from '../schema.js';
 import * as bodies from './bodies.js';
 import { link, STACK } from './format.js';
 import { adopt } from './handover.js';
 import * as shapes from './shapes.js';
-import { programOf, settingsOf, stackNameOf } from './submission.js';
+import { parsedGoalOf, settingsOf, stackNameOf } from './submission.js';
 
 async function start(call: Call, name: string): Promise<string> {
-  const { engine } = call.runtime;
+  const { supervisor } = call.runtime;
   const settings = settingsOf(call);
-  const request = { name, program: await programOf(call) };
+  const request = { name, parsedGoal: await parsedGoalOf(call) };
   const caller = await call.caller();
-  return engine.apply(caller, request, await engine.plan(caller, request), settings);
+  return (await applyGoal(supervisor, caller, request, await planGoal(supervisor, caller, request), settings)).stackId;
 }
 
 async function create(call: Call): Promise<Reply> {
@@ -24,17 +25,31 @@ async function create(call: Call): Promise<Reply> {
   return new Reply(201, { stack: { id, links: [link('self', url)] } }, url);
 }
 
+/** A PATCH builds on the stack's goal, so it starts again if another request changes that first. */
+const PATCH_ATTEMPTS = 5;
+
+async function patch(call: Call): Promise<Reply> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await update(call, true);
+    } catch (error) {
+      if (attempt === PATCH_ATTEMPTS || !(error instanceof Refusal && error.code === 'stale')) throw error;
+    }
+  }
+}
+
 async function update(call: Call, isPatch: boolean): Promise<Reply> {
-  const { engine } = call.runtime;
+  const { supervisor } = call.runtime;
   const [stack, settings] = [await call.stack(), settingsOf(call)];
   const request = {
     name: stack.name,
     stack,
-    program: await programOf(call, isPatch ? stack : undefined),
+    parsedGoal: await parsedGoalOf(call, isPatch ? stack : undefined),
     refresh: call.body.boolean('converge'),
   };
   const caller = await call.caller(stack);
-  await engine.apply(caller, request, await engine.plan(caller, request), {
+  await applyGoal(supervisor, caller, request, await planGoal(supervisor, caller, request), {
+    isAbsolute: !isPatch,
     ...settings,
     tags: settings.tags ?? (isPatch ? undefined : []),
   });
@@ -67,7 +82,7 @@ export const stackChangeRoutes: Route[] = [
     body: bodies.UPDATE,
     replies: { 202: null },
     role: 'member',
-    handle: (call) => update(call, true),
+    handle: patch,
   },
   {
     method: 'DELETE',
@@ -77,7 +92,7 @@ export const stackChangeRoutes: Route[] = [
     role: 'member',
     async handle(call) {
       const stack = await call.stack();
-      await call.runtime.engine.delete(await call.caller(stack), stack);
+      await deleteStack(call.runtime.supervisor, await call.caller(stack), stack);
       return new Reply(204);
     },
   },

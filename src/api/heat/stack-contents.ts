@@ -1,6 +1,7 @@
 // What a stack was made from, and what it gives.
 import {
   exportResources,
+  isOperatorsFile,
   isPinnedFile,
   type Layout,
   nodeOf,
@@ -9,10 +10,9 @@ import {
   readOutputs,
   templateOf,
 } from '../../engine/index.js';
-import { unpackTags } from '../../store/index.js';
 import { isMap, MASK, mask, Secret, type Value, type ValueMap } from '../../template/index.js';
 import { Fault } from '../fault.js';
-import { isGlobal, ownEnvironment } from '../global-environment.js';
+import { ownEnvironment } from '../global-environment.js';
 import type { Call, Route } from '../route.js';
 import { listOf, mapOf, type Schema, text, wrapped } from '../schema.js';
 import { outputDocument, STACK } from './format.js';
@@ -21,15 +21,15 @@ import { OWN_FILES } from './submission.js';
 
 async function layoutOf(call: Call): Promise<Layout> {
   const stack = await call.stack();
-  const session = await call.session(stack);
-  return readLayout(session, nodeOf(session, stack));
+  const evaluator = await call.evaluator(stack);
+  return readLayout(evaluator, nodeOf(evaluator, stack));
 }
 
 export const templateDocument = (layout: Layout): Value => mask(templateOf(layout));
 
-export function environmentDocument({ program, parameters, goal }: Layout): ValueMap {
-  const document = ownEnvironment(program);
-  const hidden = program.hiddenParameterNames;
+export function environmentDocument({ parsedGoal, parameters, goal }: Layout): ValueMap {
+  const document = ownEnvironment(parsedGoal);
+  const hidden = parsedGoal.hiddenParameterNames;
   const masked = (given: Value | undefined): ValueMap =>
     new Map(
       Array.from(isMap(given) ? given : [], ([name, value]) => [
@@ -37,27 +37,29 @@ export function environmentDocument({ program, parameters, goal }: Layout): Valu
         hidden.has(name) || parameters.get(name) instanceof Secret ? MASK : mask(value),
       ]),
     );
-  document.set('parameters', masked(goal ? goal.parameters : program.givenParameters));
+  document.set('parameters', masked(goal ? goal.parameters : parsedGoal.givenParameters));
+  document.set('event_sinks', mask(document.get('event_sinks') ?? []));
   return document.set('parameter_defaults', masked(document.get('parameter_defaults')));
 }
 
 /** Environment files can hold hidden parameters, so they show only through `environmentDocument`. */
-export function filesDocument({ program: { goal, hiddenParameterNames } }: Layout): Map<string, string> {
+export function filesDocument({ parsedGoal: { goal, hiddenParameterNames } }: Layout): Map<string, string> {
   const { files, environments } = goal.bundle;
   const own: readonly string[] = Object.values(OWN_FILES);
   const holdsSecret = (name: string, text: string): boolean =>
     environments.includes(name) && [...hiddenParameterNames].some((hidden) => text.includes(hidden));
   return new Map(
     [...files].filter(
-      ([name, text]) => !own.includes(name) && !isPinnedFile(name) && !isGlobal(name) && !holdsSecret(name, text),
+      ([name, text]) =>
+        !own.includes(name) && !isPinnedFile(name) && !isOperatorsFile(name) && !holdsSecret(name, text),
     ),
   );
 }
 
 async function outputsOf(call: Call, wanted: (key: string) => boolean): Promise<Output[]> {
   const stack = await call.stack();
-  const session = await call.session(stack);
-  return readOutputs(session, nodeOf(session, stack), wanted);
+  const evaluator = await call.evaluator(stack);
+  return readOutputs(evaluator, nodeOf(evaluator, stack), wanted);
 }
 
 async function showOutput(call: Call): Promise<object> {
@@ -69,16 +71,16 @@ async function showOutput(call: Call): Promise<object> {
 
 async function exportStack(call: Call): Promise<object> {
   const stack = await call.stack();
-  const session = await call.session(stack);
-  const node = nodeOf(session, stack);
-  const layout = await readLayout(session, node);
+  const evaluator = await call.evaluator(stack);
+  const node = nodeOf(evaluator, stack);
+  const layout = await readLayout(evaluator, node);
   const { id, name, action, status, projectId } = stack;
   const contents = {
     template: templateDocument(layout),
     environment: environmentDocument(layout),
     files: filesDocument(layout),
   };
-  const resources = session.options.tree && exportResources(session.options.tree, node);
+  const resources = evaluator.options.tree && exportResources(evaluator.options.tree, node);
   return {
     id,
     name,
@@ -88,7 +90,7 @@ async function exportStack(call: Call): Promise<object> {
     resources,
     project_id: projectId,
     stack_user_project_id: projectId,
-    tags: unpackTags(stack.tags),
+    tags: stack.tags,
   };
 }
 

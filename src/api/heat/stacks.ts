@@ -1,16 +1,8 @@
 // Finding, listing and showing stacks.
+
 import { nodeOf, readOutputs } from '../../engine/index.js';
 import { statusOf } from '../../runtime/reports.js';
-import {
-  countStacks,
-  getStack,
-  getStackByName,
-  listStacks,
-  type StackFilter,
-  type StackSortKey,
-  type StackSummary,
-  unpackTags,
-} from '../../store/index.js';
+import type { StackDirectory, StackFilter, StackSortKey, StackSummary } from '../../store/index.js';
 import { badRequest, forbidden, notFound } from '../fault.js';
 import { type Call, type Method, Reply, type Route } from '../route.js';
 import { wrapped } from '../schema.js';
@@ -39,16 +31,16 @@ function summaryDocument(call: Call, stack: StackSummary): object {
     stack_owner: stack.userName,
     parent: stack.parentId,
     stack_user_project_id: stack.projectId,
-    tags: stack.tags ? unpackTags(stack.tags) : null,
+    tags: stack.tags.length > 0 ? stack.tags : null,
   };
 }
 
 export function stackDocument(call: Call, stack: StackSummary): object {
   return {
     ...summaryDocument(call, stack),
-    tags: unpackTags(stack.tags),
+    tags: stack.tags,
     template_description: stack.description,
-    parameters: JSON.parse(stack.parameters),
+    parameters: stack.parameters,
     timeout_mins: stack.timeoutMinutes,
     disable_rollback: !stack.rollback,
     capabilities: [],
@@ -56,13 +48,16 @@ export function stackDocument(call: Call, stack: StackSummary): object {
   };
 }
 
-function filterOf({ query, principal, service }: Call): StackFilter {
+function listedStacks({ query, principal, stacks, project }: Call): StackDirectory {
   const isGlobal = query.boolean('global_tenant') ?? false;
   if (isGlobal && principal.role !== 'admin') throw forbidden("Listing every project's stacks needs the role admin.");
+  return isGlobal || query.value('tenant') ? stacks : project.stacks;
+}
+
+function filterOf({ query, service }: Call): StackFilter {
   const [keepsFailure, timeout] = [query.boolean('disable_rollback'), query.integer('timeout_mins')];
   const either = (...names: string[]): string[] => names.flatMap((name) => query.texts(name));
   return {
-    projectId: isGlobal || (principal.role === 'admin' && query.value('tenant')) ? undefined : principal.projectId,
     oneOf: {
       ...splitStatuses(either('status', 'stack_status'), either('action', 'stack_action')),
       id: query.texts('id'),
@@ -88,16 +83,15 @@ function filterOf({ query, principal, service }: Call): StackFilter {
 
 async function list(call: Call): Promise<object> {
   const { query } = call;
-  const { db } = call.runtime.store;
-  const filter = filterOf(call);
+  const [listed, filter] = [listedStacks(call), filterOf(call)];
   const [marker, limit] = [query.text('marker'), query.integer('limit')];
-  const after = marker === undefined ? undefined : await getStack(db, marker);
-  if (marker !== undefined && !call.maySee(after)) throw badRequest(`The marker ${marker} is not the id of a stack.`);
+  const after = marker === undefined ? undefined : await call.stacks.get(marker);
+  if (marker !== undefined && !after) throw badRequest(`The marker ${marker} is not the id of a stack.`);
   const sortKeys = query
     .texts('sort_keys')
     .flatMap((key) => (Object.hasOwn(SORT_KEYS, key) ? (SORT_KEYS[key] ?? []) : []));
   const direction = query.oneOf('sort_dir', ['asc', 'desc']) ?? (sortKeys.length > 0 ? 'asc' : 'desc');
-  const stacks = await listStacks(db, filter, { sortKeys, ascending: direction === 'asc', after, limit });
+  const stacks = await listed.list(filter, { sortKeys, ascending: direction === 'asc', after, limit });
 
   const next = new URL(call.incoming.url);
   next.searchParams.set('marker', stacks.at(-1)?.id ?? '');
@@ -107,7 +101,7 @@ async function list(call: Call): Promise<object> {
       ...(call.principal.role === 'admin' && { project: stack.projectId }),
     })),
     ...(limit && stacks.length === limit && { links: [link('next', next.href)] }),
-    ...(query.boolean('with_count') && { count: await countStacks(db, filter) }),
+    ...(query.boolean('with_count') && { count: await listed.count(filter) }),
   };
 }
 
@@ -115,8 +109,8 @@ async function show(call: Call): Promise<object> {
   const stack = await call.stack({ orDeleted: true });
   if (stack.deletedAt !== null || call.query.boolean('resolve_outputs') === false)
     return { stack: stackDocument(call, stack) };
-  const session = await call.session(stack);
-  const outputs = await readOutputs(session, nodeOf(session, stack));
+  const evaluator = await call.evaluator(stack);
+  const outputs = await readOutputs(evaluator, nodeOf(evaluator, stack));
   return { stack: { ...stackDocument(call, stack), outputs: outputs.map((output) => outputDocument(output)) } };
 }
 
@@ -128,10 +122,8 @@ function lookup(method: Method, rest = ''): Route {
     replies: { 302: null },
     role: 'reader',
     async handle(call) {
-      const { db } = call.runtime.store;
       const name = call.parameter('name');
-      const byId = await getStack(db, ARN.exec(name)?.[1] ?? name);
-      const stack = call.maySee(byId) ? byId : await getStackByName(db, call.principal.projectId, name);
+      const stack = (await call.stacks.get(ARN.exec(name)?.[1] ?? name)) ?? (await call.project.stacks.named(name));
       if (!stack) throw notFound('Stack', name);
       return new Reply(302, undefined, call.stackUrl(stack) + rest + call.incoming.url.search);
     },
@@ -158,7 +150,7 @@ export const stackRoutes: Route[] = [
     replies: { 200: shapes.STACK_LIST },
     role: 'reader',
     handle: async (call) => ({
-      stacks: (await listStacks(call.runtime.store.db, filterOf(call))).map((stack) => stackDocument(call, stack)),
+      stacks: (await listedStacks(call).list(filterOf(call))).map((stack) => stackDocument(call, stack)),
     }),
   },
   {

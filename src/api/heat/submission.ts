@@ -1,6 +1,6 @@
 // From the body of a create, update, preview or validate request to a goal.
 
-import { type ApplyOptions, Program, Refusal } from '../../engine/index.js';
+import { type ApplyOptions, ParsedGoal, Refusal } from '../../engine/index.js';
 import { completeBundle, type Fetch } from '../../loader/index.js';
 import { TEMPLATE_FILE } from '../../runtime/handovers.js';
 import type { StackSummary } from '../../store/index.js';
@@ -39,9 +39,9 @@ function filesOf(body: Fields): [string, string][] {
 }
 
 /** What a PATCH starts from: the stack's files, and its environments merged into one that gives no parameters. */
-function keptBundle(program: Program): Bundle {
-  const { bundle } = program.goal;
-  const environment = ownEnvironment(program);
+function keptBundle(parsedGoal: ParsedGoal): Bundle {
+  const { bundle } = parsedGoal.goal;
+  const environment = ownEnvironment(parsedGoal);
   for (const section of ['parameters', 'parameter_merge_strategies']) environment.delete(section);
   const files = new Map(bundle.files).set(OWN_FILES.earlier, stringifyJson(environment));
   files.delete(OWN_FILES.environment);
@@ -85,19 +85,19 @@ export async function bundleIn(call: Call, patched?: StackSummary, kept?: Bundle
 }
 
 /** With `patched`, what the body leaves out stays as that stack has it. */
-export async function programOf(call: Call, patched?: StackSummary): Promise<Program> {
+export async function parsedGoalOf(call: Call, patched?: StackSummary): Promise<ParsedGoal> {
   const { body, runtime, service } = call;
-  const earlier = patched && (await runtime.engine.host.programs.load(patched.rootId, patched.goalId));
+  const earlier = patched && (await runtime.supervisor.parsedGoals.load(patched.rootId, patched.goalId));
   const bundle = withGlobal(service.globalEnvironment, await bundleIn(call, patched, earlier && keptBundle(earlier)));
   const goal = { bundle, parameters: body.map('parameters') ?? new Map(), use: body.texts('use') };
   const pinned = await runtime.registry.pin(await call.caller(patched), goal, earlier?.goal.use);
   await call.giveWay();
-  const program = new Program(pinned);
+  const parsedGoal = new ParsedGoal(pinned);
   await call.giveWay();
   const cleared = body.texts('clear_parameters');
   if (earlier)
-    program.keepParameters(new Map([...earlier.givenParameters].filter(([name]) => !cleared.includes(name))));
-  return program;
+    parsedGoal.keepParameters(new Map([...earlier.givenParameters].filter(([name]) => !cleared.includes(name))));
+  return parsedGoal;
 }
 
 export function settingsOf({ body, service }: Call): ApplyOptions {

@@ -17,7 +17,7 @@ import type { Call, Route } from '../route.js';
 import * as bodies from './bodies.js';
 import * as shapes from './shapes.js';
 import { environmentDocument } from './stack-contents.js';
-import { programOf } from './submission.js';
+import { parsedGoalOf } from './submission.js';
 import { isAvailable } from './types.js';
 import { refusalOf } from './wording.js';
 
@@ -66,9 +66,9 @@ function parameterDocument(
   };
 }
 
-function layoutDocument({ template, program, goal }: Layout): object {
-  const defaults = program.root?.environment.parameterDefaults;
-  const given = goal ? (isMap(goal.parameters) ? goal.parameters : undefined) : program.givenParameters;
+function layoutDocument({ template, parsedGoal, goal }: Layout): object {
+  const defaults = parsedGoal.root?.environment.parameterDefaults;
+  const given = goal ? (isMap(goal.parameters) ? goal.parameters : undefined) : parsedGoal.givenParameters;
   const parameters = Array.from(template.parameters, ([name, parameter]) => {
     const value = given?.get(name);
     return [
@@ -124,7 +124,7 @@ async function validateTemplate(call: Call): Promise<object> {
   const unknown = ignored.filter((code) => code !== NO_SERVICE);
   if (unknown.length > 0)
     throw badRequest(`Invalid codes in ignore_errors: ${unknown.join(', ')}. Allowed: ${NO_SERVICE}.`);
-  const plan = await validate(call.runtime.catalog, await programOf(call));
+  const plan = await validate(call.runtime.catalog, await parsedGoalOf(call));
   const { layout } = plan.root;
   if (!plan.problems.every(isTolerated) || !layout) throw refusalOf(plan);
   if (ignored.length === 0) await checkServices(call, plan);

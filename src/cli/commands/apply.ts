@@ -1,10 +1,10 @@
 // The commands that give a stack a goal: plan, confirm, apply.
+
 import type { Target } from '../../runtime/index.js';
 import { withGuests } from '../backend.js';
-import { confirm } from '../confirm.js';
+import { consentTo, showBeforeApply } from '../consent.js';
 import type { ApplyFlags, TemplateFlags } from '../options.js';
-import { counted, showDiagnostics } from '../output.js';
-import { planSummary, planText } from '../plan-text.js';
+import { showDiagnostics } from '../output.js';
 import { type PendingInput, pendingInputFrom } from '../template-input.js';
 import { watch } from '../watch.js';
 import { requireValid, showPlan, targetOf } from './check.js';
@@ -13,16 +13,15 @@ function reach(name: string, goal: Target | PendingInput, flags: ApplyFlags): Pr
   return withGuests(name, flags, async (backend) => {
     const { target, warnings } = await targetOf(goal, name, backend, flags);
     showDiagnostics(warnings);
-    const plan = await backend.stacks.plan(name, target, { exclusive: true });
+    // Only `up` sets a stack's settings. A rollback, a repair and a restore leave them as they are.
+    const settings =
+      'input' in target ? { timeoutMinutes: flags.timeout, rollback: flags.rollback ?? false, tags: flags.tag } : {};
+    const plan = await backend.stacks.plan(name, target, { ...settings, exclusive: true });
     requireValid(plan);
-    const { changes, approval } = plan;
-    const atRisk = new Set([...approval.destructive, ...approval.deferred]).size;
-    const isShown = process.stderr.isTTY || (atRisk > 0 && !flags.yes);
-    process.stderr.write(`${isShown ? planText(changes, process.stderr, { brief: true }) : planSummary(changes)}\n`);
-    if (atRisk > 0) await confirm(`replace or delete up to ${counted(atRisk, 'resource')}`, flags, { name, changes });
+    showBeforeApply(plan);
+    await consentTo(name, plan, flags);
 
-    const settings = { approval, timeoutMinutes: flags.timeout, rollback: flags.rollback ?? false, tags: flags.tag };
-    const started = await backend.stacks.up(name, target, settings);
+    const started = await backend.stacks.up(name, target, { ...settings, approval: plan.approval });
     await watch(
       backend,
       name,

@@ -1,5 +1,7 @@
 // `validate` and `plan`.
+
 import { existsSync } from 'node:fs';
+import { loadPlugins } from '../../plugin-host/load.js';
 import {
   type Diagnostic,
   type PlanReport,
@@ -7,14 +9,13 @@ import {
   type Target,
   validate as validateInput,
 } from '../../runtime/index.js';
-import { loadPlugins } from '../../runtime/plugins.js';
 import { stateFolder } from '../../runtime/runtime.js';
 import { type Backend, withBackend, withGuests } from '../backend.js';
 import type { PlanFlags, TemplateFlags } from '../options.js';
 import { CommandFailure, EXIT, print, printJson, showDiagnostics } from '../output.js';
 import { githubText, sarifText } from '../pipeline-text.js';
 import { planMarkdown } from '../plan-markdown.js';
-import { planText } from '../plan-text.js';
+import { hasChanges, planText } from '../plan-text.js';
 import { type PendingInput, pendingInputFrom } from '../template-input.js';
 
 type Verdict = Pick<PlanReport, 'valid' | 'diagnostics'>;
@@ -101,17 +102,17 @@ export function showPlan(name: string, goal: Target | PendingInput, flags: ShowF
     flags,
     async (backend) => {
       const { target, warnings } = await targetOf(goal, name, backend, flags);
-      const { valid, changes, diagnostics: found } = await backend.stacks.plan(name, target);
+      const { valid, approval: _, diagnostics: found, ...plan } = await backend.stacks.plan(name, target);
       const diagnostics = [...warnings, ...found];
-      // A plan that does not fit in the quotas is still worth seeing.
-      const isWhole = diagnostics.every(({ severity, code }) => severity !== 'error' || code === 'quota');
+      // A plan that does not fit in the quotas, or that protection forbids, is still worth seeing.
+      const isWhole = diagnostics.every(
+        ({ severity, code }) => severity !== 'error' || code === 'quota' || code === 'protected',
+      );
       if (isWhole && !flags.json)
-        print(
-          flags.format === 'markdown' ? planMarkdown(name, changes, diagnostics) : planText(changes, process.stdout),
-        );
-      requireValid({ valid, diagnostics }, flags.json, isWhole ? { changes } : {});
-      if (flags.json) printJson({ changes, diagnostics });
-      if (flags.check && changes.length > 0) process.exitCode = EXIT.differences;
+        print(flags.format === 'markdown' ? planMarkdown(name, plan, diagnostics) : planText(plan, process.stdout));
+      requireValid({ valid, diagnostics }, flags.json, isWhole ? plan : {});
+      if (flags.json) printJson({ ...plan, diagnostics });
+      if (flags.check && hasChanges(plan)) process.exitCode = EXIT.differences;
     },
     false,
   );

@@ -1,8 +1,8 @@
 // `convect cloud check`.
 import { findCloudSettings, SECRET_SETTINGS } from '../../openstack/index.js';
+import { loadPlugins } from '../../plugin-host/load.js';
 import { reportOn } from '../../runtime/cloud-report.js';
 import { Clouds } from '../../runtime/clouds.js';
-import { loadPlugins } from '../../runtime/plugins.js';
 import { catalogWith, stateFolder } from '../../runtime/runtime.js';
 import type { CommonFlags } from '../options.js';
 import { CommandFailure, EXIT, notice, print, printable, printJson, printTable } from '../output.js';

@@ -1,7 +1,7 @@
 import type { Address } from '../../api/address.js';
 import { startLocalConsole } from '../../api/console/local.js';
+import { loadPlugins } from '../../plugin-host/load.js';
 import { Runtime } from '../../runtime/index.js';
-import { loadPlugins } from '../../runtime/plugins.js';
 import type { CommonFlags } from '../options.js';
 import { notice, print, printJson } from '../output.js';
 import { untilStopped } from '../until-stopped.js';

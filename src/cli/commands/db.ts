@@ -2,7 +2,7 @@
 import { existsSync, linkSync, rmSync, writeFileSync } from 'node:fs';
 import { readConfig } from '../../api/config.js';
 import { databaseOf, stateFolder } from '../../runtime/runtime.js';
-import { copyStore, FORMAT, openBackend, rotateKey as rotate, Store } from '../../store/index.js';
+import { FORMAT, Store } from '../../store/index.js';
 import type { CommonFlags } from '../options.js';
 import { counted, print, printJson } from '../output.js';
 
@@ -26,10 +26,9 @@ async function copyTo(
   store: Store,
   db: string,
 ): Promise<{ name: string; rows: Record<string, number>; total: string }> {
-  const target = await openBackend(db);
-  const rows = await copyStore(store, target).finally(() => target.db.destroy());
+  const { name, rows } = await store.copyTo(db);
   return {
-    name: target.name,
+    name,
     rows,
     total: counted(
       Object.values(rows).reduce((sum, count) => sum + count),
@@ -40,9 +39,9 @@ async function copyTo(
 
 export async function migrate(flags: DbFlags): Promise<void> {
   await using store = await openStore(flags, true);
-  const { foundFormat: from, backend } = store;
+  const { foundFormat: from, name } = store;
   const text = from === FORMAT ? `already has format ${FORMAT}` : `now has format ${FORMAT}`;
-  report(flags, { from, to: FORMAT }, `${backend.name} ${text}.`);
+  report(flags, { from, to: FORMAT }, `${name} ${text}.`);
 }
 
 export async function backup(file: string, flags: DbFlags): Promise<void> {
@@ -68,7 +67,7 @@ export async function copy(target: string, flags: DbFlags): Promise<void> {
 
 export async function rotateKey(flags: DbFlags): Promise<void> {
   await using store = await openStore(flags);
-  const values = await rotate(store);
+  const values = await store.rotateKey();
   const text = `Encrypted ${counted(values, 'value')} with a new key. Give every process the new ${store.keyFile}.`;
   report(flags, { values, key_file: store.keyFile }, text);
 }

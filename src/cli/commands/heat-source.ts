@@ -2,8 +2,8 @@
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import { connect, findCloudConfig } from '../../openstack/index.js';
+import { loadPlugins } from '../../plugin-host/load.js';
 import { LiveHeat, maskedParameters, retainingPatch, unmask } from '../../runtime/live-heat.js';
-import { loadPlugins } from '../../runtime/plugins.js';
 import { catalogWith } from '../../runtime/runtime.js';
 import { stringifyJson } from '../../template/index.js';
 import type { CommonFlags } from '../options.js';

@@ -1,19 +1,26 @@
 // The commands that change a stack without giving it a new goal.
+import type { PlanReport } from '../../runtime/reports.js';
+import type { Backend } from '../backend.js';
 import { withBackend, withGuests } from '../backend.js';
 import { confirm } from '../confirm.js';
+import { showBeforeApply } from '../consent.js';
 import type { CommonFlags, ConfirmFlags } from '../options.js';
 import { counted, print, printJson } from '../output.js';
+import { hasChanges, lossCount } from '../plan-text.js';
 import { watch } from '../watch.js';
+import { requireValid } from './check.js';
 
 export function down(name: string, flags: ConfirmFlags): Promise<void> {
   return withGuests(name, flags, async (backend) => {
-    if (!flags.yes)
-      await confirm(
-        `delete ${name} and its ${counted((await backend.stacks.resources(name)).length, 'resource')}`,
-        flags,
-        { name },
-      );
-    await watch(backend, name, await backend.stacks.down(name), flags);
+    const plan = await backend.stacks.plan(name, { delete: true }, { exclusive: true });
+    const { changes, approval } = plan;
+    if (hasChanges(plan)) showBeforeApply(plan);
+    const deleted = counted(changes.filter(({ action }) => action === 'delete').length, 'resource');
+    await confirm(`delete ${name} and its ${deleted}${lossCount(plan) > 0 ? ', with their data' : ''}`, flags, {
+      name,
+      changes,
+    });
+    await watch(backend, name, await backend.stacks.down(name, { approval }), flags);
   });
 }
 
@@ -28,11 +35,24 @@ export function act(name: string, action: string, flags: CommonFlags): Promise<v
   });
 }
 
-export function cancel(name: string, flags: CommonFlags & { rollback?: boolean }): Promise<void> {
+/** A rollback takes back what the cancelled operation did. It needs consent only to lose data that was there before. */
+async function approvedUndo({ stacks }: Backend, name: string, flags: ConfirmFlags): Promise<PlanReport['approval']> {
+  const plan = await stacks.plan(name, { undo: true });
+  requireValid(plan);
+  if (plan.approval.dataLoss.length > 0) {
+    showBeforeApply(plan);
+    await confirm(`lose the data of ${plan.approval.dataLoss.join(', ')}`, flags, { name, changes: plan.changes });
+  }
+  return plan.approval;
+}
+
+export function cancel(name: string, flags: ConfirmFlags & { rollback?: boolean }): Promise<void> {
   const isWanted = (status: string): boolean =>
     flags.rollback ? status === 'ROLLBACK_COMPLETE' : !status.endsWith('IN_PROGRESS');
   return withBackend(flags, async (backend) => {
-    await watch(backend, name, await backend.stacks.cancel(name, { rollback: flags.rollback }), flags, isWanted);
+    const { rollback } = flags;
+    const approval = rollback ? await approvedUndo(backend, name, flags) : undefined;
+    await watch(backend, name, await backend.stacks.cancel(name, { rollback, approval }), flags, isWanted);
   });
 }
 

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { loadPlugins } from '../../runtime/plugins.js';
+import { loadPlugins } from '../../plugin-host/load.js';
 import { formatDiagnostic } from '../../template/index.js';
 import { junitXml } from '../../testing/junit.js';
 import { findTestFiles, runTestFile, type TestResult } from '../../testing/runner.js';

@@ -2,9 +2,9 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { MadeTemplate } from '../../dsl/synth/index.js';
+import { loadPlugins } from '../../plugin-host/load.js';
 import * as authoring from '../../runtime/authoring.js';
 import { isProgram } from '../../runtime/input.js';
-import { loadPlugins } from '../../runtime/plugins.js';
 import { runProgram } from '../../runtime/program-input.js';
 import { dumpTemplate, type Value } from '../../template/index.js';
 import type { CommonFlags } from '../options.js';

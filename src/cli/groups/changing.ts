@@ -11,6 +11,11 @@ const lifecycle = () => import('../commands/lifecycle.js');
 const format = (description: string, ...choices: string[]): Option =>
   new Option('--format <format>', description).choices(['text', ...choices]).conflicts('json');
 
+const dropEnvironment = (): Option =>
+  new Option('--drop-environment', "forget the stack's environment, which is kept when no -e is given").conflicts(
+    'environment',
+  );
+
 export function addChanging(program: Command): void {
   takingTemplate(
     stackCommand(program, 'validate <template>', 'check a template, with no cloud and no parameter values'),
@@ -19,11 +24,13 @@ export function addChanging(program: Command): void {
     .action(async (template, flags) => (await check()).validate(template, flags));
   planning(stackCommand(program, 'plan <name> <template>', 'show what "up" would change'))
     .addOption(format("markdown suits a pull request's comment", 'markdown'))
+    .addOption(dropEnvironment())
     .option('--check', 'exit with 3 if there are changes')
     .action(async (name, template, flags) => (await check()).plan(name, template, flags));
   confirming(
     planning(stackCommand(program, 'up <name> <template>', 'create or update a stack, or finish what was interrupted')),
   )
+    .addOption(dropEnvironment())
     .option('--timeout <minutes>', 'fail after this long (default: 60)', positiveInteger)
     .option('--rollback', 'on failure, return to the last goal that was reached')
     .option('--tag <tag>', "replace the stack's tags", collectTag)

@@ -17,7 +17,7 @@ export function addLifecycle(program: Command): void {
       (await lifecycle()).act(name, action, flags),
     );
   }
-  stackCommand(program, 'cancel <name>', 'stop the operation in progress')
+  confirming(stackCommand(program, 'cancel <name>', 'stop the operation in progress'))
     .option('--rollback', 'then return to the last goal that was reached')
     .action(async (name, flags) => (await lifecycle()).cancel(name, flags));
   stackCommand(program, 'mark-unhealthy <name> <resource>', 'have the next "up" replace a resource')
@@ -27,7 +27,7 @@ export function addLifecycle(program: Command): void {
   stackCommand(
     program,
     'protect <name> [resources...]',
-    'protect a stack from deletion, or resources from replacement and removal',
+    'protect a stack from deletion, or resources from being replaced, erased or deleted',
   ).action(async (name, paths, flags) => (await lifecycle()).protect(name, paths, true, flags));
   stackCommand(program, 'unprotect <name> [resources...]', 'undo "protect"').action(async (name, paths, flags) =>
     (await lifecycle()).protect(name, paths, false, flags),

@@ -1,13 +1,15 @@
 // A plan's changes. Those that lose something come first, and are set apart.
 import type { VNode } from 'preact';
-import type { ChangeReport, PropertyReport } from '../../runtime/reports.js';
+import type { ChangeReport, PlanReport, PropertyReport } from '../../runtime/reports.js';
 import { usePaged } from '../parts/table.js';
 
 const KINDS = {
   replace: { title: 'Replace', tone: 'bad', note: 'A new one is made, and the old one is deleted with what it holds.' },
-  delete: { title: 'Delete', tone: 'bad', note: 'These leave the stack.' },
+  delete: { title: 'Delete', tone: 'bad', note: 'These are deleted from the cloud.' },
   update: { title: 'Update in place', tone: 'warn', note: '' },
   create: { title: 'Create', tone: 'good', note: '' },
+  keep: { title: 'Keep', tone: 'idle', note: 'These stay in the cloud as they are.' },
+  forget: { title: 'Forget', tone: 'idle', note: 'These are gone from the cloud already.' },
 };
 /** Unchanged lines to show on each side of a change. */
 const CONTEXT = 2;
@@ -18,7 +20,7 @@ function linesOf(value: unknown, isQuoted: boolean): string[] {
   return (text || '""').split('\n');
 }
 
-function Property({ name, named, replaces, ...sent }: PropertyReport): VNode {
+function Property({ name, named, replaces, ...sent }: Partial<PropertyReport>): VNode {
   const { before, after } = named ?? sent;
   // Values such as 1 and "1" differ only in their quotes.
   const isQuoted = linesOf(before, false).join() === linesOf(after, false).join() && before !== after;
@@ -53,13 +55,26 @@ function Property({ name, named, replaces, ...sent }: PropertyReport): VNode {
   );
 }
 
-function Change({ path, type, action, certain, reason, properties }: ChangeReport): VNode {
+function Change({
+  path,
+  type,
+  action,
+  certain,
+  reason,
+  properties,
+  impact,
+  effect,
+  cascades = [],
+}: ChangeReport): VNode {
+  const taken = cascades.map(({ noun, physicalId }) => `The ${noun} ${physicalId} is deleted with it.`);
   const shown = properties.filter(({ before, after }) => (before ?? after ?? null) !== null);
   return (
     <details open={action !== 'create'}>
       <summary>
         <strong>{path}</strong> <span class="muted">{type}</span> {!certain && <span class="badge idle">possibly</span>}
-        <span class="reason muted">{reason}</span>
+        {impact === 'data' && <span class="badge bad">loses data</span>}
+        {impact === 'downtime' && <span class="badge warn">interrupts service</span>}
+        <span class="reason muted">{[reason, effect, ...taken].filter(Boolean).join(' ')}</span>
       </summary>
       {shown.length > 0 && (
         <dl class="facts">
@@ -91,12 +106,26 @@ function Kind({ changes, title, tone, note }: (typeof KINDS)['create'] & { chang
   );
 }
 
-export function Diff({ changes }: { changes: readonly ChangeReport[] }): VNode {
+export function Diff({ changes, stack_changes }: Pick<PlanReport, 'changes' | 'stack_changes'>): VNode {
   return (
     <>
       {Object.entries(KINDS).map(([kind, about]) => (
         <Kind key={kind} {...about} changes={changes.filter(({ action }) => action === kind)} />
       ))}
+      {stack_changes.length > 0 && (
+        <section class="card padded" aria-label="Changes to the stack">
+          <dl class="facts">
+            {stack_changes.map(({ kind, name, before, after }) => (
+              <Property
+                key={`${kind} ${name}`}
+                name={`${kind.replace('_', ' ')} ${name}`}
+                before={before}
+                after={after}
+              />
+            ))}
+          </dl>
+        </section>
+      )}
     </>
   );
 }

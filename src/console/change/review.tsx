@@ -28,7 +28,8 @@ export function Review({ name, target, verb, unchanged, check, onBack }: Props):
   const { run, isBusy, error } = useAction();
   const { valid, changes = [], approval } = plan.data ?? {};
   const mayApply = valid && !(unchanged && changes.length === 0);
-  const losses = approval?.destructive.length ?? 0;
+  const { destructive = [], deferred = [], dataLoss = [] } = approval ?? {};
+  const losses = new Set([...destructive, ...deferred, ...dataLoss]).size;
   const isNewGoal = 'input' in target || 'present' in target;
 
   async function apply(data: FormData): Promise<void> {
@@ -36,11 +37,11 @@ export function Review({ name, target, verb, unchanged, check, onBack }: Props):
     const { id } = await call('up', name, target, { approval, rollback: data.has('rollback') || undefined });
     go(stackHref(id));
   }
-  const show = ({ diagnostics }: PlanReport): VNode => (
+  const show = ({ diagnostics, stack_changes }: PlanReport): VNode => (
     <>
       <Diagnostics list={diagnostics} />
       {valid && changes.length === 0 && <p class="card empty">{unchanged ?? 'No resource changes.'}</p>}
-      {valid && <Diff changes={changes} />}
+      {valid && <Diff changes={changes} stack_changes={stack_changes} />}
     </>
   );
   return (
@@ -61,7 +62,8 @@ export function Review({ name, target, verb, unchanged, check, onBack }: Props):
           )}
           {mayApply && losses > 0 && (
             <label class="row">
-              <input type="checkbox" required /> I accept that {counted(losses, 'resource')} may be replaced or deleted
+              <input type="checkbox" required /> I accept that {counted(losses, 'resource')} may be replaced
+              {dataLoss.length > 0 ? ', erased' : ''} or deleted
             </label>
           )}
           {mayApply && isNewGoal && (

@@ -7,13 +7,21 @@ import { call } from '../service.js';
 import type { StackView } from './view.js';
 
 function Cancel({ stack: { id, name, status }, refresh }: StackView): VNode {
+  async function cancel(data: FormData): Promise<void> {
+    const approval = data.has('rollback') ? (await call('plan', id, { undo: true })).approval : undefined;
+    if (approval && approval.dataLoss.length > 0)
+      throw new Error(
+        `A rollback would lose the data of ${approval.dataLoss.join(', ')}. Cancel without it, and review a rollback under History.`,
+      );
+    await call('cancel', id, { rollback: approval !== undefined, approval }).then(refresh);
+  }
   return (
     <Confirm
       label="Cancel"
       yes="Cancel the operation"
       question={`Cancel the operation on ${name}?`}
       isDangerous
-      act={(data) => call('cancel', id, { rollback: data.has('rollback') }).then(refresh)}
+      act={cancel}
     >
       <p>Calls in flight finish, and nothing more starts. Without a rollback the stack is left failed.</p>
       {/^(CREATE|UPDATE)/.test(status) && (

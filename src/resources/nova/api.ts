@@ -1,4 +1,5 @@
 // Nova's collections, and the finders for their names.
+import type { Cloud } from '../../plugin/index.js';
 import { type CloudError, type Document, type Finder, LookupFailed, segment, unlessGone } from '../../plugin/index.js';
 import { notFound, restFinder } from '../shared/finder.js';
 import type { Outlook } from '../shared/patience.js';
@@ -73,3 +74,10 @@ export const finders: readonly Finder[] = [
   keyPairFinder,
   hostFinder,
 ];
+
+export async function listZones(cloud: Cloud): Promise<string[]> {
+  const zones = await cloud
+    .service('compute')
+    .list<{ zoneName: string }>('/os-availability-zone', 'availabilityZoneInfo');
+  return zones.map(({ zoneName }) => zoneName);
+}

@@ -1,5 +1,5 @@
 import type { Plugin } from '../../plugin/index.js';
-import { finders } from './api.js';
+import { finders, listZones } from './api.js';
 import { flavor } from './flavor.js';
 import { floatingIp, floatingIpAssociation } from './floating-ip.js';
 import { hostAggregate } from './host-aggregate.js';
@@ -14,4 +14,5 @@ export const nova: Plugin = {
   finders,
   quotas: [quotas],
   importers: [importer],
+  listZones,
 };

@@ -24,6 +24,7 @@ export const launchConfiguration = defineResource({
   type: 'AWS::AutoScaling::LaunchConfiguration',
   description: "What a group's instances are made from. They also get its metadata.",
   local: true,
+  isReadByDependants: true,
   properties: {
     ImageId: prop.string('The image to boot from.').constraint('glance.image'),
     InstanceType: prop.string('The flavor.').constraint('nova.flavor'),

@@ -8,7 +8,7 @@ import { parseDocument } from '../syntax/document.js';
 import { pythonText } from '../values/python.js';
 import type { Value, ValueMap } from '../values/value.js';
 import { type Bundle, linkedName } from './bundle.js';
-import { type EventSink, readEventSink, shownSink } from './event-sinks.js';
+import { type EventSink, readEventSink, withSecretMarked } from './event-sinks.js';
 import { Fields } from './fields.js';
 import { mergeParameter, STRATEGIES } from './merge-parameters.js';
 import { isTemplateName, type Registry } from './registry.js';
@@ -88,7 +88,7 @@ class EnvironmentReader {
     for (const [index, sink] of (top.list('event_sinks') ?? []).entries()) {
       const read = readEventSink(top, sink, index);
       if (read) this.eventSinks.set(`${read.type} ${read.url}`, read);
-      this.writtenSinks.push(shownSink(sink));
+      this.writtenSinks.push(withSecretMarked(sink));
       if (this.eventSinks.size <= MAX_SINKS) continue;
       top.error(['event_sinks', index], `A stack has at most ${MAX_SINKS} event sinks`);
       break;

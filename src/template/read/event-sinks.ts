@@ -1,7 +1,7 @@
 import { type Place, within } from '../diagnostics/diagnostic.js';
 import { errorAt, quote } from '../diagnostics/fault.js';
 import { suggest } from '../diagnostics/suggest.js';
-import { isMap, MASK, type Value } from '../values/value.js';
+import { isMap, secret, type Value } from '../values/value.js';
 import { Fields } from './fields.js';
 
 export interface EventSink {
@@ -36,5 +36,5 @@ export function readEventSink(top: Fields, value: Value, index: number): EventSi
     : { type, url, secret: fields.string('secret'), place: within(fields.place, 'target') };
 }
 
-export const shownSink = (sink: Value): Value =>
-  isMap(sink) && sink.has('secret') ? new Map(sink).set('secret', MASK) : sink;
+export const withSecretMarked = (sink: Value): Value =>
+  isMap(sink) && sink.has('secret') ? new Map(sink).set('secret', secret(sink.get('secret') ?? null)) : sink;

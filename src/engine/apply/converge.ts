@@ -1,0 +1,67 @@
+// The one reconciler: makes a stack's recorded resources match its goal. What that leaves over is deleted later, once
+// everything in the tree that used it has moved on.
+
+import type { Outline } from '../evaluate/entry.js';
+import { graphOf, isComposite, outlineOf } from '../evaluate/outline.js';
+import { recordedStack } from '../evaluate/recorded.js';
+import { faultsAsErrors } from '../model/faults.js';
+import type { StackNode } from '../model/instance.js';
+import { newInstance, pathOf } from '../model/instance.js';
+import type { Layout } from '../model/layout.js';
+import { movedFault } from '../plan/decide.js';
+import { refreshOf } from '../plan/drift.js';
+import { applyResource } from './apply-resource.js';
+import { requirementsOf } from './record.js';
+import { retire } from './remove.js';
+import type { Run } from './run.js';
+import { perRun } from './run.js';
+import { restoringIn } from './snapshots.js';
+
+/** The resources that the run has met so far, in all the tree's stacks. */
+const counterOf = perRun(() => ({ resources: 0 }));
+
+const refreshIn = perRun(({ options }) => refreshOf(options.request));
+
+function retireRemoved(run: Run, stack: StackNode, layout: Layout, outline: Outline): void {
+  const removed = stack.instances().filter(({ name, current }) => current && !outline.has(name));
+  for (const instance of removed) {
+    run.gate.checkAhead(instance, 'delete');
+    const fault = movedFault(run.tree, layout, instance);
+    if (fault) throw new Error(`${pathOf(instance).join('/')} ${fault}`);
+  }
+  for (const instance of removed) retire(run, instance);
+}
+
+/** Gives each new resource an instance at once, so that a listing shows those that have not been reached yet. */
+function announceAdded(run: Run, stack: StackNode, outline: Outline): void {
+  const added = [...outline.values()].filter(({ definition }) => stack.named(definition.name).length === 0);
+  for (const { definition, type } of added)
+    stack.add(newInstance(stack, definition, type?.known.handlers.type ?? definition.type, run.clock.now()));
+  for (const entry of added) {
+    for (const instance of stack.named(entry.definition.name)) {
+      instance.requires = requirementsOf(stack, entry);
+      run.journal.touchWhenIdle(instance);
+    }
+  }
+}
+
+/** With `isPartial`, resources that the layout lacks are left alone. */
+export async function converge(run: Run, stack: StackNode, layout: Layout, { isPartial = false } = {}): Promise<void> {
+  const { evaluator } = run;
+  const outline = await faultsAsErrors(layout, (report) =>
+    outlineOf(evaluator.catalog, layout, evaluator.slicer, report),
+  );
+  if (!isPartial) {
+    const counter = counterOf(run);
+    counter.resources += outline.size;
+    if (counter.resources > evaluator.maxResources)
+      throw new Error(`The stack holds more resources than the limit of ${evaluator.maxResources}.`);
+    retireRemoved(run, stack, layout, outline);
+  }
+  announceAdded(run, stack, outline);
+
+  const scope = recordedStack(evaluator, stack).scope(layout);
+  const restoring = await restoringIn(run);
+  const applying = { run, evaluator, layout, scope, stack, restoring, refresh: refreshIn(run), converge };
+  await graphOf(outline).walk((entry) => applyResource(applying, entry), run.control(isComposite));
+}

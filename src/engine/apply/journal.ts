@@ -1,0 +1,172 @@
+// Groups an owner's writes: all that has changed by the end of a turn of the event loop shares one transaction.
+
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { SoftwareConfig } from '../../plugin/index.js';
+import type { Batch, EventRow, FencedTransaction, Lease, Notice, Store } from '../../store/index.js';
+import { stackEvent } from '../../store/index.js';
+import type { EventSink, ValueMap } from '../../template/index.js';
+import { mask, stringifyJson } from '../../template/index.js';
+import type { Clock } from '../model/clock.js';
+import type { Instance, Recorder, StackNode } from '../model/instance.js';
+import { pathOf } from '../model/instance.js';
+import { instanceEvent, instanceToRecord } from '../model/instance-record.js';
+import { eventNotices } from './notices.js';
+
+/** How long a change that nobody waits for may stay unwritten. */
+const LINGER_MS = 100;
+/** Unwritten rows at which work pauses, so that no transaction holds the database for long. */
+const BACKLOG_ROWS = 4000;
+
+export type EventListener = (event: EventRow, path: readonly string[]) => void;
+
+export interface JournalOptions {
+  readonly store: Store;
+  readonly clock: Clock;
+  readonly onEvent?: EventListener;
+  /** The outbox has more in it. */
+  onNotice?(): void;
+}
+
+export class Journal implements Recorder {
+  private stacks = new Set<StackNode>();
+  private instances = new Set<Instance>();
+  private readonly unhurried = new Set<Instance>();
+  private removed = new Map<string, string[]>();
+  private events: EventRow[] = [];
+  private handled: number[] = [];
+  private readonly notices: Notice[] = [];
+  /** The event sinks of the goal that is being worked on. The owner sets them before each run. */
+  sinks: readonly EventSink[] = [];
+  /** The software configs that are not written yet, by id. `undefined` deletes one. */
+  readonly softwareConfigs = new Map<string, SoftwareConfig | undefined>();
+  private readonly shown = new WeakMap<ValueMap, string>();
+  private upcoming: Promise<void> | undefined;
+  private last: Promise<unknown> = Promise.resolve();
+  private timer: NodeJS.Timeout | undefined;
+  /** When the last write began. Each write renews the lease. */
+  renewedAt: number;
+
+  constructor(
+    private readonly options: JournalOptions,
+    private readonly lease: Lease,
+    /** After a failed write, memory is ahead of the store and the owner must stop. */
+    private readonly onFailure: (error: unknown) => void,
+  ) {
+    this.renewedAt = lease.takenAt;
+  }
+
+  private linger(): void {
+    this.timer ??= setTimeout(() => this.commit().catch(() => {}), LINGER_MS);
+  }
+
+  touch(instance: Instance): void {
+    this.instances.add(instance);
+    this.unhurried.delete(instance);
+    this.linger();
+  }
+
+  /** For a row that nothing relies on, and that is likely to change again soon: it fills batches that have room. */
+  touchWhenIdle(instance: Instance): void {
+    this.unhurried.add(instance);
+    this.linger();
+  }
+
+  touchStack(stack: StackNode): void {
+    this.stacks.add(stack);
+    this.linger();
+  }
+
+  forget(instance: Instance): void {
+    const stackId = instance.stack.row.id;
+    const ids = this.removed.get(stackId) ?? [];
+    this.removed.set(stackId, ids);
+    ids.push(instance.id);
+    this.instances.delete(instance);
+    this.unhurried.delete(instance);
+    this.linger();
+  }
+
+  markHandled(message: number): void {
+    this.handled.push(message);
+    this.linger();
+  }
+
+  /** Saves the instance, and adds an event with its state or with `instead`. */
+  note(instance: Instance, instead?: Partial<Pick<EventRow, 'kind' | 'action' | 'status' | 'reason'>>): void {
+    const { stack, values } = instance;
+    if (!this.shown.has(values)) this.shown.set(values, stringifyJson(mask(values)));
+    const event = Object.assign(instanceEvent(instance, this.options.clock.now(), this.shown.get(values)), instead);
+    this.events.push(event);
+    this.touch(instance);
+    this.tellSinks(event, stack);
+    this.options.onEvent?.(event, pathOf(instance));
+  }
+
+  noteStack(stack: StackNode): void {
+    const event = stackEvent(stack.row, this.options.clock.now());
+    this.events.push(event);
+    this.tellSinks(event, stack);
+    this.touchStack(stack);
+  }
+
+  tellSinks(event: EventRow, stack: StackNode): void {
+    for (const notice of eventNotices(this.sinks, event, stack.row.name)) this.send(notice);
+  }
+
+  send(notice: Notice): void {
+    this.notices.push(notice);
+    this.linger();
+  }
+
+  /** Resolves once all that has changed so far is durable. */
+  commit(): Promise<void> {
+    this.upcoming ??= nextTurn().then(() => {
+      this.upcoming = undefined;
+      return this.write();
+    });
+    return this.upcoming;
+  }
+
+  /** Commits if much is unwritten. */
+  async keepUp(): Promise<void> {
+    if (this.instances.size + this.events.length > BACKLOG_ROWS) await this.commit().catch(() => {});
+  }
+
+  /** Writes all that has changed, and does `more` in the same transaction. Once one write fails, all later ones do. */
+  write<T = void>(more?: (transaction: FencedTransaction) => Promise<T>): Promise<T> {
+    const { store, clock, onNotice } = this.options;
+    const written = this.last.then(async () => {
+      const batch = this.takeBatch(more !== undefined);
+      const startedAt = clock.now();
+      const result = await store.withLease(this.lease, async (transaction) => {
+        await transaction.write(batch);
+        return more?.(transaction) as Promise<T>;
+      });
+      this.renewedAt = startedAt;
+      for (const [id, config] of batch.softwareConfigs)
+        if (this.softwareConfigs.get(id) === config) this.softwareConfigs.delete(id);
+      if (batch.notices.length > 0) onNotice?.();
+      return result;
+    });
+    this.last = written;
+    written.catch(this.onFailure);
+    return written;
+  }
+
+  private takeBatch(isLast: boolean): Required<Batch> {
+    const { removed, events, handled } = this;
+    for (const instance of this.unhurried) {
+      if (!isLast && this.instances.size + events.length >= BACKLOG_ROWS / 2) break;
+      this.instances.add(instance);
+      this.unhurried.delete(instance);
+    }
+    const stacks = Array.from(this.stacks, ({ row }) => ({ ...row }));
+    const resources = Array.from(this.instances, instanceToRecord);
+    [this.stacks, this.instances, this.removed, this.events, this.handled] = [new Set(), new Set(), new Map(), [], []];
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    if (this.unhurried.size > 0) this.linger();
+    const softwareConfigs = new Map(this.softwareConfigs);
+    return { stacks, resources, removed, events, handled, notices: this.notices.splice(0), softwareConfigs };
+  }
+}

@@ -1,0 +1,109 @@
+// Asks a composite resource what its nested stack should hold.
+import type { Context, NestedGoal } from '../../plugin/index.js';
+import {
+  fromPlain,
+  isUnknown,
+  linkedName,
+  type Report,
+  same,
+  type Template,
+  UNKNOWN,
+  type Unknown,
+  type Value,
+  type ValueMap,
+  within,
+} from '../../template/index.js';
+import { messageOf } from '../model/errors.js';
+import type { Instance } from '../model/instance.js';
+import type { Layout } from '../model/layout.js';
+import { MAX_NESTING } from '../model/limits.js';
+import type { ChildGoal } from '../model/nested-goal.js';
+import type { Desired } from './desired.js';
+import type { Evaluator } from './evaluator.js';
+import { CompositeInstanceState, recordedStack } from './recorded.js';
+
+export interface ProposedChild {
+  readonly goal: ChildGoal;
+  /** As the type gave it. Absent for a provider. */
+  readonly proposal?: NestedGoal;
+  readonly data?: Context<unknown>['data'];
+}
+
+function templateGoal(desired: Desired, file: string, parameters: Value): ChildGoal {
+  const facade = new Map<string, Value>([
+    ['metadata', desired.metadata ?? new Map()],
+    ['deletion_policy', desired.deletionPolicy],
+    ['update_policy', desired.updatePolicy],
+  ]);
+  return { place: desired.place, passedOver: desired.type.passedOver, file, parameters, facade };
+}
+
+/** A provider's properties, with what groups have fed to those of its list parameters that it has. */
+export function withFed({ features }: Instance, values: ValueMap, template: Template): ValueMap {
+  if (!features.fed) return values;
+  const all = new Map(values);
+  for (const [name, items] of Object.values(features.fed).flatMap(Object.entries)) {
+    const given = all.get(name) ?? [];
+    if (template.parameters.has(name) && Array.isArray(given)) all.set(name, [...given, ...items.map(fromPlain)]);
+  }
+  return all;
+}
+
+/** UNKNOWN if the goal is not known yet, or a fault was reported. */
+export async function proposeChild(
+  evaluator: Evaluator,
+  layout: Layout,
+  instance: Instance,
+  desired: Desired,
+  report: Report,
+): Promise<ProposedChild | Unknown> {
+  const { template, known, passedOver } = desired.type;
+  const fail = (message: string): Unknown => {
+    report({
+      severity: 'error',
+      file: desired.place.file,
+      path: desired.place.path.slice(0, -1),
+      atKey: true,
+      message,
+      code: 'nesting',
+    });
+    return UNKNOWN;
+  };
+  if (layout.path.length >= MAX_NESTING) {
+    const isOwn = template && passedOver.slice(0, -1).some((entry) => entry.endsWith(` ${template.file}`));
+    return fail(
+      `${isOwn ? `${template.file} includes itself, so stacks` : 'Stacks'} are nested deeper than the limit of ${MAX_NESTING}.`,
+    );
+  }
+  if (template && template.file === layout.goal?.file && same(desired.values, layout.goal.parameters)) {
+    return fail(`${template.file} includes itself with the same properties, so the nesting would never end.`);
+  }
+  if (template) return { goal: templateGoal(desired, template.file, withFed(instance, desired.values, template)) };
+
+  const nested = recordedStack(evaluator, evaluator.options.tree?.childOf(instance));
+  const state = new CompositeInstanceState(
+    evaluator,
+    { ...instance, updatePolicy: desired.updatePolicy },
+    desired.values,
+    nested,
+  );
+  let proposal: ReturnType<NonNullable<typeof known.handlers.composite>['goal']>;
+  try {
+    proposal = await evaluator.fetcher.settle(() => known.handlers.composite?.goal(state) ?? UNKNOWN);
+  } catch (error) {
+    return fail(messageOf(error));
+  }
+  if (isUnknown(proposal)) return UNKNOWN;
+  if ('members' in proposal) {
+    const goal = { place: within(desired.place, proposal.definedBy), passedOver, members: proposal.members };
+    return { goal, proposal, data: proposal.data };
+  }
+  const file = linkedName(layout.parsedGoal.goal.bundle, layout.template.file, proposal.file);
+  if (!layout.parsedGoal.template(file)) return fail(`The template "${file}" was not found, or is not readable.`);
+  const goal = {
+    ...templateGoal(desired, file, proposal.parameters),
+    place: within(desired.place, proposal.givenBy),
+    takesText: true,
+  };
+  return { goal, proposal, data: proposal.data };
+}

@@ -1,0 +1,84 @@
+// Implicit dependencies. Types declare keys from their properties, with a token in place of each reference.
+
+import type { Key, OrderContext } from '../../plugin/index.js';
+import {
+  evaluate,
+  isMap,
+  stringifyJson,
+  toPlain,
+  translateProperties,
+  unwrap,
+  type Value,
+} from '../../template/index.js';
+import type { Layout } from '../model/layout.js';
+import { standInScope } from '../model/scope.js';
+import type { KnownType } from '../types/catalog.js';
+import type { Entry } from './entry.js';
+
+const TOKEN = '\u0001';
+
+/** A provider takes its place in the order as the type that it stands for would. */
+const faceOf = ({ type }: Entry): KnownType | undefined => type?.facade ?? type?.known;
+
+function keyTexts(keys: readonly Key[] = []): string[] {
+  return [
+    ...new Set(keys.flatMap(([kind, subject]) => (typeof subject === 'string' && subject ? `${kind} ${subject}` : []))),
+  ];
+}
+
+function* stringsIn(plain: unknown): Generator<string> {
+  if (typeof plain === 'string') yield plain;
+  else if (typeof plain === 'object' && plain !== null)
+    for (const member of Object.values(plain)) yield* stringsIn(member);
+}
+
+export function addImplicitOrder(layout: Layout, entries: ReadonlyMap<string, Entry>): void {
+  const ordered = [...entries.values()].filter((entry) => faceOf(entry)?.handlers.order);
+  if (ordered.length === 0) return;
+
+  const token = (resource: string, ...attribute: Value[]): string =>
+    TOKEN + resource + (attribute.length > 0 ? TOKEN + stringifyJson(attribute) : '');
+  const scope = standInScope(layout, token);
+  const known = new Map<Entry, Record<string, unknown>>();
+
+  function propertiesOf(entry: Entry): Record<string, unknown> {
+    const { definition } = entry;
+    if (!known.has(entry)) {
+      const given = definition.properties ? unwrap(evaluate(definition.properties, scope, () => {})) : null;
+      const written = isMap(given) ? (faceOf(entry)?.handlers.translate?.(given) ?? given) : new Map();
+      known.set(entry, toPlain(translateProperties(faceOf(entry)?.schemas ?? {}, written)) as Record<string, unknown>);
+    }
+    return known.get(entry) ?? {};
+  }
+
+  const sibling: OrderContext<unknown>['sibling'] = (reference) => {
+    const entry = typeof reference === 'string' && reference[0] === TOKEN ? entries.get(reference.slice(1)) : undefined;
+    const face = entry && faceOf(entry);
+    return entry && face && { type: face.handlers.type, properties: propertiesOf(entry) };
+  };
+
+  const keysBySubject = new Map<string, Set<string>>();
+  for (const entry of ordered) {
+    try {
+      const context = { properties: propertiesOf(entry), reference: token(entry.definition.name), sibling };
+      const { provides, after } = faceOf(entry)?.handlers.order?.(context) ?? {};
+      entry.provides = keyTexts(provides);
+      entry.after = keyTexts(after).filter((key) => !entry.provides.includes(key));
+    } catch {
+      // The properties are not checked yet. If their shape is wrong, that check says so.
+    }
+    for (const key of entry.provides) {
+      const subject = key.slice(key.indexOf(' ') + 1);
+      keysBySubject.set(subject, (keysBySubject.get(subject) ?? new Set<string>()).add(key));
+    }
+  }
+
+  // What a nested stack does with a network is not known here, so it comes after all that completes that network.
+  for (const entry of entries.values()) {
+    if (!faceOf(entry)?.handlers.composite) continue;
+    const after = new Set(entry.after);
+    for (const subject of stringsIn(propertiesOf(entry)))
+      for (const key of keysBySubject.get(subject) ?? []) after.add(key);
+    entry.after = [...after];
+  }
+}

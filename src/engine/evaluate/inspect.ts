@@ -1,0 +1,129 @@
+// Reading a stack: its resources, and the values that need evaluation.
+
+import type { ResourceSummary, StackSummary, Store } from '../../store/index.js';
+import { diagnosticLine, isUnknown, locate, type Problem, ProblemError, type Value } from '../../template/index.js';
+import { messageOf, Refusal } from '../model/errors.js';
+import type { Instance, StackNode } from '../model/instance.js';
+import type { Layout } from '../model/layout.js';
+import { safeReason } from '../model/secrets.js';
+import type { Evaluator } from './evaluator.js';
+import { layoutOf, recordedResource, recordedStack } from './recorded.js';
+
+export interface Output {
+  readonly key: string;
+  readonly description: string | undefined;
+  /** Null if it failed or was not asked for. */
+  readonly value: Value;
+  readonly error?: string;
+  readonly failedIn?: Problem['failedIn'];
+}
+
+export function nodeOf(evaluator: Evaluator, stack: Pick<StackSummary, 'id' | 'name'>): StackNode {
+  const node = evaluator.options.tree?.stacks.get(stack.id);
+  if (!node) throw new Refusal('not-found', `The Stack (${stack.name}) could not be found.`);
+  return node;
+}
+
+export async function readLayout(evaluator: Evaluator, stack: StackNode): Promise<Layout> {
+  const layout = await evaluator.fetcher.settle(() => layoutOf(evaluator, stack));
+  if (isUnknown(layout)) throw new Error(`The goal of ${stack.row.name} cannot be read.`);
+  return layout;
+}
+
+/** Each output has its own error. `wanted` picks those to evaluate. */
+export async function readOutputs(
+  evaluator: Evaluator,
+  stack: StackNode,
+  wanted: (key: string) => boolean = () => true,
+): Promise<Output[]> {
+  const layout = await readLayout(evaluator, stack);
+  const view = recordedStack(evaluator, stack);
+  function explain(error: unknown): string {
+    const [place] = error instanceof ProblemError ? locate([error.problem], layout.parsedGoal.goal.bundle.files) : [];
+    return safeReason(place ? diagnosticLine(place) : messageOf(error), [...layout.parameters.values()]);
+  }
+  const outcomes = await evaluator.fetcher.settle(() =>
+    Array.from(layout.template.outputs.values(), ({ name: key, description }): Output & { thrown?: unknown } => {
+      try {
+        return { key, description, value: (wanted(key) ? view.output(key) : null) ?? null };
+      } catch (thrown) {
+        return { key, description, value: null, thrown };
+      }
+    }),
+  );
+  return outcomes.map(({ thrown, ...output }) =>
+    thrown === undefined
+      ? output
+      : {
+          ...output,
+          error: explain(thrown),
+          failedIn: thrown instanceof ProblemError ? thrown.problem.failedIn : undefined,
+        },
+  );
+}
+
+/** The declared attributes, but those that are given only on request, and those in `more`. One that fails is null. */
+export function readAttributes(
+  evaluator: Evaluator,
+  instance: Instance,
+  more: readonly string[] = [],
+): Promise<Map<string, Value>> {
+  const view = recordedResource(evaluator, instance);
+  const read = (name: string): Value => {
+    try {
+      return view.attribute(name, []);
+    } catch {
+      return null;
+    }
+  };
+  return evaluator.fetcher.settle(() => {
+    const declared = view.attributeNames();
+    const { attributes } = evaluator.typeOf(instance).handlers;
+    const listed = isUnknown(declared) ? [] : declared.filter((name) => !attributes?.[name]?.onRequest);
+    return new Map([...listed, ...more].map((name) => [name, read(name)]));
+  });
+}
+
+/** The instance that stands for a name: the current one, or else one that waits to be deleted. */
+export function shownInstance(stack: StackNode, name: string): Instance | undefined {
+  return stack.current(name) ?? stack.named(name)[0];
+}
+
+export interface ListedResource extends ResourceSummary {
+  readonly stack: StackSummary;
+  /** From the listed stack down. */
+  readonly path: readonly string[];
+  readonly requiredBy: readonly string[];
+  readonly nested: StackSummary | undefined;
+}
+
+/** A stack's resources, to a depth, without decrypting any. Each nested stack's follow the resource that holds it. */
+export async function listResources(store: Store, top: StackSummary, depth: number): Promise<ListedResource[]> {
+  const records = store.tree(top.rootId);
+  const stacks = new Map((await records.stacks.list({ nested: true })).map((stack) => [stack.id, stack]));
+  const byStack = new Map<string, Map<string, ResourceSummary>>();
+  for await (const page of records.resources.summaries(depth > 0 ? undefined : top.id)) {
+    for (const row of page) {
+      const named = byStack.get(row.stackId) ?? new Map();
+      byStack.set(row.stackId, named);
+      if (row.current || !named.has(row.name)) named.set(row.name, row);
+    }
+  }
+
+  const collator = new Intl.Collator('en', { numeric: true });
+  const listed: ListedResource[] = [];
+  function add(stack: StackSummary, above: readonly string[]): void {
+    const rows = [...(byStack.get(stack.id)?.values() ?? [])].sort((a, b) => collator.compare(a.name, b.name));
+    const requiredBy = new Map<string, string[]>(rows.map(({ id }) => [id, []]));
+    for (const row of rows) for (const id of row.requires) requiredBy.get(id)?.push(row.name);
+    for (const row of rows) {
+      const child = stacks.get(row.physicalId ?? '');
+      const nested = child?.parentId === stack.id ? child : undefined;
+      const path = [...above, row.name];
+      listed.push({ ...row, stack, path, requiredBy: requiredBy.get(row.id) ?? [], nested });
+      if (nested && above.length < depth) add(nested, path);
+    }
+  }
+  add(top, []);
+  return listed;
+}

@@ -1,0 +1,74 @@
+// Resolves the names that templates give for things in the cloud. It only reads.
+import { type Cloud, type Finder, LookupFailed } from '../../plugin/index.js';
+import { type Lookup, MASK, type Report, suggest, UNKNOWN, type Unknown } from '../../template/index.js';
+import type { Tree } from '../model/tree.js';
+import type { Catalog } from '../types/catalog.js';
+
+export const nameKey = ({ kind, value }: Lookup): string => `${kind} ${value}`;
+
+/** By id, the names under which things were looked up. Later records win. */
+export function namesById(...records: (Readonly<Record<string, string>> | undefined)[]): Map<string, string> {
+  const entries = records.flatMap((record) => Object.entries(record ?? {}));
+  return new Map(entries.map(([key, id]) => [id, key.slice(key.indexOf(' ') + 1)]));
+}
+
+export class Names {
+  private readonly found = new Map<string, Promise<string>>();
+  private knownIds: Set<string> | undefined;
+  /** In a plan: the names of what it would create, which the cloud cannot know yet. */
+  readonly expected = new Set<string>();
+
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly cloud: Cloud | undefined,
+    private readonly tree: Tree | undefined,
+  ) {}
+
+  /** The physical ids of the stack's own resources need no look-up. */
+  private get ownIds(): Set<string> {
+    this.knownIds ??= new Set(Array.from(this.tree?.instances() ?? [], ({ physicalId }) => physicalId ?? ''));
+    return this.knownIds;
+  }
+
+  addOwnId(physicalId: string): void {
+    this.knownIds?.add(physicalId);
+  }
+
+  /** The id, or UNKNOWN if there is none yet or a fault was reported. */
+  async resolve(lookup: Lookup, report: Report): Promise<string | Unknown> {
+    const { kind, value, place } = lookup;
+    const finder = this.catalog.finders.get(kind);
+    if (!finder) {
+      const message = `The constraint "${kind}" is not known.`;
+      report({
+        severity: this.cloud ? 'error' : 'warning',
+        ...place,
+        message,
+        suggestion: suggest(kind, this.catalog.finders.keys()),
+      });
+      return UNKNOWN;
+    }
+    if (!this.cloud) return UNKNOWN;
+    if (this.ownIds.has(value)) return value;
+
+    const key = nameKey(lookup);
+    const id = this.found.get(key) ?? this.find(this.cloud, finder, value);
+    this.found.set(key, id);
+    try {
+      return await id;
+    } catch (error) {
+      this.found.delete(key);
+      if (!(error instanceof LookupFailed)) throw error;
+      if (this.expected.has(value)) return UNKNOWN;
+      const cause = lookup.secret ? error.message.replaceAll(value, MASK) : error.message;
+      const message = lookup.description ? `${lookup.description} (${cause})` : cause;
+      report({ severity: 'error', ...place, message, suggestion: lookup.secret ? undefined : error.suggestion });
+      return UNKNOWN;
+    }
+  }
+
+  private async find(cloud: Cloud, finder: Finder, value: string): Promise<string> {
+    if (!finder.service || (await cloud.hasService(finder.service))) return finder.find(cloud, value);
+    throw new LookupFailed(`"${value}" cannot be looked up: the cloud ${cloud.name} has no ${finder.service} service.`);
+  }
+}

@@ -1,0 +1,104 @@
+// What a resource's key lets its keyOwner read and signal. Each answer takes a few rows, however large the tree is.
+
+import type { FindResource } from '../../plugin/index.js';
+import type { StackSummary } from '../../store/index.js';
+import { fromPlain, isMap, unwrap, type ValueMap } from '../../template/index.js';
+import { Evaluator } from '../evaluate/evaluator.js';
+import { keyResourceIds } from '../evaluate/guest-access.js';
+import { InstanceState } from '../evaluate/resource-state.js';
+import type { Instance } from '../model/instance.js';
+import { StackNode } from '../model/instance.js';
+import { instanceFromRecord } from '../model/instance-record.js';
+import type { Supervisor } from '../ownership/supervisor.js';
+
+const loneNode = (stack: StackSummary): StackNode => new StackNode({ ...stack, nestedGoal: null }, undefined);
+
+export function loneState(supervisor: Supervisor, instance: Instance): InstanceState {
+  const { projectId } = instance.stack.row;
+  return new InstanceState(new Evaluator({ catalog: supervisor.catalog, services: supervisor, projectId }), instance);
+}
+
+/** The instance that stands for a name, read by itself. */
+export async function instanceNamed(
+  { store }: Supervisor,
+  stack: StackSummary,
+  name: string,
+): Promise<Instance | undefined> {
+  const records = await store.tree(stack.rootId).resources.find(stack.id, { name });
+  const record = records.find(({ current }) => current) ?? records[0];
+  return record && instanceFromRecord(loneNode(stack), record);
+}
+
+async function instanceWithId({ store }: Supervisor, stack: StackSummary, id: string): Promise<Instance | undefined> {
+  const [record] = await store.tree(stack.rootId).resources.find(stack.id, { id });
+  return record && instanceFromRecord(loneNode(stack), record);
+}
+
+/** The resource that a key belongs to, once the key's secret has been checked. `undefined` if it is deleted. */
+export async function keyResource(supervisor: Supervisor, keyId: string): Promise<Instance | undefined> {
+  const ids = keyResourceIds(keyId);
+  const stack = ids && (await supervisor.store.allProjects.stacks.get(ids[0]));
+  return ids && stack?.deletedAt === null ? instanceWithId(supervisor, stack, ids[1]) : undefined;
+}
+
+/** The instance, and then each resource that holds it, such as its provider and its group. */
+async function* lineage(supervisor: Supervisor, instance: Instance): AsyncGenerator<Instance> {
+  yield instance;
+  const { id, rootId, parentId, parentResource } = instance.stack.row;
+  const { stacks, resources } = supervisor.store.tree(rootId);
+  const parent = parentId === null ? undefined : await stacks.get(parentId);
+  if (!parent) return;
+  const named = await resources.find(parent.id, { name: parentResource ?? '' });
+  const record = named.find(({ physicalId }) => physicalId === id);
+  if (record) yield* lineage(supervisor, instanceFromRecord(loneNode(parent), record));
+}
+
+/**
+ * The resource that a guest asks for with a key, if the key is good for it. A resource's key is good for itself and what
+ * holds it. It also reads its group's launch configuration, and signals a creation policy that waits after it.
+ */
+export async function reachableWithKey(
+  supervisor: Supervisor,
+  keyOwner: Instance,
+  use: 'read' | 'signal',
+  isStack: (stack: StackSummary) => boolean,
+  name: string,
+): Promise<Instance | undefined> {
+  const { keyOpens } = supervisor.catalog.types.get(keyOwner.resolvedType)?.handlers ?? {};
+  const find: FindResource = async (address) => {
+    const stack = await supervisor.store.project(keyOwner.stack.row.projectId).stacks.get(address.stackId);
+    const found = stack && (await instanceNamed(supervisor, stack, address.name));
+    return found && Object.assign(loneState(supervisor, found), { type: found.resolvedType });
+  };
+  for await (const own of lineage(supervisor, keyOwner)) {
+    const stack = own.stack.row;
+    if (!isStack(stack)) continue;
+    if (keyOpens) {
+      const isOpen = await keyOpens(loneState(supervisor, keyOwner), { stackId: stack.id, name }, find);
+      const target = isOpen ? await instanceNamed(supervisor, stack, name) : undefined;
+      return use === 'read' || target?.features.awaitsSignals ? target : undefined;
+    }
+    if (own.name === name) return own;
+    const other = await instanceNamed(supervisor, stack, name);
+    const isOwn =
+      use === 'read'
+        ? other &&
+          supervisor.catalog.types.get(other.resolvedType)?.handlers.isReadByDependants &&
+          own.requires.includes(other.id)
+        : other?.features.awaitsSignals && other.requires.includes(own.id);
+    return isOwn ? other : undefined;
+  }
+  return undefined;
+}
+
+/** The template's metadata, and apart from it what the type adds, which may hold keys. */
+export async function metadataOf(
+  supervisor: Supervisor,
+  instance: Instance,
+): Promise<[written: ValueMap, added: ValueMap]> {
+  const { addedMetadata } = supervisor.catalog.types.get(instance.resolvedType)?.handlers ?? {};
+  const written = unwrap(instance.metadata);
+  const added =
+    instance.lifecycle.phase === 'planned' ? undefined : await addedMetadata?.(loneState(supervisor, instance));
+  return [isMap(written) ? written : new Map(), fromPlain(added ?? {}) as ValueMap];
+}

@@ -1,0 +1,166 @@
+// One stack's template with its parameters bound: all that evaluation needs besides the resources.
+import type { MemberDefinition } from '../../plugin/index.js';
+import {
+  bindParameters,
+  type Environment,
+  isMap,
+  isUnknown,
+  type Lookup,
+  literal,
+  mapMembers,
+  type Place,
+  pseudoParameters,
+  type Registry,
+  type Report,
+  type ResourceDefinition,
+  Secret,
+  secret,
+  type Template,
+  UNKNOWN,
+  type Unknown,
+  unwrap,
+  type Value,
+  type ValueMap,
+  within,
+} from '../../template/index.js';
+import type { ChildGoal } from './nested-goal.js';
+import type { ParsedGoal } from './parsed-goal.js';
+
+/** A stack that a plan would create has no id yet, and a nested one no name. */
+export interface StackIdentity {
+  readonly id: string | Unknown;
+  readonly name: string | Unknown;
+  readonly projectId: string | Unknown;
+  readonly region?: string;
+}
+
+export interface Layout {
+  readonly parsedGoal: ParsedGoal;
+  readonly template: Template;
+  readonly parameters: ReadonlyMap<string, Value>;
+  /** The custom constraints of the parameters that only the cloud can check. */
+  readonly lookups: readonly Lookup[];
+  readonly conditions: Map<string, unknown>;
+  readonly registry: Registry;
+  /** The resources that lead here from the root stack. */
+  readonly path: readonly string[];
+  readonly goal: ChildGoal | undefined;
+  /** It is being validated by itself, and may well be meant as a provider. */
+  readonly isAlone?: boolean;
+}
+
+/** The place of a resource's member, such as `properties`, in either style of template. */
+export function placeOfMember(template: Template, definition: ResourceDefinition, member: string): Place {
+  const pascal = (): string => member.replace(/(?:^|_)(.)/g, (_, letter: string) => letter.toUpperCase());
+  return within(definition.place, template.format === 'cfn' ? pascal() : member);
+}
+
+function withPseudoParameters(
+  template: Template,
+  identity: StackIdentity,
+  values: Map<string, Value>,
+): Map<string, Value> {
+  // A stand-in shows which of them, such as an ARN, are built from a part that is not known.
+  const standIn = 'not-known-until-apply';
+  const text = (part: string | Unknown): string => (isUnknown(part) ? standIn : part);
+  const { id, name, projectId, region } = identity;
+  for (const [key, value] of pseudoParameters(template, {
+    id: text(id),
+    name: text(name),
+    projectId: text(projectId),
+    region,
+  })) {
+    if (!values.has(key)) values.set(key, typeof value === 'string' && value.includes(standIn) ? UNKNOWN : value);
+  }
+  return values;
+}
+
+export function rootLayout(
+  parsedGoal: ParsedGoal,
+  identity: StackIdentity,
+  missing: 'error' | 'unknown',
+  report: Report,
+): Layout | undefined {
+  if (!parsedGoal.root) return undefined;
+  const { template, environment } = parsedGoal.root;
+  const requested = parsedGoal.goal.parameters;
+  const { values, lookups } = bindParameters({
+    template,
+    given: parsedGoal.givenParameters,
+    defaults: environment.parameterDefaults,
+    missing,
+    placeOf: (name) => (requested.has(name) ? undefined : environment.placeOf(name)),
+    report,
+  });
+  const parameters = withPseudoParameters(template, identity, hideEncrypted(values, environment));
+  return {
+    parsedGoal,
+    template,
+    parameters,
+    lookups,
+    conditions: new Map(),
+    registry: environment.registry,
+    path: [],
+    goal: undefined,
+    isAlone: missing === 'unknown',
+  };
+}
+
+function hideEncrypted(values: Map<string, Value>, { encryptedParamNames }: Environment): Map<string, Value> {
+  for (const name of encryptedParamNames) {
+    const value = values.get(name);
+    if (value !== undefined) values.set(name, secret(value));
+  }
+  return values;
+}
+
+const NOTHING: ReadonlyMap<string, never> = new Map<string, never>();
+
+function templateOfMembers(members: ReadonlyMap<string, MemberDefinition>, place: Place): Template {
+  const resources = new Map<string, ResourceDefinition>();
+  for (const [name, { type, properties, metadata, dependsOn = [] }] of members) {
+    const definition = { name, type, dependsOn, place, properties: literal(properties) };
+    resources.set(name, metadata === undefined ? definition : { ...definition, metadata: literal(metadata) });
+  }
+  const sections = { parameters: NOTHING, conditions: NOTHING, outputs: NOTHING, mappings: new Map(), resources };
+  return { file: place.file, format: 'hot', version: '2015-04-30', document: new Map(), ...sections };
+}
+
+/** Absent if the child's template is unreadable, which the parsedGoal has then noted. */
+export function childLayout(
+  parsedGoal: ParsedGoal,
+  path: readonly string[],
+  goal: ChildGoal,
+  identity: StackIdentity,
+  report: Report,
+): Layout | undefined {
+  const template = goal.members ? templateOfMembers(goal.members, goal.place) : parsedGoal.template(goal.file ?? '');
+  if (!template || !parsedGoal.root) return undefined;
+  const { environment } = parsedGoal.root;
+  const registry = path.reduce((outer, name) => outer.within(name), environment.registry);
+  const common = { parsedGoal, template, conditions: new Map(), registry, path, goal };
+  if (goal.members) return { ...common, parameters: NOTHING, lookups: [] };
+
+  const passed = unwrap(goal.parameters ?? null);
+  const given: ValueMap = isMap(passed)
+    ? (mapMembers(passed, goal.parameters instanceof Secret ? secret : (value) => value) as ValueMap)
+    : new Map();
+  if (isUnknown(passed)) for (const name of template.parameters.keys()) given.set(name, UNKNOWN);
+  const { values, lookups } = bindParameters({
+    template,
+    given,
+    defaults: environment.parameterDefaults,
+    missing: 'error',
+    placeOf: (name) =>
+      given.has(name) || !environment.parameterDefaults.has(name)
+        ? within(goal.place, name)
+        : environment.placeOf(name),
+    report,
+    asProperties: !goal.takesText,
+  });
+  return {
+    ...common,
+    parameters: withPseudoParameters(template, identity, hideEncrypted(values, environment)),
+    lookups,
+  };
+}

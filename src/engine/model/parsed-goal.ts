@@ -1,0 +1,64 @@
+import type { Environment, ParameterDefinition, Problem, Template, ValueMap } from '../../template/index.js';
+import { parseDocument, readEnvironment, readTemplate } from '../../template/index.js';
+import type { Goal } from './goal.js';
+
+/** A goal, parsed. No file is parsed twice, however many stacks use it. */
+export class ParsedGoal {
+  /** What was found wrong in the files read so far. */
+  readonly problems: Problem[] = [];
+  /** Set once the goal is stored. */
+  goalId = '';
+  private readonly templates = new Map<string, Template | undefined>();
+  /** Absent if the root template is unreadable. */
+  readonly root: { readonly template: Template; readonly environment: Environment } | undefined;
+
+  constructor(public goal: Goal) {
+    const template = this.template(goal.bundle.template);
+    this.root = template && { template, environment: readEnvironment(goal.bundle, template, this.report) };
+  }
+
+  private readonly report = (problem: Problem): void => void this.problems.push(problem);
+
+  /** Adds parameters of an earlier goal that the template still has, and that nothing in this goal gives. */
+  keepParameters(earlier: ValueMap): void {
+    const given = this.givenParameters;
+    const kept = [...earlier].filter(([name]) => this.root?.template.parameters.has(name) && !given.has(name));
+    this.goal = { ...this.goal, parameters: new Map([...kept, ...this.goal.parameters]) };
+  }
+
+  /** The parameters that were given, by the request or by an environment. */
+  get givenParameters(): ValueMap {
+    const { parameters, unset } = this.goal;
+    const ofEnvironments = [...(this.root?.environment.parameters ?? [])].filter(([name]) => !unset?.includes(name));
+    return new Map([...ofEnvironments, ...parameters]);
+  }
+
+  /** The parameters of every template in the bundle whose text passes `mayMatter`. */
+  *declaredParameters(mayMatter: (text: string) => boolean): Generator<ParameterDefinition> {
+    const { files, environments } = this.goal.bundle;
+    for (const [file, text] of files) {
+      if (environments.includes(file) || !mayMatter(text)) continue;
+      // A file that no resource has used may be no template at all, so what is wrong in it is not reported.
+      const document = this.templates.has(file) ? undefined : parseDocument(text, file, () => {});
+      const template = document === undefined ? this.templates.get(file) : readTemplate(document, file, () => {});
+      yield* template?.parameters.values() ?? [];
+    }
+  }
+
+  /** The names that any template of the bundle hides, or that an environment encrypts. */
+  get hiddenParameterNames(): ReadonlySet<string> {
+    const names = new Set(this.root?.environment.encryptedParamNames);
+    for (const { name, hidden } of this.declaredParameters((text) => /hidden|NoEcho/.test(text)))
+      if (hidden) names.add(name);
+    return names;
+  }
+
+  template(file: string): Template | undefined {
+    if (!this.templates.has(file)) {
+      const text = this.goal.bundle.files.get(file);
+      const document = text === undefined ? undefined : parseDocument(text, file, this.report);
+      this.templates.set(file, document === undefined ? undefined : readTemplate(document, file, this.report));
+    }
+    return this.templates.get(file);
+  }
+}

@@ -1,0 +1,64 @@
+// A root stack with all its nested stacks and instances, in memory.
+
+import type { GuestSettings, StackRecord, TreeRecords } from '../../store/index.js';
+import { decodeValue } from '../../template/index.js';
+import type { Instance } from './instance.js';
+import { StackNode } from './instance.js';
+import { instanceFromRecord } from './instance-record.js';
+import type { ChildGoal } from './nested-goal.js';
+import { childGoalFromValue } from './nested-goal.js';
+
+export class Tree {
+  readonly stacks = new Map<string, StackNode>();
+  /** The groups that a signal has given another size. */
+  readonly due = new Set<Instance>();
+  /** Those with which the root's last operation began. */
+  guests: GuestSettings = {};
+  readonly root: StackNode;
+
+  constructor(root: StackRecord) {
+    this.root = new StackNode(root, undefined);
+    this.stacks.set(root.id, this.root);
+  }
+
+  static async load(records: TreeRecords): Promise<Tree> {
+    const [root, ...nested] = await records.liveStacks();
+    if (!root) throw new Error(`The stack ${records.rootId} is gone from the store.`);
+    const tree = new Tree(root);
+    for (const row of nested) tree.stacks.set(row.id, new StackNode(row, tree.stacks.get(row.parentId ?? '')));
+    for await (const page of records.resources.all()) {
+      for (const record of page) {
+        // The stack's owner may have added a nested stack, with resources, since the stacks were read.
+        const stack = tree.stacks.get(record.stackId);
+        if (!stack) continue;
+        const instance = instanceFromRecord(stack, record);
+        stack.add(instance);
+        if (instance.features.due) tree.due.add(instance);
+        const child = tree.childOf(instance);
+        if (child) child.parentResource = instance;
+      }
+    }
+    return tree;
+  }
+
+  childOf(instance: Instance): StackNode | undefined {
+    const child = instance.physicalId === undefined ? undefined : this.stacks.get(instance.physicalId);
+    return child?.parent === instance.stack && !instance.placement.external ? child : undefined;
+  }
+
+  goalOf(stack: StackNode): ChildGoal | undefined {
+    const { nestedGoal } = stack.row;
+    if (nestedGoal !== null) stack.goal ??= childGoalFromValue(decodeValue(nestedGoal));
+    return stack.goal;
+  }
+
+  *instances(): Generator<Instance> {
+    for (const stack of this.stacks.values()) yield* stack.instances();
+  }
+
+  /** The instance, and all that is nested in it. */
+  *within(instance: Instance): Generator<Instance> {
+    yield instance;
+    for (const inner of this.childOf(instance)?.instances() ?? []) yield* this.within(inner);
+  }
+}

@@ -1,0 +1,138 @@
+// A process's side of running stacks: it starts owners, wakes them and stops them.
+
+import type { GuestSettings, Lease, Root, StackTransaction, Store } from '../../store/index.js';
+import { isHeld } from '../../store/index.js';
+import type { RetryPolicy } from '../apply/retry.js';
+import type { Clock } from '../model/clock.js';
+import { SYSTEM_CLOCK } from '../model/clock.js';
+import { ParsedGoals } from '../model/parsed-goals.js';
+import type { Message } from '../model/request.js';
+import { postMessage } from '../model/request.js';
+import type { Catalog } from '../types/catalog.js';
+import { newLeaseHolder } from './lease-holder.js';
+import type { OwnerHooks, OwnerServices } from './owner.js';
+import { Owner } from './owner.js';
+import { Trees } from './trees.js';
+
+export interface SupervisorOptions extends OwnerHooks {
+  readonly store: Store;
+  readonly catalog: Catalog;
+  /** The store must have the same one. */
+  readonly clock?: Clock;
+  /** The most resources in a stack with its nested stacks. */
+  readonly maxResources?: number;
+  /** An owner stopped because the store failed it. Its stack stays resumable. */
+  onError?(error: unknown, rootId: string): void;
+}
+
+export class Supervisor implements OwnerServices {
+  readonly store: Store;
+  readonly catalog: Catalog;
+  readonly clock: Clock;
+  readonly parsedGoals: ParsedGoals;
+  readonly trees: Trees;
+  readonly maxResources: number | undefined;
+  readonly leaseHolder = newLeaseHolder();
+  /** Set on joining a cluster, where any worker may own a stack and the job engine finds one. */
+  isInCluster = false;
+  /** Set by a service. Without it, the cloud's trouble ends an operation at once. */
+  retryPolicy: RetryPolicy | undefined;
+  /** Set by a door once it listens for guests. */
+  guests: GuestSettings | undefined;
+  private readonly owners = new Map<string, { owner: Owner; done: Promise<void> }>();
+  private isClosing = false;
+
+  constructor(readonly hooks: SupervisorOptions) {
+    ({ store: this.store, catalog: this.catalog, maxResources: this.maxResources } = hooks);
+    this.clock = hooks.clock ?? SYSTEM_CLOCK;
+    this.parsedGoals = new ParsedGoals(this.store);
+    this.trees = new Trees(this.store);
+  }
+
+  get busyStacks(): number {
+    return this.owners.size;
+  }
+
+  /** Whether a live process holds the stack's lease. */
+  isHeld(root: Root): boolean {
+    return isHeld(root, this.leaseHolder, this.clock.now());
+  }
+
+  /** Whether an unfinished operation of this stack goes on unasked. In a cluster, it may be waiting for a worker. */
+  isAttended(root: Root): boolean {
+    return this.isInCluster || this.isHeld(root);
+  }
+
+  /** Runs `submit` in a transaction, and then has an owner see to what it left: the one there is, or a new one. */
+  async submit<T>(rootId: string, submit: (transaction: StackTransaction) => Promise<T>): Promise<T> {
+    const [result, lease] = await this.store.withStack(rootId, async (transaction) => {
+      const submitted = await submit(transaction);
+      return [submitted, await this.findOwner(transaction)] as const;
+    });
+    if (lease) this.own(lease);
+    else await this.tellOwner(rootId);
+    return result;
+  }
+
+  /** Leaves a message for the stack's owner. */
+  send(rootId: string, message: Message): Promise<void> {
+    return this.submit(rootId, (transaction) => postMessage(transaction, message));
+  }
+
+  /** Gives the lease if this process is to be the owner. */
+  private async findOwner(transaction: StackTransaction): Promise<Lease | undefined> {
+    const lease = this.isClosing || this.isInCluster ? undefined : await transaction.takeLease(this.leaseHolder);
+    if (lease) return lease;
+    const root = await transaction.root();
+    if (root && this.isHeld(root)) await transaction.announce();
+    else if (this.isInCluster) await transaction.addJob();
+    return undefined;
+  }
+
+  /** Has the stack's owner look for news, if it is in this process. */
+  async tellOwner(rootId: string): Promise<void> {
+    await this.owners.get(rootId)?.owner.look();
+  }
+
+  /** Becomes the stack's owner, unless it has one. */
+  async takeOver(rootId: string): Promise<void> {
+    if (this.isClosing) return;
+    const lease = await this.store.withStack(rootId, (transaction) => transaction.takeLease(this.leaseHolder));
+    if (lease) this.own(lease);
+  }
+
+  private own(lease: Lease): void {
+    const { rootId } = lease;
+    this.owners.get(rootId)?.owner.leave('Its lease ran out.');
+    const owner = new Owner(this, lease);
+    const done: Promise<void> = owner
+      .work()
+      .catch((error) => this.hooks.onError?.(error, rootId))
+      .finally(() => {
+        if (this.owners.get(rootId)?.done === done) this.owners.delete(rootId);
+      });
+    this.owners.set(rootId, { owner, done });
+    if (this.isClosing) owner.leave('Shutting down.');
+  }
+
+  /** The stacks that have work and no live owner. */
+  unattended(): Promise<string[]> {
+    return this.store.unattendedRoots(this.leaseHolder);
+  }
+
+  async resumeUnattended(): Promise<void> {
+    for (const rootId of await this.unattended()) await this.takeOver(rootId);
+  }
+
+  /** Resolves when this process no longer owns the stack. */
+  async released(rootId: string): Promise<void> {
+    for (let owning = this.owners.get(rootId); owning; owning = this.owners.get(rootId)) await owning.done;
+  }
+
+  /** Lets calls in flight finish, and leaves each operation resumable. */
+  async close(): Promise<void> {
+    this.isClosing = true;
+    for (const { owner } of this.owners.values()) owner.leave('Shutting down.');
+    await Promise.all([...this.owners.keys()].map((rootId) => this.released(rootId)));
+  }
+}

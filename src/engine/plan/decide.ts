@@ -1,0 +1,134 @@
+// What must happen to one resource. A plan and an apply both come here, so they cannot disagree.
+
+import type { Report, Scope, ValueMap } from '../../template/index.js';
+import { within } from '../../template/index.js';
+import type { Desired } from '../evaluate/desired.js';
+import { checkDesired, draft, withFiles, withFound, withIds } from '../evaluate/desired.js';
+import type { Entry } from '../evaluate/entry.js';
+import type { Evaluator } from '../evaluate/evaluator.js';
+import type { Instance, StackNode } from '../model/instance.js';
+import type { Layout } from '../model/layout.js';
+import { placeOfMember } from '../model/layout.js';
+import type { Tree } from '../model/tree.js';
+import type { ResolvedType } from '../types/resolve-type.js';
+import type { Difference } from './diff.js';
+import { creation, diff, GONE } from './diff.js';
+import type { Refresh } from './drift.js';
+import { readAgain } from './drift.js';
+import type { Restoring } from './restore.js';
+import { fromSnapshot, keepingRestored, valuesBeforeRestore } from './restore.js';
+
+export interface Decision {
+  readonly desired: Desired;
+  readonly difference: Difference;
+  /** The instance that goes on, or for a replacement the one that goes. It may be a survivor that is not current. */
+  readonly prior: Instance | undefined;
+  /** The values that were compared with, where those are not the prior's recorded ones. */
+  readonly previous?: ValueMap;
+  /** The names of the properties that were changed by hand. */
+  readonly drifted?: readonly string[];
+  /** The prior's service says that it no longer exists. */
+  readonly isGone?: boolean;
+}
+
+export interface Situation {
+  readonly evaluator: Evaluator;
+  readonly layout: Layout;
+  readonly scope: Scope;
+  /** Absent where a plan would create the stack. */
+  readonly stack: StackNode | undefined;
+  readonly restoring?: Restoring;
+  /** Compare with what the cloud has now, not only with what was recorded. */
+  readonly refresh?: Refresh;
+}
+
+/** The code of a problem that is about a change to what exists, not about the template. */
+export const REFUSED_CHANGE = 'refused-change';
+
+function refusalOf(layout: Layout, name: string, { action, certain, refusal }: Difference): Difference['refusal'] {
+  if (refusal || !certain || action === 'none' || action === 'create') return refusal;
+  if (!layout.registry.restrictedActions(name).includes(action)) return undefined;
+  return { message: `The environment's restricted_actions forbid to ${action} "${name}".` };
+}
+
+/** Why a goal that lacks an instance may not delete it, if the instance was moved in after that goal was written. */
+export function movedFault(tree: Tree | undefined, layout: Layout, instance: Instance): string | undefined {
+  const { goalId } = layout.parsedGoal;
+  const wasMoved = [...(tree?.within(instance) ?? [])].some(({ features }) => features.movedUnder?.includes(goalId));
+  return wasMoved
+    ? 'was moved here, and this template from before the move would delete it. Run "up" with one that has it.'
+    : undefined;
+}
+
+/** What it would take for an instance that exists to serve. */
+async function consider(
+  { evaluator, refresh }: Situation,
+  prior: Instance,
+  written: Desired,
+  report: Report,
+): Promise<Decision> {
+  const drafted = keepingRestored(written, prior);
+  const desired = drafted.lookups.length > 0 ? await withIds(evaluator, drafted, prior.names, report) : drafted;
+  const reading = await readAgain(evaluator, prior, drafted.type.known, refresh);
+  if (reading.isGone)
+    return { desired, prior, isGone: true, difference: { ...creation(desired, GONE), action: 'replace' } };
+
+  const recorded = valuesBeforeRestore(prior, desired);
+  const { drifted, isUsable } = reading;
+  if (drifted.size === 0 && recorded === prior.values)
+    return { desired, prior, difference: diff(prior, desired, isUsable) };
+  const previous = new Map([...recorded, ...drifted]);
+  for (const [name, value] of drifted) if (value === null) previous.delete(name);
+  const difference = diff({ ...prior, values: previous }, desired, isUsable);
+  if (drifted.size === 0) return { desired, prior, previous, difference };
+  const reason = `It was changed outside Convect. ${difference.reason}`.trim();
+  return { desired, prior, previous, drifted: [...drifted.keys()], difference: { ...difference, reason } };
+}
+
+async function draftOf(situation: Situation, entry: Entry, type: ResolvedType, report: Report): Promise<Desired> {
+  const { evaluator, layout, scope, restoring } = situation;
+  let drafted = await evaluator.fetcher.settle((note) => draft(scope, entry, type, note), report);
+  const saved = restoring?.saved.get([...layout.path, entry.definition.name].join('/'));
+  if (restoring && saved) drafted = fromSnapshot(drafted, saved, restoring, report);
+  if (type.known.handlers.takesFiles) drafted = withFiles(drafted, layout);
+  return type.known.handlers.lookUp ? withFound(evaluator, drafted, report) : drafted;
+}
+
+export async function decide(
+  situation: Situation,
+  entry: Entry,
+  type: ResolvedType,
+  report: Report,
+): Promise<Decision> {
+  const { evaluator, layout, stack } = situation;
+  const { definition } = entry;
+  const drafted = await draftOf(situation, entry, type, report);
+
+  let decision: Decision | undefined;
+  // The current instance comes first. If that cannot serve, one that it was to replace may: a rollback reuses a survivor.
+  const instances = stack?.named(definition.name) ?? [];
+  const candidates = instances.length > 1 ? instances.toSorted((a, b) => +b.current - +a.current) : instances;
+  for (const prior of candidates) {
+    if (!prior.current && prior.lifecycle.phase !== 'live' && !type.known.handlers.composite) continue;
+    const candidate = await consider(situation, prior, drafted, report);
+    if (candidate.difference.action !== 'replace') {
+      decision = candidate;
+      break;
+    }
+    decision ??= candidate;
+  }
+  if (!decision || decision.difference.action === 'replace') {
+    const desired = await withIds(evaluator, drafted, undefined, report);
+    decision = decision ? { ...decision, desired } : { desired, prior: undefined, difference: creation(desired) };
+  }
+
+  const { desired, difference, prior, isGone } = decision;
+  if (difference.action === 'none') return decision;
+  await checkDesired(evaluator, layout, desired, placeOfMember(layout.template, definition, 'type'), report);
+  const refusal = prior?.lifecycle.phase === 'live' && !isGone && refusalOf(layout, definition.name, difference);
+  if (refusal) {
+    const place = refusal.property ? within(desired.place, refusal.property) : { ...definition.place, atKey: true };
+    report({ severity: 'error', ...place, message: refusal.message, code: REFUSED_CHANGE });
+  }
+  return decision;
+}

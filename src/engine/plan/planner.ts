@@ -1,0 +1,241 @@
+// A plan is an apply that changes nothing: it walks the same graph and takes the same decisions.
+
+import { CloudUnavailable } from '../../plugin/index.js';
+import type { StackRecord } from '../../store/index.js';
+import {
+  checkConditions,
+  isEnabled,
+  isUnknown,
+  type Problem,
+  ProblemError,
+  type Report,
+  stackArn,
+  UNKNOWN,
+  unwrap,
+} from '../../template/index.js';
+import { proposeChild } from '../evaluate/child-goal.js';
+import type { Entry, Outline } from '../evaluate/entry.js';
+import type { Evaluator } from '../evaluate/evaluator.js';
+import { checkedReferences, graphOf, isComposite, outlineOf } from '../evaluate/outline.js';
+import { availabilityZones, identityOf, recordedResource } from '../evaluate/recorded.js';
+import { evaluateOutput, type ResourceView, StackView } from '../evaluate/stack-view.js';
+import { messageOf } from '../model/errors.js';
+import { type Instance, newInstance, StackNode } from '../model/instance.js';
+import { childLayout, type Layout, type StackIdentity } from '../model/layout.js';
+import { standInScope } from '../model/scope.js';
+import { type Decision, decide, movedFault, REFUSED_CHANGE, type Situation } from './decide.js';
+import { deletion, innerDeletions, itemOf, type PlanItem, type PlannedStack, withNestedItems } from './plan-item.js';
+import { PlannedResource, unknownResource } from './planned-view.js';
+import type { QuotaCheck } from './quota.js';
+
+export interface PlanRules extends Pick<Situation, 'restoring' | 'refresh'> {
+  readonly quotas?: QuotaCheck;
+}
+
+interface Planned {
+  readonly item: PlanItem;
+  readonly view: ResourceView;
+}
+
+/** Holds the stand-ins for instances in stacks that a plan would create. */
+const UNMADE_STACK = new StackNode({ id: '', rootId: '', name: '', projectId: '' } as StackRecord, undefined);
+
+export class Planner {
+  readonly problems: Problem[] = [];
+  private resourceCount = 0;
+  private isRunaway = false;
+
+  constructor(
+    private readonly evaluator: Evaluator,
+    private readonly rules: PlanRules,
+  ) {}
+
+  reporter(via: readonly string[]): Report {
+    return (problem) => {
+      // A template that includes itself twice would otherwise be followed down every branch.
+      this.isRunaway ||= problem.code === 'nesting';
+      this.problems.push(via.length > 0 ? { ...problem, via } : problem);
+    };
+  }
+
+  async planStack(
+    layout: Layout,
+    stack: StackNode | undefined,
+    certain = true,
+  ): Promise<PlannedStack & { view: StackView }> {
+    const { evaluator } = this;
+    const report = this.reporter(layout.path);
+    const views = new Map<string, ResourceView>();
+    const items = new Map<string, PlanItem>();
+    let outline: Outline = new Map();
+    const view = new StackView(evaluator.fetcher, {
+      arn: stack ? stackArn(stack.row) : UNKNOWN,
+      layout: () => layout,
+      names: () => outline.keys(),
+      resource: (name) => views.get(name) ?? (layout.template.resources.has(name) ? unknownResource(name) : undefined),
+      availabilityZones: () => availabilityZones(evaluator),
+    });
+    if (!this.admits(layout, report)) return { layout, items: [], view };
+
+    const scope = view.scope(layout);
+    checkConditions(scope, report);
+    outline = await outlineOf(evaluator.catalog, layout, evaluator.slicer, report);
+    const situation = { evaluator, layout, scope, stack, ...this.rules };
+    await graphOf(outline).walk(
+      async (entry) => {
+        const planned = await this.planResource(situation, entry, certain && entry.certain, report);
+        if (!planned) return;
+        items.set(entry.definition.name, planned.item);
+        if (entry.certain) views.set(entry.definition.name, planned.view);
+      },
+      { slicer: evaluator.slicer, givesWay: isComposite },
+    );
+    // After the resources, since a parameter may name something that this stack creates.
+    await Promise.all(layout.lookups.map((lookup) => evaluator.names.resolve(lookup, report)));
+    this.checkOutputs(layout, outline, report);
+
+    const kept = [...outline.keys()].flatMap((name) => items.get(name) ?? []);
+    return { layout, items: [...kept, ...this.leftovers(layout, stack, outline, items, certain, report)], view };
+  }
+
+  private admits({ template, goal }: Layout, report: Report): boolean {
+    const { maxResources } = this.evaluator;
+    const wasWithin = this.resourceCount <= maxResources;
+    this.resourceCount += template.resources.size;
+    if (wasWithin && this.resourceCount > maxResources) {
+      const message = `The stack and its nested stacks hold more resources than the limit of ${maxResources}.`;
+      report({ severity: 'error', ...(goal?.place ?? { file: template.file, path: [] }), message, code: 'limit' });
+    }
+    return this.resourceCount <= maxResources && !this.isRunaway;
+  }
+
+  private async planResource(
+    situation: Situation,
+    entry: Entry,
+    certain: boolean,
+    report: Report,
+  ): Promise<Planned | undefined> {
+    const { evaluator } = this;
+    const { definition, type } = entry;
+    if (!type || this.resourceCount > evaluator.maxResources) return undefined;
+    const place = { ...definition.place, atKey: true };
+    let decision: Decision;
+    try {
+      decision = await decide(situation, entry, type, report);
+      if (this.rules.quotas) await this.rules.quotas.add(decision, certain && decision.difference.certain, place);
+    } catch (error) {
+      if (error instanceof CloudUnavailable) throw error;
+      report({ severity: 'error', ...place, message: messageOf(error) });
+      return undefined;
+    }
+
+    const { desired, difference, prior } = decision;
+    const { handlers } = type.known;
+    const replaced = difference.action === 'replace' ? prior : undefined;
+    const instance =
+      prior && !replaced
+        ? prior
+        : newInstance(situation.stack ?? UNMADE_STACK, definition, handlers.type, evaluator.clock.now());
+    const givenName = unwrap(desired.values.get('name') ?? null);
+    if (difference.action !== 'none' && typeof givenName === 'string') evaluator.names.expected.add(givenName);
+
+    const item = itemOf(entry, decision, certain);
+    const planned =
+      handlers.composite && desired.externalId === undefined
+        ? await this.planNested(situation, decision, item, instance, replaced ? item.certain : certain)
+        : {
+            item,
+            view:
+              difference.action === 'none'
+                ? recordedResource(evaluator, instance)
+                : new PlannedResource(evaluator, decision, instance),
+          };
+    if (!replaced) return planned;
+    const outgoing = innerDeletions(evaluator.options.tree, replaced, item.certain, 'What holds it is replaced.');
+    return { ...planned, item: withNestedItems(planned.item, outgoing) };
+  }
+
+  private async planNested(
+    { layout: outer }: Situation,
+    decision: Decision,
+    item: PlanItem,
+    instance: Instance,
+    certain: boolean,
+  ): Promise<Planned> {
+    const { evaluator } = this;
+    const { tree, projectId = UNKNOWN, region } = evaluator.options;
+    const report = this.reporter(outer.path);
+    const child = tree?.childOf(instance);
+    const identity: StackIdentity = child
+      ? identityOf(evaluator, child)
+      : { id: UNKNOWN, name: UNKNOWN, projectId, region };
+    const proposed = await proposeChild(evaluator, outer, instance, decision.desired, report);
+    // `validate` needs no values, and an environment's parameter_defaults may yet give a nested template these.
+    const mayBeGiven = (code: string | undefined): boolean => code === 'missing-parameter' && !evaluator.options.cloud;
+    const note: Report = (problem) => report(mayBeGiven(problem.code) ? { ...problem, severity: 'warning' } : problem);
+    const layout =
+      !isUnknown(proposed) && childLayout(outer.parsedGoal, [...outer.path, item.name], proposed.goal, identity, note);
+    if (isUnknown(proposed) || !layout) {
+      const atRisk = innerDeletions(tree, instance, false, 'What its stack should hold is not known yet.');
+      return {
+        item: withNestedItems({ ...item, deferred: true }, atRisk),
+        view: new PlannedResource(evaluator, decision, instance),
+      };
+    }
+
+    const tentative = proposed.proposal && 'members' in proposed.proposal && proposed.proposal.tentative;
+    const { view, ...nested } = await this.planStack(layout, child, certain && !tentative);
+    const future = { ...instance, data: { ...instance.data, ...proposed.data } };
+    return {
+      item: { ...item, deferred: item.deferred || tentative, nested },
+      view: new PlannedResource(evaluator, decision, future, tentative ? undefined : view),
+    };
+  }
+
+  /** An output that cannot be evaluated fails by itself, as in Heat. A wrong reference fails the template. */
+  private checkOutputs(layout: Layout, outline: Outline, report: Report): void {
+    const scope = standInScope(layout, () => UNKNOWN);
+    for (const output of scope.template.outputs.values()) {
+      const enabled = isEnabled(output.condition, scope, report);
+      if (enabled === false) continue;
+      const known = this.problems.length;
+      const warn: Report = (problem) => report({ ...problem, severity: 'warning' });
+      checkedReferences(output.value, scope, outline, enabled === true ? report : warn);
+      if (this.problems.length > known) continue;
+      try {
+        evaluateOutput(output, scope, warn);
+      } catch (error) {
+        if (!(error instanceof ProblemError)) throw error;
+        warn(error.problem);
+      }
+    }
+  }
+
+  private leftovers(
+    layout: Layout,
+    stack: StackNode | undefined,
+    outline: Outline,
+    items: ReadonlyMap<string, PlanItem>,
+    certain: boolean,
+    report: Report,
+  ): PlanItem[] {
+    const { tree } = this.evaluator.options;
+    return (stack?.instances() ?? []).flatMap((instance) => {
+      const { name, lifecycle } = instance;
+      if (lifecycle.phase === 'planned' || items.get(name)?.instance === instance) return [];
+      if (outline.has(name))
+        return items.has(name) ? deletion(tree, instance, certain, 'An earlier update left it over.') : [];
+      const fault = certain && movedFault(tree, layout, instance);
+      if (fault) {
+        const message = `"${name}" ${fault}`;
+        report({
+          severity: 'error',
+          ...(layout.goal?.place ?? { file: layout.template.file, path: [] }),
+          message,
+          code: REFUSED_CHANGE,
+        });
+      }
+      return deletion(tree, instance, certain, 'It is no longer in the template.');
+    });
+  }
+}

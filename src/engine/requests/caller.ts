@@ -1,0 +1,39 @@
+import type { Cloud } from '../../plugin/index.js';
+import type { StackSummary } from '../../store/index.js';
+import type { Json } from '../../template/index.js';
+import { Evaluator } from '../evaluate/evaluator.js';
+import type { Supervisor } from '../ownership/supervisor.js';
+
+/** Who makes a request, with a way to the cloud as that user. */
+export interface Caller {
+  readonly projectId: string;
+  readonly userId: string;
+  readonly userName: string;
+  readonly region?: string;
+  /** For plans and reads, which end with the request. */
+  readonly cloud: Cloud;
+  /** For an operation, which outlives the request. It is asked for only when one starts. */
+  credential(stackId: string): Promise<Json>;
+  /** Recorded on a new stack: the cloud that it belongs to. */
+  readonly home: Json;
+}
+
+/** Evaluates a stack's tree, or with no stack a new one, through the caller's cloud. It is for reading only. */
+export async function evaluatorFor(
+  supervisor: Supervisor,
+  { cloud, region, ...caller }: Caller,
+  stack?: Pick<StackSummary, 'rootId' | 'projectId'>,
+  { makesNothing = false } = {},
+): Promise<Evaluator> {
+  const tree = stack && (await supervisor.trees.read(stack.rootId));
+  const { projectId } = stack ?? caller;
+  return new Evaluator({
+    catalog: supervisor.catalog,
+    services: supervisor,
+    cloud,
+    tree,
+    projectId,
+    region,
+    makesNothing,
+  });
+}

@@ -1,0 +1,164 @@
+// Requests that give a stack a goal: first a plan, and then the operation that carries it out.
+
+import { randomUUID } from 'node:crypto';
+import type { StackSettings, StackSummary, TreeRecords } from '../../store/index.js';
+import { UNKNOWN } from '../../template/index.js';
+import { readRestoring } from '../apply/snapshots.js';
+import { Refusal } from '../model/errors.js';
+import type { Goal, PackedGoal } from '../model/goal.js';
+import { packGoal } from '../model/goal.js';
+import { rootLayout } from '../model/layout.js';
+import type { ParsedGoal } from '../model/parsed-goal.js';
+import type { Approval, OperationHandle } from '../model/request.js';
+import { requestOf } from '../model/request.js';
+import { shownGoal } from '../model/shown.js';
+import type { StackAction } from '../model/stack-actions.js';
+import type { Supervisor } from '../ownership/supervisor.js';
+import { REFUSED_CHANGE } from '../plan/decide.js';
+import { makePlan } from '../plan/make-plan.js';
+import type { Plan } from '../plan/plan.js';
+import { invalid } from '../plan/plan.js';
+import { judged } from '../plan/policies.js';
+import { QuotaCheck } from '../plan/quota.js';
+import type { Restoring } from '../plan/restore.js';
+import type { Caller } from './caller.js';
+import { evaluatorFor } from './caller.js';
+import type { Current } from './stack-checks.js';
+import {
+  baseOf,
+  checkIsLiveRoot,
+  checkRoomFor,
+  checkStackName,
+  NO_STACK,
+  readCurrent,
+  stalePlan,
+} from './stack-checks.js';
+import type { StartOptions } from './submit.js';
+import { insertStack, interruptedOperation, newRootStack, requestFor, startOrResume } from './submit.js';
+
+export interface PlanRequest {
+  readonly name: string;
+  /** Absent for a new stack. */
+  readonly stack?: StackSummary;
+  readonly parsedGoal: ParsedGoal;
+  /** For a return to an earlier goal. */
+  readonly action?: 'ROLLBACK';
+  /** The rollback follows the cancelling of the stack's newest operation. */
+  readonly isUndo?: boolean;
+  /** Take into account what was changed in the cloud by hand. */
+  readonly refresh?: boolean;
+  readonly checkQuotas?: boolean;
+  /** For a restore. */
+  readonly snapshotId?: string;
+  /** Someone will read the plan, so it also compares parameters, outputs and rules. */
+  readonly isShown?: boolean;
+}
+
+export interface ApplyOptions extends StartOptions, Omit<StackSettings, 'updatedAt'> {
+  /** What a user has seen and agreed to. Without it, the request is its own consent. */
+  readonly approval?: Approval;
+  /** The goal owes nothing to the stack's present one, so it may follow whatever has happened since its plan. */
+  readonly isAbsolute?: boolean;
+  /** As Heat does, start even though a resource's type or a restriction will refuse its change, and fail there. */
+  readonly failLate?: boolean;
+  /** Refuse a new stack if the project has this many. */
+  readonly maxStacks?: number;
+}
+
+/** A plan and its apply both need a goal's fingerprint, which is costly for a large one. */
+const packedGoals = new WeakMap<Goal, PackedGoal>();
+
+function packed({ store }: Supervisor, { goal }: ParsedGoal): PackedGoal {
+  if (!packedGoals.has(goal)) packedGoals.set(goal, packGoal(store.keys, goal));
+  return packedGoals.get(goal) as PackedGoal;
+}
+
+async function restoringOf(records: TreeRecords, current: Current, snapshotId: string): Promise<Restoring> {
+  const interrupted = await interruptedOperation(records, current);
+  const isResumed = interrupted?.action === 'RESTORE' && requestOf(interrupted).snapshotId === snapshotId;
+  return readRestoring(records, snapshotId, isResumed ? interrupted.number : undefined);
+}
+
+export async function planGoal(supervisor: Supervisor, caller: Caller, request: PlanRequest): Promise<Plan> {
+  const { store, catalog, parsedGoals } = supervisor;
+  const { name, stack, parsedGoal, snapshotId } = request;
+  if (stack) checkIsLiveRoot(stack);
+  else checkStackName(name);
+  parsedGoal.goalId ||= packed(supervisor, parsedGoal).id;
+  parsedGoals.makeRoomFor(parsedGoal);
+
+  const records = stack && store.tree(stack.id);
+  const current = records && (await readCurrent(supervisor, records));
+  const { projectId } = stack ?? caller;
+  const plan = await makePlan(await evaluatorFor(supervisor, caller, stack, { makesNothing: true }), parsedGoal, {
+    identity: { id: stack?.id ?? UNKNOWN, name, projectId, region: caller.region },
+    missing: 'error',
+    isShown: request.isShown,
+    refresh: request.refresh ? 'all' : undefined,
+    quotas: request.checkQuotas ? new QuotaCheck(catalog, caller.cloud) : undefined,
+    restoring: records && current && snapshotId ? await restoringOf(records, current, snapshotId) : undefined,
+    gate: {
+      protectedPaths: current?.root.protection.resources ?? [],
+      undone: request.isUndo ? current?.root.operation : undefined,
+    },
+  });
+  // The request may have built on the goal that `stack` names, so that goal is part of the base.
+  const based = plan.basedOn(stack && current ? baseOf(stack, current.root) : NO_STACK);
+  const user = { id: caller.userId, name: caller.userName };
+  return judged(based, catalog, { stack: { name, projectId }, user, cloud: caller.cloud });
+}
+
+function checkApproval({ name }: PlanRequest, plan: Plan, approval: Approval | undefined): void {
+  if (approval && approval.base !== plan.base) throw stalePlan(name);
+  if (approval && approval.goal !== plan.parsedGoal.goalId)
+    throw new Refusal(
+      'stale',
+      'The template, its files or its parameters are not those that were planned. Plan again.',
+    );
+}
+
+function actionOf({ stack, action, snapshotId }: PlanRequest, { state }: Current): StackAction {
+  if (action) return action;
+  if (snapshotId) return 'RESTORE';
+  const isInterruptedCreate = state.action === 'CREATE' && state.status === 'IN_PROGRESS' && !state.isAttended;
+  return !stack || isInterruptedCreate ? 'CREATE' : 'UPDATE';
+}
+
+/** Starts the operation that a plan of this request describes. */
+export async function applyGoal(
+  supervisor: Supervisor,
+  caller: Caller,
+  request: PlanRequest,
+  plan: Plan,
+  options: ApplyOptions = {},
+): Promise<OperationHandle> {
+  const { store, parsedGoals, clock, guests } = supervisor;
+  const { name, stack, snapshotId, refresh } = request;
+  const { approval, exclusive, maxStacks, tags, timeoutMinutes, rollback } = options;
+  checkApproval(request, plan, approval);
+  const isBarred = plan.problems.some(
+    ({ severity, code }) => severity === 'error' && !(options.failLate && code === REFUSED_CHANGE),
+  );
+  const id = stack?.id ?? randomUUID();
+  const { projectId } = stack ?? caller;
+  const layout = rootLayout(plan.parsedGoal, { id, name, projectId, region: caller.region }, 'error', () => {});
+  if (isBarred || !layout) throw invalid(plan);
+  if (!stack) await checkRoomFor(store.project(projectId), name, maxStacks);
+
+  const { id: goalId, blobs } = packed(supervisor, plan.parsedGoal);
+  parsedGoals.remember(goalId, plan.parsedGoal);
+  const goal = { goalId, ...shownGoal(layout) };
+  const asked = await requestFor(caller, id, { approval, refresh, snapshotId });
+  return supervisor.submit(id, async (transaction) => {
+    if (!stack)
+      await insertStack(transaction, newRootStack(id, name, caller, goal, clock.now()), caller.home, maxStacks);
+    const current = await readCurrent(supervisor, transaction);
+    if (snapshotId && (await transaction.snapshots.get(snapshotId))?.status !== 'COMPLETE') throw stalePlan(name);
+    const action = actionOf(request, current);
+    const settings = { tags, timeoutMinutes, rollback, updatedAt: action === 'CREATE' ? undefined : clock.now() };
+    const bases = stack && !options.isAbsolute ? [plan.base] : [];
+    await transaction.blobs.write(blobs);
+    if (guests) await transaction.setGuests(guests);
+    return startOrResume(supervisor, transaction, current, { action, ...asked, goal, settings, bases, exclusive });
+  });
+}

@@ -1,0 +1,110 @@
+// Requests about one resource.
+
+import type { StackSummary } from '../../store/index.js';
+import type { Json } from '../../template/index.js';
+import { signalHandlersOf } from '../apply/creation-policy.js';
+import type { HookTicket } from '../evaluate/guest-access.js';
+import { instanceNamed, loneState } from '../guests/keys.js';
+import { messageOf, Refusal } from '../model/errors.js';
+import type { Instance } from '../model/instance.js';
+import { transition } from '../model/instance.js';
+import { Tree } from '../model/tree.js';
+import type { Supervisor } from '../ownership/supervisor.js';
+import { idleStack, RecordChanges, whileUnchanged } from './idle-change.js';
+
+const MAX_SIGNAL_CHARACTERS = 1_048_576;
+
+const noSuchResource = (stack: StackSummary, name: string): Refusal =>
+  new Refusal('not-found', `The Resource (${name}) could not be found in Stack ${stack.name}.`);
+
+/** `name` may also be a physical id. */
+function findInstance(tree: Tree, stack: StackSummary, name: string): Instance {
+  const node = tree.stacks.get(stack.id);
+  const instance = node?.current(name) ?? node?.instances().find(({ physicalId }) => physicalId === name);
+  if (!instance) throw noSuchResource(stack, name);
+  return instance;
+}
+
+/** The next update replaces an unhealthy resource. `name` may also be a physical id. */
+export async function markHealth(
+  supervisor: Supervisor,
+  stack: StackSummary,
+  name: string,
+  isUnhealthy: boolean,
+  reason = 'state changed by resource_mark_unhealthy api',
+): Promise<void> {
+  const records = supervisor.store.tree(stack.rootId);
+  const seen = await idleStack(supervisor, (await records.stacks.get(stack.rootId)) ?? stack);
+  const instance = findInstance(await Tree.load(records), stack, name);
+  const { phase } = instance.lifecycle;
+  const isMarked = instance.action === 'CHECK' && instance.status === 'FAILED';
+  if ((phase !== 'live' && phase !== 'creating') || !(isUnhealthy || isMarked)) return;
+
+  const changes = new RecordChanges();
+  transition(changes, instance, { kind: 'marked', isUnhealthy });
+  Object.assign(instance, { action: 'CHECK', status: isUnhealthy ? 'FAILED' : 'COMPLETE', reason });
+  await whileUnchanged(supervisor, [seen], (transactionOf) =>
+    changes.write(transactionOf(seen), supervisor.clock.now()),
+  );
+}
+
+/** Accepts a signal durably. The stack's owner acts on it afterwards. `instance` picks one that is not the current one. */
+export async function signalResource(
+  supervisor: Supervisor,
+  stack: StackSummary,
+  name: string,
+  payload: Json,
+  instance?: Instance,
+): Promise<void> {
+  const target = instance ?? (await instanceNamed(supervisor, stack, name));
+  if (!target) throw noSuchResource(stack, name);
+  const signal = signalHandlersOf(supervisor.catalog, target);
+  if (!signal) throw new Refusal('not-supported', `The resource ${name} (${target.type}) takes no signal.`);
+
+  const root = (await supervisor.store.tree(stack.rootId).stacks.get(stack.rootId)) ?? stack;
+  const isOutOfService = signal.whenIdle && (root.action === 'SUSPEND' || root.action === 'DELETE');
+  if (target.lifecycle.phase === 'planned' || isOutOfService) {
+    const state = `it is ${target.action}_${target.status} and its stack ${root.action}_${root.status}`;
+    throw new Refusal('not-supported', `The resource ${name} takes no signal while ${state}.`);
+  }
+  if (JSON.stringify(payload).length > MAX_SIGNAL_CHARACTERS)
+    throw new Refusal('limit', `A signal holds at most ${MAX_SIGNAL_CHARACTERS} characters.`);
+  try {
+    signal.check?.(loneState(supervisor, target), payload);
+  } catch (error) {
+    throw new Refusal('invalid', messageOf(error));
+  }
+
+  const addressee = { stackId: stack.id, resource: name, instanceId: target.id };
+  await supervisor.send(stack.rootId, { kind: 'signal', ...addressee, payload, time: supervisor.clock.now() });
+}
+
+export async function clearHook(
+  supervisor: Supervisor,
+  stack: StackSummary,
+  name: string,
+  hook: string,
+): Promise<void> {
+  const tree = await supervisor.trees.read(stack.rootId);
+  const instances = tree.stacks.get(stack.id)?.named(name) ?? [];
+  if (!instances.some(({ features }) => features.hook === hook)) {
+    const resource = findInstance(tree, stack, name).name;
+    throw new Refusal('invalid', `The resource ${resource} is not waiting at the hook "${hook}".`);
+  }
+  await supervisor.send(stack.rootId, { kind: 'clear-hook', stackId: stack.id, resource: name, hook });
+}
+
+/** For a ticket whose signature has been checked. False if that pause is over. */
+export async function answerHook(
+  supervisor: Supervisor,
+  { stackId, ticket }: HookTicket,
+  abort: boolean,
+): Promise<boolean> {
+  const stack = await supervisor.store.allProjects.stacks.get(stackId);
+  const node = stack && (await supervisor.trees.read(stack.rootId)).stacks.get(stackId);
+  const instance = node?.instances().find(({ features }) => features.hookTicket === ticket);
+  const hook = instance?.features.hook;
+  if (!stack || !hook) return false;
+  await supervisor.send(stack.rootId, { kind: 'clear-hook', stackId, resource: instance.name, hook, ticket, abort });
+  return true;
+}

@@ -1,0 +1,88 @@
+// Chooses what an import takes, from all that the project has.
+
+import type { Importable } from '../../plugin/index.js';
+import { Refusal } from '../model/errors.js';
+import type { Supervisor } from '../ownership/supervisor.js';
+import type { Caller } from '../requests/caller.js';
+import { managersOf } from './adoption.js';
+import { type ImportedTemplate, idOf, templateFor } from './import-template.js';
+
+/** With neither ids nor tags, everything is chosen. */
+export interface Selection {
+  readonly ids?: readonly string[];
+  /** A thing with any of them is chosen. */
+  readonly tags?: readonly string[];
+  /** By physical id, the stack of another engine that manages it. */
+  readonly managedElsewhere?: Readonly<Record<string, string>>;
+}
+
+export interface LeftOut {
+  readonly kind: string;
+  readonly id: string;
+  readonly name: string;
+  readonly reason: string;
+}
+
+export interface Survey extends ImportedTemplate {
+  readonly leftOut: readonly LeftOut[];
+}
+
+async function listAll({ catalog }: Supervisor, { cloud }: Caller): Promise<Map<string, Importable>> {
+  const lists = await Promise.all(
+    catalog.importers.map(async (importer) => ((await cloud.hasService(importer.service)) ? importer.list(cloud) : [])),
+  );
+  return new Map(lists.flat().map((thing) => [idOf(thing), thing]));
+}
+
+export async function survey(
+  supervisor: Supervisor,
+  caller: Caller,
+  { ids = [], tags = [], managedElsewhere = {} }: Selection,
+): Promise<Survey> {
+  const { store, catalog } = supervisor;
+  const all = await listAll(supervisor, caller);
+  const unknown = ids.filter((id) => !all.has(id));
+  if (unknown.length > 0)
+    throw new Refusal('not-found', `The project has nothing to import with the id ${unknown.join(' or ')}.`);
+
+  const physicalIds = Array.from(all.values(), ({ physicalId }) => physicalId);
+  const managers = new Map(Object.entries(managedElsewhere));
+  for (const { physicalId, stackName } of await managersOf(store.project(caller.projectId), physicalIds))
+    managers.set(physicalId, stackName);
+  const absorbers = new Map(
+    [...all.values()].flatMap((thing) => thing.absorbs?.map((id) => [id, thing] as const) ?? []),
+  );
+  const whole = (id: unknown): Importable | undefined => absorbers.get(String(id)) ?? all.get(String(id));
+  function objection({ physicalId, madeBy = '', leftOut }: Importable): string | undefined {
+    const manager = managers.get(physicalId) ?? managers.get(madeBy);
+    return manager === undefined ? leftOut : `The stack ${manager} manages it.`;
+  }
+  for (const thing of ids.flatMap((id) => whole(id) ?? [])) {
+    const reason = objection(thing);
+    if (reason) throw new Refusal('invalid', `The ${thing.noun} ${thing.physicalId} cannot be imported. ${reason}`);
+  }
+
+  const isAsked = (thing: Importable): boolean =>
+    ids.length + tags.length === 0
+      ? !thing.joins
+      : Array.isArray(thing.tags) && thing.tags.some((tag) => tags.includes(tag));
+  const reached = new Set([...ids, ...[...all.values()].filter(isAsked).map(idOf)].flatMap((id) => whole(id) ?? []));
+  // A set's loop also visits what is added meanwhile.
+  for (const thing of reached)
+    for (const needed of objection(thing) ? [] : (thing.needs ?? []).flatMap((id) => whole(id) ?? []))
+      reached.add(needed);
+  const isTaken = (thing: Importable | undefined): boolean =>
+    thing !== undefined && reached.has(thing) && !objection(thing);
+
+  const chosen: Importable[] = [];
+  const leftOut: LeftOut[] = [];
+  for (const thing of all.values()) {
+    const ends = thing.joins?.map(whole);
+    if (!(ends ? ends.some(isTaken) : reached.has(thing))) continue;
+    const reason =
+      objection(thing) ?? (ends?.every(isTaken) === false ? 'It leads to something that is not imported.' : undefined);
+    if (reason) leftOut.push({ kind: thing.noun, id: thing.physicalId, name: String(thing.name ?? ''), reason });
+    else chosen.push(thing);
+  }
+  return { ...(await templateFor(catalog, caller.cloud, chosen, absorbers)), leftOut };
+}

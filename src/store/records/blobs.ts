@@ -1,0 +1,41 @@
+// A root stack's goals and files, each stored once under its fingerprint.
+import { inChunks, writeRows } from '../bulk.js';
+import type { Connection } from './connection.js';
+
+export class Blobs {
+  constructor(
+    private readonly connection: Connection,
+    private readonly rootId: string,
+  ) {}
+
+  async find(id: string): Promise<string | undefined> {
+    const { connection, rootId } = this;
+    const row = await connection.db
+      .selectFrom('blobs')
+      .select('content')
+      .where((each) => each.and({ rootId, id }))
+      .executeTakeFirst();
+    return row && connection.cipher.open(row.content);
+  }
+
+  async read(id: string): Promise<string> {
+    const text = await this.find(id);
+    if (text === undefined) throw new Error(`The state lacks a file of the stack ${this.rootId}.`);
+    return text;
+  }
+
+  /** Stores the texts, by id, that the stack does not have yet. */
+  async write(blobs: ReadonlyMap<string, string>): Promise<void> {
+    const { rootId } = this;
+    const { db, cipher } = this.connection;
+    const missing = new Map(blobs);
+    const stored = db.selectFrom('blobs').select('id').where('rootId', '=', rootId);
+    for (const ids of inChunks([...blobs.keys()]))
+      for (const { id } of await stored.where('id', 'in', ids).execute()) missing.delete(id);
+    await writeRows(
+      db,
+      'blobs',
+      Array.from(missing, ([id, text]) => ({ rootId, id, content: cipher.seal(text) })),
+    );
+  }
+}

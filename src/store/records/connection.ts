@@ -1,0 +1,13 @@
+import type { Cipher } from '../cipher.js';
+import type { Database } from '../tables.js';
+
+/** What every group of queries works with. `db` is the whole database, or one transaction. */
+export interface Connection {
+  readonly db: Database;
+  readonly cipher: Cipher;
+  now(): number;
+}
+
+export const sealJson = ({ cipher }: Connection, value: unknown): string => cipher.seal(JSON.stringify(value));
+
+export const openJson = <T>({ cipher }: Connection, sealed: string): T => JSON.parse(cipher.open(sealed));

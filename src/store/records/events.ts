@@ -1,0 +1,62 @@
+import { sql } from 'kysely';
+import type { EventRow } from '../tables.js';
+
+import type { Connection } from './connection.js';
+
+export const STACK_TYPE = 'OS::Heat::Stack';
+
+/** An event of a stack itself, with its present state. */
+export function stackEvent(
+  { id, rootId, action, status, reason }: Pick<EventRow, 'rootId' | 'action' | 'status' | 'reason'> & { id: string },
+  time: number,
+): EventRow {
+  const subject = { rootId, stackId: id, resourceName: null, resourceType: STACK_TYPE, physicalId: id };
+  return { ...subject, kind: status === 'FAILED' ? null : 'routine', action, status, reason, properties: null, time };
+}
+
+export interface StoredEvent extends EventRow {
+  readonly sequence: number;
+  readonly stackName: string;
+}
+
+export interface EventFilter {
+  /** Absent for the whole tree. */
+  readonly stackIds?: readonly string[];
+  /** Only stacks at most this deep in the tree. */
+  readonly maxDepth?: number;
+  /** Each column must have one of these values. */
+  readonly oneOf?: Partial<Record<'resourceType' | 'physicalId' | 'action' | 'status', readonly string[]>>;
+  /** A stack's own events go by the stack's name. */
+  readonly names?: readonly string[];
+  readonly sequence?: number;
+  /** Sorts by the resource's type, and by time only within a type. */
+  readonly byType?: boolean;
+  readonly ascending?: boolean;
+  /** The sequence number of the last event of the page before. */
+  readonly after?: number;
+  readonly limit?: number;
+}
+
+export function listEvents({ db }: Connection, rootId: string, filter: EventFilter): Promise<StoredEvent[]> {
+  const { stackIds, names, after, ascending } = filter;
+  let query = db
+    .selectFrom('events')
+    .innerJoin('stacks', 'stacks.id', 'events.stackId')
+    .selectAll('events')
+    .select('stacks.name as stackName')
+    .where('events.rootId', '=', rootId);
+  const keys = filter.byType ? (['resourceType', 'sequence'] as const) : (['sequence'] as const);
+  for (const key of keys) query = query.orderBy(key, ascending ? 'asc' : 'desc');
+  if (stackIds) query = query.where('stackId', 'in', stackIds);
+  if (filter.maxDepth !== undefined) query = query.where('stacks.depth', '<=', filter.maxDepth);
+  for (const [column, values] of Object.entries(filter.oneOf ?? {})) {
+    if (values?.length) query = query.where(`events.${column as 'action'}`, 'in', values);
+  }
+  if (names?.length) query = query.where((row) => row(row.fn.coalesce('resourceName', 'stacks.name'), 'in', names));
+  if (filter.sequence !== undefined) query = query.where('sequence', '=', filter.sequence);
+  if (after !== undefined && filter.byType) {
+    const last = db.selectFrom('events').select(keys).where('sequence', '=', after);
+    query = query.where(sql`(${sql.ref('resourceType')}, ${sql.ref('sequence')})`, ascending ? '>' : '<', sql`${last}`);
+  } else if (after !== undefined) query = query.where('sequence', ascending ? '>' : '<', after);
+  return (filter.limit === undefined ? query : query.limit(filter.limit)).execute();
+}

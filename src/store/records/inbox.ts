@@ -1,0 +1,35 @@
+// Messages that wait for a root stack's owner. Any process may post one.
+import { type Connection, openJson, sealJson } from './connection.js';
+
+export class InboxRecords {
+  constructor(
+    private readonly connection: Connection,
+    private readonly rootId: string,
+  ) {}
+
+  async post(message: object): Promise<void> {
+    const { connection, rootId } = this;
+    await connection.db
+      .insertInto('inbox')
+      .values({ rootId, body: sealJson(connection, message) })
+      .execute();
+  }
+
+  async isEmpty(): Promise<boolean> {
+    const rows = this.connection.db.selectFrom('inbox').select('sequence').where('rootId', '=', this.rootId);
+    return (await rows.limit(1).executeTakeFirst()) === undefined;
+  }
+
+  /** Oldest first. */
+  async after<Message>(sequence: number): Promise<{ sequence: number; message: Message }[]> {
+    const { connection, rootId } = this;
+    const rows = await connection.db
+      .selectFrom('inbox')
+      .selectAll()
+      .where('rootId', '=', rootId)
+      .where('sequence', '>', sequence)
+      .orderBy('sequence')
+      .execute();
+    return rows.map((row) => ({ sequence: row.sequence, message: openJson<Message>(connection, row.body) }));
+  }
+}

@@ -1,0 +1,156 @@
+// Finding and listing stacks, root and nested.
+import { type Expression, type ExpressionBuilder, type SelectQueryBuilder, type SqlBool, sql } from 'kysely';
+import type { StackRow, Tables } from '../tables.js';
+import type { Connection } from './connection.js';
+
+export interface StackSummary extends Omit<StackRow, 'nestedGoal' | 'parameters' | 'tags' | 'rollback'> {
+  /** As they are shown, with secrets masked. */
+  parameters: Readonly<Record<string, string>>;
+  tags: readonly string[];
+  /** Whether a create or update that fails is rolled back. */
+  rollback: boolean;
+}
+
+export interface StackRecord extends StackSummary {
+  /** For a nested stack: its own part of the root's goal, encoded. It can be large. */
+  nestedGoal: string | null;
+}
+
+const SUMMARY = [
+  'id',
+  'rootId',
+  'parentId',
+  'parentResource',
+  'depth',
+  'name',
+  'projectId',
+  'userId',
+  'userName',
+  'action',
+  'status',
+  'reason',
+  'description',
+  'parameters',
+  'goalId',
+  'tags',
+  'timeoutMinutes',
+  'rollback',
+  'createdAt',
+  'updatedAt',
+  'deletedAt',
+] as const;
+
+export const packTags = (tags: readonly string[]): string => (tags.length > 0 ? `,${tags.join(',')},` : '');
+
+function summaryOf(row: Omit<StackRow, 'nestedGoal'>): StackSummary {
+  const tags = row.tags ? row.tags.slice(1, -1).split(',') : [];
+  return { ...row, parameters: JSON.parse(row.parameters), tags, rollback: row.rollback === 1 };
+}
+
+export function stackFromRow({ cipher }: Connection, row: StackRow): StackRecord {
+  return { ...summaryOf(row), nestedGoal: row.nestedGoal && cipher.open(row.nestedGoal) };
+}
+
+export function stackToRow({ cipher }: Connection, stack: StackRecord): StackRow {
+  return {
+    ...stack,
+    parameters: JSON.stringify(stack.parameters),
+    tags: packTags(stack.tags),
+    rollback: Number(stack.rollback),
+    nestedGoal: stack.nestedGoal && cipher.seal(stack.nestedGoal),
+  };
+}
+
+export type StackSortKey = 'name' | 'status' | 'createdAt' | 'updatedAt';
+
+export interface StackFilter {
+  /** Each column must have one of these values. */
+  readonly oneOf?: Partial<
+    Record<'id' | 'name' | 'action' | 'status' | 'userName' | 'projectId' | 'parentId' | 'reason', readonly string[]> &
+      Record<'rollback' | 'timeoutMinutes', readonly number[]>
+  >;
+  readonly tags?: readonly string[];
+  readonly anyTags?: readonly string[];
+  readonly notTags?: readonly string[];
+  readonly notAnyTags?: readonly string[];
+  readonly deleted?: boolean;
+  readonly nested?: boolean;
+}
+
+export interface StackPage {
+  readonly sortKeys?: readonly StackSortKey[];
+  readonly ascending?: boolean;
+  /** The last stack of the page before. */
+  readonly after?: StackSummary;
+  readonly limit?: number;
+}
+
+type Query = SelectQueryBuilder<Tables, 'stacks', object>;
+
+function tagged(row: ExpressionBuilder<Tables, 'stacks'>, tags: readonly string[]): Expression<SqlBool>[] {
+  // LIKE would ignore case on SQLite, and read % and _ as wildcards.
+  return tags.map((tag) => row(sql`replace(${sql.ref('tags')}, ${`,${tag},`}, '')`, '!=', row.ref('tags')));
+}
+
+/** The stacks within a scope. No query of this class reaches a row outside it. */
+export class StackDirectory {
+  constructor(
+    private readonly connection: Connection,
+    private readonly scope: { readonly projectId: string } | { readonly rootId: string } | 'all projects',
+  ) {}
+
+  private get rows(): Query {
+    const { scope } = this;
+    const all = this.connection.db.selectFrom('stacks');
+    return scope === 'all projects' ? all : all.where((row) => row.and(scope));
+  }
+
+  /** A stack of any depth, also one that is deleted. */
+  async get(id: string): Promise<StackSummary | undefined> {
+    const row = await this.rows.select(SUMMARY).where('id', '=', id).executeTakeFirst();
+    return row && summaryOf(row);
+  }
+
+  /** A live stack. A root stack comes before a nested one. */
+  async named(name: string): Promise<StackSummary | undefined> {
+    const live = this.rows.select(SUMMARY).where('name', '=', name).where('deletedAt', 'is', null);
+    const row =
+      (await live.where('depth', '=', 0).executeTakeFirst()) ?? (await live.where('depth', '>', 0).executeTakeFirst());
+    return row && summaryOf(row);
+  }
+
+  private filtered(filter: StackFilter): Query {
+    const { tags, anyTags, notTags, notAnyTags } = filter;
+    let query = this.rows;
+    if (!filter.deleted) query = query.where('deletedAt', 'is', null);
+    if (!filter.nested) query = query.where('depth', '=', 0);
+    for (const [column, values] of Object.entries(filter.oneOf ?? {})) {
+      if (values?.length) query = query.where(column as 'id', 'in', values as string[]);
+    }
+    if (tags?.length) query = query.where((row) => row.and(tagged(row, tags)));
+    if (anyTags?.length) query = query.where((row) => row.or(tagged(row, anyTags)));
+    if (notTags?.length) query = query.where((row) => row.not(row.and(tagged(row, notTags))));
+    if (notAnyTags?.length) query = query.where((row) => row.not(row.or(tagged(row, notAnyTags))));
+    return query;
+  }
+
+  async list(filter: StackFilter = {}, page: StackPage = {}): Promise<StackSummary[]> {
+    const { after, ascending, limit } = page;
+    const keys = [...(page.sortKeys?.length ? page.sortKeys : ['createdAt' as const]), 'id' as const];
+    const columns = keys.map((key) => (key === 'updatedAt' ? sql`coalesce(${sql.ref(key)}, 0)` : sql.ref(key)));
+    let query = this.filtered(filter).select(SUMMARY);
+    if (after) {
+      const last = sql.join(keys.map((key) => after[key] ?? 0));
+      query = query.where(sql`(${sql.join(columns)})`, ascending ? '>' : '<', sql`(${last})`);
+    }
+    for (const column of columns) query = query.orderBy(column, ascending ? 'asc' : 'desc');
+    return (await (limit === undefined ? query : query.limit(limit)).execute()).map(summaryOf);
+  }
+
+  async count(filter: StackFilter = {}): Promise<number> {
+    const { count } = await this.filtered(filter)
+      .select((row) => row.fn.countAll().as('count'))
+      .executeTakeFirstOrThrow();
+    return Number(count);
+  }
+}
