@@ -1,6 +1,6 @@
 // Bundles the entry points into dist/. With --release it starts clean and adds type declarations.
 import { execFileSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -12,7 +12,6 @@ if (release) rmSync(`${root}dist`, { recursive: true, force: true });
 await build({
   absWorkingDir: root,
   entryPoints: {
-    cli: 'src/cli/main.ts',
     index: 'src/runtime/index.ts',
     dsl: 'src/dsl/index.ts',
     plugin: 'src/plugin/public.ts',
@@ -27,6 +26,46 @@ await build({
   target: 'node20',
   logLevel: 'warning',
 });
+
+// The command is one script with the libraries that most commands need, so that it can start from compiled code.
+// What only some commands load, and what has native code, is still required from node_modules.
+const BUNDLED = [
+  'commander',
+  'fastest-levenshtein',
+  'ipaddr.js',
+  'js-yaml',
+  'kysely',
+  'log-update',
+  'lru-cache',
+  'p-limit',
+  're2js',
+  'sshpk',
+  'cron-parser',
+  'undici',
+  'find-my-way',
+  'typebox',
+];
+const { dependencies } = JSON.parse(readFileSync(`${root}package.json`, 'utf8'));
+await build({
+  absWorkingDir: root,
+  entryPoints: { command: 'src/cli/main.ts' },
+  outdir: 'dist',
+  bundle: true,
+  external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
+  format: 'cjs',
+  platform: 'node',
+  target: 'node20',
+  banner: { js: '(function (require, importMetaUrl) {"use strict";' },
+  footer: { js: '})' },
+  define: { 'import.meta.url': 'importMetaUrl' },
+  supported: { 'dynamic-import': false },
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 500,
+  legalComments: 'external',
+  logLevel: 'warning',
+});
+for (const file of readdirSync(`${root}dist`)) if (file.endsWith('.cache')) rmSync(`${root}dist/${file}`);
 
 await build({
   absWorkingDir: root,

@@ -21,4 +21,4 @@ process.on('uncaughtException', (error) => {
 });
 
 keepHeapTight();
-await buildProgram().parseAsync().catch(fail);
+void buildProgram().parseAsync().catch(fail);
