@@ -1,7 +1,10 @@
+// Kills the command before and after each call that changes the cloud. Another must then finish its work.
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { testInput } from '../../src/testing/cloud.js';
 import { startSandbox } from '../../src/testing/index.js';
 import { censusOf } from '../support/census.js';
+import { hot, os, ref, thing } from '../support/templates.js';
 
 const example = readFileSync(new URL('../../examples/web.yaml', import.meta.url), 'utf8');
 // Given names take another way to be found again than default ones. The key pair can only be replaced by deleting it
@@ -19,7 +22,71 @@ const replacing = template
   .replace('default: Hello', 'default: Goodbye')
   .replace('save_private_key: true', 'save_private_key: false');
 
-const census = (sandbox) => censusOf(sandbox.cloud);
+/** The first and the second differ only in what changes in place. */
+const small = (isSecond, more = {}) =>
+  hot({
+    port: os('Neutron::Port', { network: 'private', name: isSecond ? 'second' : 'first' }),
+    server: os('Nova::Server', {
+      image: 'cirros',
+      flavor: isSecond ? 'm1.small' : 'm1.tiny',
+      networks: [{ port: ref('port') }],
+    }),
+    disk: os('Cinder::Volume', { size: 1, name: isSecond ? 'second' : 'first' }),
+    ...more,
+  });
+const added = { extra: os('Cinder::Volume', { size: 1 }) };
+const failing = small(true, { ...added, last: thing({ fail: true }, { depends_on: ['server', 'disk', 'extra'] }) });
+
+/** Under the file name that `sandbox.up` gives a template, so that both make the same goal. */
+const spawnUp = (sandbox, goal, ...flags) =>
+  sandbox.spawn('up', 'web', sandbox.write('template.yaml', goal), '--yes', ...flags);
+const upTo = (goal) => ({
+  spawn: (sandbox) => spawnUp(sandbox, goal),
+  finish: (sandbox) => sandbox.up('web', goal),
+  goal,
+});
+const started = async (sandbox, start) => sandbox.wait(await start);
+
+/** `before` are the goals that the stack has had, and `goal` is the one that it must match in the end. */
+const scenarios = {
+  'a create': { before: [], ...upTo(template), status: 'CREATE_COMPLETE', mayGoDown: true },
+  'a replacement': { before: [template], ...upTo(replacing), status: 'UPDATE_COMPLETE', mayGoDown: true },
+  'an update in place': { before: [small(false)], ...upTo(small(true)), status: 'UPDATE_COMPLETE' },
+  'a rollback': {
+    before: [small(false), small(true, added)],
+    spawn: (sandbox) => sandbox.spawn('rollback', 'web', '--yes'),
+    finish: (sandbox) => started(sandbox, sandbox.stacks.up('web', { rollbackTo: null })),
+    goal: small(false),
+    status: 'ROLLBACK_COMPLETE',
+  },
+  'an update that rolls itself back': {
+    before: [small(false)],
+    spawn: (sandbox) => spawnUp(sandbox, failing, '--rollback'),
+    async finish(sandbox) {
+      const isRollingBack = (await sandbox.show('web')).status === 'ROLLBACK_IN_PROGRESS';
+      const target = isRollingBack ? { rollbackTo: null } : { input: testInput(failing) };
+      return started(sandbox, sandbox.stacks.up('web', target, { rollback: true }));
+    },
+    goal: small(false),
+    status: 'ROLLBACK_COMPLETE',
+  },
+  'a snapshot': {
+    before: [small(false, added)],
+    spawn: (sandbox) => sandbox.spawn('snapshot', 'create', 'web', 'saved'),
+    finish: (sandbox) => started(sandbox, sandbox.stacks.takeSnapshot('web', 'saved')),
+    goal: small(false, added),
+    status: 'SNAPSHOT_COMPLETE',
+    mayGoDown: true,
+  },
+  'a delete': {
+    before: [template],
+    spawn: (sandbox) => sandbox.spawn('down', 'web', '--yes'),
+    finish: (sandbox) => sandbox.down('web'),
+    status: 'DELETE_COMPLETE',
+  },
+};
+
+const census = ({ cloud }) => ({ ...censusOf(cloud), images: cloud.list('images').length });
 
 /** Names each changing call by its method, its path without ids, and how many like it came before. */
 function onChangingCalls(sandbox, handle) {
@@ -32,62 +99,60 @@ function onChangingCalls(sandbox, handle) {
   });
 }
 
-const scenarios = {
-  create: { before: undefined, goal: template },
-  replacement: { before: template, goal: replacing },
-  delete: { before: template, goal: undefined },
-};
-
-const reach = (sandbox, goal) => (goal ? sandbox.up('web', goal) : sandbox.down('web'));
-
-async function undisturbed({ before, goal }) {
+async function undisturbed({ before, finish, status }) {
   await using sandbox = await startSandbox();
   const empty = census(sandbox);
-  if (before) await sandbox.up('web', before);
+  for (const goal of before) await sandbox.up('web', goal);
   const calls = [];
   onChangingCalls(sandbox, async (call) => void calls.push(call));
-  const { status, reason } = await reach(sandbox, goal);
-  expect(status, reason).toMatch(/_COMPLETE$/);
+  const stack = await finish(sandbox);
+  expect(stack.status, stack.reason).toBe(status);
   return { calls, empty, full: census(sandbox) };
 }
 
 for (const [name, scenario] of Object.entries(scenarios)) {
   const { calls, empty, full } = await undisturbed(scenario);
-  const { before, goal } = scenario;
+  const { before, spawn, finish, goal, status, mayGoDown } = scenario;
   const cases = calls.flatMap((call) => [
-    { call, moment: 'before', next: goal ? 'up' : 'down' },
-    { call, moment: 'after', next: goal ? 'up' : 'down' },
+    { call, moment: 'before', next: 'again' },
+    { call, moment: 'after', next: 'again' },
     // Only after a call is there something that the store may not know of.
-    ...(goal && call.startsWith('POST') ? [{ call, moment: 'after', next: 'down' }] : []),
+    ...(mayGoDown && call.startsWith('POST') ? [{ call, moment: 'after', next: 'down' }] : []),
   ]);
 
-  describe.concurrent(`SIGKILL in a ${name}`, () => {
+  describe.concurrent(`SIGKILL in ${name}`, () => {
     test.for(cases)(
       '$moment $call, then $next, leaves no orphan and no duplicate',
       async ({ call, moment, next }, { expect }) => {
         await using sandbox = await startSandbox();
-        if (before) await sandbox.up('web', before);
+        for (const each of before) await sandbox.up('web', each);
         const stop = onChangingCalls(sandbox, async (each, proceed) => {
           if (each !== call) return undefined;
           if (moment === 'after') await proceed();
           await command.kill('SIGKILL');
           return 'drop';
         });
-        const command = goal ? sandbox.spawnUp('web', goal) : sandbox.spawn('down', 'web', '--yes');
+        const command = spawn(sandbox);
         const { code, stderr } = await command.finished;
         stop();
         expect(code, stderr).toBe(null);
 
-        if (next === 'up') {
-          const stack = await sandbox.up('web', goal);
-          expect(stack.status, stack.reason).toBe(before ? 'UPDATE_COMPLETE' : 'CREATE_COMPLETE');
+        if (next === 'again') {
+          const operations = (await sandbox.stacks.history('web')).length;
+          const stack = await finish(sandbox);
+          expect(stack.status, stack.reason).toBe(status);
           expect(census(sandbox)).toEqual(full);
+          if (!goal) return;
+          // The interrupted operation itself is finished. Only an automatic rollback may come after it.
+          expect(
+            (await sandbox.stacks.history('web'))
+              .slice(operations)
+              .filter((each) => each.status !== 'ROLLBACK_COMPLETE'),
+          ).toEqual([]);
           expect(await sandbox.changes('web', goal)).toEqual([]);
-          const server = sandbox.cloud.list('servers').find(({ id }) => id === stack.resource('server').physicalId);
-          expect(server).toBeDefined();
-          expect(sandbox.cloud.list('ports').find(({ id }) => id === stack.resource('port').physicalId).device_id).toBe(
-            server.id,
-          );
+          expect((await sandbox.stacks.plan('web', { repair: true })).changes).toEqual([]);
+          const port = sandbox.cloud.list('ports').find(({ id }) => id === stack.resource('port').physicalId);
+          expect(port.device_id).toBe(stack.resource('server').physicalId);
         }
         const deleted = await sandbox.down('web');
         expect(deleted.status, deleted.reason).toBe('DELETE_COMPLETE');
