@@ -1,6 +1,6 @@
 // Bundles the entry points into dist/. With --release it starts clean and adds type declarations.
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -29,29 +29,29 @@ await build({
 
 // The command is one script with the libraries that most commands need, so that it can start from compiled code.
 // What only some commands load, and what has native code, is still required from node_modules.
-const BUNDLED = [
-  'commander',
-  'fastest-levenshtein',
-  'ipaddr.js',
-  'js-yaml',
-  'kysely',
-  'log-update',
-  'lru-cache',
-  'p-limit',
-  're2js',
-  'sshpk',
-  'cron-parser',
-  'undici',
-  'find-my-way',
-  'typebox',
+const EXTERNAL = [
+  '@clack/*',
+  '@opentelemetry/*',
+  '@photostructure/*',
+  'ajv',
+  'fastify',
+  'graphile-worker',
+  'highs',
+  'jiti',
+  'light-my-request',
+  'pg',
+  'pino',
+  'prom-client',
+  'tar',
+  'vscode-*',
+  'yauzl',
 ];
-const { dependencies } = JSON.parse(readFileSync(`${root}package.json`, 'utf8'));
 await build({
   absWorkingDir: root,
   entryPoints: { command: 'src/cli/main.ts' },
   outdir: 'dist',
   bundle: true,
-  external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
+  external: EXTERNAL,
   format: 'cjs',
   platform: 'node',
   target: 'node20',

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { Catalog } from '../../src/engine/catalog.js';
+import { Catalog } from '../../src/engine/types/catalog.js';
 import { UNKNOWN } from '../../src/plugin/index.js';
 import { builtinPlugins } from '../../src/resources/index.js';
 import { hot, newSandboxStack, server } from './support.js';

@@ -110,7 +110,13 @@ test('the rollback after a cancel needs consent only for data that was there bef
   const failed = await sandbox.up(name, hot({ old: volume(), bad: thing({ fail: true }, { depends_on: 'old' }) }));
   await stacks.up(
     name,
-    target(hot({ old: volume(), fresh: volume(), slow: thing({ wait_secs: 60 }, { depends_on: 'fresh' }) })),
+    target(
+      hot({
+        old: volume(),
+        fresh: volume(),
+        slow: thing({ action_wait_secs: { create: 60 } }, { depends_on: 'fresh' }),
+      }),
+    ),
   );
   await expect
     .poll(async () => (await sandbox.show(name)).resource('slow').status, { timeout: 30_000 })

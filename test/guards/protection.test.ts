@@ -79,7 +79,10 @@ test('an automatic rollback takes back what its operation added to a protected g
 test('a resource cannot be protected while an operation that has not heard of that is running', async () => {
   const name = newName();
   await sandbox.up(name, hot({ a: value(1) }));
-  const started = await stacks.up(name, target(hot({ a: value(1), slow: thing({ wait_secs: 60 }) })));
+  const started = await stacks.up(
+    name,
+    target(hot({ a: value(1), slow: thing({ action_wait_secs: { create: 60 } }) })),
+  );
   await expect(stacks.protect(name, ['a'], true)).rejects.toMatchObject({ code: 'busy' });
   await stacks.cancel(name);
   await sandbox.wait(started);
