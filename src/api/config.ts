@@ -1,72 +1,44 @@
 // The service's settings: one YAML file, with flags on top.
+
 import { readFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import yaml from 'js-yaml';
-import { MAX_RESOURCES } from '../engine/index.js';
-import type { ListedTemplate } from '../runtime/templates.js';
+import { MAX_RESOURCES, ROLES } from '../app/index.js';
+import type { ObjectOf, Static } from '../app/schema.js';
+import { exactly, flag, listOf, oneOf, refined, type Schema, TEXTS, text, typed, whole } from '../app/schema.js';
 import { limits } from '../template/index.js';
-import { ROLES, type Role } from './auth/principal.js';
-import { exactly, flag, flawOf, listOf, oneOf, orElse, orNull, type Schema, text, whole } from './schema.js';
+import { flawOf } from './validation.js';
 
-export interface NamedToken {
-  readonly name: string;
-  readonly token: string;
-  readonly role: Role;
-}
-
-export interface Config {
-  readonly listen: string;
-  readonly public_url?: string;
-  readonly cfn_listen?: string;
-  readonly guest_url?: string;
-  readonly guests?: 'auto' | 'manual';
-  readonly auth?: 'keystone' | 'token' | 'none';
-  readonly cloud?: string;
-  readonly state?: string;
-  readonly db?: string;
-  readonly worker: boolean;
-  readonly warm_up?: boolean;
-  readonly traces_url?: string;
-  readonly key_file?: string;
-  readonly plugins: readonly string[];
-  readonly plugin_packages: readonly string[];
-  readonly environment_dir?: string;
-  readonly guest_tools_dir?: string;
-  readonly templates: readonly ListedTemplate[];
-  readonly hidden_stack_tags: readonly string[];
-  readonly log_level: string;
-  readonly tls?: { readonly cert: string; readonly key: string };
-  readonly trusted_proxies: readonly string[];
-  readonly tokens: readonly NamedToken[];
-  readonly keystone: {
-    readonly auth_url?: string;
-    readonly cache_seconds: number;
-    readonly application_credentials: boolean;
-    readonly roles: Readonly<Record<Role, readonly string[]>>;
-  };
-  readonly limits: Readonly<
-    Record<
-      'body_bytes' | 'stacks_per_project' | 'resources_per_stack' | 'operations_per_project' | 'requests_per_second',
-      number
-    >
-  >;
-  readonly fetch: { readonly allow: readonly string[]; readonly seconds: number };
-  readonly webhooks: { readonly allow: readonly string[] };
-  /** Null keeps them for ever. */
-  readonly purge: Readonly<Record<'deleted_stack_days' | 'event_days', number | null>>;
-}
+export type Config = Static<typeof SCHEMA>;
+export type NamedToken = Config['tokens'][number];
 
 /** What a file or a program gives. The rest has defaults. */
 export type Settings = {
   readonly [K in keyof Config]?: Config[K] extends readonly unknown[] ? Config[K] : Partial<Config[K]>;
 };
 
-const URL_TEXT: Schema = { type: 'string', pattern: '^https?://[^/?#@\\s]+(/[^?#\\s]*)?$' };
-const section = (members: Record<string, Schema>): Schema => orElse(exactly(members), {});
-const names = (...fallback: string[]): Schema => orElse(listOf(text()), fallback);
-const days = (fallback: number): Schema => orElse(orNull({ type: 'number', minimum: 0 }), fallback);
+const URL_TEXT = refined(text(), { pattern: '^https?://[^/?#@\\s]+(/[^?#\\s]*)?$' });
 
-const SCHEMA = exactly({
+type Defaulted<S> = S & { readonly default: unknown };
+type NamesWithDefaults<Members> = {
+  [Name in keyof Members]: Members[Name] extends Defaulted<unknown> ? Name : never;
+}[keyof Members];
+type Filled<Members extends Record<string, Schema>> = ObjectOf<Members, NamesWithDefaults<Members>>;
+
+const orElse = <S extends Schema>(schema: S, fallback: unknown): Defaulted<S> => ({ ...schema, default: fallback });
+
+/** Checking fills the defaults in, so the members that have one are always there. */
+const filled = <Members extends Record<string, Schema>>(members: Members): Filled<Members> =>
+  exactly(members) as unknown as Filled<Members>;
+
+const section = <Members extends Record<string, Schema>>(members: Members): Defaulted<Filled<Members>> =>
+  orElse(filled(members), {});
+const names = (...fallback: string[]): Defaulted<typeof TEXTS> => orElse(TEXTS, fallback);
+
+/** Null keeps them for ever. */
+const DAYS = typed<number | null>({ type: ['number', 'null'], minimum: 0 });
+
+const SCHEMA = filled({
   listen: orElse(text(), '127.0.0.1:8004'),
   public_url: URL_TEXT,
   cfn_listen: text(),
@@ -95,9 +67,10 @@ const SCHEMA = exactly({
   tokens: orElse(
     listOf(
       exactly(
-        { name: text(), token: { ...text(), minLength: 16 }, role: orElse(oneOf(...ROLES), 'member') },
+        { name: text(), token: refined(text(), { minLength: 16 }), role: orElse(oneOf(...ROLES), 'member') },
         'name',
         'token',
+        'role',
       ),
     ),
     [],
@@ -117,7 +90,7 @@ const SCHEMA = exactly({
   }),
   fetch: section({ allow: orElse(listOf(URL_TEXT), []), seconds: orElse(whole(1, 600), 20) }),
   webhooks: section({ allow: orElse(listOf(URL_TEXT), []) }),
-  purge: section({ deleted_stack_days: days(30), event_days: days(180) }),
+  purge: section({ deleted_stack_days: orElse(DAYS, 30), event_days: orElse(DAYS, 180) }),
 });
 
 /** Checks settings, and fills in the defaults. `origin` is for messages. */

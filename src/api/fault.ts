@@ -1,9 +1,9 @@
 // Heat's fault documents. Every error of the engine is mapped to one here, and nowhere else.
 
 import { STATUS_CODES } from 'node:http';
-import { Refusal, type RefusalCode } from '../engine/index.js';
+import type { Reason, RefusalCode } from '../app/index.js';
+import { asRefusal, RequestRefusal } from '../app/index.js';
 import { CloudError, CloudUnavailable } from '../openstack/index.js';
-import { ForeignId, StoreUnavailable, UnstorableValue } from '../store/index.js';
 import type { Diagnostic } from '../template/index.js';
 
 export class Fault extends Error {
@@ -39,6 +39,15 @@ const REFUSALS: Record<RefusalCode, readonly [status: number, type: string]> = {
   limit: [400, 'RequestLimitExceeded'],
 };
 
+const REASONS: Record<Reason, readonly [status: number, type: string]> = {
+  malformed: [400, 'HTTPBadRequest'],
+  'no-such-resource': [404, 'ResourceNotFound'],
+  'no-such-record': [404, 'NotFound'],
+  'in-use': [400, 'InvalidRestrictedAction'],
+  // It has no Retry-After: the request may have been committed, so a client must not repeat it blindly.
+  'store-unavailable': [503, 'HTTPServiceUnavailable'],
+};
+
 const PROBLEM_TYPES: Record<string, string> = {
   'unknown-parameter': 'UnknownUserParameter',
   'missing-parameter': 'UserParameterMissing',
@@ -49,17 +58,12 @@ const PROBLEM_TYPES: Record<string, string> = {
 
 export function faultOf(error: unknown): Fault {
   if (error instanceof Fault) return error;
-  if (error instanceof Refusal) {
-    const [status, type] = REFUSALS[error.code];
-    const code = error.diagnostics.find(({ severity }) => severity === 'error')?.code;
-    return new Fault(status, PROBLEM_TYPES[code ?? ''] ?? type, error.message, error.diagnostics);
+  const refusal = asRefusal(error);
+  if (refusal) {
+    const [status, type] = refusal instanceof RequestRefusal ? REASONS[refusal.reason] : REFUSALS[refusal.code];
+    const code = refusal.diagnostics.find(({ severity }) => severity === 'error')?.code;
+    return new Fault(status, PROBLEM_TYPES[code ?? ''] ?? type, refusal.message, refusal.diagnostics);
   }
-  if (error instanceof StoreUnavailable) {
-    // Without Retry-After: the request may have been committed, so a client must not repeat it blindly.
-    return new Fault(503, 'HTTPServiceUnavailable', "The service's database is not available. Try again later.");
-  }
-  if (error instanceof ForeignId) return new Fault(409, 'StackExists', error.message);
-  if (error instanceof UnstorableValue) return badRequest(error.message);
   if (error instanceof CloudUnavailable) return new Fault(503, 'HTTPServiceUnavailable', error.message);
   if (error instanceof CloudError)
     return error.status < 500 ? badRequest(error.message) : new Fault(502, 'HTTPBadGateway', error.message);

@@ -1,9 +1,8 @@
 // Reads the members of a query or a body as Heat does, and names the one that is wrong.
+import { MAX_TAG_LENGTH, MAX_TAGS } from '../app/index.js';
 import { isMap, type Value, type ValueMap } from '../template/index.js';
 import { badRequest } from './fault.js';
 
-export const MAX_TAG_LENGTH = 80;
-export const MAX_TAGS = 100;
 const MAX_REPEATS = 200;
 
 export class Fields {

@@ -1,9 +1,9 @@
 // The OpenAPI document, made from the route table.
 import { STATUS_CODES } from 'node:http';
+import { type Schema, text } from '../app/schema.js';
 import { RELEASE } from './heat/about.js';
 import { FAULT } from './heat/shapes.js';
 import type { Route } from './route.js';
-import { type Schema, text } from './schema.js';
 
 const json = (schema: Schema): object => ({ content: { 'application/json': { schema } } });
 

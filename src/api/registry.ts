@@ -1,13 +1,10 @@
 // The registry of published templates.
-import { inputOf } from '../runtime/input.js';
-import { SCOPES } from '../runtime/registry.js';
-import { Templates } from '../runtime/templates.js';
-import { badRequest } from './fault.js';
-import { bundleIn } from './heat/submission.js';
-import { type Call, Reply, type Route } from './route.js';
-import { anything, flag, listOf, mapOf, object, oneOf, text } from './schema.js';
 
-const templatesOf = (call: Call): Templates => new Templates(call.runtime, call.access);
+import { anything, flag, listOf, mapOf, object, oneOf, text } from '../app/schema.js';
+import { SCOPES } from '../registry/registry.js';
+import { badRequest } from './fault.js';
+import { submissionOf } from './heat/submission.js';
+import { type Call, Reply, type Route } from './route.js';
 
 const about = {
   name: text(),
@@ -22,7 +19,8 @@ async function publish(call: Call): Promise<Reply> {
   const [name, type] = [body.text('name'), body.text('type')];
   if (name === undefined || type === undefined) throw badRequest('"name" and "type" are required.');
   const options = { type, scope: body.oneOf('scope', SCOPES), default: body.boolean('default') };
-  return new Reply(201, { template: await templatesOf(call).publish(name, inputOf(await bundleIn(call)), options) });
+  const input = await call.run('gatherSubmission', { submission: await submissionOf(call) });
+  return new Reply(201, { template: await call.run('publish', { name, input, ...options }) });
 }
 
 export const registryRoutes: Route[] = [
@@ -33,7 +31,7 @@ export const registryRoutes: Route[] = [
     role: 'reader',
     query: ['type'],
     replies: { 200: object({ templates: listOf(object(about)) }) },
-    handle: async (call) => ({ templates: await templatesOf(call).listTemplates(call.query.text('type')) }),
+    handle: async (call) => ({ templates: await call.run('listTemplates', { type: call.query.text('type') }) }),
   },
   {
     method: 'POST',
@@ -56,7 +54,10 @@ export const registryRoutes: Route[] = [
       }),
     },
     handle: async (call) => ({
-      template: await templatesOf(call).showTemplate(call.parameter('template'), call.query.oneOf('scope', SCOPES)),
+      template: await call.run('showTemplate', {
+        name: call.parameter('template'),
+        scope: call.query.oneOf('scope', SCOPES),
+      }),
     }),
   },
   {
@@ -67,7 +68,7 @@ export const registryRoutes: Route[] = [
     query: ['scope'],
     replies: { 204: null },
     async handle(call) {
-      await templatesOf(call).unpublish(call.parameter('template'), call.query.oneOf('scope', SCOPES));
+      await call.run('unpublish', { name: call.parameter('template'), scope: call.query.oneOf('scope', SCOPES) });
       return new Reply(204);
     },
   },

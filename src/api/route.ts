@@ -1,26 +1,44 @@
 // What a route is, and what its handler is given.
 
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Caller, Evaluator } from '../engine/index.js';
-import { evaluatorFor } from '../engine/index.js';
-import { homeOf } from '../runtime/access.js';
-import { checkHome, type Home } from '../runtime/clouds.js';
+import type {
+  Caller,
+  GlobalEnvironment,
+  Role,
+  Run,
+  StackIdentity,
+  StackPath,
+  StackRef,
+  StackView,
+} from '../app/index.js';
+import { homeOf, NO_GLOBAL_ENVIRONMENT, OperationLimit, runnerFor } from '../app/index.js';
+import type { Schema } from '../app/schema.js';
+import { checkHome, type Home } from '../clouds/clouds.js';
 import type { Access, Runtime } from '../runtime/index.js';
-import type { ProjectRecords, StackDirectory, StackSummary } from '../store/index.js';
 import { isMap, parseJson, type Value } from '../template/index.js';
-import type { Admission } from './admission.js';
-import type { Principal, Role } from './auth/principal.js';
+import type { Principal } from './auth/principal.js';
 import type { Config } from './config.js';
-import { badRequest, notFound } from './fault.js';
+import { badRequest } from './fault.js';
+import { allowedFetch } from './fetch.js';
 import { Fields } from './fields.js';
-import type { GlobalEnvironment } from './global-environment.js';
-import type { Schema } from './schema.js';
+import { RateLimit } from './rate-limit.js';
 
 export interface Service {
   readonly runtime: Runtime;
   readonly config: Config;
   readonly globalEnvironment: GlobalEnvironment;
-  readonly admission: Admission;
+  /** Holds each project to its rate of requests. */
+  readonly requestRate: RateLimit;
+  readonly operationLimit: OperationLimit;
+}
+
+/** A project may use this many seconds of its rate at once. */
+const BURST_SECONDS = 5;
+
+export function serviceOf(runtime: Runtime, config: Config, globalEnvironment = NO_GLOBAL_ENVIRONMENT): Service {
+  const { requests_per_second: rate, operations_per_project: operations } = config.limits;
+  const requestRate = new RateLimit(rate, rate * BURST_SECONDS);
+  return { runtime, config, globalEnvironment, requestRate, operationLimit: new OperationLimit(runtime, operations) };
 }
 
 /** A reply other than 200. */
@@ -62,6 +80,9 @@ const MAX_TURNS = 16;
 
 export class Call {
   readonly query: Fields;
+  readonly access: Access;
+  /** Runs a command for the caller. */
+  readonly run: Run;
   private parsed: Value | undefined;
   private readonly callers = new Map<string | undefined, Promise<Caller>>();
 
@@ -71,10 +92,8 @@ export class Call {
     readonly incoming: Incoming,
   ) {
     this.query = Fields.ofQuery(incoming.url.searchParams);
-  }
-
-  get runtime(): Runtime {
-    return this.service.runtime;
+    this.access = principal.access ?? this.accessInProject();
+    this.run = runnerFor(service.runtime, this.access);
   }
 
   parameter(name: string): string {
@@ -105,61 +124,47 @@ export class Call {
   }
 
   /** Who acts on this stack; without one, who would create a stack. */
-  caller(stack?: StackSummary): Promise<Caller> {
+  private caller(stack?: StackRef): Promise<Caller> {
     const caller = this.callers.get(stack?.rootId) ?? this.admittedCaller(stack);
     this.callers.set(stack?.rootId, caller);
     return caller;
   }
 
-  private async admittedCaller(stack: StackSummary | undefined): Promise<Caller> {
+  private async admittedCaller(stack: StackRef | undefined): Promise<Caller> {
     const caller = await this.principal.caller(stack);
-    if (stack) checkHome(stack.name, await homeOf(this.runtime, stack), caller.home as unknown as Home);
+    if (stack) checkHome(stack.name, await homeOf(this.service.runtime, stack), caller.home as unknown as Home);
     const credential: Caller['credential'] = async (stackId) => {
-      await this.service.admission.admit(this, stack?.projectId ?? caller.projectId, stackId);
+      await this.service.operationLimit.admit(this, stack?.projectId ?? caller.projectId, stackId);
       return caller.credential(stackId);
     };
     return { ...caller, credential };
   }
 
-  get access(): Access {
+  private accessInProject(): Access {
     const { projectId, role, isProjectAdmin = false } = this.principal;
+    const { globalEnvironment, config } = this.service;
+    const { stacks_per_project: maxStacks, body_bytes: maxBytes } = config.limits;
+    const fetch = allowedFetch(config.fetch, maxBytes);
     return {
       projectId,
-      maxStacks: this.service.config.limits.stacks_per_project,
+      role,
+      rules: { globalEnvironment, maxStacks, maxBytes, fetch, giveWay: () => this.giveWay() },
       caller: (stack) => this.caller(stack),
       mayPublish: (scope) => scope === 'private' || role === 'admin' || (scope === 'project' && isProjectAdmin),
     };
   }
 
-  /** Another project's stack looks like one that does not exist, except to an administrator. */
-  get stacks(): StackDirectory {
-    return (this.principal.role === 'admin' ? this.runtime.store.allProjects : this.project).stacks;
+  /** The stack that the URL names. */
+  get stack(): StackPath {
+    return { name: this.parameter('name'), id: this.parameter('id') };
   }
 
-  get project(): ProjectRecords {
-    return this.runtime.store.project(this.principal.projectId);
+  /** Its record. A route reads this before its body, since Heat says "not found" before "bad request". */
+  record({ orDeleted = false } = {}): Promise<StackView> {
+    return this.run('getStack', { stack: this.stack, orDeleted });
   }
 
-  /** The project in which to look for a software config or a deployment. Only an administrator's may be another. */
-  async projectWith(table: 'softwareConfigs' | 'deployments', id: string): Promise<ProjectRecords> {
-    const { store } = this.runtime;
-    const projectId = this.principal.role === 'admin' ? await store.allProjects.projectOf(table, id) : undefined;
-    return projectId === undefined ? this.project : store.project(projectId);
-  }
-
-  /** The stack that the path names. */
-  async stack({ orDeleted = false } = {}): Promise<StackSummary> {
-    const stack = await this.stacks.get(this.parameter('id'));
-    const name = this.parameter('name');
-    if (!stack || stack.name !== name || (stack.deletedAt !== null && !orDeleted)) throw notFound('Stack', name);
-    return stack;
-  }
-
-  async evaluator(stack: StackSummary): Promise<Evaluator> {
-    return evaluatorFor(this.runtime.supervisor, await this.caller(stack), stack);
-  }
-
-  stackUrl({ projectId, name, id }: Pick<StackSummary, 'projectId' | 'name' | 'id'>): string {
+  stackUrl({ projectId, name, id }: StackIdentity): string {
     return `${this.incoming.origin}/v1/${encodeURIComponent(projectId)}/stacks/${encodeURIComponent(name)}/${id}`;
   }
 }

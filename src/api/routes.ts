@@ -1,5 +1,5 @@
 import { commandRoutes, consoleCommandRoutes } from './commands.js';
-import { inspectRoute } from './console/resource.js';
+
 import { viewerRoute } from './console/viewer.js';
 import { aboutRoutes } from './heat/about.js';
 import { actionRoutes } from './heat/actions.js';
@@ -37,9 +37,9 @@ export const routes: readonly Route[] = [
   ...softwareDeploymentRoutes,
   ...registryRoutes,
   ...commandRoutes,
-  inspectRoute,
+
   viewerRoute,
 ];
 
 /** All that `convect console` serves. */
-export const consoleRoutes: readonly Route[] = [...consoleCommandRoutes, inspectRoute, viewerRoute];
+export const consoleRoutes: readonly Route[] = [...consoleCommandRoutes, viewerRoute];

@@ -1,17 +1,18 @@
-// The HTTP side of the service: it authenticates, runs a route, and writes the reply or the fault.
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { type FastifyInstance, type FastifyReply, type FastifyRequest, fastify } from 'fastify';
 import type { Logger } from 'pino';
+import type { Role } from '../app/index.js';
+import { hasRole, REMOTE_VERSION } from '../app/index.js';
 import type { Authentication } from './auth/index.js';
-import { type Principal, ROLES, type Role } from './auth/principal.js';
+import type { Principal } from './auth/principal.js';
 import { isQuery, serveQuery } from './cfn/index.js';
+import { COMMAND_PATH } from './commands.js';
 import { serveLogin } from './console/login.js';
 import { servePages } from './console/pages.js';
 import { badRequest, Fault, faultDocument, faultOf, forbidden } from './fault.js';
 import { serveGuestTools } from './guest-tools.js';
 import { serveGuests } from './guests/index.js';
-import { serveHealth } from './health.js';
 import { withoutEndSlash } from './listening.js';
 import type { Metrics } from './metrics.js';
 import { openApiDocument } from './openapi.js';
@@ -33,7 +34,7 @@ const REQUEST_TIMEOUT_MS = 120_000;
 
 /** For `guests` it serves only their routes and the query API, and for `console` only what that needs. */
 export function buildServer(parts: ServerParts, audience: 'all' | 'guests' | 'console' = 'all'): FastifyInstance {
-  const { service, authentication, metrics, log } = parts;
+  const { service, authentication, log } = parts;
   const { config, runtime } = service;
   const principals = new WeakMap<FastifyRequest, Principal>();
   const publicUrl = withoutEndSlash(config.public_url);
@@ -66,9 +67,8 @@ export function buildServer(parts: ServerParts, audience: 'all' | 'guests' | 'co
       (request.params as { project: string }).project,
     );
     principals.set(request, principal);
-    service.admission.admitRequest(principal.projectId);
-    if (ROLES.indexOf(principal.role) < ROLES.indexOf(route.role))
-      throw forbidden(`This needs the role ${route.role}.`);
+    service.requestRate.admit(principal.projectId, 'The project');
+    if (!hasRole(principal.role, route.role)) throw forbidden(`This needs the role ${route.role}.`);
   }
 
   async function serve(route: Route, request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
@@ -83,7 +83,7 @@ export function buildServer(parts: ServerParts, audience: 'all' | 'guests' | 'co
       const result = await route.handle(call);
       return send(reply, result instanceof Reply ? result : new Reply(200, result ?? null));
     } finally {
-      service.admission.release(call);
+      service.operationLimit.release(call);
       call.principal.release?.();
     }
   }
@@ -100,7 +100,7 @@ export function buildServer(parts: ServerParts, audience: 'all' | 'guests' | 'co
     const { method, id, url } = request;
     const { url: route = '', config: about } = request.routeOptions;
     const { role = 'reader' } = about as { role?: Role };
-    metrics.requests.observe({ method, route, status }, elapsedTime / 1000);
+    parts.metrics.requests.observe({ method, route, status }, elapsedTime / 1000);
     // Clients poll many times a second.
     const level = status < 400 && role === 'reader' ? 'debug' : 'info';
     if (!log.isLevelEnabled(level)) return;
@@ -131,6 +131,7 @@ export function buildServer(parts: ServerParts, audience: 'all' | 'guests' | 'co
   server.addContentTypeParser('*', { parseAs: 'string' }, (_request, body, done) => done(null, body));
   server.addHook('onRequest', (request, reply, done) => {
     reply.header('x-openstack-request-id', request.id);
+    if (request.url.includes(COMMAND_PATH)) reply.header(REMOTE_VERSION.header, REMOTE_VERSION.number);
     if (request.is404) refuseUnrouted(request, reply);
     else done();
   });
@@ -166,7 +167,7 @@ export function buildServer(parts: ServerParts, audience: 'all' | 'guests' | 'co
     );
     server.post(path, { config: { role: 'member' } }, query);
   }
-  serveGuests(server, runtime.supervisor);
+  serveGuests(server, runtime);
   serveGuestTools(server, config.guest_tools_dir);
   if (audience === 'guests') return server;
 
@@ -174,6 +175,6 @@ export function buildServer(parts: ServerParts, audience: 'all' | 'guests' | 'co
   servePages(server, { auth: authentication.kind });
   if (authentication.kind === 'keystone') serveLogin(server, service);
   server.get('/openapi.json', async (request) => openApiDocument(routes, originOf(request)));
-  serveHealth(server, { runtime, metrics });
+
   return server;
 }

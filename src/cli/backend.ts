@@ -1,26 +1,21 @@
 // Where stack commands run: in this process on the state folder, or through a service.
 
+import { Client, runnerFor } from '../app/index.js';
 import { loadPlugins } from '../plugin-host/load.js';
-import { findStack } from '../runtime/access.js';
-import { Handovers } from '../runtime/handovers.js';
-import { localAccess, Runtime, Stacks, Templates } from '../runtime/index.js';
-import type { HandoverCommands, StackCommands, TemplateCommands } from '../runtime/remote-methods.js';
+import { localAccess, Runtime } from '../runtime/index.js';
 import { type GuestFlags, openToGuests } from './guests.js';
 import type { CommonFlags } from './options.js';
 import { notice } from './output.js';
 
 export interface Backend {
-  readonly stacks: StackCommands;
-  readonly templates: TemplateCommands;
-  readonly handovers: HandoverCommands;
+  readonly stacks: Client;
   /** Absent with `--server`. */
   readonly runtime?: Runtime;
 }
 
 export async function withBackend(flags: CommonFlags, work: (backend: Backend) => Promise<void>): Promise<void> {
   if (flags.server) {
-    const remote = await (await import('./remote.js')).remoteStacks(flags.server, flags.cloud);
-    return work({ stacks: remote, templates: remote, handovers: remote });
+    return work({ stacks: new Client((await import('./remote.js')).remoteRunner(flags.server, flags.cloud)) });
   }
 
   const onError = (error: unknown): void => notice(`error: ${(error as Error).message}`);
@@ -31,9 +26,7 @@ export async function withBackend(flags: CommonFlags, work: (backend: Backend) =
     isTold = true;
   });
   await work({
-    stacks: new Stacks(runtime, access),
-    templates: new Templates(runtime, access),
-    handovers: new Handovers(runtime, access),
+    stacks: new Client(runnerFor(runtime, access)),
     runtime,
   });
 }
@@ -52,11 +45,11 @@ export function withGuests(
   return withBackend(flags, async (backend) => {
     const { runtime } = backend;
     if (!runtime) return work(backend);
-    const stack = await findStack(runtime, localAccess(runtime, flags.cloud), name);
-    const root = stack && (await runtime.store.tree(stack.id).root());
+    const { remembered, isHeld } = await runnerFor(runtime, localAccess(runtime, flags.cloud))('guestSettings', {
+      stack: name,
+    });
     // The process that holds a busy stack has the port, and the engine says who that is.
-    const isFree = !root || !runtime.supervisor.isHeld(root);
-    await using _listening = await openToGuests(runtime, root?.guests ?? {}, flags, isApplying && isFree);
+    await using _listening = await openToGuests(runtime, remembered, flags, isApplying && !isHeld);
     await work(backend);
   });
 }

@@ -1,5 +1,5 @@
 // Shows the plan that a command is about to apply, and asks for consent to what it would lose.
-import type { PlanReport } from '../runtime/reports.js';
+import type { PlanReport } from '../app/index.js';
 import { confirm } from './confirm.js';
 import type { ConfirmFlags } from './options.js';
 import { counted } from './output.js';

@@ -3,7 +3,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type Address, addressText, parseAddress } from '../api/address.js';
 import type { Runtime } from '../runtime/index.js';
-import type { GuestSettings } from '../store/index.js';
+import type { GuestSettings } from '../runtime/runtime.js';
 import { address } from './arguments.js';
 
 export interface GuestFlags {
@@ -45,6 +45,6 @@ export async function openToGuests(
   const listen = bound && addressText(bound);
   const kept = listen === remembered.listen ? remembered.url : undefined;
   const url = withoutEndSlash(flags.publicUrl) ?? kept ?? (bound && outsideUrl(bound));
-  runtime.supervisor.guests = { ...remembered, url, listen, manual };
+  runtime.guests = { ...remembered, url, listen, manual };
   return { [Symbol.asyncDispose]: async () => listener?.close() };
 }

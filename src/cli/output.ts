@@ -1,6 +1,6 @@
 // Results go to standard output; progress and notices go to standard error.
 import { styleText } from 'node:util';
-import { quoted } from '../runtime/quote.js';
+import { quoted } from '../authoring/quote.js';
 import { type Diagnostic, formatDiagnostic, stringifyJson } from '../template/index.js';
 
 export const EXIT = { failed: 1, usage: 2, differences: 3 } as const;

@@ -1,8 +1,8 @@
 // A plan as a pull request's comment. All that came from a user or a cloud is in code spans.
 
 import type { ChangeReport } from '../runtime/index.js';
-import { inlineCode } from '../runtime/markdown.js';
 import type { Diagnostic } from '../template/index.js';
+import { inlineCode } from '../template/syntax/markdown.js';
 import { printable } from './output.js';
 import type { ShownPlan } from './plan-text.js';
 import {

@@ -1,6 +1,6 @@
+import type { PlanReport, StackChangeReport } from '../app/index.js';
+import { NOT_KNOWN } from '../app/index.js';
 import type { ChangeReport, PropertyReport } from '../runtime/index.js';
-import type { PlanReport, StackChangeReport } from '../runtime/reports.js';
-import { NOT_KNOWN } from '../runtime/reports.js';
 import { type Json, MASK } from '../template/index.js';
 import { counted, paint, printable } from './output.js';
 

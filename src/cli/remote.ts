@@ -1,13 +1,10 @@
-// `--server`: each command's method is one POST to the service.
+// `--server`: each command is one POST to the service.
+
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { RemoteName, Run } from '../app/index.js';
+import { REMOTE_COMMANDS, REMOTE_VERSION } from '../app/index.js';
 import { logCall } from '../openstack/call-log.js';
 import { connect, findCloudConfig, type Session } from '../openstack/index.js';
-import {
-  type HandoverCommands,
-  REMOTE_METHODS,
-  type StackCommands,
-  type TemplateCommands,
-} from '../runtime/remote-methods.js';
 import { CommandFailure } from './output.js';
 
 /** A read is tried for this long, so that following an operation survives a restart of the service. */
@@ -23,10 +20,14 @@ function handedOver(): Record<string, string> {
   return { 'x-application-credential-id': id, 'x-application-credential-secret': secret };
 }
 
-export async function remoteStacks(
-  server: string,
-  cloud: string | undefined,
-): Promise<StackCommands & TemplateCommands & HandoverCommands> {
+/** Convect answered, but without the version that this client speaks. Release 0.1 sends none. */
+function isOtherVersion({ headers, status }: Response): boolean {
+  const version = headers.get(REMOTE_VERSION.header);
+  if (version !== null) return Number(version) !== REMOTE_VERSION.number;
+  return headers.has('x-openstack-request-id') && (status === 400 || status === 404);
+}
+
+export function remoteRunner(server: string, cloud: string | undefined): Run<RemoteName> {
   if (!/^https?:\/\//.test(server) || !URL.canParse(server))
     throw new Error(`--server needs an http or https URL, not "${server}".`);
   const given = server.replace(/\/+$/, '').replace(/\/v1$/, '');
@@ -38,17 +39,16 @@ export async function remoteStacks(
   let session: Session | undefined;
   let answeredAt = 0;
 
-  async function call(method: string, effect: string, args: unknown[], mayLogIn = true): Promise<unknown> {
+  async function call(name: RemoteName, input: object, mayLogIn = true): Promise<unknown> {
     const credential = env.CONVECT_TOKEN || (await session?.token());
     const headers = {
       'content-type': 'application/json',
       ...handed,
       ...(credential && { 'x-auth-token': credential }),
     };
-    // JSON would turn a missing last argument into null.
-    const body = JSON.stringify({ arguments: args.slice(0, args.findLastIndex((each) => each !== undefined) + 1) });
-    const isPatient = (): boolean => effect === 'reads' && Date.now() - answeredAt < PATIENCE_MS;
-    const url = `${base}/convect/${method}`;
+    const body = JSON.stringify(input);
+    const isPatient = (): boolean => !REMOTE_COMMANDS[name].changes && Date.now() - answeredAt < PATIENCE_MS;
+    const url = `${base}/convect/${name}`;
     const log = logCall('POST', url);
     let reply: Response;
     try {
@@ -56,7 +56,7 @@ export async function remoteStacks(
       log(reply.status, reply.headers.get('x-openstack-request-id') ?? undefined);
       if (reply.status === 503 && isPatient()) throw new Error(await reply.text());
     } catch (error) {
-      if (isPatient()) return sleep(RETRY_MS).then(() => call(method, effect, args));
+      if (isPatient()) return sleep(RETRY_MS).then(() => call(name, input));
       throw new Error(
         `The service at ${server} did not answer: ${((error as Error).cause as Error | undefined)?.message ?? error}`,
       );
@@ -67,12 +67,16 @@ export async function remoteStacks(
       error?: { message?: string };
       diagnostics?: [];
     };
+    if (isOtherVersion(reply))
+      throw new Error(
+        `The service at ${server} does not take the commands of this release of Convect. Upgrade the service, or use a "convect" of the service's own release.`,
+      );
     if (reply.ok) return answer.result;
     if (reply.status === 401 && mayLogIn && !env.CONVECT_TOKEN) {
       const config = findCloudConfig({ name: cloud, env });
       if (!config) throw new Error(`The service at ${server} needs a token. Give --cloud, or set CONVECT_TOKEN.`);
       session = connect(config);
-      return call(method, effect, args, false);
+      return call(name, input, false);
     }
     throw new CommandFailure(
       answer.error?.message ?? `The service at ${server} answered ${reply.status}.`,
@@ -81,9 +85,5 @@ export async function remoteStacks(
     );
   }
 
-  const methods = Object.entries(REMOTE_METHODS).map(([method, effect]) => [
-    method,
-    (...args: unknown[]) => call(method, effect, args),
-  ]);
-  return Object.fromEntries(methods);
+  return call as Run<RemoteName>;
 }

@@ -1,6 +1,6 @@
+import { loadSource, type ToscaSource } from '../authoring/tosca/files.js';
+import { packOrigins } from '../loader/input.js';
 import type { Diagnostic, StackInput } from '../runtime/index.js';
-import { packOrigins } from '../runtime/input.js';
-import { loadSource, type ToscaSource } from '../runtime/tosca-files.js';
 import type { Backend } from './backend.js';
 import type { PlanFlags, TemplateFlags } from './options.js';
 

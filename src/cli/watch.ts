@@ -25,7 +25,7 @@ export async function watch(
         ? 'Stopping once the calls in flight have finished. Press Ctrl-C again to stop at once.'
         : 'The service carries on.',
     );
-    void Promise.resolve(runtime?.supervisor.close()).then(() => leaving.abort());
+    void Promise.resolve(runtime?.stopWork()).then(() => leaving.abort());
   }
 
   const progress = startProgress(name);

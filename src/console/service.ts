@@ -1,11 +1,7 @@
-// Every request that the console makes.
-import type { RemoteTarget } from '../api/commands.js';
 import type { PasswordLogin } from '../api/console/login.js';
 import type { ConsoleSettings } from '../api/console/pages.js';
 import type { Viewer } from '../api/console/viewer.js';
-import type { Command, Offered } from '../runtime/remote-methods.js';
-import type { ResourceDetails } from '../runtime/stack-inspector.js';
-import type { UpOptions } from '../runtime/stacks.js';
+import type { InputOf, RemoteName, ResultOf } from '../app/index.js';
 import type { Diagnostic } from '../template/index.js';
 import { Shared } from './shared.js';
 
@@ -52,23 +48,13 @@ async function request<T>(path: string, body?: object, signal?: AbortSignal): Pr
   throw new Failure(answer.error?.message ?? `The service answered ${reply.status}.`, reply.status, answer.diagnostics);
 }
 
-type Arguments<Name extends Command> = Name extends 'plan' | 'up'
-  ? [name: string, target: RemoteTarget, options?: UpOptions]
-  : Parameters<Offered[Name]>;
-export type Result<Name extends Command> = Awaited<ReturnType<Offered[Name]>>;
-
-export async function call<Name extends Command>(name: Name, ...given: Arguments<Name>): Promise<Result<Name>> {
-  return (
-    await request<{ result: Result<Name> }>(`../v1/-/convect/${name}`, {
-      arguments: (given as unknown[]).filter((each) => each !== undefined),
-    })
-  ).result;
+export async function call<Name extends RemoteName>(name: Name, input: InputOf<Name>): Promise<ResultOf<Name>> {
+  return (await request<{ result: ResultOf<Name> }>(`../v1/-/convect/${name}`, input)).result;
 }
 
 export const readSettings = (): Promise<ConsoleSettings> => request('settings');
 export const readViewer = (): Promise<Viewer> =>
   request('../v1/-/viewer', undefined, AbortSignal.timeout(HEARTBEAT_TIMEOUT_MS));
-export const readResource = (id: string, path: string): Promise<ResourceDetails> =>
-  request(`../v1/-/inspect/${id}/${encodeURIComponent(path)}`);
+
 export const logIn = async (login: PasswordLogin): Promise<string> =>
   (await request<{ token: string }>('login', login)).token;

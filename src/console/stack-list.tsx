@@ -9,7 +9,7 @@ import { call } from './service.js';
 import { useMayChange } from './viewer.js';
 
 export function StackList(): VNode {
-  const stacks = useRemote('list', () => call('list'), { every: 2000 });
+  const stacks = useRemote('list', () => call('list', {}), { every: 2000 });
   return (
     <>
       <Heading title="Stacks">

@@ -43,6 +43,7 @@ export type { Layout } from './model/layout.js';
 export { DEFAULT_TIMEOUT_MINUTES, MAX_NESTING, MAX_RESOURCES } from './model/limits.js';
 export { ParsedGoal } from './model/parsed-goal.js';
 export { type Approval, type OperationHandle, type OperationRequest, requestOf } from './model/request.js';
+export { hiddenValuesOf, SecretTexts } from './model/secrets.js';
 export { shownGoal } from './model/shown.js';
 export { givesGoal } from './model/stack-actions.js';
 export type { Span, Tracer } from './model/tracing.js';

@@ -1,8 +1,8 @@
 // What hover and completion say of things, in Markdown.
-import type { KnownType } from '../engine/index.js';
-import { escapeMarkdown, inlineCode } from '../runtime/markdown.js';
-import { describeConstraint } from '../runtime/type-reference.js';
+import type { KnownType } from '../registry/catalog.js';
+import { describeConstraint } from '../registry/type-reference.js';
 import { type PropertySchema, stringifyJson, toPlain } from '../template/index.js';
+import { escapeMarkdown, inlineCode } from '../template/syntax/markdown.js';
 import type { Declared } from './mentions.js';
 import { sectionOf } from './roles.js';
 

@@ -2,8 +2,8 @@
 import path from 'node:path';
 import { DiagnosticSeverity, type Diagnostic as Finding, type Range } from 'vscode-languageserver';
 import { loadBundle } from '../loader/index.js';
+import { inputOf, type StackInput } from '../loader/input.js';
 import { isRemote } from '../loader/location.js';
-import { inputOf, type StackInput } from '../runtime/input.js';
 import { type Diagnostic, locate, type Problem, readEnvironment } from '../template/index.js';
 import { roleAt } from './roles.js';
 import type { Source } from './source.js';
@@ -12,8 +12,6 @@ import { type Project, Types } from './types.js';
 
 export type Validate = (input: StackInput) => Promise<{ readonly diagnostics: readonly Diagnostic[] }>;
 
-/** A message may cut a long URL short. */
-const QUOTED_URL_LENGTH = 30;
 const TOKEN = /"[^"\r\n]*"|'[^'\r\n]*'|[^\s,[\]{}]+?(?=:?(?:[\s,[\]{}]|$))|[^\r\n]/uy;
 
 /** A diagnostic has only a start. It is shown on the word there. */
@@ -42,6 +40,20 @@ function findingOf({ severity, message, suggestion, code }: Diagnostic, range: R
     severity: severity === 'error' ? DiagnosticSeverity.Error : DiagnosticSeverity.Warning,
     message: suggestion === undefined ? message : `${message}\n${suggestion}`,
   };
+}
+
+/** The URL whose absence is the cause of a diagnostic, since the server fetches none. */
+function unfetchedUrl(source: Source, urls: readonly string[], diagnostic: Diagnostic): string | undefined {
+  const { code, subject, line, column } = diagnostic;
+  if (code === 'missing-file') return urls.find((url) => url === subject);
+  if (code !== 'nesting') return undefined;
+  // That problem stands at the name of the resource whose TemplateURL it is about.
+  const start = source.offsetAt({ line: line - 1, character: column - 1 });
+  const leaf = source.leaves.find(
+    ({ path: at, isKey }) =>
+      !isKey && at.at(-1) === 'TemplateURL' && source.keySpan(...at.slice(0, 2))?.start === start,
+  );
+  return urls.find((url) => url === leaf?.node.text);
 }
 
 function checkEnvironment(source: Source): Finding[] {
@@ -74,7 +86,7 @@ async function checkTemplate(project: Project, source: Source, validate: Validat
     const isForAnother = code === 'unknown-parameter' && bundle.environments.includes(file);
     if (!isHere && (severity !== 'error' || isForAnother)) return [];
     const range = isHere ? rangeOf(source, diagnostic) : source.rangeOf(usingSpan(source, types, diagnostic));
-    const url = urls.find((each) => message.includes(each.slice(0, QUOTED_URL_LENGTH)));
+    const url = unfetchedUrl(source, urls, diagnostic);
     if (url !== undefined) {
       const note = `${url} is not fetched, so it is not checked.`;
       return [{ source: 'convect', range, severity: DiagnosticSeverity.Information, message: note }];

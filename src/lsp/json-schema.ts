@@ -1,6 +1,6 @@
 // A JSON Schema of HOT, for editors that have no language server. It must never refuse a valid template, so it leaves
 // out what depends on other parts of one, such as which properties are required.
-import type { KnownType } from '../engine/index.js';
+import type { KnownType } from '../registry/catalog.js';
 import { versions } from '../template/expressions/versions.js';
 import { type PropertyKind, type PropertySchema, type PropertySchemas, toPlain } from '../template/index.js';
 import { HOT } from './grammar.js';

@@ -1,4 +1,5 @@
 // Answers the Language Server Protocol on a connection.
+
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
   type Connection,
@@ -9,7 +10,8 @@ import {
   TextDocuments,
 } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
-import { type KnownType, messageOf } from '../engine/index.js';
+import { messageOf } from '../app/index.js';
+import type { KnownType } from '../registry/catalog.js';
 import { complete } from './completion.js';
 import { diagnose, type Validate } from './diagnostics.js';
 import { hover } from './hover.js';

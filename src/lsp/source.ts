@@ -1,7 +1,7 @@
 // One text of one file, parsed when first asked.
 import type { Position, Range } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
-import { isProgram } from '../runtime/input.js';
+import { isProgram } from '../loader/input.js';
 import { withoutByteOrderMark } from '../template/diagnostics/lines.js';
 import { findVersion, type Version, versions } from '../template/expressions/versions.js';
 import { limits, type Path } from '../template/index.js';

@@ -1,6 +1,6 @@
 // What the types in one template stand for.
-import type { KnownType } from '../engine/index.js';
-import { typeOfTemplate } from '../runtime/template-type.js';
+import type { KnownType } from '../registry/catalog.js';
+import { typeOfTemplate } from '../registry/template-type.js';
 import { isTemplateName, type Path, type Registry, readEnvironment, readTemplate } from '../template/index.js';
 import type { Source } from './source.js';
 import { fileNamed, type Workspace } from './workspace.js';

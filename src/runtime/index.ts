@@ -1,32 +1,44 @@
 // What `import 'convect'` gives.
-import { ParsedGoal, validate as validateGoal } from '../engine/index.js';
+import { verdictOn } from '../app/commands/types.js';
+import { buildGoal } from '../app/goals/build-goal.js';
+import { type Access, Client, runnerFor, type Verdict } from '../app/index.js';
+import { goalOf, type StackInput } from '../loader/input.js';
 import type { Plugin } from '../plugin/index.js';
-import { goalOf, type StackInput } from './input.js';
-import { pinned } from './registry.js';
-import type { PlanReport } from './reports.js';
-import { catalogWith } from './runtime.js';
-import { builtinTypes } from './shipped.js';
-import { type TypeReference, typeReference } from './type-reference.js';
+import { catalogWith } from '../registry/catalog.js';
+import { builtinTypes } from '../registry/shipped.js';
+import { type TypeReference, typeReference } from '../registry/type-reference.js';
+import type { Runtime } from './runtime.js';
 
-export { Refusal } from '../engine/index.js';
+export {
+  type Access,
+  type FollowOptions,
+  follow,
+  localAccess,
+  type PublishedReport,
+  type PublishOptions,
+  Refusal,
+  type Started,
+  type Target,
+  type UpOptions,
+} from '../app/index.js';
+export type * from '../app/reports/reports.js';
+export { loadInput } from '../authoring/load-input.js';
+export { type Origin, packOrigins, type StackInput } from '../loader/input.js';
 export { loadPlugins } from '../plugin-host/load.js';
+export { builtinTypes } from '../registry/shipped.js';
 export { type Diagnostic, formatDiagnostic } from '../template/index.js';
-export { type Access, localAccess } from './access.js';
-export { type FollowOptions, follow } from './follow.js';
-export { Handovers } from './handovers.js';
-export { loadInput, type Origin, packOrigins, type StackInput } from './input.js';
-export type * from './reports.js';
 export { Runtime, type RuntimeOptions } from './runtime.js';
-export { Stacks, type Started, type Target, type UpOptions } from './stacks.js';
-export { type PublishedReport, type PublishOptions, Templates } from './templates.js';
+
+/** A method for each command, run in this process. A program gets secret outputs in plain. */
+export class Stacks extends Client {
+  constructor(runtime: Runtime, access: Access) {
+    super(runnerFor(runtime, access), true);
+  }
+}
 
 /** Checks a template with no cloud and no state. Parameters need no values. */
-export async function validate(
-  input: StackInput,
-  plugins?: readonly Plugin[],
-): Promise<Pick<PlanReport, 'valid' | 'diagnostics'>> {
-  const { isValid, diagnostics } = await validateGoal(catalogWith(plugins), new ParsedGoal(pinned(goalOf(input), [])));
-  return { valid: isValid, diagnostics };
+export async function validate(input: StackInput, plugins?: readonly Plugin[]): Promise<Verdict> {
+  return verdictOn(catalogWith(plugins), buildGoal(goalOf(input), { published: [] }).parsedGoal);
 }
 
 /** The reference of each built-in type, and of those of the plugins. */
@@ -36,4 +48,3 @@ export function describeTypes(plugins?: readonly Plugin[]): TypeReference[] {
     typeReference(type, catalog.types.has(name) ? 'builtin' : 'template'),
   );
 }
-export { builtinTypes } from './shipped.js';

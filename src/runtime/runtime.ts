@@ -1,13 +1,13 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { Catalog, Supervisor, type SupervisorOptions } from '../engine/index.js';
+import { Clouds, type Credential, type Variables } from '../clouds/clouds.js';
+import { type Catalog, Supervisor, type SupervisorOptions } from '../engine/index.js';
 import type { MayReach } from '../openstack/index.js';
 import type { Plugin } from '../plugin/index.js';
-import { builtinPlugins } from '../resources/index.js';
-import { Store } from '../store/index.js';
-import { Clouds, type Credential, type Variables } from './clouds.js';
-import { Registry } from './registry.js';
-import { type MayNotify, WebhookSender, webhookConstraint } from './webhook-sender.js';
+import { catalogWith } from '../registry/catalog.js';
+import { Registry } from '../registry/registry.js';
+import { type GuestSettings, Store } from '../store/index.js';
+import { type MayNotify, WebhookSender } from '../webhooks/sender.js';
 
 export interface RuntimeOptions
   extends Pick<SupervisorOptions, 'onEvent' | 'onFinished' | 'onError' | 'maxResources' | 'tracer' | 'clock'> {
@@ -33,8 +33,7 @@ export function stateFolder(given: string | undefined, env: Variables = process.
 export const databaseOf = (given: string | undefined, env: Variables = process.env): string | undefined =>
   given || env.CONVECT_DB || undefined;
 
-export const catalogWith = (plugins: readonly Plugin[] = [], mayNotify?: MayNotify): Catalog =>
-  new Catalog([...builtinPlugins, { finders: [webhookConstraint(mayNotify)] }, ...plugins]);
+export type { GuestSettings };
 
 /** The store, the engine and the clouds, put together. */
 export class Runtime implements AsyncDisposable {
@@ -75,6 +74,25 @@ export class Runtime implements AsyncDisposable {
 
   get catalog(): Catalog {
     return this.supervisor.catalog;
+  }
+
+  /** Where guests reach this process. Whoever listens for them sets it. */
+  get guests(): GuestSettings | undefined {
+    return this.supervisor.guests;
+  }
+
+  set guests(settings: GuestSettings) {
+    this.supervisor.guests = settings;
+  }
+
+  /** Resolves once this process is no longer working on the stack. */
+  async idle(stackId: string): Promise<void> {
+    await this.supervisor.released(stackId);
+  }
+
+  /** Lets calls in flight finish and starts no more, but keeps the state open for reading. */
+  stopWork(): Promise<void> {
+    return this.supervisor.close();
   }
 
   /** Lets calls in flight finish. Operations that are cut short stay resumable. */

@@ -1,10 +1,10 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Variables } from '../clouds/clouds.js';
 import { isStack } from '../dsl/stack.js';
 import type { Session } from '../openstack/index.js';
 import type { Plugin } from '../plugin/index.js';
-import type { Variables } from '../runtime/clouds.js';
 import {
   type ChangeReport,
   follow,
@@ -106,7 +106,7 @@ export class TestCloud implements AsyncDisposable {
   }
 
   async wait(started: Started): Promise<TestStack> {
-    await this.runtime.supervisor.released(started.id);
+    await this.runtime.idle(started.id);
     await follow(this.stacks, started);
     return this.show(started.id);
   }

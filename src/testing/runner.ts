@@ -1,13 +1,14 @@
 // Finds and runs the tests of `convect test`.
+
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf, Refusal } from '../engine/index.js';
+import { messageOf, Refusal } from '../app/index.js';
+import { quoted } from '../authoring/quote.js';
+import { importDefault, programFault, withLogsAside } from '../authoring/run-program.js';
 import { reasonOf } from '../loader/gather.js';
+import { refuseErrors } from '../loader/input.js';
 import { readGivenFile } from '../loader/read.js';
 import type { Plugin } from '../plugin/index.js';
-import { refuseErrors } from '../runtime/input.js';
-import { quoted } from '../runtime/quote.js';
-import { importDefault, programFault, withLogsAside } from '../runtime/run-program.js';
 import { type Diagnostic, locate, type Problem } from '../template/index.js';
 import * as testing from './index.js';
 import { unmetBy } from './stack-test.js';

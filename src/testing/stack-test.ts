@@ -1,10 +1,10 @@
 // A test of a stack: an apply and its updates on a fresh sandbox, each with what to expect.
 import { fileURLToPath } from 'node:url';
+import { quoted } from '../authoring/quote.js';
 import { callSite, ProgramError } from '../dsl/site.js';
 import type { Stack } from '../dsl/stack.js';
 import type { Plugin } from '../plugin/index.js';
 import { formatDiagnostic, loadInput, Refusal, type StackInput } from '../runtime/index.js';
-import { quoted } from '../runtime/quote.js';
 import type { Json } from '../template/index.js';
 import { type Expectation, type Outcome, type Unmet, unmetIn } from './expectations.js';
 import { startSandbox, type TestSandbox } from './sandbox.js';

@@ -1,8 +1,8 @@
 // Stand-ins take the place of types in a test.
 import { fileURLToPath } from 'node:url';
+import { isProgram } from '../loader/input.js';
 import { type Attribute, defineResource, type Plugin, prop, type ResourceType } from '../plugin/index.js';
 import { loadInput, type StackInput } from '../runtime/index.js';
-import { isProgram } from '../runtime/input.js';
 import { isMap, isTemplateName, type Json, type Props, parseDocument, type Value } from '../template/index.js';
 
 /** A resource that makes nothing. It takes any property, and an attribute that is not listed is null. */

@@ -1,6 +1,7 @@
 // Reads a `*.test.yaml`.
+
 import { existsSync } from 'node:fs';
-import { messageOf } from '../engine/index.js';
+import { messageOf } from '../app/index.js';
 import { resolveName } from '../loader/location.js';
 import { isMap, type Json, type Path, parseDocument, type Report, type Value, within } from '../template/index.js';
 import { Fields } from '../template/read/fields.js';

@@ -40,7 +40,7 @@ test('the commands work through a service', async () => {
     const { code, stderr } = await sandbox.spawn(...args, '--server', service.url).finished;
     expect(code, stderr).toBe(0);
   }
-  const { json } = await demo.call('POST', '/convect/resources', { arguments: ['t'] });
+  const { json } = await demo.call('POST', '/convect/resources', { stack: 't' });
   expect(json.result.map(({ path }) => path)).toEqual(['child', 'child/net', 'child/other', 'child/word']);
 });
 
@@ -49,7 +49,7 @@ test('a live stack is adopted by reading alone, once its hidden parameters are g
   const demo = await as('demo');
   const path = await demo.create('app', application('app'), { files: FILES, parameters: { password: 'sesame' } });
   const before = (await demo.call('GET', path)).json.stack;
-  const listed = (await demo.call('POST', '/convect/resources', { arguments: ['app'] })).json.result;
+  const listed = (await demo.call('POST', '/convect/resources', { stack: 'app' })).json.result;
   const calls = changingCalls(sandbox);
   const adopt = (...more) =>
     sandbox.spawn('adopt', 'app', '--from-heat', '--heat-url', `${service.url}/v1/${demo.projectId}`, ...more).finished;

@@ -1,8 +1,7 @@
-import { Handovers } from '../../src/runtime/handovers.js';
-import { localAccess } from '../../src/runtime/index.js';
+import { localAccess, Stacks } from '../../src/runtime/index.js';
 import { attr, group, hot, os, param, ref } from '../support/templates.js';
 
-export const handoversOf = ({ runtime, cloudName }) => new Handovers(runtime, localAccess(runtime, cloudName));
+export const handoversOf = ({ runtime, cloudName }) => new Stacks(runtime, localAccess(runtime, cloudName));
 
 /** By path, the physical ids of the resources that are not nested stacks. */
 export const idsOf = ({ resources }) =>

@@ -11,12 +11,12 @@ async function startLocal() {
   onTestFinished(() => served[Symbol.asyncDispose]());
   const { origin, hash } = new URL(served.url);
   const secret = hash.replace('#secret=', '');
-  async function run(command, ...given) {
-    const { json } = await client(origin, secret).call('POST', `/convect/${command}`, { arguments: given });
+  async function run(command, input) {
+    const { json } = await client(origin, secret).call('POST', `/convect/${command}`, input);
     if (json.error) throw new Error(json.error.message);
     return json.result;
   }
-  const reaches = (status) => eventually(async () => (await run('show', 'web')).status).toBe(status);
+  const reaches = (status) => eventually(async () => (await run('show', { stack: 'web' })).status).toBe(status);
   return { runtime, origin, secret, run, reaches };
 }
 
@@ -24,7 +24,7 @@ const statusOf = (url, headers) =>
   new Promise((resolve, reject) => {
     request(url, { method: 'POST', headers }, (reply) => resolve(reply.resume().statusCode))
       .on('error', reject)
-      .end('{"arguments": []}');
+      .end('{}');
   });
 
 test('the local console needs its secret, its own host and its own origin', async () => {
@@ -81,22 +81,24 @@ test('a form links the given files alone, shows no hidden value, and an update k
   const files = {
     'app/main.yaml': JSON.stringify(hot({ part: { type: '../parts/one.yaml' } }, { parameters, outputs })),
     'parts/one.yaml': JSON.stringify(hot({ one: value() })),
+    openrc: 'export OS_PASSWORD=unused',
     'env.yaml': 'parameters: {password: from the environment, size: small}',
   };
   const input = { template: 'app/main.yaml', environments: ['env.yaml'], files };
-  const form = await run('form', null, input);
+  const form = await run('form', { input });
+  expect(form.used).toEqual(['app/main.yaml', 'env.yaml', 'parts/one.yaml']);
   expect(form.links).toEqual({ 'app/main.yaml': { '../parts/one.yaml': 'parts/one.yaml' } });
-  await run('up', 'web', { input: { ...input, links: form.links, parameters: { size: 'large' } } });
+  await run('up', { stack: 'web', target: { input: { ...input, links: form.links, parameters: { size: 'large' } } } });
   await reaches('CREATE_COMPLETE');
-  await run('up', 'web', { present: { parameters: { password: 'typed in' } } });
+  await run('up', { stack: 'web', target: { present: { parameters: { password: 'typed in' } } } });
   await reaches('UPDATE_COMPLETE');
 
-  const present = await run('form', 'web');
+  const present = await run('form', { stack: 'web' });
   expect(present.groups[0].fields).toMatchObject([{ hidden: true, given: true }, { value: 'large' }]);
-  expect(JSON.stringify([form, present, await run('maskedOutputs', 'web')])).not.toMatch(
+  expect(JSON.stringify([form, present, await run('maskedOutputs', { stack: 'web' })])).not.toMatch(
     /by default|from the env|typed in/,
   );
-  await expect(run('form', null, { template: 'a.ts', files: { 'a.ts': '' } })).rejects.toThrow('is a program');
+  await expect(run('form', { input: { template: 'a.ts', files: { 'a.ts': '' } } })).rejects.toThrow('is a program');
 });
 
 test('the cause of a failure outlasts a rollback, and its excerpt holds no hidden default', async () => {
@@ -107,12 +109,12 @@ resources:
 parameters:
   password: {type: string, hidden: true, default: open sesame}
 `;
-  await run('up', 'web', { input: { template: 't', files: { t: JSON.stringify(hot()) } } });
+  await run('up', { stack: 'web', target: { input: { template: 't', files: { t: JSON.stringify(hot()) } } } });
   await reaches('CREATE_COMPLETE');
-  expect(await run('failure', 'web')).toBeNull();
-  await run('up', 'web', { input: { template: 't', files: { t: template } } }, { rollback: true });
+  expect(await run('failure', { stack: 'web' })).toBeNull();
+  await run('up', { stack: 'web', target: { input: { template: 't', files: { t: template } } }, rollback: true });
   await reaches('ROLLBACK_COMPLETE');
-  const failure = await run('failure', 'web');
+  const failure = await run('failure', { stack: 'web' });
   expect(failure).toMatchObject({ path: 'broken', source: { file: 't', line: 3 } });
   expect(JSON.stringify(failure)).not.toContain('sesame');
 });

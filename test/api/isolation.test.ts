@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { FAULT } from '../../src/api/heat/shapes.js';
 import { routes } from '../../src/api/routes.js';
-import { flawOf } from '../../src/api/schema.js';
+import { flawOf } from '../../src/api/validation.js';
 import { client, hot, network, startWorld, value } from './support.js';
 
 const MARK = 'only-for-demo';
@@ -46,27 +46,18 @@ async function furnishedWorld() {
     { parameters: { password: { type: 'string', default: '' } } },
   );
   const target = { input: { template: 't', files: { t: JSON.stringify(prying) } } };
-  const commands = {
-    list: [],
-    plan: [id, target],
-    up: [id, target],
-    act: [id, 'CHECK'],
-    deleteSnapshot: [id, snapshot],
-    markHealth: [id, 'thing', true],
-    protect: [id, [], true],
-    signal: [id, 'thing'],
-    hooks: [id],
-    clearHook: [id, 'thing', 'pre-create'],
-    validate: [target.input],
-    listTypes: [],
-    describeType: ['Demo::Thing'],
-    generate: ['OS::Heat::Value'],
-    listTemplates: [],
-    showTemplate: ['mine'],
-    publish: ['mine', target.input, { type: 'Demo::Thing' }],
-    unpublish: ['mine'],
-    findUnmanaged: [],
-    move: [id, 'thing', 'moved'],
+  const inputs = {
+    ...names,
+    stack: id,
+    name: 'mine',
+    target,
+    input: target.input,
+    action: 'CHECK',
+    unhealthy: true,
+    isProtected: true,
+    hook: 'pre-create',
+    to: 'moved',
+    document: '{}',
   };
 
   /** A request that would work for a member of the stack's project. */
@@ -84,12 +75,15 @@ async function furnishedWorld() {
     if (members.server_id) body = work;
     if (members.suspend) body = { check: null };
     if (members.mark_unhealthy) body = { mark_unhealthy: true };
-    if (command) body = { arguments: commands[command] ?? [id] };
+    if (command)
+      body = Object.fromEntries(
+        [...route.body.required, ...(members.stack ? ['stack'] : [])].map((name) => [name, inputs[name]]),
+      );
     return [route.method, filled, body];
   }
 
   async function everything() {
-    const { db } = world.service.runtime.store;
+    const { db } = world.service.runtime.store.backend;
     const tables = (await db.introspection.getTables()).map(({ name }) => name);
     // The end of an earlier request may still be releasing its grant.
     const rows = await Promise.all(tables.map((name) => db.selectFrom(name).selectAll().execute()));
@@ -166,7 +160,7 @@ test('no body or query causes a 500', async () => {
   /** Mostly of the schema's shape, so that it gets past the first check. */
   function near(schema) {
     const parts = Object.entries(schema.properties ?? {}).map(([name, inner]) => [name, near(inner)]);
-    if (schema.prefixItems) return fc.tuple(...schema.prefixItems.map(near));
+
     if (parts.length > 0)
       return fc.oneof({ weight: 5, arbitrary: fc.record(Object.fromEntries(parts), { requiredKeys: [] }) }, junk);
     return schema.type === 'string' ? fc.oneof(odd, fc.constant('web')) : junk;
@@ -177,8 +171,7 @@ test('no body or query causes a 500', async () => {
     const [method, path, valid] = requestFor(route);
     const members = Object.entries(route.body?.properties ?? {});
     const oneWrong = members.map(([name, schema]) => near(schema).map((wrong) => ({ ...valid, [name]: wrong })));
-    for (const [index, schema] of route.body?.properties.arguments?.prefixItems?.entries() ?? [])
-      oneWrong.push(near(schema).map((wrong) => ({ arguments: valid.arguments.toSpliced(index, 1, wrong) })));
+
     const body = route.body
       ? fc.oneof(fc.string(), ...oneWrong.map((arbitrary) => ({ arbitrary, weight: 2 })), near(route.body))
       : fc.constant(undefined);
@@ -188,7 +181,7 @@ test('no body or query causes a 500', async () => {
       fc.constantFrom('%00', '%ff', '__proto__').map((last) => path.replace(/[^/]+$/, last)),
     );
     const numRuns =
-      4 + 6 * members.length + 3 * (route.query?.length ?? 0) + (route.path.startsWith('/convect') ? 40 : 0);
+      4 + 6 * members.length + 3 * (route.query?.length ?? 0) + (route.path.startsWith('/convect') ? 20 : 0);
     await fc.assert(
       fc.asyncProperty(paths, query, body, async (at, pairs, content) => {
         const text = content === undefined || typeof content === 'string' ? content : JSON.stringify(content);

@@ -164,7 +164,7 @@ test("the global environment comes first in every goal, and stays out of the use
   await api.settle(path, 'UPDATE_COMPLETE');
   expect(await word(path)).toBe('own');
   const input = { template: 't', files: { t: JSON.stringify(template) } };
-  expect((await api.call('POST', '/convect/plan', { arguments: ['new', { input }] })).json.result.valid).toBe(true);
+  expect((await api.call('POST', '/convect/plan', { stack: 'new', target: { input } })).json.result.valid).toBe(true);
 });
 
 test('purging removes every trace of deleted stacks, and old events, but no live stack', async () => {

@@ -1,6 +1,9 @@
 import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { promisify } from 'node:util';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { remoteRunner } from '../../src/cli/remote.js';
 import { COMMAND, client, folderWith, hot, startWorld, value } from './support.js';
 
 const TOKEN = 'a-token-for-the-team';
@@ -58,8 +61,18 @@ test('wrong arguments are refused by name', async () => {
     [{ timeoutMinutes: 1e12 }, 'timeoutMinutes'],
     [{ tags: ['a,b'] }, 'tags'],
   ]) {
-    const { status, text } = await api.call('POST', '/convect/up', { arguments: ['web', target, options] });
+    const { status, text } = await api.call('POST', '/convect/up', { stack: 'web', target, ...options });
     expect([status, text]).toEqual([400, expect.stringContaining(name)]);
   }
-  expect((await api.call('POST', '/convect/up', { arguments: ['web', {}] })).status).toBe(400);
+  expect((await api.call('POST', '/convect/up', { stack: 'web', target: {} })).status).toBe(400);
+  expect((await api.call('POST', '/convect/up', { arguments: ['web', target] })).text).toContain('client is older');
+});
+
+test('a service of release 0.1 is named as the cause', async () => {
+  const old = createServer((_request, reply) => reply.writeHead(400, { 'x-openstack-request-id': 'req-1' }).end('{}'));
+  await once(old.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void old.close());
+  await expect(remoteRunner(`http://127.0.0.1:${old.address().port}`)('list', {})).rejects.toThrow(
+    'Upgrade the service',
+  );
 });

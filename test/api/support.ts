@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
-import { startService } from '../../src/api/service.js';
 import { connect } from '../../src/openstack/index.js';
+import { startService } from '../../src/service/service.js';
 import { startSandbox } from '../../src/testing/index.js';
 
 export const COMMAND = fileURLToPath(new URL('../../bin/convect.js', import.meta.url));

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { timingOf } from '../../src/runtime/timing.js';
+import { timingOf } from '../../src/app/reports/timing.js';
 import { startSandbox } from '../../src/testing/index.js';
 import { hot, network, startWorld } from './support.js';
 

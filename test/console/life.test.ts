@@ -77,7 +77,7 @@ test('a stack is made from the form, updated with a replacement, rolled back, re
   await button('Review the plan').click();
   await page.getByLabel(/I accept/).check();
   const [request] = await Promise.all([page.waitForRequest(/convect\/up/), button('Apply').click()]);
-  expect(request.postDataJSON().arguments[2].approval.destructive).toContain('server');
+  expect(request.postDataJSON().approval.destructive).toContain('server');
   await reaches('Update complete');
 
   await link('History').click();

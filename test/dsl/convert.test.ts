@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { bindings, convert } from '../../src/runtime/authoring.js';
+import { bindings, convert } from '../../src/authoring/convert.js';
 import { loadInput } from '../../src/runtime/index.js';
 import { startSandbox } from '../../src/testing/index.js';
 import { folderWith } from '../api/support.js';

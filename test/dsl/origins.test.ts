@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { quoted } from '../../src/authoring/quote.js';
 import { remoteStacks } from '../../src/cli/remote.js';
 import { packOrigins, validate } from '../../src/runtime/index.js';
-import { quoted } from '../../src/runtime/quote.js';
 import { testInput } from '../../src/testing/cloud.js';
 import { folderWith, startWorld } from '../api/support.js';
 import { hot, os, param } from '../support/templates.js';

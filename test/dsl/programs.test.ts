@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { loadInput, Templates, validate } from '../../src/runtime/index.js';
-import { quoted } from '../../src/runtime/quote.js';
+import { publishConfigured } from '../../src/app/index.js';
+import { quoted } from '../../src/authoring/quote.js';
+import { loadInput, validate } from '../../src/runtime/index.js';
 import { startSandbox } from '../../src/testing/index.js';
 import { folderWith, startWorld } from '../api/support.js';
 
@@ -94,11 +95,11 @@ test('a service runs no program, however it is named', async () => {
     await call('POST', '/stacks', { stack_name: 'a', template: code }),
     await call('POST', '/stacks', { stack_name: 'a', template_url: `file://${file}` }),
     await call('POST', '/stacks', { stack_name: 'a', template: nested, files: input.files }),
-    await call('POST', '/convect/up', { arguments: ['a', { input }] }),
-    await call('POST', '/convect/publish', { arguments: ['a', input, { type: 'My::Type' }] }),
+    await call('POST', '/convect/up', { stack: 'a', target: { input } }),
+    await call('POST', '/convect/publish', { name: 'a', input, type: 'My::Type' }),
   ];
   expect(replies.map(({ status }) => status)).toEqual([400, 400, 400, 400, 400]);
-  const listed = new Templates(sandbox.runtime, {}).configure([{ name: 'a', type: 'My::Type', file }]);
+  const listed = publishConfigured(sandbox.runtime, [{ name: 'a', type: 'My::Type', file }]);
   await expect(listed).rejects.toThrow('is a program');
   expect(existsSync(trace)).toBe(false);
 });

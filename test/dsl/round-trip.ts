@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { convert } from '../../src/runtime/authoring.js';
+import { convert } from '../../src/authoring/convert.js';
 import { loadInput } from '../../src/runtime/index.js';
 import { evaluate, Float, parseDocument, readTemplate } from '../../src/template/index.js';
 

@@ -1,7 +1,7 @@
 // What only a real Swift and a real Keystone can show.
 import { expect, onTestFinished, test } from 'vitest';
-import { startService } from '../../src/api/service.js';
 import { findCloudConfig } from '../../src/openstack/index.js';
+import { startService } from '../../src/service/service.js';
 import { client, eventually, folderWith, logIn } from '../api/support.js';
 import { attr, heat, inputsFor, query, ref, send, withOutputs } from '../software/support.js';
 

@@ -11,8 +11,8 @@ import { definition, references } from '../../src/lsp/navigation.js';
 import { rename } from '../../src/lsp/rename.js';
 import { Types } from '../../src/lsp/types.js';
 import { Workspace } from '../../src/lsp/workspace.js';
+import { catalogWith } from '../../src/registry/catalog.js';
 import { builtinTypes, validate } from '../../src/runtime/index.js';
-import { catalogWith } from '../../src/runtime/runtime.js';
 
 export const builtins = builtinTypes(catalogWith());
 export const HEAD = 'heat_template_version: 2021-04-16\n';

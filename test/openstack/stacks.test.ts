@@ -1,9 +1,9 @@
 // What the client's guarantees mean for whole stacks and commands.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { startService } from '../../src/api/service.js';
 import { connect } from '../../src/openstack/index.js';
 import { localAccess, Runtime } from '../../src/runtime/index.js';
+import { startService } from '../../src/service/service.js';
 import { TestCloud } from '../../src/testing/cloud.js';
 import { startSandbox } from '../../src/testing/index.js';
 import { client, folderWith } from '../api/support.js';

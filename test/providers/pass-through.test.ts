@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { localAccess, Templates } from '../../src/runtime/index.js';
+import { localAccess, Stacks } from '../../src/runtime/index.js';
 import { testInput } from '../../src/testing/cloud.js';
 import { startSandbox } from '../../src/testing/index.js';
 import { attr, hot, os, ref, value } from '../support/templates.js';
 
-const templatesOf = (sandbox) => new Templates(sandbox.runtime, localAccess(sandbox.runtime, 'sandbox'));
+const templatesOf = (sandbox) => new Stacks(sandbox.runtime, localAccess(sandbox.runtime, 'sandbox'));
 
 test('the generated provider of every built-in type is valid, and fits its type', async () => {
   await using sandbox = await startSandbox();

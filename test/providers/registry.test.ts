@@ -1,6 +1,6 @@
 import { cpSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { localAccess, Templates } from '../../src/runtime/index.js';
+import { localAccess, Stacks } from '../../src/runtime/index.js';
 import { testInput } from '../../src/testing/cloud.js';
 import { startSandbox } from '../../src/testing/index.js';
 import { attr, brief, group, hot, param, ref, thing, value } from '../support/templates.js';
@@ -14,7 +14,7 @@ const saying = (word) =>
   );
 const app = (more = {}) => hot({ db: thing({ value: 'built-in' }, more) }, { said: attr('db', 'output') });
 
-const templatesOf = (sandbox, cloud = 'sandbox') => new Templates(sandbox.runtime, localAccess(sandbox.runtime, cloud));
+const templatesOf = (sandbox, cloud = 'sandbox') => new Stacks(sandbox.runtime, localAccess(sandbox.runtime, cloud));
 
 async function json(sandbox, ...args) {
   const { code, stdout, stderr } = await sandbox.spawn(...args, '--json').finished;
@@ -207,6 +207,6 @@ test('the example switches its database by an environment file or by --use', asy
   expect(await host('-e', 'on-server.env.yaml')).toMatch(/^192\.0\.2\./);
   expect(sandbox.cloud.list('servers')).toHaveLength(2);
   await json(sandbox, 'template', 'publish', 'hosted', 'database-hosted.yaml', '--type', 'Example::Database');
-  expect(await host('--use', 'hosted')).toBe('shop.db.example.org');
+  expect(await host('--use', 'hosted', '--drop-environment')).toBe('shop.db.example.org');
   expect(sandbox.cloud.list('servers')).toHaveLength(1);
 });

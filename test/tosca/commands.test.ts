@@ -2,10 +2,10 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32, deflateRawSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { localAccess, Templates } from '../../src/runtime/index.js';
-import { solveTosca } from '../../src/runtime/tosca.js';
-import { loadSource } from '../../src/runtime/tosca-files.js';
-import { readPrices } from '../../src/runtime/tosca-offer.js';
+import { loadSource } from '../../src/authoring/tosca/files.js';
+import { readPrices } from '../../src/authoring/tosca/offer.js';
+import { solveTosca } from '../../src/authoring/tosca/solve.js';
+import { localAccess, Stacks } from '../../src/runtime/index.js';
 import { testInput } from '../../src/testing/cloud.js';
 import { startSandbox } from '../../src/testing/index.js';
 import { folderWith, hot, startWorld } from '../api/support.js';
@@ -48,7 +48,7 @@ test("an environment's parameter_defaults are read afresh on each update", async
 
 test('a published template stands in for a node of its type', async () => {
   await using sandbox = await startSandbox();
-  const templates = new Templates(sandbox.runtime, localAccess(sandbox.runtime, sandbox.cloudName));
+  const templates = new Stacks(sandbox.runtime, localAccess(sandbox.runtime, sandbox.cloudName));
   const provider = hot(
     {},
     {

@@ -1,6 +1,6 @@
 import { load } from 'js-yaml';
 import { expect, test } from 'vitest';
-import { loadSource } from '../../src/runtime/tosca-files.js';
+import { loadSource } from '../../src/authoring/tosca/files.js';
 import { startSandbox } from '../../src/testing/index.js';
 import { bringUp, compute, service, software, solved, sourceOf } from './support.js';
 

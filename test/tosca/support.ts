@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { load } from 'js-yaml';
 import { expect } from 'vitest';
+import { solveTosca } from '../../src/authoring/tosca/solve.js';
 import { validate } from '../../src/runtime/index.js';
-import { solveTosca } from '../../src/runtime/tosca.js';
 import { translate } from '../../src/tosca/index.js';
 
 export const flavor = (name, vcpus, ram, disk) => ({ id: `id-${name}`, name, vcpus, ram, disk });

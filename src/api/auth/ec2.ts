@@ -1,9 +1,9 @@
 // Users' EC2 credentials. Only Keystone knows their secrets, so it checks the signature.
 import { hash } from 'node:crypto';
+import { isRefusedLogin, type Logins } from '../../clouds/logins.js';
 import { type Cloud, hasStatus } from '../../openstack/index.js';
 import type { QueryRequest, Signature } from '../cfn/signature.js';
 import { forbidden } from '../fault.js';
-import { isRefusedLogin, type Logins } from './logins.js';
 
 /** Keystone looks headers up by their usual spelling. */
 const capitalized = (name: string): string => name.replace(/\b[a-z]/g, (letter) => letter.toUpperCase());

@@ -1,17 +1,17 @@
 // Sets up the kind of authentication that the configuration asks for.
 import type { Logger } from 'pino';
+import type { Credential, Variables } from '../../clouds/clouds.js';
+import { Grants } from '../../clouds/grants.js';
+import { Logins } from '../../clouds/logins.js';
+import type { SpentGrants } from '../../clouds/spent-grants.js';
 import { type CloudConfig, methodsOf } from '../../openstack/index.js';
-import type { Credential, Variables } from '../../runtime/clouds.js';
 import type { Runtime } from '../../runtime/index.js';
 import type { QueryRequest, Signature } from '../cfn/signature.js';
 import type { Config, NamedToken } from '../config.js';
 import { tokenFromKeystone } from './ec2.js';
-import { Grants } from './grants.js';
 import { keystoneAuthentication } from './keystone.js';
-import { Logins } from './logins.js';
 import { isLoopback, noAuthentication } from './none.js';
 import type { Authenticator } from './principal.js';
-import type { SpentGrants } from './spent-grants.js';
 import { tokenAuthentication } from './token.js';
 
 export interface Authentication {

@@ -1,26 +1,19 @@
 // `--auth keystone`: each caller acts as themselves, in the project of their token.
+
 import type { IncomingHttpHeaders } from 'node:http';
-import type { Caller } from '../../engine/index.js';
+import type { Caller, Role, StackRef } from '../../app/index.js';
+import { ROLES, residentOf } from '../../app/index.js';
+import { type Credential, DEAD_GRANT, type Home, placementOf } from '../../clouds/clouds.js';
+import { type Grants, newestCredential } from '../../clouds/grants.js';
+import { isRefusedLogin, type Logins, unlessRefused, type Verified } from '../../clouds/logins.js';
+import type { SpentGrants } from '../../clouds/spent-grants.js';
 import type { Login } from '../../openstack/index.js';
-import { residentOf } from '../../runtime/access.js';
-import { type Credential, DEAD_GRANT, type Home, placementOf } from '../../runtime/clouds.js';
+import { CloudConfigError } from '../../openstack/index.js';
 import type { Runtime } from '../../runtime/index.js';
-import type { StackSummary } from '../../store/index.js';
 import type { Json } from '../../template/index.js';
 import type { Config } from '../config.js';
 import { badRequest, forbidden } from '../fault.js';
-import { type Grants, newestCredential } from './grants.js';
-import { isRefusedLogin, type Logins, unlessRefused, type Verified } from './logins.js';
-import {
-  type Authenticator,
-  headerOf,
-  invalidToken,
-  OWN_PROJECT,
-  type Principal,
-  ROLES,
-  type Role,
-} from './principal.js';
-import type { SpentGrants } from './spent-grants.js';
+import { type Authenticator, headerOf, invalidToken, OWN_PROJECT, type Principal } from './principal.js';
 
 const TOKEN_ENDED =
   "The operation ran on its caller's token, which has ended, since Keystone gave the service no lasting credential. Repeat the request to carry on.";
@@ -59,7 +52,7 @@ class KeystonePrincipal implements Principal {
   }
 
   /** The admin's own token would make and look for things in the admin's own project, so it never serves for another. */
-  async caller(stack?: StackSummary): Promise<Caller> {
+  async caller(stack?: StackRef): Promise<Caller> {
     const { runtime, logins } = this.parts;
     const projectId = stack?.projectId ?? this.projectId;
     const { token, project, user } = this.own.login;
@@ -127,7 +120,12 @@ class KeystonePrincipal implements Principal {
 
 export function keystoneAuthentication(parts: KeystoneParts): Authenticator {
   return async (headers, project) => {
-    const own = await parts.logins.verify(headerOf(headers, 'x-auth-token'));
+    const token = headerOf(headers, 'x-auth-token');
+    if (!/^[!-~]+$/.test(token)) throw invalidToken();
+    const own = await parts.logins.verify(token).catch((error) => {
+      if (error instanceof CloudConfigError) throw forbidden('The token must be scoped to a project.');
+      throw isRefusedLogin(error) ? invalidToken() : error;
+    });
     const role = roleOf(own.login, parts.roles);
     const projectId = project === OWN_PROJECT ? own.login.project.id : project;
     if (projectId !== own.login.project.id && role !== 'admin')

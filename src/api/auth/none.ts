@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { residentOf } from '../../runtime/access.js';
-import type { Credential } from '../../runtime/clouds.js';
+import { residentOf } from '../../app/index.js';
+import type { Credential } from '../../clouds/clouds.js';
 import type { Runtime } from '../../runtime/index.js';
 import { forbidden } from '../fault.js';
 import { type Authenticator, OWN_PROJECT } from './principal.js';

@@ -1,12 +1,8 @@
 // Who is calling.
-import type { IncomingHttpHeaders } from 'node:http';
-import type { Caller } from '../../engine/index.js';
-import type { StackSummary } from '../../store/index.js';
-import { Fault } from '../fault.js';
 
-/** Each role may do all that the ones before it may. */
-export const ROLES = ['reader', 'member', 'admin'] as const;
-export type Role = (typeof ROLES)[number];
+import type { IncomingHttpHeaders } from 'node:http';
+import type { Access, Caller, Role, StackRef } from '../../app/index.js';
+import { Fault } from '../fault.js';
 
 /** In a URL, the project of whoever is calling. */
 export const OWN_PROJECT = '-';
@@ -20,7 +16,9 @@ export interface Principal {
   /** For the log. */
   readonly user?: string;
   /** It may log in to the cloud, so routes that only read the store do not ask for it. */
-  caller(stack?: StackSummary): Promise<Caller>;
+  caller(stack?: StackRef): Promise<Caller>;
+  /** For the user of a state folder, who reaches the stacks of every project in it. */
+  readonly access?: Access;
   /** The request has been carried out or refused. */
   release?(): void;
 }

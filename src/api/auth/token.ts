@@ -1,6 +1,6 @@
 import { hash, timingSafeEqual } from 'node:crypto';
-import { residentOf } from '../../runtime/access.js';
-import type { Credential } from '../../runtime/clouds.js';
+import { residentOf } from '../../app/index.js';
+import type { Credential } from '../../clouds/clouds.js';
 import type { Runtime } from '../../runtime/index.js';
 import type { NamedToken } from '../config.js';
 import { forbidden } from '../fault.js';

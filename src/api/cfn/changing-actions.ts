@@ -1,8 +1,8 @@
 import { fromPlain, stackArn, toPlain } from '../../template/index.js';
 import { badRequest, Fault } from '../fault.js';
 import { STACK } from '../heat/format.js';
-import { type Action, namedInstance, textOf } from './reading-actions.js';
-import { required, signalPolicy } from './resource-actions.js';
+import { type Action, textOf } from './reading-actions.js';
+import { policyReportIn, required } from './resource-actions.js';
 import type { UserCall } from './user-call.js';
 
 /** `LIST.member.1.KEY=a&LIST.member.1.VALUE=b` and so on. */
@@ -76,8 +76,9 @@ export const changingActions: Record<string, Action> = {
     return {};
   },
   async SignalResource(call) {
-    call.requireRole('member');
-    return signalPolicy(call.service.runtime.supervisor, await namedInstance(call), call.parameters);
+    const name = required(call.parameters, 'LogicalResourceId');
+    await call.run('signalPolicy', { stack: await call.stack(), name, ...policyReportIn(call.parameters) });
+    return {};
   },
   async ValidateTemplate(call) {
     const reply = await call.rest('POST', '/validate', { body: templateIn(call) });

@@ -1,19 +1,20 @@
 // The CloudFormation query API: it tells a guest's key from a user's, and runs the action.
+
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
-import { type Instance, keyResource, keySecret, reachableWithKey, type Supervisor } from '../../engine/index.js';
-import type { StackSummary } from '../../store/index.js';
+import type { Guest } from '../../app/guests.js';
+import { guestWithSecret } from '../../app/guests.js';
+import type { StackIdentity } from '../../app/index.js';
 import { stackArn } from '../../template/index.js';
 import type { Authentication } from '../auth/index.js';
 import { isLoopback } from '../auth/none.js';
 import { OWN_PROJECT, type Principal } from '../auth/principal.js';
 import { Fault, faultOf, forbidden } from '../fault.js';
-import { guestMetadata } from '../guests/keys.js';
 import type { Service } from '../route.js';
 import { changingActions } from './changing-actions.js';
 import { readingActions } from './reading-actions.js';
 import { sendError, sendResult } from './replies.js';
-import { required, resourceDetail, signalPolicy } from './resource-actions.js';
+import { policyReportIn, required, resourceDetail } from './resource-actions.js';
 import { type QueryRequest, type Signature, signatureOf } from './signature.js';
 import { UserCall } from './user-call.js';
 
@@ -36,27 +37,22 @@ function queryRequest({ service }: Parts, { method, host, headers, originalUrl, 
   const form = headers['content-type']?.includes('x-www-form-urlencoded') ? text.split('&', MAX_PARAMETERS + 1) : [];
   if (form.length > MAX_PARAMETERS)
     throw new Fault(400, 'RequestLimitExceeded', `A request has at most ${MAX_PARAMETERS} parameters.`);
-  const { url, apiUrl } = service.runtime.supervisor.guests ?? {};
+  const { url, apiUrl } = service.runtime.guests ?? {};
   const prefix = [url, apiUrl].map((each) => URL.parse(each ?? '')).find((each) => each?.host === host)?.pathname ?? '';
   const parameters = new URLSearchParams([...query, ...new URLSearchParams(form.join('&'))]);
   return { method, host, path: prefix.replace(/\/$/, '') + path, headers, query, parameters, body: text };
 }
 
-async function asGuest(
-  supervisor: Supervisor,
-  holder: Instance,
-  action: string,
-  parameters: URLSearchParams,
-): Promise<object> {
+async function asGuest(guest: Guest, action: string, parameters: URLSearchParams): Promise<object> {
   const use = action === 'DescribeStackResource' ? 'read' : action === 'SignalResource' ? 'signal' : undefined;
   if (!use) throw forbidden(`A guest's key is not good for ${action}.`);
   const [named, name] = [required(parameters, 'StackName'), required(parameters, 'LogicalResourceId')];
-  const isStack = (stack: StackSummary): boolean => [stack.name, stack.id, stackArn(stack)].includes(named);
-  const instance = await reachableWithKey(supervisor, holder, use, isStack, name);
-  if (!instance) throw forbidden(`This key may not ${use} the resource ${name} of the stack ${named}.`);
-  return use === 'read'
-    ? resourceDetail(instance, await guestMetadata(supervisor, instance))
-    : signalPolicy(supervisor, instance, parameters);
+  const isStack = (stack: StackIdentity): boolean => [stack.name, stack.id, stackArn(stack)].includes(named);
+  const resource = await guest.reach(use, isStack, name);
+  if (!resource) throw forbidden(`This key may not ${use} the resource ${name} of the stack ${named}.`);
+  if (use === 'read') return resourceDetail(resource.state, await resource.metadata());
+  await resource.reportToPolicy(policyReportIn(parameters));
+  return {};
 }
 
 async function userOf(
@@ -84,19 +80,16 @@ async function resultOf(
   action: string,
   origin: string,
 ): Promise<object> {
-  const { supervisor } = parts.service.runtime;
   const run = ACTIONS.get(action);
   if (!run) throw new Fault(400, 'InvalidAction', `There is no action "${action.slice(0, 100)}".`);
   const signature = signatureOf(request);
   if (signature && /^[0-9a-f]{64}$/.test(signature.keyId)) {
-    const holder =
-      signature.isMadeWith(keySecret(supervisor.store.keys, signature.keyId)) &&
-      (await keyResource(supervisor, signature.keyId));
-    if (!holder) throw wrongSignature();
-    return asGuest(supervisor, holder, action, request.parameters);
+    const guest = await guestWithSecret(parts.service.runtime, signature.keyId, signature.isMadeWith);
+    if (!guest) throw wrongSignature();
+    return asGuest(guest, action, request.parameters);
   }
   const principal = await userOf(parts, http, request, signature);
-  parts.service.admission.admitRequest(principal.projectId);
+  parts.service.requestRate.admit(principal.projectId, 'The project');
   return run(new UserCall(parts.service, principal, request.parameters, origin)).finally(() => principal.release?.());
 }
 

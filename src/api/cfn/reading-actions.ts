@@ -1,10 +1,8 @@
-import { type Instance, instanceNamed, type ListedResource, listResources } from '../../engine/index.js';
-import { statusOf } from '../../runtime/reports.js';
-import type { StackSummary } from '../../store/index.js';
+import type { ResourceView, StackView } from '../../app/index.js';
+import { statusOf } from '../../app/index.js';
 import { stackArn, stringifyJson, unwrap, type Value } from '../../template/index.js';
 import { Fault, notFound } from '../fault.js';
 import { STACK } from '../heat/format.js';
-import { shownMetadata } from '../heat/resources.js';
 import { required, resourceDetail } from './resource-actions.js';
 import type { UserCall } from './user-call.js';
 
@@ -17,7 +15,7 @@ export function textOf(value: Value): string {
   return typeof plain === 'string' ? plain : stringifyJson(plain);
 }
 
-const stackSummary = (stack: StackSummary): object => ({
+const stackSummary = (stack: StackView): object => ({
   StackId: stackArn(stack),
   StackName: stack.name,
   StackStatus: statusOf(stack),
@@ -27,10 +25,9 @@ const stackSummary = (stack: StackSummary): object => ({
   DeletionTime: dateOf(stack.deletedAt),
 });
 
-const liveStacks = ({ service, principal }: UserCall): Promise<StackSummary[]> =>
-  service.runtime.store.project(principal.projectId).stacks.list();
+const liveStacks = async ({ run }: UserCall): Promise<StackView[]> => (await run('searchStacks', {})).stacks;
 
-async function stackDetail(call: UserCall, stack: StackSummary): Promise<object> {
+async function stackDetail(call: UserCall, stack: StackView): Promise<object> {
   type Output = { output_key: string; output_value: Value; description: string };
   const { outputs = [] } = (await call.rest<{ stack: { outputs?: Output[] } }>('GET', STACK, { stack })).stack;
   return {
@@ -53,7 +50,7 @@ async function stackDetail(call: UserCall, stack: StackSummary): Promise<object>
   };
 }
 
-const resourceSummary = (resource: ListedResource): object => ({
+const resourceSummary = (resource: ResourceView): object => ({
   LogicalResourceId: resource.name,
   PhysicalResourceId: resource.physicalId ?? '',
   ResourceType: resource.type,
@@ -61,17 +58,10 @@ const resourceSummary = (resource: ListedResource): object => ({
   ResourceStatusReason: resource.reason,
 });
 
-async function stackOfResource(call: UserCall, physicalId: string): Promise<StackSummary> {
-  const [row] = await call.service.runtime.store.project(call.principal.projectId).recordsOf(new Set([physicalId]));
-  if (!row) throw notFound('Resource', physicalId);
-  return call.stack(row.stackId);
-}
-
-export async function namedInstance(call: UserCall): Promise<Instance> {
-  const name = required(call.parameters, 'LogicalResourceId');
-  const instance = await instanceNamed(call.service.runtime.supervisor, await call.stack(), name);
-  if (!instance) throw notFound('Resource', name);
-  return instance;
+async function stackOfResource(call: UserCall, physicalId: string): Promise<StackView> {
+  const stackId = await call.run('findStackOfResource', { physicalId });
+  if (stackId === undefined) throw notFound('Resource', physicalId);
+  return call.stack(stackId);
 }
 
 interface RestEvent {
@@ -84,12 +74,10 @@ interface RestEvent {
   readonly resource_status_reason: string;
 }
 
-async function eventsOf(call: UserCall, stack: StackSummary): Promise<object[]> {
+async function eventsOf(call: UserCall, stack: StackView): Promise<object[]> {
   const query = { sort_dir: 'desc' };
   const { events } = await call.rest<{ events: RestEvent[] }>('GET', `${STACK}/events`, { stack, query });
-  const types = new Map(
-    (await listResources(call.service.runtime.store, stack, 0)).map(({ name, type }) => [name, type]),
-  );
+  const types = new Map((await call.run('searchResources', { stack })).map(({ name, type }) => [name, type]));
   return events.map((event) => ({
     StackId: stackArn(stack),
     StackName: stack.name,
@@ -104,7 +92,7 @@ async function eventsOf(call: UserCall, stack: StackSummary): Promise<object[]> 
   }));
 }
 
-const namedOrAll = async (call: UserCall): Promise<StackSummary[]> =>
+const namedOrAll = async (call: UserCall): Promise<StackView[]> =>
   call.parameters.has('StackName') ? [await call.stack()] : liveStacks(call);
 
 export const readingActions: Record<string, Action> = {
@@ -128,18 +116,16 @@ export const readingActions: Record<string, Action> = {
     return { StackEvents: byStack.flat() };
   },
   async DescribeStackResource(call) {
-    const instance = await namedInstance(call);
-    return resourceDetail(
-      instance,
-      await shownMetadata(call.service.runtime.supervisor, instance, call.principal.role),
-    );
+    const name = required(call.parameters, 'LogicalResourceId');
+    const { resource, metadata } = await call.run('getMetadata', { stack: await call.stack(), name });
+    return resourceDetail(resource, metadata);
   },
   async DescribeStackResources(call) {
     const [physicalId, name] = [call.parameters.get('PhysicalResourceId'), call.parameters.get('LogicalResourceId')];
     if (physicalId && call.parameters.has('StackName'))
       throw new Fault(400, 'InvalidParameterCombination', 'Give StackName or PhysicalResourceId, not both.');
     const stack = physicalId ? await stackOfResource(call, physicalId) : await call.stack();
-    const resources = await listResources(call.service.runtime.store, stack, 0);
+    const resources = await call.run('searchResources', { stack });
     return {
       StackResources: resources
         .filter((resource) => !name || resource.name === name)
@@ -152,7 +138,7 @@ export const readingActions: Record<string, Action> = {
     };
   },
   async ListStackResources(call) {
-    const resources = await listResources(call.service.runtime.store, await call.stack(), 0);
+    const resources = await call.run('searchResources', { stack: await call.stack() });
     return {
       StackResourceSummaries: resources.map((resource) => ({
         ...resourceSummary(resource),

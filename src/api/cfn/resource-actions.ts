@@ -1,6 +1,8 @@
 // The two actions that guests call.
-import { type Instance, type Supervisor, signalResource } from '../../engine/index.js';
-import { statusOf } from '../../runtime/reports.js';
+
+import type { PolicyReport } from '../../app/guests.js';
+import type { ResourceState } from '../../app/index.js';
+import { statusOf } from '../../app/index.js';
 import { stackArn, stringifyJson, type Value } from '../../template/index.js';
 import { Fault } from '../fault.js';
 
@@ -10,8 +12,8 @@ export function required(parameters: URLSearchParams, name: string): string {
   return value;
 }
 
-export function resourceDetail(instance: Instance, metadata: Value): object {
-  const { row } = instance.stack;
+export function resourceDetail(instance: ResourceState, metadata: Value): object {
+  const row = instance.stack;
   return {
     StackResourceDetail: {
       StackName: row.name,
@@ -28,19 +30,6 @@ export function resourceDetail(instance: Instance, metadata: Value): object {
   };
 }
 
-export async function signalPolicy(
-  supervisor: Supervisor,
-  instance: Instance,
-  parameters: URLSearchParams,
-): Promise<object> {
-  const [UniqueId, Status] = [required(parameters, 'UniqueId'), required(parameters, 'Status')];
-  if (!instance.features.awaitsSignals)
-    throw new Fault(
-      400,
-      'NotSupported',
-      `${instance.name} is ${statusOf(instance)}, and no CreationPolicy of it waits for a signal.`,
-    );
-  const Reason = `Received ${Status} signal with UniqueId ${UniqueId}`;
-  await signalResource(supervisor, instance.stack.row, instance.name, { UniqueId, Status, Reason }, instance);
-  return {};
+export function policyReportIn(parameters: URLSearchParams): PolicyReport {
+  return { uniqueId: required(parameters, 'UniqueId'), status: required(parameters, 'Status') };
 }

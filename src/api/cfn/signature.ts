@@ -1,8 +1,9 @@
 // Amazon's signatures, versions 2 and 4, as a server checks them.
+
 import { createHmac, hash } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
+import { isSameSecret } from '../../app/guests.js';
 import { Fault } from '../fault.js';
-import { isSameSecret } from '../guests/keys.js';
 
 export interface QueryRequest {
   readonly method: string;

@@ -1,19 +1,19 @@
 // The console on the state folder, for the one user who was told its secret.
+
 import { hash, randomBytes, timingSafeEqual } from 'node:crypto';
-import { homeOf } from '../../runtime/access.js';
-import { SANDBOX } from '../../runtime/clouds.js';
+import { homeOf } from '../../app/index.js';
+import { SANDBOX } from '../../clouds/clouds.js';
 import { type Access, localAccess, type Runtime } from '../../runtime/index.js';
 import type { Address } from '../address.js';
-import { Admission } from '../admission.js';
 import type { Authentication } from '../auth/index.js';
 import { checkIsOwnSite, isLoopback } from '../auth/none.js';
+import type { Principal } from '../auth/principal.js';
 import { headerOf, invalidToken } from '../auth/principal.js';
-import type { LocalPrincipal } from '../commands.js';
 import { configOf } from '../config.js';
-import { loadGlobalEnvironment } from '../global-environment.js';
 import { boundAddress, drain, listen, outsideUrl } from '../listening.js';
 import { createLog } from '../log.js';
 import { Metrics } from '../metrics.js';
+import { serviceOf } from '../route.js';
 import { buildServer } from '../server.js';
 
 export interface LocalConsole extends AsyncDisposable {
@@ -25,6 +25,7 @@ export interface LocalConsole extends AsyncDisposable {
 function onEveryCloud(runtime: Runtime, cloud: string | undefined): Access {
   return {
     projectId: undefined,
+    role: 'admin',
     async caller(stack) {
       const home = stack && (await homeOf(runtime, stack));
       return localAccess(runtime, home ? (home.isSandbox ? SANDBOX : home.cloud) : cloud).caller(stack);
@@ -33,7 +34,7 @@ function onEveryCloud(runtime: Runtime, cloud: string | undefined): Access {
 }
 
 function knowing(secret: string, access: Access): Authentication {
-  const principal: LocalPrincipal = { projectId: 'local', role: 'admin', caller: access.caller, access };
+  const principal: Principal = { projectId: 'local', role: 'admin', caller: access.caller, access };
   const digest = hash('sha256', secret, 'buffer');
   return {
     kind: 'token',
@@ -49,9 +50,7 @@ export async function startLocalConsole(runtime: Runtime, address: Address, clou
   if (!isLoopback(address.host))
     throw new Error(`The console listens on loopback only, not on ${address.host}. "convect serve" can serve others.`);
   const secret = randomBytes(32).toString('base64url');
-  const config = configOf({});
-  const globalEnvironment = await loadGlobalEnvironment(undefined);
-  const service = { runtime, config, globalEnvironment, admission: new Admission(runtime.store, config.limits) };
+  const service = serviceOf(runtime, configOf({}));
   const authentication = knowing(secret, onEveryCloud(runtime, cloud));
   const server = buildServer({ service, authentication, metrics: new Metrics(), log: createLog('error') }, 'console');
   await listen(server, address);

@@ -1,10 +1,12 @@
 // Trades a password for a token at the service's own Keystone, which a browser could not reach under its policy.
+
 import type { FastifyInstance } from 'fastify';
-import { Logins, unlessRefused } from '../auth/logins.js';
+import { exactly, text } from '../../app/schema.js';
+import { Logins, unlessRefused } from '../../clouds/logins.js';
 import { badRequest, Fault } from '../fault.js';
 import { RateLimit } from '../rate-limit.js';
 import type { Service } from '../route.js';
-import { exactly, flawOf, text } from '../schema.js';
+import { flawOf } from '../validation.js';
 
 const MEMBERS = ['username', 'password', 'user_domain_name', 'project_name', 'project_domain_name'] as const;
 export type PasswordLogin = Record<(typeof MEMBERS)[number], string>;

@@ -1,8 +1,10 @@
 // Who is looking at the console, so that it offers only what they may do.
-import { type PublishScope, SCOPES } from '../../runtime/registry.js';
-import { ROLES, type Role } from '../auth/principal.js';
+
+import type { Role } from '../../app/index.js';
+import { ROLES } from '../../app/index.js';
+import { listOf, object, oneOf, text } from '../../app/schema.js';
+import { type PublishScope, SCOPES } from '../../registry/registry.js';
 import type { Route } from '../route.js';
-import { listOf, object, oneOf, text } from '../schema.js';
 
 export interface Viewer {
   readonly user?: string;

@@ -1,14 +1,12 @@
-// The guests' routes by themselves, for as long as one command runs.
 import type { Runtime } from '../../runtime/index.js';
 import type { Address } from '../address.js';
-import { Admission } from '../admission.js';
 import type { Authentication } from '../auth/index.js';
 import { configOf } from '../config.js';
 import { forbidden } from '../fault.js';
-import { loadGlobalEnvironment } from '../global-environment.js';
 import { boundAddress, drain, listen } from '../listening.js';
 import { createLog } from '../log.js';
 import { Metrics } from '../metrics.js';
+import { serviceOf } from '../route.js';
 import { buildServer } from '../server.js';
 
 export interface GuestListener {
@@ -22,9 +20,7 @@ const NO_USERS: Authentication = {
 };
 
 export async function listenForGuests(runtime: Runtime, address: Address): Promise<GuestListener> {
-  const globalEnvironment = await loadGlobalEnvironment(undefined);
-  const config = configOf({});
-  const service = { runtime, config, globalEnvironment, admission: new Admission(runtime.store, config.limits) };
+  const service = serviceOf(runtime, configOf({}));
   const server = buildServer(
     { service, authentication: NO_USERS, metrics: new Metrics(), log: createLog('error') },
     'guests',

@@ -1,31 +1,31 @@
-// Pre-signed URLs. A signature covers the resource and the kind of URL, and not the host, so it passes any proxy.
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import {
-  type Instance,
-  keyResource,
-  resourceArn,
-  type Supervisor,
-  signalResource,
-  urlSignature,
-} from '../../engine/index.js';
+import type { GuestResource } from '../../app/guests.js';
+import { resourceOfUrl } from '../../app/guests.js';
 import type { SignedUrlKind } from '../../plugin/index.js';
+import type { Runtime } from '../../runtime/runtime.js';
 import { forbidden } from '../fault.js';
 import { RateLimit } from '../rate-limit.js';
-import { isSameSecret, jsonIn } from './keys.js';
+import { jsonIn } from './body.js';
 
 /** Keeps a flood on one resource's URL from filling the inbox. */
 const SIGNALS = { perSecond: 2, atOnce: 200 };
 
-async function addressee(supervisor: Supervisor, kind: SignedUrlKind, request: FastifyRequest): Promise<Instance> {
+async function addressee(runtime: Runtime, kind: SignedUrlKind, request: FastifyRequest): Promise<GuestResource> {
   const { AWSAccessKeyId: keyId, Signature: signature } = request.query as Record<string, unknown>;
-  const isSigned = isSameSecret(String(signature), urlSignature(supervisor.store.keys, String(keyId), kind));
-  const instance = isSigned ? await keyResource(supervisor, String(keyId)) : undefined;
+
   const { arn, name, id, resource } = request.params as Record<string, string>;
-  if (instance && resourceArn(instance) === `${arn}/${name}/${id}/resources/${resource}`) return instance;
+  const url = {
+    kind,
+    keyId: String(keyId),
+    signature: String(signature),
+    arn: `${arn}/${name}/${id}/resources/${resource}`,
+  };
+  const found = await resourceOfUrl(runtime, url);
+  if (found) return found;
   throw forbidden("The URL's signature is not valid, or its resource has been deleted.");
 }
 
-export function serveSignedUrls(server: FastifyInstance, supervisor: Supervisor, bodyLimit: number): void {
+export function serveSignedUrls(server: FastifyInstance, runtime: Runtime, bodyLimit: number): void {
   const limit = new RateLimit(SIGNALS.perSecond, SIGNALS.atOnce);
   for (const kind of ['signal', 'waitcondition'] as const) {
     server.route({
@@ -36,12 +36,11 @@ export function serveSignedUrls(server: FastifyInstance, supervisor: Supervisor,
       // Amazon's tools send an empty type, which the server would refuse.
       onRequest: async ({ headers }) => void Object.assign(headers, { 'content-type': 'application/json' }),
       async handler(request, reply) {
-        const instance = await addressee(supervisor, kind, request);
-        // Only these signals pile up. A guest's are taken at once, and may rightly come in their thousands.
-        const isQueued = supervisor.catalog.types.get(instance.resolvedType)?.handlers.signal?.whenIdle;
-        if (isQueued) limit.admit(instance.id, instance.name);
-        await signalResource(supervisor, instance.stack.row, instance.name, jsonIn(request.body), instance);
-        return reply.send({ resource: instance.name });
+        const { id, state, queuesSignals, signal } = await addressee(runtime, kind, request);
+        // Other signals are taken at once, and may rightly come in their thousands.
+        if (queuesSignals) limit.admit(id, state.name);
+        await signal(jsonIn(request.body));
+        return reply.send({ resource: state.name });
       },
     });
   }

@@ -2,10 +2,10 @@
 import { randomUUID } from 'node:crypto';
 import { createRequire } from 'node:module';
 import { hostname } from 'node:os';
+import { listOf, object, oneOf, text, wrapped } from '../../app/schema.js';
 import { functionsOf, templateVersions } from '../../template/index.js';
 import { Fault } from '../fault.js';
 import type { Route } from '../route.js';
-import { listOf, object, oneOf, text, wrapped } from '../schema.js';
 import { heatTime } from './format.js';
 
 export const RELEASE: string = createRequire(import.meta.url)('convect/package.json').version;

@@ -1,19 +1,14 @@
-import type { Caller, Supervisor } from '../../engine/index.js';
-import { actOn, cancel } from '../../engine/index.js';
-import type { StackSummary } from '../../store/index.js';
 import { badRequest } from '../fault.js';
-import type { Route } from '../route.js';
+import type { Call, Route } from '../route.js';
 import * as bodies from './bodies.js';
 import { STACK } from './format.js';
 
-type Action = (...on: [Supervisor, Caller, StackSummary]) => Promise<unknown>;
-
-const ACTIONS = new Map<string, Action>([
-  ['suspend', (...on) => actOn(...on, 'SUSPEND')],
-  ['resume', (...on) => actOn(...on, 'RESUME')],
-  ['check', (...on) => actOn(...on, 'CHECK')],
-  ['cancel_update', (...on) => cancel(...on, { rollback: true })],
-  ['cancel_without_rollback', (...on) => cancel(...on, { rollback: false })],
+const ACTIONS = new Map<string, (call: Call) => Promise<unknown>>([
+  ['suspend', ({ run, stack }) => run('act', { stack, action: 'SUSPEND', supersede: true })],
+  ['resume', ({ run, stack }) => run('act', { stack, action: 'RESUME', supersede: true })],
+  ['check', ({ run, stack }) => run('act', { stack, action: 'CHECK', supersede: true })],
+  ['cancel_update', ({ run, stack }) => run('cancel', { stack, rollback: true })],
+  ['cancel_without_rollback', ({ run, stack }) => run('cancel', { stack, rollback: false })],
 ]);
 
 export const actionRoutes: Route[] = [
@@ -25,13 +20,13 @@ export const actionRoutes: Route[] = [
     replies: { 200: null },
     role: 'member',
     async handle(call) {
-      const stack = await call.stack();
+      await call.record();
       const [name, ...more] = call.body.names;
       if (name === undefined || more.length > 0)
         throw badRequest(name === undefined ? 'No action specified' : 'Multiple actions specified');
       const action = ACTIONS.get(name);
       if (!action) throw badRequest(`Invalid action ${name} specified`);
-      await action(call.runtime.supervisor, await call.caller(stack), stack);
+      await action(call);
     },
   },
 ];

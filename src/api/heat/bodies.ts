@@ -1,5 +1,5 @@
 // The bodies of requests, as the OpenAPI document describes them. Routes read them more leniently, as Heat does.
-import { anything, exactly, flag, listOf, mapOf, object, type Schema, text, whole } from '../schema.js';
+import { ANY_MAP, anything, exactly, flag, listOf, mapOf, object, type Schema, text, whole } from '../../app/schema.js';
 
 const textOrMap = (description: string): Schema => ({ type: ['string', 'object'], description });
 
@@ -10,7 +10,7 @@ const GOAL = {
   environment_files: { ...listOf(text()), description: 'Names among the files. Later ones win.' },
   files: mapOf(textOrMap("A file's contents.")),
   files_container: text('A Swift container whose objects are added to the files.'),
-  parameters: mapOf(),
+  parameters: ANY_MAP,
 };
 
 const SETTINGS = {
@@ -49,7 +49,7 @@ export const NEW_CONFIG = object({
   name: text(),
   group: text('The tool that applies it.'),
   config: anything(),
-  inputs: listOf(mapOf()),
-  outputs: listOf(mapOf()),
-  options: mapOf(),
+  inputs: listOf(ANY_MAP),
+  outputs: listOf(ANY_MAP),
+  options: ANY_MAP,
 });

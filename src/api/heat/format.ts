@@ -1,5 +1,5 @@
 // Pieces of Heat's documents that several routes share.
-import type { Output } from '../../engine/index.js';
+import type { OutputView } from '../../app/index.js';
 import { outputError } from './wording.js';
 
 export const STACK = '/stacks/:name/:id';
@@ -13,7 +13,7 @@ export const link = (rel: string, href: string): { href: string; rel: string } =
 export const resourceUrl = (stackUrl: string, name: string): string =>
   `${stackUrl}/resources/${encodeURIComponent(name)}`;
 
-export function outputDocument(output: Output, withValue = true): object {
+export function outputDocument(output: OutputView, withValue = true): object {
   const { key, description, value } = output;
   const about = { output_key: key, description: description ?? 'No description given' };
   return withValue ? { ...about, output_value: value, output_error: outputError(output) } : about;

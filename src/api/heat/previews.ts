@@ -1,39 +1,25 @@
 // Previews, from the real plan.
-import {
-  changesAnything,
-  type Plan,
-  type PlanItem,
-  type PlannedStack,
-  planGoal,
-  shownGoal,
-} from '../../engine/index.js';
-import type { StackSummary } from '../../store/index.js';
-import { mask } from '../../template/index.js';
+import type { PreviewedResource, StackIdentity, StackView } from '../../app/index.js';
+import { wrapped } from '../../app/schema.js';
 import type { Call, Route } from '../route.js';
-import { wrapped } from '../schema.js';
 import * as bodies from './bodies.js';
 import { heatTime, outputDocument, STACK } from './format.js';
 import * as shapes from './shapes.js';
 import { stackDocument } from './stacks.js';
-import { parsedGoalOf, settingsOf, stackNameOf } from './submission.js';
-import { refusalOf } from './wording.js';
-
-type Identity = Pick<StackSummary, 'projectId' | 'name' | 'id'>;
+import { settingsOf, stackNameOf, submissionOf } from './submission.js';
+import { inHeatsWords } from './wording.js';
 
 /** Heat's word for the id of a stack that does not exist yet. */
 const NO_ID = 'None';
 
 function itemDocument(
-  call: Call,
-  item: PlanItem,
+  item: PreviewedResource,
   requiredBy: readonly string[],
-  stack: Identity,
+  stack: StackIdentity,
   parent: string | undefined,
 ): object {
-  const { name, type, instance, values } = item;
+  const { name, type, state: instance } = item;
   const identity = { tenant: stack.projectId, stack_name: stack.name, stack_id: stack.id };
-  const known = call.runtime.catalog.types.get(item.resolvedType);
-  const unset = (names: object = {}): [string, null][] => Object.keys(names).map((key) => [key, null]);
   return {
     resource_name: name,
     resource_type: type,
@@ -45,8 +31,8 @@ function itemDocument(
     updated_time: heatTime(instance?.updatedAt ?? null),
     description: '',
     metadata: {},
-    attributes: new Map(unset(known?.handlers.attributes)),
-    properties: mask(new Map([...unset(known?.schemas), ...values])),
+    attributes: new Map(item.attributeNames.map((key) => [key, null])),
+    properties: item.properties,
     required_by: requiredBy,
     stack_name: stack.name,
     stack_identity: { ...identity, path: '' },
@@ -56,62 +42,48 @@ function itemDocument(
 }
 
 interface Described {
-  readonly item: PlanItem;
+  readonly item: PreviewedResource;
   readonly document: object;
   inner(): Described[];
 }
 
-function describe(call: Call, { items }: PlannedStack, stack: Identity, parent?: string): Described[] {
+function describe(items: readonly PreviewedResource[], stack: StackIdentity, parent?: string): Described[] {
   const requiredBy = new Map<string, string[]>(items.map(({ name }) => [name, []]));
   for (const { name, needs } of items) for (const needed of needs) requiredBy.get(needed)?.push(name);
   return items.map((item) => {
-    const child = { ...stack, name: `${stack.name}-${item.name}`, id: item.instance?.physicalId ?? NO_ID };
-    const inner = (): Described[] => (item.nested ? describe(call, item.nested, child, item.name) : []);
-    return { item, document: itemDocument(call, item, requiredBy.get(item.name) ?? [], stack, parent), inner };
+    const child = { ...stack, name: `${stack.name}-${item.name}`, id: item.state?.physicalId ?? NO_ID };
+    const inner = (): Described[] => (item.nested ? describe(item.nested, child, item.name) : []);
+    return { item, document: itemDocument(item, requiredBy.get(item.name) ?? [], stack, parent), inner };
   });
-}
-
-async function validPlan(call: Call, name: string, stack?: StackSummary, isPatch = false): Promise<Plan> {
-  const plan = await planGoal(call.runtime.supervisor, await call.caller(stack), {
-    name,
-    stack,
-    parsedGoal: await parsedGoalOf(call, isPatch ? stack : undefined),
-    refresh: call.body.boolean('converge'),
-  });
-  if (!plan.isValid) throw refusalOf(plan);
-  return plan;
 }
 
 async function previewCreate(call: Call): Promise<object> {
   const [name, { tags = [], timeoutMinutes = null, rollback }] = [stackNameOf(call), settingsOf(call)];
-  const { root } = await validPlan(call, name);
-  const { projectId, userName } = await call.caller();
+  const { outputs, resources, ...shown } = await call
+    .run('previewCreate', { name, submission: await submissionOf(call) })
+    .catch(inHeatsWords);
   const times = { createdAt: Date.now(), updatedAt: null, deletedAt: null };
-  const shown = root.layout && shownGoal(root.layout);
+
   const stack = {
     id: NO_ID,
     name,
-    projectId,
-    userName,
     parentId: null,
     tags,
     timeoutMinutes,
     rollback: rollback ?? false,
     ...times,
     ...shown,
-  } as StackSummary;
+  } as StackView;
   // A nested stack stands as the list of its resources.
   const nest = (described: Described[]): unknown[] =>
     described.map(({ item, document, inner }) => (item.nested ? nest(inner()) : document));
-  const outputs = Array.from(root.layout?.template.outputs.values() ?? [], ({ name: key, description }) =>
-    outputDocument({ key, description, value: null }),
-  );
+
   return {
     stack: {
       ...stackDocument(call, stack),
       stack_status: undefined,
-      outputs,
-      resources: nest(describe(call, root, stack)),
+      outputs: outputs.map((output) => outputDocument({ ...output, value: null })),
+      resources: nest(describe(resources, stack)),
     },
   };
 }
@@ -125,17 +97,20 @@ const KINDS = {
 } as const;
 
 async function previewUpdate(call: Call, isPatch: boolean): Promise<object> {
-  const stack = await call.stack();
+  const stack = await call.record();
   const isDeep = call.query.boolean('show_nested');
-  const { root } = await validPlan(call, stack.name, stack, isPatch);
+  const [submission, refresh] = [await submissionOf(call), call.body.boolean('converge')];
+  const resources = await call
+    .run('previewUpdate', { stack: call.stack, submission, isPatch, refresh, isDeep })
+    .catch(inHeatsWords);
   const changes = Object.fromEntries(Object.values(KINDS).map((kind) => [kind, [] as object[]]));
   function sort(described: Described[]): void {
     for (const { item, document, inner } of described) {
-      changes[KINDS[item.action === 'none' && changesAnything(item) ? 'update' : item.action]]?.push(document);
-      if (isDeep) sort(inner());
+      changes[KINDS[item.action]]?.push(document);
+      sort(inner());
     }
   }
-  sort(describe(call, root, stack));
+  sort(describe(resources, stack));
   return { resource_changes: changes };
 }
 

@@ -1,5 +1,17 @@
 // The documents in replies, as the OpenAPI document describes them.
-import { anything, flag, listOf, mapOf, object, orNull, text, whole, wrapped } from '../schema.js';
+import {
+  ANY_LIST,
+  ANY_MAP,
+  anything,
+  flag,
+  listOf,
+  mapOf,
+  object,
+  orNull,
+  text,
+  whole,
+  wrapped,
+} from '../../app/schema.js';
 
 const TIME = orNull({ type: 'string', format: 'date-time' });
 const LINKS = listOf(object({ href: text(), rel: text() }, 'href', 'rel'));
@@ -39,11 +51,11 @@ export const STACK = object(
     parent: orNull(text()),
     project: text('Only for administrators.'),
     tags: orNull(TEXTS),
-    parameters: mapOf(),
+    parameters: ANY_MAP,
     timeout_mins: orNull(whole()),
     disable_rollback: flag(),
     outputs: listOf(OUTPUT),
-    resources: { ...listOf(), description: 'Only in a preview. A nested stack is the list of its resources.' },
+    resources: { ...ANY_LIST, description: 'Only in a preview. A nested stack is the list of its resources.' },
   },
   'id',
   'links',
@@ -66,11 +78,11 @@ export const RESOURCE = object(
     parent_resource: text(),
     creation_time: TIME,
     updated_time: TIME,
-    attributes: mapOf(),
+    attributes: ANY_MAP,
   },
   'resource_name',
 );
-export const EVENT = object({ id: text(), event_time: TIME, ...ABOUT_RESOURCE, resource_properties: mapOf() }, 'id');
+export const EVENT = object({ id: text(), event_time: TIME, ...ABOUT_RESOURCE, resource_properties: ANY_MAP }, 'id');
 
 const CHANGE_KINDS = ['unchanged', 'updated', 'replaced', 'added', 'deleted'];
 export const CHANGES = wrapped(
@@ -79,21 +91,21 @@ export const CHANGES = wrapped(
 );
 
 export const ENVIRONMENT = object({
-  parameters: mapOf(),
-  parameter_defaults: mapOf(),
-  resource_registry: mapOf(),
+  parameters: ANY_MAP,
+  parameter_defaults: ANY_MAP,
+  resource_registry: ANY_MAP,
   encrypted_param_names: TEXTS,
-  event_sinks: listOf(),
+  event_sinks: ANY_LIST,
 });
 export const EXPORT = object({
   id: text(),
   name: text(),
   action: text(),
   status: text(),
-  template: mapOf(),
+  template: ANY_MAP,
   environment: ENVIRONMENT,
   files: mapOf(text()),
-  resources: mapOf(mapOf()),
+  resources: mapOf(ANY_MAP),
   project_id: text(),
   tags: TEXTS,
 });
@@ -114,8 +126,8 @@ export const CONFIG = object(
     name: orNull(text()),
     group: text(),
     config: anything(),
-    inputs: listOf(),
-    outputs: listOf(),
+    inputs: ANY_LIST,
+    outputs: ANY_LIST,
     creation_time: TIME,
   },
   'id',
@@ -124,8 +136,8 @@ export const CONFIG = object(
 export const VALIDATION = object({
   Description: text(),
   Parameters: mapOf(object({ Type: text(), Label: text(), Description: text(), NoEcho: text(), Default: anything() })),
-  ParameterGroups: listOf(),
-  NestedParameters: mapOf(),
+  ParameterGroups: ANY_LIST,
+  NestedParameters: ANY_MAP,
   Environment: ENVIRONMENT,
 });
 export const TYPE_LIST = wrapped(

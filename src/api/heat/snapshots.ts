@@ -1,19 +1,20 @@
-import { applyGoal, deleteSnapshot, planGoal, snapshotContents, takeSnapshot } from '../../engine/index.js';
-import { earlierGoal, requireSnapshot, restoreRequest } from '../../runtime/earlier-goals.js';
-import type { Snapshot, StackSummary } from '../../store/index.js';
+import type { SnapshotView, StackIdentity } from '../../app/index.js';
+import { listOf, wrapped } from '../../app/schema.js';
 import { type Call, Reply, type Route } from '../route.js';
-import { listOf, wrapped } from '../schema.js';
 import * as bodies from './bodies.js';
 import { heatTime, STACK } from './format.js';
 import * as shapes from './shapes.js';
 
 const SNAPSHOTS = `${STACK}/snapshots`;
 
-async function snapshotDocument({ runtime }: Call, stack: StackSummary, row: Snapshot): Promise<object> {
-  const { parsedGoal } = await earlierGoal(runtime, stack, row.operation);
-  const { resources } = snapshotContents(row);
+async function snapshotDocuments(call: Call, snapshot?: string): Promise<object[]> {
+  const stack = await call.record();
+  return (await call.run('getSnapshots', { stack: call.stack, snapshot })).map((row) => snapshotDocument(stack, row));
+}
+
+function snapshotDocument(stack: StackIdentity, row: SnapshotView): object {
   const about = { id: stack.id, name: stack.name, action: 'SNAPSHOT', status: row.status, project_id: stack.projectId };
-  const data = row.contents === null ? null : { ...about, template: parsedGoal.root?.template.document, resources };
+  const data = row.contents && { ...about, ...row.contents };
   return {
     id: row.id,
     name: row.name,
@@ -34,10 +35,12 @@ export const snapshotRoutes: Route[] = [
     replies: { 200: shapes.SNAPSHOT },
     role: 'member',
     async handle(call) {
-      const stack = await call.stack();
-      const name = call.body.text('name') ?? null;
-      const { snapshotId: id } = await takeSnapshot(call.runtime.supervisor, await call.caller(stack), stack, name);
-      return snapshotDocument(call, stack, await requireSnapshot(call.runtime, stack, id));
+      const { snapshotId } = await call.run('takeSnapshot', {
+        stack: call.stack,
+        name: call.body.text('name'),
+        supersede: true,
+      });
+      return (await snapshotDocuments(call, snapshotId))[0];
     },
   },
   {
@@ -47,9 +50,7 @@ export const snapshotRoutes: Route[] = [
     replies: { 200: wrapped('snapshots', listOf(shapes.SNAPSHOT)) },
     role: 'reader',
     async handle(call) {
-      const stack = await call.stack();
-      const rows = await call.runtime.store.tree(stack.id).snapshots.list();
-      return { snapshots: await Promise.all(rows.map((row) => snapshotDocument(call, stack, row))) };
+      return { snapshots: await snapshotDocuments(call) };
     },
   },
   {
@@ -59,14 +60,7 @@ export const snapshotRoutes: Route[] = [
     replies: { 200: wrapped('snapshot', shapes.SNAPSHOT) },
     role: 'reader',
     async handle(call) {
-      const stack = await call.stack();
-      return {
-        snapshot: await snapshotDocument(
-          call,
-          stack,
-          await requireSnapshot(call.runtime, stack, call.parameter('snapshot')),
-        ),
-      };
+      return { snapshot: (await snapshotDocuments(call, call.parameter('snapshot')))[0] };
     },
   },
   {
@@ -76,9 +70,7 @@ export const snapshotRoutes: Route[] = [
     replies: { 204: null },
     role: 'member',
     async handle(call) {
-      const stack = await call.stack();
-      const { id } = await requireSnapshot(call.runtime, stack, call.parameter('snapshot'));
-      await deleteSnapshot(call.runtime.supervisor, await call.caller(stack), stack, id);
+      await call.run('deleteSnapshot', { stack: call.stack, snapshot: call.parameter('snapshot') });
       return new Reply(204);
     },
   },
@@ -89,10 +81,11 @@ export const snapshotRoutes: Route[] = [
     replies: { 202: null },
     role: 'member',
     async handle(call) {
-      const { supervisor } = call.runtime;
-      const request = await restoreRequest(call.runtime, await call.stack(), call.parameter('snapshot'));
-      const caller = await call.caller(request.stack);
-      await applyGoal(supervisor, caller, request, await planGoal(supervisor, caller, request));
+      await call.run('up', {
+        stack: call.stack,
+        target: { snapshot: call.parameter('snapshot'), skipQuotas: true },
+        supersede: true,
+      });
       return new Reply(202);
     },
   },

@@ -1,14 +1,10 @@
-import { randomUUID } from 'node:crypto';
-import type { Deployment } from '../../plugin/index.js';
-import { deliver } from '../../resources/software/polling.js';
-import type { DeploymentRecords, ProjectRecords, StoredDeployment } from '../../store/index.js';
+import type { DeploymentChange, DeploymentView } from '../../app/index.js';
+import { ANY_MAP, listOf, object, orNull, text, wrapped } from '../../app/schema.js';
 import { type Json, toPlain } from '../../template/index.js';
-import { badRequest, Fault } from '../fault.js';
+import { badRequest } from '../fault.js';
 import { type Call, Reply, type Route } from '../route.js';
-import { listOf, mapOf, object, orNull, text, wrapped } from '../schema.js';
 import { heatTime } from './format.js';
 import * as shapes from './shapes.js';
-import { shownConfig, shownValues } from './software-configs.js';
 
 const ONE = '/software_deployments/:deployment';
 const CHANGEABLE = {
@@ -16,13 +12,13 @@ const CHANGEABLE = {
   action: text(),
   status: text(),
   status_reason: text(),
-  input_values: mapOf(),
-  output_values: orNull(mapOf()),
+  input_values: ANY_MAP,
+  output_values: orNull(ANY_MAP),
 };
 const SHAPE = object({ id: text(), server_id: text(), ...CHANGEABLE, creation_time: text(), updated_time: text() });
 const REPLIES = { 200: wrapped('software_deployment', SHAPE) };
 
-function documentOf(call: Call, row: StoredDeployment): object {
+function documentOf(row: DeploymentView): object {
   const { id, serverId, configId, action, status, reason, inputValues, outputValues } = row.deployment;
   return {
     id,
@@ -31,62 +27,41 @@ function documentOf(call: Call, row: StoredDeployment): object {
     action,
     status,
     status_reason: reason,
-    input_values: shownValues(call, inputValues),
+    input_values: inputValues,
     output_values: outputValues,
     creation_time: heatTime(row.createdAt),
     updated_time: heatTime(row.updatedAt) ?? undefined,
   };
 }
 
-async function requireDeployment(call: Call, id: string): Promise<[ProjectRecords, StoredDeployment]> {
-  const project = await call.projectWith('deployments', id);
-  const [stored] = await project.deployments.list({ id });
-  if (stored) return [project, stored];
-  throw new Fault(404, 'NotFound', `Deployment with id ${id} not found`);
-}
+const shown = (row: DeploymentView): object => ({ software_deployment: documentOf(row) });
 
-const shown = async (call: Call, id: string): Promise<object> => ({
-  software_deployment: documentOf(call, (await requireDeployment(call, id))[1]),
-});
-
-async function tellServer(call: Call, deployments: DeploymentRecords, serverId: string): Promise<void> {
-  if (await deployments.mailboxOf(serverId)) await deliver((await call.caller()).cloud, deployments, serverId);
-}
-
-async function save(call: Call, project: ProjectRecords, before: Deployment): Promise<object> {
-  const { body } = call;
-  const { deployments, softwareConfigs } = project;
+function changeIn({ body }: Call): DeploymentChange {
   const values = (name: string): Record<string, Json> | undefined =>
-    toPlain(body.map(name) ?? null) as Record<string, Json>;
-  const configId = body.text('config_id') || before.configId;
-  if (!(await softwareConfigs.summary(configId)))
-    throw new Fault(404, 'NotFound', `Software config with id ${configId} not found`);
-
-  await deployments.save({
-    ...before,
-    configId,
-    action: body.text('action') || before.action,
-    status: body.text('status') || before.status,
-    reason: body.text('status_reason') || before.reason,
-    inputValues: values('input_values') ?? before.inputValues,
-    outputValues: values('output_values') ?? before.outputValues,
-  });
-  await tellServer(call, deployments, before.serverId);
-  return shown(call, before.id);
+    (toPlain(body.map(name) ?? null) ?? undefined) as Record<string, Json> | undefined;
+  return {
+    configId: body.text('config_id'),
+    action: body.text('action'),
+    status: body.text('status'),
+    reason: body.text('status_reason'),
+    inputValues: values('input_values'),
+    outputValues: values('output_values'),
+  };
 }
 
-function create(call: Call): Promise<object> {
+async function create(call: Call): Promise<object> {
   const [serverId, configId] = [call.body.text('server_id'), call.body.text('config_id')];
   if (!serverId || !configId) throw badRequest('"server_id" and "config_id" are required.');
   if (serverId.length > 255) throw badRequest('"server_id" is at most 255 characters long.');
-  const blank = { action: 'INIT', status: 'COMPLETE', reason: '', inputValues: {}, outputValues: null };
-  return save(call, call.project, { id: randomUUID(), serverId, configId, ...blank });
+  return shown(await call.run('createDeployment', { serverId, configId, change: changeIn(call) }));
 }
 
 async function list(call: Call): Promise<object> {
-  const serverId = call.query.text('server_id');
-  const rows = await call.project.deployments.list(serverId === undefined ? {} : { serverId });
-  return { software_deployments: rows.map((row) => documentOf(call, row)) };
+  return {
+    software_deployments: (await call.run('listDeployments', { serverId: call.query.text('server_id') })).map(
+      documentOf,
+    ),
+  };
 }
 
 export const softwareDeploymentRoutes: Route[] = [
@@ -115,10 +90,7 @@ export const softwareDeploymentRoutes: Route[] = [
     replies: { 200: wrapped('metadata', listOf(shapes.CONFIG)) },
     role: 'reader',
     async handle(call) {
-      const { deployments } = call.project;
-      return {
-        metadata: (await deployments.configsOf(call.parameter('server'))).map((config) => shownConfig(call, config)),
-      };
+      return { metadata: await call.run('getServerConfigs', { serverId: call.parameter('server') }) };
     },
   },
   {
@@ -127,7 +99,7 @@ export const softwareDeploymentRoutes: Route[] = [
     summary: 'Shows a software deployment',
     replies: REPLIES,
     role: 'reader',
-    handle: (call) => shown(call, call.parameter('deployment')),
+    handle: async (call) => shown(await call.run('getDeployment', { id: call.parameter('deployment') })),
   },
   {
     method: 'PUT',
@@ -137,8 +109,7 @@ export const softwareDeploymentRoutes: Route[] = [
     replies: REPLIES,
     role: 'member',
     async handle(call) {
-      const [project, { deployment }] = await requireDeployment(call, call.parameter('deployment'));
-      return save(call, project, deployment);
+      return shown(await call.run('updateDeployment', { id: call.parameter('deployment'), change: changeIn(call) }));
     },
   },
   {
@@ -148,10 +119,7 @@ export const softwareDeploymentRoutes: Route[] = [
     replies: { 204: null },
     role: 'member',
     async handle(call) {
-      const [{ deployments }, { deployment }] = await requireDeployment(call, call.parameter('deployment'));
-      const { id, serverId } = deployment;
-      await deployments.delete(id);
-      await tellServer(call, deployments, serverId);
+      await call.run('deleteDeployment', { id: call.parameter('deployment') });
       return new Reply(204);
     },
   },

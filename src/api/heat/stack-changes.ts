@@ -1,58 +1,26 @@
 // Creating, updating and deleting stacks.
 
-import { applyGoal, deleteStack, planGoal, Refusal } from '../../engine/index.js';
+import { wrapped } from '../../app/schema.js';
 import { type Call, Reply, type Route } from '../route.js';
-import { wrapped } from '../schema.js';
 import * as bodies from './bodies.js';
 import { link, STACK } from './format.js';
-import { adopt } from './handover.js';
 import * as shapes from './shapes.js';
-import { parsedGoalOf, settingsOf, stackNameOf } from './submission.js';
-
-async function start(call: Call, name: string): Promise<string> {
-  const { supervisor } = call.runtime;
-  const settings = settingsOf(call);
-  const request = { name, parsedGoal: await parsedGoalOf(call) };
-  const caller = await call.caller();
-  return (await applyGoal(supervisor, caller, request, await planGoal(supervisor, caller, request), settings)).stackId;
-}
+import { settingsOf, stackNameOf, submissionOf } from './submission.js';
 
 async function create(call: Call): Promise<Reply> {
-  const name = stackNameOf(call);
-  const data = call.body.value('adopt_stack_data');
-  const id = data === undefined ? await start(call, name) : await adopt(call, name, data);
-  const url = call.stackUrl({ projectId: (await call.caller()).projectId, name, id });
-  return new Reply(201, { stack: { id, links: [link('self', url)] } }, url);
-}
-
-/** A PATCH builds on the stack's goal, so it starts again if another request changes that first. */
-const PATCH_ATTEMPTS = 5;
-
-async function patch(call: Call): Promise<Reply> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await update(call, true);
-    } catch (error) {
-      if (attempt === PATCH_ATTEMPTS || !(error instanceof Refusal && error.code === 'stale')) throw error;
-    }
-  }
+  const request = { name: stackNameOf(call), settings: settingsOf(call), submission: await submissionOf(call) };
+  const document = call.body.value('adopt_stack_data');
+  const stack = await (document === undefined
+    ? call.run('createStack', request)
+    : call.run('adoptStack', { ...request, document }));
+  const url = call.stackUrl(stack);
+  return new Reply(201, { stack: { id: stack.id, links: [link('self', url)] } }, url);
 }
 
 async function update(call: Call, isPatch: boolean): Promise<Reply> {
-  const { supervisor } = call.runtime;
-  const [stack, settings] = [await call.stack(), settingsOf(call)];
-  const request = {
-    name: stack.name,
-    stack,
-    parsedGoal: await parsedGoalOf(call, isPatch ? stack : undefined),
-    refresh: call.body.boolean('converge'),
-  };
-  const caller = await call.caller(stack);
-  await applyGoal(supervisor, caller, request, await planGoal(supervisor, caller, request), {
-    isAbsolute: !isPatch,
-    ...settings,
-    tags: settings.tags ?? (isPatch ? undefined : []),
-  });
+  await call.record();
+  const [settings, submission, refresh] = [settingsOf(call), await submissionOf(call), call.body.boolean('converge')];
+  await call.run('updateStack', { stack: call.stack, submission, settings, isPatch, refresh });
   return new Reply(202);
 }
 
@@ -82,7 +50,7 @@ export const stackChangeRoutes: Route[] = [
     body: bodies.UPDATE,
     replies: { 202: null },
     role: 'member',
-    handle: patch,
+    handle: (call) => update(call, true),
   },
   {
     method: 'DELETE',
@@ -91,8 +59,7 @@ export const stackChangeRoutes: Route[] = [
     replies: { 204: null },
     role: 'member',
     async handle(call) {
-      const stack = await call.stack();
-      await deleteStack(call.runtime.supervisor, await call.caller(stack), stack);
+      await call.run('down', { stack: call.stack, supersede: true });
       return new Reply(204);
     },
   },

@@ -1,15 +1,14 @@
 // Finding, listing and showing stacks.
 
-import { nodeOf, readOutputs } from '../../engine/index.js';
-import { statusOf } from '../../runtime/reports.js';
-import type { StackDirectory, StackFilter, StackSortKey, StackSummary } from '../../store/index.js';
-import { badRequest, forbidden, notFound } from '../fault.js';
+import type { StackOrder, StackSearch, StackView } from '../../app/index.js';
+import { statusOf } from '../../app/index.js';
+import { wrapped } from '../../app/schema.js';
+import { notFound } from '../fault.js';
 import { type Call, type Method, Reply, type Route } from '../route.js';
-import { wrapped } from '../schema.js';
 import { heatTime, link, outputDocument, STACK, splitStatuses } from './format.js';
 import * as shapes from './shapes.js';
 
-const SORT_KEYS: Record<string, StackSortKey> = {
+const SORT_KEYS: Record<string, NonNullable<StackOrder['sortKeys']>[number]> = {
   stack_name: 'name',
   stack_status: 'status',
   creation_time: 'createdAt',
@@ -17,7 +16,7 @@ const SORT_KEYS: Record<string, StackSortKey> = {
 };
 const ARN = /^arn:openstack:heat::[^:]*:stacks\/[^/]+\/([^/]+)$/;
 
-function summaryDocument(call: Call, stack: StackSummary): object {
+function summaryDocument(call: Call, stack: StackView): object {
   return {
     id: stack.id,
     links: [link('self', call.stackUrl(stack))],
@@ -35,7 +34,7 @@ function summaryDocument(call: Call, stack: StackSummary): object {
   };
 }
 
-export function stackDocument(call: Call, stack: StackSummary): object {
+export function stackDocument(call: Call, stack: StackView): object {
   return {
     ...summaryDocument(call, stack),
     tags: stack.tags,
@@ -48,13 +47,7 @@ export function stackDocument(call: Call, stack: StackSummary): object {
   };
 }
 
-function listedStacks({ query, principal, stacks, project }: Call): StackDirectory {
-  const isGlobal = query.boolean('global_tenant') ?? false;
-  if (isGlobal && principal.role !== 'admin') throw forbidden("Listing every project's stacks needs the role admin.");
-  return isGlobal || query.value('tenant') ? stacks : project.stacks;
-}
-
-function filterOf({ query, service }: Call): StackFilter {
+function filterOf({ query, service }: Call): StackSearch {
   const [keepsFailure, timeout] = [query.boolean('disable_rollback'), query.integer('timeout_mins')];
   const either = (...names: string[]): string[] => names.flatMap((name) => query.texts(name));
   return {
@@ -83,15 +76,18 @@ function filterOf({ query, service }: Call): StackFilter {
 
 async function list(call: Call): Promise<object> {
   const { query } = call;
-  const [listed, filter] = [listedStacks(call), filterOf(call)];
-  const [marker, limit] = [query.text('marker'), query.integer('limit')];
-  const after = marker === undefined ? undefined : await call.stacks.get(marker);
-  if (marker !== undefined && !after) throw badRequest(`The marker ${marker} is not the id of a stack.`);
+  const limit = query.integer('limit');
   const sortKeys = query
     .texts('sort_keys')
     .flatMap((key) => (Object.hasOwn(SORT_KEYS, key) ? (SORT_KEYS[key] ?? []) : []));
   const direction = query.oneOf('sort_dir', ['asc', 'desc']) ?? (sortKeys.length > 0 ? 'asc' : 'desc');
-  const stacks = await listed.list(filter, { sortKeys, ascending: direction === 'asc', after, limit });
+  const { stacks, count } = await call.run('searchStacks', {
+    filter: filterOf(call),
+    order: { sortKeys, ascending: direction === 'asc', limit },
+    marker: query.text('marker'),
+    allProjects: query.boolean('global_tenant'),
+    withCount: query.boolean('with_count'),
+  });
 
   const next = new URL(call.incoming.url);
   next.searchParams.set('marker', stacks.at(-1)?.id ?? '');
@@ -101,16 +97,15 @@ async function list(call: Call): Promise<object> {
       ...(call.principal.role === 'admin' && { project: stack.projectId }),
     })),
     ...(limit && stacks.length === limit && { links: [link('next', next.href)] }),
-    ...(query.boolean('with_count') && { count: await listed.count(filter) }),
+    count,
   };
 }
 
 async function show(call: Call): Promise<object> {
-  const stack = await call.stack({ orDeleted: true });
+  const stack = await call.record({ orDeleted: true });
   if (stack.deletedAt !== null || call.query.boolean('resolve_outputs') === false)
     return { stack: stackDocument(call, stack) };
-  const evaluator = await call.evaluator(stack);
-  const outputs = await readOutputs(evaluator, nodeOf(evaluator, stack));
+  const outputs = await call.run('getOutputs', { stack: call.stack });
   return { stack: { ...stackDocument(call, stack), outputs: outputs.map((output) => outputDocument(output)) } };
 }
 
@@ -123,7 +118,7 @@ function lookup(method: Method, rest = ''): Route {
     role: 'reader',
     async handle(call) {
       const name = call.parameter('name');
-      const stack = (await call.stacks.get(ARN.exec(name)?.[1] ?? name)) ?? (await call.project.stacks.named(name));
+      const stack = await call.run('findStack', { id: ARN.exec(name)?.[1] ?? name, name });
       if (!stack) throw notFound('Stack', name);
       return new Reply(302, undefined, call.stackUrl(stack) + rest + call.incoming.url.search);
     },
@@ -150,7 +145,9 @@ export const stackRoutes: Route[] = [
     replies: { 200: shapes.STACK_LIST },
     role: 'reader',
     handle: async (call) => ({
-      stacks: (await listedStacks(call).list(filterOf(call))).map((stack) => stackDocument(call, stack)),
+      stacks: (
+        await call.run('searchStacks', { filter: filterOf(call), allProjects: call.query.boolean('global_tenant') })
+      ).stacks.map((stack) => stackDocument(call, stack)),
     }),
   },
   {

@@ -1,10 +1,11 @@
 // A template that wraps one type: a parameter for each property, and an output for each attribute.
-import type { KnownType } from '../../engine/index.js';
-import { passThrough } from '../../runtime/pass-through.js';
+
+import { ANY_MAP } from '../../app/schema.js';
+import type { KnownType } from '../../registry/catalog.js';
+import { passThrough } from '../../registry/pass-through.js';
 import type { Constraint, ParameterType, PropertySchema } from '../../template/index.js';
 import type { Route } from '../route.js';
-import { mapOf } from '../schema.js';
-import { attributeDocuments, requireType } from './types.js';
+import { attributeDocuments } from './types.js';
 import { CFN_TYPES, cfnConstraint } from './validate.js';
 
 const PARAMETER_TYPES: Record<PropertySchema['kind'], ParameterType> = {
@@ -63,8 +64,10 @@ export const typeTemplateRoutes: Route[] = [
     summary: 'Gives a template that wraps a type',
     role: 'reader',
     query: ['template_type'],
-    replies: { 200: mapOf() },
-    handle: (call) =>
-      (call.query.oneOf('template_type', ['cfn', 'hot']) === 'hot' ? passThrough : cfnTemplate)(requireType(call)),
+    replies: { 200: ANY_MAP },
+    handle: async (call) =>
+      (call.query.oneOf('template_type', ['cfn', 'hot']) === 'hot' ? passThrough : cfnTemplate)(
+        await call.run('getType', { type: call.parameter('type') }),
+      ),
   },
 ];

@@ -1,9 +1,9 @@
 // The resource types and their schemas.
+
 import { RE2JS } from 're2js';
-import type { KnownType } from '../../engine/index.js';
-import { builtinTypes } from '../../runtime/index.js';
+import type { KnownType } from '../../registry/catalog.js';
 import type { Constraint, PropertySchema, PropertySchemas } from '../../template/index.js';
-import { badRequest, notFound } from '../fault.js';
+import { badRequest } from '../fault.js';
 import type { Call, Route } from '../route.js';
 import * as shapes from './shapes.js';
 
@@ -47,16 +47,6 @@ function schemaDocuments(schemas: PropertySchemas): object {
 
 const supportOf = ({ handlers }: KnownType): string => (handlers.deprecated ? 'DEPRECATED' : 'SUPPORTED');
 
-export function requireType(call: Call): KnownType {
-  const type = builtinTypes(call.runtime.catalog).get(call.parameter('type'));
-  if (!type) throw notFound('Resource Type', call.parameter('type'));
-  return type;
-}
-
-export async function isAvailable(call: Call, { handlers: { service } }: KnownType): Promise<boolean> {
-  return !service || (await call.caller()).cloud.hasService(service);
-}
-
 const MAX_PATTERN_SIZE = 500;
 
 /** As in Heat, the pattern must match at a name's start, and one that is not valid matches nothing. */
@@ -74,15 +64,13 @@ function nameTest(source: string): (name: string) => boolean {
 }
 
 async function listTypes(call: Call): Promise<object> {
-  const { runtime, query } = call;
+  const { query } = call;
   const support = query.oneOf('support_status', ['UNKNOWN', 'SUPPORTED', 'DEPRECATED', 'UNSUPPORTED', 'HIDDEN']);
   const isNamed = nameTest(query.text('name') ?? '');
-  const types: KnownType[] = [];
+
   // No type is tied to a release of Heat, so none has the `version` that is asked for.
-  for (const type of query.text('version') ? [] : builtinTypes(runtime.catalog).values()) {
-    const isWanted = isNamed(type.handlers.type) && (!support || supportOf(type) === support);
-    if (isWanted && (await isAvailable(call, type))) types.push(type);
-  }
+  const offered = query.text('version') ? [] : await call.run('availableTypes', {});
+  const types = offered.filter((type) => isNamed(type.handlers.type) && (!support || supportOf(type) === support));
   const isDescribed = query.boolean('with_description');
   return {
     resource_types: types.map(({ handlers: { type, description } }) =>
@@ -99,8 +87,8 @@ export function attributeDocuments({ handlers }: KnownType): Map<string, { descr
   ]);
 }
 
-function showType(call: Call): object {
-  const type = requireType(call);
+async function showType(call: Call): Promise<object> {
+  const type = await call.run('getType', { type: call.parameter('type') });
   const { handlers, schemas } = type;
   return {
     resource_type: handlers.type,

@@ -1,26 +1,28 @@
 // Heat's words for the few faults that clients, and OpenStack's interoperability tests, recognise by their text.
-import { invalid, type Output, type Plan, Refusal } from '../../engine/index.js';
+
+import type { OutputView } from '../../app/index.js';
+import { InvalidGoal, Refusal } from '../../app/index.js';
 import type { Problem } from '../../template/index.js';
 
-function missingParameter(message: string): string | undefined {
-  const name = /get_param: unknown parameter "(.*)"$/.exec(message)?.[1];
-  return name && `The Parameter (${name}) was not provided.`;
+function missingParameter({ code, subject }: Pick<Problem, 'code' | 'subject'>): string | undefined {
+  return code === 'undeclared-parameter' ? `The Parameter (${subject}) was not provided.` : undefined;
 }
 
-function heatSentence({ message, path }: Problem): string | undefined {
-  if (message.startsWith('Unknown version ')) return 'The template version is invalid.';
-  const missing = path[2] === 'properties' ? missingParameter(message) : undefined;
+function heatSentence(problem: Problem): string | undefined {
+  const { code, path } = problem;
+  if (code === 'unknown-version') return 'The template version is invalid.';
+  const missing = path[2] === 'properties' ? missingParameter(problem) : undefined;
   return missing && `Property error: : ${path.slice(0, 4).join('.')}: : ${missing}`;
 }
 
-/** The refusal of a plan, with Heat's sentence after Convect's own where there is one. */
-export function refusalOf(plan: Plan): Refusal {
-  const { code, message, diagnostics } = invalid(plan);
-  const known = plan.problems.find((problem) => problem.severity === 'error' && heatSentence(problem));
-  return new Refusal(code, known ? `${message}\n${heatSentence(known)}` : message, diagnostics);
+/** Throws the error again. The refusal of a goal gets Heat's sentence after Convect's own, where there is one. */
+export function inHeatsWords(error: unknown): never {
+  if (!(error instanceof InvalidGoal)) throw error;
+  const known = error.problems.find((problem) => problem.severity === 'error' && heatSentence(problem));
+  throw known ? new Refusal(error.code, `${error.message}\n${heatSentence(known)}`, error.diagnostics) : error;
 }
 
-export function outputError({ error, failedIn }: Output): string | undefined {
-  if (error === undefined || !failedIn) return error;
-  return `Error in ${failedIn.resource} output ${failedIn.output}: ${missingParameter(error) ?? error}`;
+export function outputError({ error, cause }: OutputView): string | undefined {
+  if (error === undefined || !cause?.failedIn) return error;
+  return `Error in ${cause.failedIn.resource} output ${cause.failedIn.output}: ${missingParameter(cause) ?? error}`;
 }

@@ -35,7 +35,7 @@ export async function withValidator<T>(
   if (flags.server || flags.use || existsSync(stateFolder(flags.state))) {
     let result: T | undefined;
     await withBackend(flags, async (backend) => {
-      result = await use((input) => backend.templates.validate(input), backend);
+      result = await use((input) => backend.stacks.validate(input), backend);
     });
     return result as T;
   }

@@ -1,9 +1,11 @@
 // `convect cloud check`.
+
+import { Clouds } from '../../clouds/clouds.js';
+import { reportOn } from '../../clouds/report.js';
 import { findCloudSettings, SECRET_SETTINGS } from '../../openstack/index.js';
 import { loadPlugins } from '../../plugin-host/load.js';
-import { reportOn } from '../../runtime/cloud-report.js';
-import { Clouds } from '../../runtime/clouds.js';
-import { catalogWith, stateFolder } from '../../runtime/runtime.js';
+import { catalogWith } from '../../registry/catalog.js';
+import { stateFolder } from '../../runtime/runtime.js';
 import type { CommonFlags } from '../options.js';
 import { CommandFailure, EXIT, notice, print, printable, printJson, printTable } from '../output.js';
 

@@ -1,11 +1,12 @@
 // `lsp` and `schema`.
+
 import { resolve } from 'node:path';
 import { createConnection } from 'vscode-languageserver/node';
-import type { KnownType } from '../../engine/index.js';
 import { jsonSchema } from '../../lsp/json-schema.js';
 import { serve } from '../../lsp/server.js';
+import type { KnownType } from '../../registry/catalog.js';
+import { catalogWith } from '../../registry/catalog.js';
 import { builtinTypes, loadPlugins } from '../../runtime/index.js';
-import { catalogWith } from '../../runtime/runtime.js';
 import type { CommonFlags, TemplateFlags } from '../options.js';
 import { print } from '../output.js';
 import { withValidator } from './check.js';

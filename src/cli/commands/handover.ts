@@ -23,14 +23,14 @@ const fileInState = ({ state }: CommonFlags, folder: string, id: string): string
   join(stateFolder(state), folder, `${id}-${Date.now()}.json`);
 
 export function abandon(name: string, flags: ConfirmFlags & { out?: string }): Promise<void> {
-  return withBackend(flags, async ({ stacks, handovers }) => {
+  return withBackend(flags, async ({ stacks }) => {
     const count = (await stacks.resources(name)).length;
     await confirm(`forget ${name} and leave its ${counted(count, 'resource')} in the cloud`, flags, { name });
-    const { id, revision, document } = await handovers.prepareAbandon(name);
+    const { id, revision, document } = await stacks.prepareAbandon(name);
     const file = flags.out ?? fileInState(flags, 'abandoned', id);
     await saveNew(file, `${document}\n`, 0o600);
     notice(`The document is in ${file}. It holds the stack's secrets.`);
-    await handovers.abandon(id, revision);
+    await stacks.abandon(id, revision);
     for (const { path, resource_id } of JSON.parse(document).leftovers ?? [])
       notice(`${resource_id}, an earlier ${path} that was still to be deleted, stays in the cloud too.`);
     if (flags.json || !flags.out) print(document);
@@ -75,7 +75,7 @@ export async function adopt(name: string, file: string | undefined, flags: Adopt
   const document = live?.document ?? (await readFile(file ?? '', 'utf8'));
   const input = flags.template ? await inputFrom(flags.template, flags) : undefined;
   const work = async (backend: Backend): Promise<void> => {
-    const { id, notices } = await backend.handovers.adopt(name, document, {
+    const { id, notices } = await backend.stacks.adopt(name, document, {
       input,
       parameters: live?.parameters ?? flags.parameter,
     });
@@ -90,9 +90,9 @@ export async function adopt(name: string, file: string | undefined, flags: Adopt
 }
 
 export function move(name: string, from: string, to: string, flags: CommonFlags & { toStack?: string }): Promise<void> {
-  return withBackend(flags, async ({ handovers }) => {
+  return withBackend(flags, async ({ stacks }) => {
     const { toStack = name } = flags;
-    const { notices } = await handovers.move(name, from, to, toStack);
+    const { notices } = await stacks.move(name, from, to, toStack);
     for (const text of notices) notice(text);
     if (flags.json) printJson({ from: { stack: name, path: from }, to: { stack: toStack, path: to }, notices });
     else

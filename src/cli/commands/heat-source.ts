@@ -1,10 +1,11 @@
 // The command line's way to a live Heat. It uses the user's own login, even with `--server`.
+
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
+import { LiveHeat, maskedParameters, retainingPatch, unmask } from '../../heat-client/live-heat.js';
 import { connect, findCloudConfig } from '../../openstack/index.js';
 import { loadPlugins } from '../../plugin-host/load.js';
-import { LiveHeat, maskedParameters, retainingPatch, unmask } from '../../runtime/live-heat.js';
-import { catalogWith } from '../../runtime/runtime.js';
+import { catalogWith } from '../../registry/catalog.js';
 import { stringifyJson } from '../../template/index.js';
 import type { CommonFlags } from '../options.js';
 import { CommandFailure, printable } from '../output.js';

@@ -1,7 +1,8 @@
 // Writes a template for what the project has, and adopts it.
+
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { messageOf } from '../../engine/index.js';
+import { messageOf } from '../../app/index.js';
 import { withBackend } from '../backend.js';
 import { CommandFailure, counted, notice, printJson } from '../output.js';
 import { saveNew, showAdopted } from './handover.js';
@@ -26,8 +27,8 @@ export async function importResources(name: string, flags: ImportFlags): Promise
     return undefined;
   });
   await withBackend(flags, async (backend) => {
-    const { handovers } = backend;
-    const { template, document, notices, ...report } = await handovers.findUnmanaged({
+    const { stacks } = backend;
+    const { template, document, notices, ...report } = await stacks.findUnmanaged({
       ids: flags.id,
       tags: flags.tag,
       managedElsewhere,
@@ -41,7 +42,7 @@ export async function importResources(name: string, flags: ImportFlags): Promise
     const told = [...notices, ...warnings, `Wrote ${counted(report.resources.length, 'resource')} to ${file}.`];
     if (flags.dryRun)
       return flags.json ? printJson({ notices: told, template: file, ...report }) : notice(told.join('\n'));
-    const adopted = await handovers
+    const adopted = await stacks
       .adopt(name, document, { input: { template: FILE, files: { [FILE]: template } } })
       .catch(async (error) => {
         await rm(file);

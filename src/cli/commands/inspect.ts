@@ -1,6 +1,6 @@
 // The commands that only read.
+import type { TimingReport } from '../../app/index.js';
 import { type EventReport, follow } from '../../runtime/index.js';
-import type { TimingReport } from '../../runtime/timing.js';
 import { suggest } from '../../template/index.js';
 import { withBackend } from '../backend.js';
 import type { CommonFlags } from '../options.js';
@@ -83,7 +83,7 @@ export function resources(name: string, flags: CommonFlags): Promise<void> {
 
 export function outputs(name: string, key: string | undefined, flags: CommonFlags): Promise<void> {
   return withBackend(flags, async ({ stacks }) => {
-    const all = await stacks.outputs(name);
+    const all = await stacks.outputs(name, { key, reveal: key !== undefined || flags.json });
     if (key === undefined) return flags.json ? printJson(outputValues(all)) : printOutputs(all);
     const output = all.find((each) => each.key === key);
     if (!output)

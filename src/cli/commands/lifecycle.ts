@@ -1,5 +1,5 @@
 // The commands that change a stack without giving it a new goal.
-import type { PlanReport } from '../../runtime/reports.js';
+import type { PlanReport } from '../../app/index.js';
 import type { Backend } from '../backend.js';
 import { withBackend, withGuests } from '../backend.js';
 import { confirm } from '../confirm.js';

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { SANDBOX } from '../../runtime/clouds.js';
+import { SANDBOX } from '../../clouds/clouds.js';
 import { Runtime } from '../../runtime/index.js';
 import { dumpYaml, fromPlain } from '../../template/index.js';
 import type { Address, CommonFlags } from '../options.js';

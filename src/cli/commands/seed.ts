@@ -1,5 +1,5 @@
+import { seedFrom } from '../../clouds/seed.js';
 import { readGivenFile } from '../../loader/read.js';
-import { seedFrom } from '../../runtime/cloud-seed.js';
 import { Refusal, Runtime } from '../../runtime/index.js';
 import { type SandboxSeed, SeedError } from '../../sandbox/index.js';
 import { locate, type Problem, parseDocument, toPlain } from '../../template/index.js';

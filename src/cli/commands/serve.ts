@@ -1,7 +1,7 @@
 import { type Address, addressText } from '../../api/address.js';
 import { type Config, readConfig, type Settings } from '../../api/config.js';
-import { startService } from '../../api/service.js';
-import { startWorker } from '../../api/worker.js';
+import { startService } from '../../service/service.js';
+import { startWorker } from '../../service/worker.js';
 import type { CommonFlags } from '../options.js';
 import { printJson } from '../output.js';
 import { untilStopped } from '../until-stopped.js';

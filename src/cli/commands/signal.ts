@@ -6,7 +6,7 @@ import { print, printJson, printTable } from '../output.js';
 
 /** With no service and no other command at work, this process acts on what it sent. */
 async function seeThrough({ runtime, stacks }: Backend, name: string): Promise<void> {
-  await runtime?.supervisor.released((await stacks.show(name, { outputs: false })).id);
+  await runtime?.idle((await stacks.show(name, { outputs: false })).id);
 }
 
 function payloadOf(text: string): Json {

@@ -1,7 +1,7 @@
 // `template …`: the registry.
+import type { PublishOptions } from '../../app/index.js';
+import type { PublishScope } from '../../registry/registry.js';
 import { loadInput } from '../../runtime/index.js';
-import type { PublishScope } from '../../runtime/registry.js';
-import type { PublishOptions } from '../../runtime/templates.js';
 import { parseDocument } from '../../template/index.js';
 import { withBackend } from '../backend.js';
 import type { CommonFlags } from '../options.js';
@@ -11,8 +11,8 @@ type ScopeFlags = CommonFlags & { readonly scope?: PublishScope };
 
 export async function publish(name: string, file: string, flags: CommonFlags & PublishOptions): Promise<void> {
   const input = await loadInput(file);
-  await withBackend(flags, async ({ templates }) => {
-    const published = await templates.publish(name, input, {
+  await withBackend(flags, async ({ stacks }) => {
+    const published = await stacks.publish(name, input, {
       type: flags.type,
       scope: flags.scope,
       default: flags.default,
@@ -26,16 +26,16 @@ export async function publish(name: string, file: string, flags: CommonFlags & P
 }
 
 export function unpublish(name: string, flags: ScopeFlags): Promise<void> {
-  return withBackend(flags, async ({ templates }) => {
-    await templates.unpublish(name, flags.scope);
+  return withBackend(flags, async ({ stacks }) => {
+    await stacks.unpublish(name, flags.scope);
     if (flags.json) printJson({ unpublished: name });
     else print(`${name} is no longer published. Stacks that use it keep their copy until their next update.`);
   });
 }
 
 export function list(flags: CommonFlags & { type?: string }): Promise<void> {
-  return withBackend(flags, async ({ templates }) => {
-    const all = await templates.listTemplates(flags.type);
+  return withBackend(flags, async ({ stacks }) => {
+    const all = await stacks.listTemplates(flags.type);
     if (flags.json) printJson(all);
     else
       printTable(
@@ -46,8 +46,8 @@ export function list(flags: CommonFlags & { type?: string }): Promise<void> {
 }
 
 export function show(name: string, flags: ScopeFlags): Promise<void> {
-  return withBackend(flags, async ({ templates }) => {
-    const shown = await templates.showTemplate(name, flags.scope);
+  return withBackend(flags, async ({ stacks }) => {
+    const shown = await stacks.showTemplate(name, flags.scope);
     if (flags.json) return printJson(shown);
     notice(`${name}: ${shown.type} (${shown.scope}), with the files ${Object.keys(shown.files).join(', ')}`);
     print(printable((shown.files[shown.template] ?? '').replaceAll('\r\n', '\n').trimEnd()));
@@ -55,8 +55,8 @@ export function show(name: string, flags: ScopeFlags): Promise<void> {
 }
 
 export function generate(type: string, flags: CommonFlags): Promise<void> {
-  return withBackend(flags, async ({ templates }) => {
-    const text = await templates.generate(type);
+  return withBackend(flags, async ({ stacks }) => {
+    const text = await stacks.generate(type);
     if (flags.json) printJson(parseDocument(text, type, () => {}));
     else print(text.trimEnd());
   });

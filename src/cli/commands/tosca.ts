@@ -1,13 +1,14 @@
 // `tosca solve`, and the solving that `validate`, `plan` and `up` need.
+
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { localAccess, runnerFor } from '../../app/index.js';
+import type { ToscaSource } from '../../authoring/tosca/files.js';
+import { readPrices } from '../../authoring/tosca/offer.js';
+import { type SolvedTosca, solveTosca, type ToscaOptions } from '../../authoring/tosca/solve.js';
+import { packOrigins } from '../../loader/input.js';
 import { connect, findCloudConfig } from '../../openstack/index.js';
 import type { Cloud } from '../../plugin/index.js';
-import { findStack, localAccess } from '../../runtime/access.js';
-import { packOrigins } from '../../runtime/input.js';
-import { type SolvedTosca, solveTosca, type ToscaOptions } from '../../runtime/tosca.js';
-import type { ToscaSource } from '../../runtime/tosca-files.js';
-import { readPrices } from '../../runtime/tosca-offer.js';
 import { parseDocument } from '../../template/index.js';
 import { type Backend, withBackend } from '../backend.js';
 import type { PlanFlags, TemplateFlags } from '../options.js';
@@ -26,7 +27,8 @@ async function cloudOf({ runtime }: Backend, flags: Flags, name?: string): Promi
         ? () => notice("Solving for the sandbox's offer. For a real cloud's, give --cloud or set OS_CLOUD.")
         : undefined,
     );
-    return (await access.caller(name === undefined ? undefined : await findStack(runtime, access, name))).cloud;
+    const stack = name === undefined ? undefined : await runnerFor(runtime, access)('findStack', { id: name, name });
+    return (await access.caller(stack)).cloud;
   }
   const config = findCloudConfig({ name: flags.cloud, env: process.env });
   if (!config)
@@ -39,7 +41,7 @@ async function optionsOf(flags: Flags, backend: Backend | undefined): Promise<To
     parameters: flags.parameter,
     unset: flags.unset,
     use: flags.use,
-    templates: backend?.templates,
+    templates: backend?.stacks,
     prices: flags.prices === undefined ? undefined : await readPrices(flags.prices),
     skipQuotas: flags.quotaCheck === false,
   };
@@ -67,7 +69,7 @@ export async function solve(file: string, flags: Flags & { out?: string }): Prom
   await withBackend(flags, async (backend) => {
     const options = { ...(await optionsOf(flags, backend)), cloud: await cloudOf(backend, flags) };
     const { input, generated, warnings } = await solveTosca(source, options);
-    const { valid, diagnostics } = await backend.templates.validate(
+    const { valid, diagnostics } = await backend.stacks.validate(
       packOrigins({ ...input, parameters: undefined, environments: [] }),
     );
     requireValid({ valid, diagnostics }, true);

@@ -1,6 +1,6 @@
+import type { TypeSetting } from '../../app/index.js';
+import type { PropertyReference, TypeReference } from '../../registry/type-reference.js';
 import { loadInput } from '../../runtime/index.js';
-import type { TypeSetting } from '../../runtime/templates.js';
-import type { PropertyReference, TypeReference } from '../../runtime/type-reference.js';
 import { isTemplateName } from '../../template/index.js';
 import { withBackend } from '../backend.js';
 import type { TemplateFlags } from '../options.js';
@@ -54,12 +54,12 @@ async function settingOf(type: string, { environment = [], use }: TemplateFlags)
 }
 
 export function types(type: string | undefined, flags: TemplateFlags): Promise<void> {
-  return withBackend(flags, async ({ templates }) => {
+  return withBackend(flags, async ({ stacks }) => {
     if (type !== undefined) {
-      const reference = await templates.describeType(...(await settingOf(type, flags)));
+      const reference = await stacks.describeType(...(await settingOf(type, flags)));
       return flags.json ? printJson(reference) : printReference(reference);
     }
-    const all = await templates.listTypes();
+    const all = await stacks.listTypes();
     if (flags.json) printJson(all);
     else
       printTable(

@@ -1,11 +1,11 @@
 // `synth`, `convert` and `bindings`.
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import * as authoring from '../../authoring/convert.js';
+import { runProgram } from '../../authoring/program-input.js';
 import type { MadeTemplate } from '../../dsl/synth/index.js';
+import { isProgram } from '../../loader/input.js';
 import { loadPlugins } from '../../plugin-host/load.js';
-import * as authoring from '../../runtime/authoring.js';
-import { isProgram } from '../../runtime/input.js';
-import { runProgram } from '../../runtime/program-input.js';
 import { dumpTemplate, type Value } from '../../template/index.js';
 import type { CommonFlags } from '../options.js';
 import { notice, print, printJson } from '../output.js';

@@ -1,16 +1,16 @@
 // Creating and updating: a template, then its parameters, then the plan.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { RemoteTarget } from '../../api/commands.js';
-import type { StackInput } from '../../runtime/input.js';
-import type { StackDetails } from '../../runtime/reports.js';
+import type { StackDetails, Target } from '../../app/index.js';
+import type { StackInput } from '../../loader/input.js';
 import { Field, onSubmit } from '../parts/field.js';
 import { Heading } from '../parts/heading.js';
 import { Diagnostics, Problem } from '../parts/notices.js';
 import { useAction, useRemote } from '../remote.js';
 import { stackHref } from '../routing.js';
 import { call } from '../service.js';
-import { FilePicker } from './files.js';
+import { FilePicker, withOnly } from './files.js';
 import { type Edits, Parameters, parametersOf } from './parameters.js';
 import { PublishedPicker } from './published.js';
 import { Review } from './review.js';
@@ -20,7 +20,7 @@ type Origin = keyof typeof ORIGINS;
 
 /** `up` would update a stack that has the name. */
 async function checkIsFree(name: string): Promise<void> {
-  if ((await call('list')).some((stack) => stack.name === name || stack.id === name))
+  if ((await call('list', {})).some((stack) => stack.name === name || stack.id === name))
     throw new Error(`There is already a stack named ${name}.`);
 }
 
@@ -29,12 +29,12 @@ export function ChangeStack({ stack, published }: { stack?: StackDetails; publis
   const [name, setName] = useState('');
   const [input, setInput] = useState<StackInput>();
   const [edits, setEdits] = useState<Edits>(new Map());
-  const [target, setTarget] = useState<RemoteTarget>();
+  const [target, setTarget] = useState<Target>();
   const { run, isBusy, error } = useAction();
   const form = useRemote(input ?? origin, async () =>
-    input || origin === 'present' ? call('form', stack?.id ?? null, input) : undefined,
+    input || origin === 'present' ? call('form', { stack: stack?.id, input }) : undefined,
   );
-  const { description, groups = [], diagnostics = [], links } = form.data ?? {};
+  const { description, groups = [], diagnostics = [], links, used } = form.data ?? {};
   const isReady = form.data && diagnostics.every(({ severity }) => severity !== 'error');
   const check = stack ? undefined : () => checkIsFree(name);
 
@@ -45,7 +45,7 @@ export function ChangeStack({ stack, published }: { stack?: StackDetails; publis
   async function review(): Promise<void> {
     await check?.();
     const given = parametersOf(groups, edits);
-    setTarget(input ? { input: { ...input, links, ...given } } : { present: given });
+    setTarget(input ? { input: { ...withOnly(input, used), links, ...given } } : { present: given });
     scrollTo(0, 0);
   }
   return (

@@ -1,6 +1,7 @@
 // A plan's changes. Those that lose something come first, and are set apart.
+
 import type { VNode } from 'preact';
-import type { ChangeReport, PlanReport, PropertyReport } from '../../runtime/reports.js';
+import type { ChangeReport, PlanReport, PropertyReport } from '../../app/index.js';
 import { usePaged } from '../parts/table.js';
 
 const KINDS = {

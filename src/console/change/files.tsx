@@ -1,7 +1,7 @@
 // Chooses a template, with its nested files and environments, from the user's machine.
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { StackInput } from '../../runtime/input.js';
+import type { StackInput } from '../../loader/input.js';
 import { Field } from '../parts/field.js';
 import { Problem } from '../parts/notices.js';
 import { useAction } from '../remote.js';
@@ -38,6 +38,21 @@ function mainOf(files: Texts): string {
   return templates.find((name) => !isNamed(name)) ?? templates[0] ?? Object.keys(files)[0] ?? '';
 }
 
+/** A folder may hold credentials, so a file leaves the browser only if the template or an environment leads to its name. */
+function mentionedOnly(input: StackInput): StackInput {
+  const reached = new Set([input.template, ...(input.environments ?? [])]);
+  for (const from of reached) {
+    const text = (input.files[from] ?? '').replace(/^\s*#.*$/gm, '');
+    for (const name of Object.keys(input.files)) if (text.includes(name.replace(/^.*\//, ''))) reached.add(name);
+  }
+  return withOnly(input, [...reached]);
+}
+
+/** The input with just these of its files. */
+export function withOnly(input: StackInput, names: readonly string[] = []): StackInput {
+  return { ...input, files: Object.fromEntries(Object.entries(input.files).filter(([name]) => names.includes(name))) };
+}
+
 export function FilePicker(props: { withEnvironments?: boolean; onChange(input?: StackInput): void }): VNode {
   const [chosen, setChosen] = useState<StackInput>();
   const { run, error } = useAction();
@@ -47,7 +62,7 @@ export function FilePicker(props: { withEnvironments?: boolean; onChange(input?:
       props.withEnvironments && ENVIRONMENT.test(text) && !TEMPLATE.test(text) ? name : [],
     );
 
-  useEffect(() => props.onChange(chosen), [chosen]);
+  useEffect(() => props.onChange(chosen && mentionedOnly(chosen)), [chosen]);
 
   function take({ currentTarget }: Event): void {
     const input = currentTarget as HTMLInputElement;

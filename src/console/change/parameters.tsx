@@ -1,6 +1,7 @@
 // A form made from a template's parameters. The browser checks what it can, and the plan checks the rest.
+
 import type { VNode } from 'preact';
-import type { FormField, FormGroup, Present } from '../../runtime/forms.js';
+import type { FormField, FormGroup, Present } from '../../app/index.js';
 import { Field, type Labelled } from '../parts/field.js';
 
 /** The text of each field that the user has touched. */

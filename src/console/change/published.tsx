@@ -1,24 +1,24 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { StackInput } from '../../runtime/input.js';
-import type { PublishScope } from '../../runtime/registry.js';
-import type { PublishedReport } from '../../runtime/templates.js';
+import type { PublishedReport, ResultOf } from '../../app/index.js';
+import type { StackInput } from '../../loader/input.js';
+import type { PublishScope } from '../../registry/registry.js';
 import { Field } from '../parts/field.js';
 import { Problem } from '../parts/notices.js';
 import { useRemote } from '../remote.js';
-import { call, type Result } from '../service.js';
+import { call } from '../service.js';
 
 /** A name is unique only within its scope. */
 export const publishedKey = ({ scope, name }: PublishedReport): string => `${scope}/${name}`;
 
-export function readPublished(key: string): Promise<Result<'showTemplate'>> {
+export function readPublished(key: string): Promise<ResultOf<'showTemplate'>> {
   const [scope, name = ''] = key.split('/');
-  return call('showTemplate', name, scope as PublishScope);
+  return call('showTemplate', { name, scope: scope as PublishScope });
 }
 
 export function PublishedPicker(props: { first?: string | null; onChange(input?: StackInput): void }): VNode {
   const [key, setKey] = useState(props.first ?? '');
-  const listed = useRemote('templates', () => call('listTemplates'));
+  const listed = useRemote('templates', () => call('listTemplates', {}));
   const { data, error } = useRemote(key, async () => (key ? readPublished(key) : undefined));
   useEffect(() => props.onChange(data && { template: data.template, files: data.files, links: data.links }), [data]);
   return (

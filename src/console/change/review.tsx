@@ -1,7 +1,7 @@
 // The only place that applies a goal, and it passes on the approval of the plan that it shows.
+
 import type { VNode } from 'preact';
-import type { RemoteTarget } from '../../api/commands.js';
-import type { PlanReport } from '../../runtime/reports.js';
+import type { PlanReport, Target } from '../../app/index.js';
 import { onSubmit } from '../parts/field.js';
 import { Diagnostics, Loaded, Problem } from '../parts/notices.js';
 import { counted } from '../parts/status.js';
@@ -14,7 +14,7 @@ interface Props {
   /** The stack's id, or the name of a new one. */
   readonly name: string;
   /** It is planned again if it is another object. */
-  readonly target: RemoteTarget;
+  readonly target: Target;
   readonly verb: string;
   /** What to say of an empty plan, which there is then no point in applying. */
   readonly unchanged?: string;
@@ -24,7 +24,7 @@ interface Props {
 }
 
 export function Review({ name, target, verb, unchanged, check, onBack }: Props): VNode {
-  const plan = useRemote(target, () => call('plan', name, target));
+  const plan = useRemote(target, () => call('plan', { stack: name, target }));
   const { run, isBusy, error } = useAction();
   const { valid, changes = [], approval } = plan.data ?? {};
   const mayApply = valid && !(unchanged && changes.length === 0);
@@ -34,7 +34,7 @@ export function Review({ name, target, verb, unchanged, check, onBack }: Props):
 
   async function apply(data: FormData): Promise<void> {
     await check?.();
-    const { id } = await call('up', name, target, { approval, rollback: data.has('rollback') || undefined });
+    const { id } = await call('up', { stack: name, target, approval, rollback: data.has('rollback') || undefined });
     go(stackHref(id));
   }
   const show = ({ diagnostics, stack_changes }: PlanReport): VNode => (

@@ -1,7 +1,8 @@
 // A stack's dependencies. Only what is in view is in the document.
+
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import type { ResourceReport } from '../../runtime/reports.js';
+import type { ResourceReport } from '../../app/index.js';
 import { type Tone, toneOf } from '../parts/status.js';
 import { stackHref } from '../routing.js';
 import { noResources, type StackView } from '../stack/view.js';

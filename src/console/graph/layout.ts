@@ -1,6 +1,7 @@
 // Where each resource is drawn. An open group or nested stack is a box with a layout of its own inside.
+
 import { Graph, layout } from '@dagrejs/dagre';
-import type { ResourceReport } from '../../runtime/reports.js';
+import type { ResourceReport } from '../../app/index.js';
 import { inOrder, type Members } from './model.js';
 
 export interface Size {

@@ -1,4 +1,4 @@
-import type { ResourceReport } from '../../runtime/reports.js';
+import type { ResourceReport } from '../../app/index.js';
 
 /** By the path of the resource that holds them. The root stack's are under the empty path. */
 export type Members = ReadonlyMap<string, readonly ResourceReport[]>;

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { ResourceReport } from '../../runtime/reports.js';
+import type { ResourceReport } from '../../app/index.js';
 import { toneOf, wordsOf } from '../parts/status.js';
 import type { Box } from './layout.js';
 

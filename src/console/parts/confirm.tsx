@@ -10,11 +10,22 @@ interface Props {
   /** For the button that goes ahead, if not the label. */
   readonly yes?: string;
   readonly isDangerous?: boolean;
+  /** What the user is to agree to is not shown yet. */
+  readonly isWaiting?: boolean;
   readonly children: ComponentChildren;
   act(data: FormData): Promise<unknown>;
 }
 
-function Dialog({ label, question, yes, isDangerous, children, act, onClose }: Props & { onClose(): void }): VNode {
+function Dialog({
+  label,
+  question,
+  yes,
+  isDangerous,
+  isWaiting,
+  children,
+  act,
+  onClose,
+}: Props & { onClose(): void }): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();
   const { run, isBusy, error } = useAction();
@@ -30,7 +41,7 @@ function Dialog({ label, question, yes, isDangerous, children, act, onClose }: P
           <button type="button" onClick={close}>
             Go back
           </button>
-          <button type="submit" class={isDangerous ? 'primary danger' : 'primary'} disabled={isBusy}>
+          <button type="submit" class={isDangerous ? 'primary danger' : 'primary'} disabled={isBusy || isWaiting}>
             {yes ?? label}
           </button>
         </div>

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { Excerpt } from '../../runtime/excerpt.js';
+import type { Excerpt } from '../../app/reports/excerpt.js';
 
 export function Facts({ facts }: { facts: readonly (readonly [string, ComponentChildren])[] }): VNode {
   const shown = facts.filter(([, value]) => value);

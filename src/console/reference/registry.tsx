@@ -1,9 +1,11 @@
 // The published templates.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { StackInput } from '../../runtime/input.js';
-import type { PublishScope } from '../../runtime/registry.js';
-import { FilePicker } from '../change/files.js';
+import type { ResultOf } from '../../app/index.js';
+import type { StackInput } from '../../loader/input.js';
+import type { PublishScope } from '../../registry/registry.js';
+import { FilePicker, withOnly } from '../change/files.js';
 import { publishedKey, readPublished } from '../change/published.js';
 import { Confirm } from '../parts/confirm.js';
 import { Field } from '../parts/field.js';
@@ -12,7 +14,7 @@ import { Loaded } from '../parts/notices.js';
 import { Table } from '../parts/table.js';
 import { useRemote } from '../remote.js';
 import { go, href, typeHref } from '../routing.js';
-import { call, type Result } from '../service.js';
+import { call } from '../service.js';
 import { useMayChange, useViewer } from '../viewer.js';
 
 const templateHref = (template: string): string => href(['registry'], { template });
@@ -22,10 +24,20 @@ function Publish(): VNode {
   const [input, setInput] = useState<StackInput>();
   async function publish(data: FormData): Promise<void> {
     if (!input) throw new Error('Choose a template first.');
-    const { links } = await call('form', null, input);
+    const { links, used } = await call('form', { input });
     const scope = data.get('scope') as PublishScope;
     const options = { type: String(data.get('type')), scope, default: data.has('default') };
-    go(templateHref(publishedKey(await call('publish', String(data.get('name')), { ...input, links }, options))));
+    go(
+      templateHref(
+        publishedKey(
+          await call('publish', {
+            name: String(data.get('name')),
+            input: { ...withOnly(input, used), links },
+            ...options,
+          }),
+        ),
+      ),
+    );
   }
   return (
     <Confirm label="Publish a template" yes="Publish" question="Publish a template" act={publish}>
@@ -50,11 +62,11 @@ function Publish(): VNode {
   );
 }
 
-function Template(published: Result<'showTemplate'>): VNode {
+function Template(published: ResultOf<'showTemplate'>): VNode {
   const { name, type, publisher, template, files } = published;
   const scope = published.scope as PublishScope;
   const mayUnpublish = useViewer().scopes.includes(scope) && publisher !== undefined;
-  const unpublish = (): Promise<void> => call('unpublish', name, scope).then(() => go(href(['registry'])));
+  const unpublish = (): Promise<void> => call('unpublish', { name, scope }).then(() => go(href(['registry'])));
   return (
     <>
       <Heading title={name} badge={<span class="badge idle">{scope}</span>}>
@@ -90,7 +102,7 @@ function OneTemplate({ chosen }: { chosen: string }): VNode {
 }
 
 function AllTemplates(): VNode {
-  const templates = useRemote('templates', () => call('listTemplates'));
+  const templates = useRemote('templates', () => call('listTemplates', {}));
   return (
     <>
       <Heading title="Registry">{useMayChange() && <Publish />}</Heading>

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { PropertyReference, TypeReference } from '../../runtime/type-reference.js';
+import type { PropertyReference, TypeReference } from '../../registry/type-reference.js';
 import { Heading } from '../parts/heading.js';
 import { Loaded } from '../parts/notices.js';
 import { Table } from '../parts/table.js';
@@ -67,12 +67,12 @@ function Reference({ description, source, service, deprecated, properties, attri
 }
 
 function OneType({ type }: { type: string }): VNode {
-  const reference = useRemote(type, () => call('describeType', type));
+  const reference = useRemote(type, () => call('describeType', { type }));
   return <Loaded remote={reference}>{(data) => <Reference {...data} />}</Loaded>;
 }
 
 function AllTypes(): VNode {
-  const types = useRemote('types', () => call('listTypes'));
+  const types = useRemote('types', () => call('listTypes', {}));
   return (
     <Loaded remote={types}>
       {(rows) => (

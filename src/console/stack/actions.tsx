@@ -1,19 +1,25 @@
 import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { PlanReport } from '../../app/index.js';
+import { Diff } from '../change/diff.js';
 import { Confirm } from '../parts/confirm.js';
 import { Field } from '../parts/field.js';
-import { counted } from '../parts/status.js';
+import { Loaded } from '../parts/notices.js';
+import { useRemote } from '../remote.js';
 import { stackHref } from '../routing.js';
 import { call } from '../service.js';
 import type { StackView } from './view.js';
 
 function Cancel({ stack: { id, name, status }, refresh }: StackView): VNode {
   async function cancel(data: FormData): Promise<void> {
-    const approval = data.has('rollback') ? (await call('plan', id, { undo: true })).approval : undefined;
+    const approval = data.has('rollback')
+      ? (await call('plan', { stack: id, target: { undo: true } })).approval
+      : undefined;
     if (approval && approval.dataLoss.length > 0)
       throw new Error(
         `A rollback would lose the data of ${approval.dataLoss.join(', ')}. Cancel without it, and review a rollback under History.`,
       );
-    await call('cancel', id, { rollback: approval !== undefined, approval }).then(refresh);
+    await call('cancel', { stack: id, rollback: approval !== undefined, approval }).then(refresh);
   }
   return (
     <Confirm
@@ -33,16 +39,30 @@ function Cancel({ stack: { id, name, status }, refresh }: StackView): VNode {
   );
 }
 
-function Delete({ stack: { id, name }, resources, refresh }: StackView): VNode {
+/** It is planned when the dialog opens, and the delete is held to that plan. */
+function Deletion({ id, onPlan }: { id: string; onPlan(approval?: PlanReport['approval']): void }): VNode {
+  const plan = useRemote(id, () => call('plan', { stack: id, target: { delete: true } }));
+  useEffect(() => onPlan(plan.data?.approval), [plan.data]);
+  return <Loaded remote={plan}>{(shown) => <Diff {...shown} />}</Loaded>;
+}
+
+function Delete({ stack: { id, name }, refresh }: StackView): VNode {
+  const [approval, setApproval] = useState<PlanReport['approval']>();
   async function remove(data: FormData): Promise<void> {
     if (data.get('name') !== name) throw new Error("That is not the stack's name.");
-    await call('down', id).then(refresh);
+    await call('down', { stack: id, approval }).then(refresh);
   }
   return (
-    <Confirm label="Delete" yes="Delete the stack" question={`Delete ${name}?`} isDangerous act={remove}>
-      <p>
-        This deletes {counted(resources.length, 'resource')}, but for any that a policy retains. It cannot be undone.
-      </p>
+    <Confirm
+      label="Delete"
+      yes="Delete the stack"
+      question={`Delete ${name}?`}
+      isDangerous
+      isWaiting={!approval}
+      act={remove}
+    >
+      <p>This cannot be undone.</p>
+      <Deletion id={id} onPlan={setApproval} />
       <Field label="Type the stack's name">{(own) => <input {...own} name="name" autocomplete="off" required />}</Field>
     </Confirm>
   );
@@ -61,12 +81,20 @@ export function Actions(view: StackView): VNode {
         </a>
       )}
       {isSuspended && (
-        <Confirm label="Resume" question={`Resume ${name}?`} act={() => call('act', id, 'RESUME').then(refresh)}>
+        <Confirm
+          label="Resume"
+          question={`Resume ${name}?`}
+          act={() => call('act', { stack: id, action: 'RESUME' }).then(refresh)}
+        >
           <p>Its servers and other resources start again.</p>
         </Confirm>
       )}
       {!isSuspended && status.endsWith('COMPLETE') && (
-        <Confirm label="Suspend" question={`Suspend ${name}?`} act={() => call('act', id, 'SUSPEND').then(refresh)}>
+        <Confirm
+          label="Suspend"
+          question={`Suspend ${name}?`}
+          act={() => call('act', { stack: id, action: 'SUSPEND' }).then(refresh)}
+        >
           <p>Its servers stop, and it takes no update or signal until it is resumed.</p>
         </Confirm>
       )}

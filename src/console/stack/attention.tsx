@@ -10,7 +10,7 @@ import { useMayChange } from '../viewer.js';
 import type { StackView } from './view.js';
 
 export function Cause({ stack, resources }: StackView): VNode {
-  const { data, error } = useRemote(`${stack.status} ${stack.updated_at}`, () => call('failure', stack.id));
+  const { data, error } = useRemote(`${stack.status} ${stack.updated_at}`, () => call('failure', { stack: stack.id }));
   if (!data) return <Problem error={error?.status === 0 ? undefined : error} />;
   const { path, reason, source } = data;
   const exists = resources.some((resource) => resource.path === path);
@@ -30,7 +30,7 @@ export function Cause({ stack, resources }: StackView): VNode {
 
 export function Hooks({ stack: { id }, refresh }: StackView): VNode | null {
   const { run, isBusy, error } = useAction();
-  const { data = [] } = useRemote(id, () => call('hooks', id), { every: 1500, revision: String(isBusy) });
+  const { data = [] } = useRemote(id, () => call('hooks', { stack: id }), { every: 1500, revision: String(isBusy) });
   const [shown, pager] = usePaged(data);
   const mayChange = useMayChange();
   if (data.length === 0) return null;
@@ -46,7 +46,7 @@ export function Hooks({ stack: { id }, refresh }: StackView): VNode | null {
               type="button"
               disabled={isBusy}
               aria-label={`Continue ${path}`}
-              onClick={() => run(() => call('clearHook', id, path, hook).then(refresh))}
+              onClick={() => run(() => call('clearHook', { stack: id, resource: path, hook }).then(refresh))}
             >
               Continue
             </button>

@@ -1,7 +1,8 @@
 // The two ways back: to an earlier goal, and from what was changed by hand to the present one.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { HistoryReport } from '../../runtime/reports.js';
+import type { HistoryReport } from '../../app/index.js';
 import { Review } from '../change/review.js';
 import { Loaded } from '../parts/notices.js';
 import { Status, Time } from '../parts/status.js';
@@ -20,7 +21,7 @@ function changedParameters(entry: HistoryReport, before: HistoryReport | undefin
 }
 
 export function HistoryTab({ stack, pace, mayStart }: StackView): VNode {
-  const history = useRemote(stack.id, async () => (await call('history', stack.id)).reverse(), pace);
+  const history = useRemote(stack.id, async () => (await call('history', { stack: stack.id })).reverse(), pace);
   const [target, setTarget] = useState<{ rollbackTo: number }>();
   if (target) {
     return (

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { EventReport } from '../../runtime/reports.js';
+import type { EventReport } from '../../app/index.js';
 import { Loaded } from '../parts/notices.js';
 import { Status, Time } from '../parts/status.js';
 import { Table } from '../parts/table.js';
@@ -41,7 +41,7 @@ function reachesStart(newestFirst: readonly EventReport[]): boolean {
 export function EventsTab(view: StackView): VNode {
   const { stack, pace } = view;
   const [last, setLast] = useState(FIRST_EVENTS);
-  const events = useRemote(stack.id, async () => (await call('events', stack.id, { last })).reverse(), {
+  const events = useRemote(stack.id, async () => (await call('events', { stack: stack.id, last })).reverse(), {
     ...pace,
     revision: `${pace.revision} ${last}`,
   });

@@ -1,18 +1,22 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { MaskedOutput } from '../../runtime/stack-inspector.js';
+import type { MaskedOutput } from '../../app/index.js';
 import { Loaded, Problem } from '../parts/notices.js';
 import { Facts } from '../parts/values.js';
 import { useAction, useRemote } from '../remote.js';
 import { call } from '../service.js';
+import { useMayChange } from '../viewer.js';
 import type { StackView } from './view.js';
 
 /** A secret reaches the page only when it is asked for. */
 function Output({ id, output }: { id: string; output: MaskedOutput }): VNode {
   const [revealed, setRevealed] = useState<string>();
   const { run, error } = useAction();
+  const mayReveal = useMayChange();
   async function reveal(): Promise<void> {
-    const json = (await call('outputs', id)).find(({ key }) => key === output.name)?.json;
+    const json = (await call('outputs', { stack: id, key: output.name, reveal: true })).find(
+      ({ key }) => key === output.name,
+    )?.json;
     setRevealed(json?.startsWith('"') ? JSON.parse(json) : json);
   }
   const [label, toggle] =
@@ -21,7 +25,7 @@ function Output({ id, output }: { id: string; output: MaskedOutput }): VNode {
     <>
       <div class="row spread">
         {output.error ? <p class="error">{output.error}</p> : <pre>{revealed ?? output.text}</pre>}
-        {output.secret && (
+        {output.secret && mayReveal && (
           <button type="button" aria-label={`${label} ${output.name}`} onClick={toggle}>
             {label}
           </button>
@@ -35,7 +39,7 @@ function Output({ id, output }: { id: string; output: MaskedOutput }): VNode {
 
 export function OutputsTab({ stack, pace }: StackView): VNode {
   const { id, tags } = stack;
-  const outputs = useRemote(id, () => call('maskedOutputs', id), { revision: pace.revision });
+  const outputs = useRemote(id, () => call('maskedOutputs', { stack: id }), { revision: pace.revision });
   const parameters = Object.entries(stack.parameters).filter(([name]) => !/^(OS|AWS)::/.test(name));
   return (
     <>

@@ -1,6 +1,6 @@
 import type { FunctionComponent, VNode } from 'preact';
 import { useReducer } from 'preact/hooks';
-import type { StackDetails } from '../../runtime/reports.js';
+import type { StackDetails } from '../../app/index.js';
 import { ChangeStack } from '../change/change-stack.js';
 import { GraphTab } from '../graph/graph.js';
 import { Heading } from '../parts/heading.js';
@@ -48,8 +48,8 @@ interface Head {
 
 async function readHead(id: string): Promise<Head> {
   const [stack, events] = await Promise.all([
-    call('show', id, { outputs: false }),
-    call('events', id, { last: LAST_EVENTS }),
+    call('show', { stack: id, outputs: false }),
+    call('events', { stack: id, last: LAST_EVENTS }),
   ]);
   return { stack, revision: `${stack.status} ${events.at(-1)?.sequence}` };
 }
@@ -59,7 +59,7 @@ function Stack({ stack, revision, tab = 'graph', selected, refresh }: Props & He
   const isGone = stack.status === 'DELETE_COMPLETE';
   const mayChange = useMayChange() && !isGone;
   const pace = isBusy ? { every: POLL_MS } : { revision };
-  const resources = useRemote(stack.id, () => call('resources', stack.id), pace);
+  const resources = useRemote(stack.id, () => call('resources', { stack: stack.id }), pace);
   const view = { stack, resources: resources.data ?? [], pace, tab, selected, mayStart: mayChange && !isBusy, refresh };
   if (tab === 'update' && mayChange) return <ChangeStack stack={stack} />;
 

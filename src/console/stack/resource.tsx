@@ -1,14 +1,13 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import type { ResourceReport } from '../../runtime/reports.js';
-import type { ResourceDetails, ShownValue } from '../../runtime/stack-inspector.js';
+import type { ResourceDetails, ResourceReport, ShownValue } from '../../app/index.js';
 import { Confirm } from '../parts/confirm.js';
 import { Loaded } from '../parts/notices.js';
 import { Status, Time, toneOf } from '../parts/status.js';
 import { Facts, Source } from '../parts/values.js';
 import { useRemote } from '../remote.js';
 import { go, stackHref, typeHref } from '../routing.js';
-import { call, readResource } from '../service.js';
+import { call } from '../service.js';
 import { ResourceLink } from './lists.js';
 import type { StackView } from './view.js';
 
@@ -77,7 +76,7 @@ function Health({ stack, resource: { path, status }, refresh }: Props): VNode {
       <Confirm
         label={`Mark ${health}`}
         question={`Mark ${path} ${health}?`}
-        act={() => call('markHealth', stack.id, path, !isMarked).then(refresh)}
+        act={() => call('markHealth', { stack: stack.id, resource: path, unhealthy: !isMarked }).then(refresh)}
       >
         <p>An update or a repair replaces a resource that is marked unhealthy.</p>
       </Confirm>
@@ -88,7 +87,9 @@ function Health({ stack, resource: { path, status }, refresh }: Props): VNode {
 export function ResourcePanel(props: Props): VNode {
   const { stack, resources, resource, tab, mayStart, pace } = props;
   const { path, type, status, reason, physical_id, required_by } = resource;
-  const details = useRemote(path, () => readResource(stack.id, path), { revision: `${status} ${pace.revision}` });
+  const details = useRemote(path, () => call('inspect', { stack: stack.id, resource: path }), {
+    revision: `${status} ${pace.revision}`,
+  });
   const needs = resources.filter((each) => each.required_by.includes(path)).map((each) => each.path);
   const closed = stackHref(stack.id, tab);
   const panel = useRef<HTMLElement>(null);

@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import type { ResourceReport } from '../../runtime/reports.js';
+import type { ResourceReport } from '../../app/index.js';
 import { membersOf } from '../graph/model.js';
 import { Confirm } from '../parts/confirm.js';
 import { Status } from '../parts/status.js';
 import { type Column, Table } from '../parts/table.js';
 import { useRemote } from '../remote.js';
-import { call, readResource } from '../service.js';
+import { call } from '../service.js';
 import { ResourceLink } from './lists.js';
 import type { StackView } from './view.js';
 
@@ -16,7 +16,9 @@ const POLICY = /::ScalingPolicy$/;
 const SETTING = /^(m(in|ax)_?size|count|size|adjustment_?type|scaling_?adjustment|cooldown)$/i;
 
 function Settings({ view: { stack }, path }: { view: StackView; path: string }): VNode {
-  const { data } = useRemote(path, () => readResource(stack.id, path), { revision: stack.status });
+  const { data } = useRemote(path, () => call('inspect', { stack: stack.id, resource: path }), {
+    revision: stack.status,
+  });
   const settings = data?.properties.filter(({ name }) => SETTING.test(name)) ?? [];
   return <code>{settings.map(({ name, text }) => `${name}: ${text}`).join(', ')}</code>;
 }
@@ -35,7 +37,11 @@ export function ScalingTab(view: StackView): VNode {
     title: 'Action',
     class: 'tight',
     cell: ({ path }) => (
-      <Confirm label="Signal" question={`Signal ${path}?`} act={() => call('signal', stack.id, path).then(refresh)}>
+      <Confirm
+        label="Signal"
+        question={`Signal ${path}?`}
+        act={() => call('signal', { stack: stack.id, resource: path }).then(refresh)}
+      >
         <p>
           The policy adjusts its group as an alarm would, unless it is cooling down. The events say what came of it.
         </p>

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import type { StepReport, TimingReport } from '../../runtime/timing.js';
+import type { StepReport, TimingReport } from '../../app/index.js';
 import { Loaded } from '../parts/notices.js';
 import { counted, toneOf, wordsOf } from '../parts/status.js';
 import { Table } from '../parts/table.js';
@@ -57,6 +57,6 @@ function Timeline({ view, timing }: { view: StackView; timing: TimingReport }): 
 }
 
 export function TimelineTab(view: StackView): VNode {
-  const timing = useRemote(view.stack.id, () => call('timing', view.stack.id), view.pace);
+  const timing = useRemote(view.stack.id, () => call('timing', { stack: view.stack.id }), view.pace);
   return <Loaded remote={timing}>{(data) => <Timeline view={view} timing={data} />}</Loaded>;
 }

@@ -1,4 +1,4 @@
-import type { ResourceReport, StackDetails } from '../../runtime/reports.js';
+import type { ResourceReport, StackDetails } from '../../app/index.js';
 import type { Pace } from '../remote.js';
 
 /** What each part of a stack's page is given. */

@@ -15,7 +15,8 @@ export interface Output {
   /** Null if it failed or was not asked for. */
   readonly value: Value;
   readonly error?: string;
-  readonly failedIn?: Problem['failedIn'];
+  /** What is known of the error besides its text. */
+  readonly cause?: Pick<Problem, 'failedIn' | 'code' | 'subject'>;
 }
 
 export function nodeOf(evaluator: Evaluator, stack: Pick<StackSummary, 'id' | 'name'>): StackNode {
@@ -28,6 +29,12 @@ export async function readLayout(evaluator: Evaluator, stack: StackNode): Promis
   const layout = await evaluator.fetcher.settle(() => layoutOf(evaluator, stack));
   if (isUnknown(layout)) throw new Error(`The goal of ${stack.row.name} cannot be read.`);
   return layout;
+}
+
+function causeOf(error: unknown): Output['cause'] {
+  if (!(error instanceof ProblemError)) return undefined;
+  const { failedIn, code, subject } = error.problem;
+  return { failedIn, code, subject };
 }
 
 /** Each output has its own error. `wanted` picks those to evaluate. */
@@ -52,13 +59,7 @@ export async function readOutputs(
     }),
   );
   return outcomes.map(({ thrown, ...output }) =>
-    thrown === undefined
-      ? output
-      : {
-          ...output,
-          error: explain(thrown),
-          failedIn: thrown instanceof ProblemError ? thrown.problem.failedIn : undefined,
-        },
+    thrown === undefined ? output : { ...output, error: explain(thrown), cause: causeOf(thrown) },
   );
 }
 

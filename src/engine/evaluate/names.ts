@@ -1,6 +1,7 @@
 // Resolves the names that templates give for things in the cloud. It only reads.
 import { type Cloud, type Finder, LookupFailed } from '../../plugin/index.js';
-import { type Lookup, MASK, type Report, suggest, UNKNOWN, type Unknown } from '../../template/index.js';
+import { type Lookup, MASK, type Report, secret, suggest, UNKNOWN, type Unknown } from '../../template/index.js';
+import { safeReason } from '../model/secrets.js';
 import type { Tree } from '../model/tree.js';
 import type { Catalog } from '../types/catalog.js';
 
@@ -60,7 +61,8 @@ export class Names {
       this.found.delete(key);
       if (!(error instanceof LookupFailed)) throw error;
       if (this.expected.has(value)) return UNKNOWN;
-      const cause = lookup.secret ? error.message.replaceAll(value, MASK) : error.message;
+      // `safeReason` leaves a very short name alone, but here it is known to be what the message is about.
+      const cause = lookup.secret ? safeReason(error.message.replaceAll(value, MASK), secret(value)) : error.message;
       const message = lookup.description ? `${lookup.description} (${cause})` : cause;
       report({ severity: 'error', ...place, message, suggestion: lookup.secret ? undefined : error.suggestion });
       return UNKNOWN;

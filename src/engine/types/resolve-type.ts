@@ -4,12 +4,14 @@ import {
   isTemplateName,
   linkedName,
   type Place,
+  type Problem,
   type Report,
   type ResourceDefinition,
   suggest,
   type Template,
 } from '../../template/index.js';
 import { type Layout, placeOfMember } from '../model/layout.js';
+import { hiddenValuesOf, safeReason } from '../model/secrets.js';
 import type { Catalog, KnownType } from './catalog.js';
 import { misfits, PROVIDER } from './provider.js';
 
@@ -40,8 +42,16 @@ export function resolveType(
   let type = definition.type;
   let mappedAt: Place | undefined;
 
-  function fail(member: string, message: string, suggestion?: string): undefined {
-    report({ severity: 'error', ...(mappedAt ?? placeOfMember(holder, definition, member)), message, suggestion });
+  function fail(
+    member: string,
+    told: string,
+    suggestion?: string,
+    about?: Pick<Problem, 'code' | 'subject'>,
+  ): undefined {
+    // A group's members get their type by evaluation, so it may be a hidden parameter's value.
+    const message = layout.goal?.members ? safeReason(told, hiddenValuesOf(parsedGoal)) : told;
+    const place = mappedAt ?? placeOfMember(holder, definition, member);
+    report({ severity: 'error', ...place, message, ...(message === told && { suggestion, ...about }) });
   }
 
   function fromFile(
@@ -50,7 +60,10 @@ export function resolveType(
     more: { key?: string; origin?: string } = {},
   ): ResolvedType | undefined {
     if (!bundle.files.has(file))
-      return fail(member, `The template "${file}" was not found.`, suggest(file, bundle.files.keys()));
+      return fail(member, `The template "${file}" was not found.`, suggest(file, bundle.files.keys()), {
+        code: 'missing-file',
+        subject: file,
+      });
     const template = parsedGoal.template(file);
     if (!template) return fail(member, `"${file}" is not a readable template.`);
     const facade = catalog.types.get(type);

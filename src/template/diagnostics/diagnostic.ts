@@ -18,6 +18,8 @@ export interface Problem extends Place {
   readonly suggestion?: string;
   /** Names a kind of problem that callers tell apart, such as `unknown-parameter`. */
   readonly code?: string;
+  /** What the code is about, such as the name of the file that is missing. It is never a secret. */
+  readonly subject?: string;
   /** The resources, from the root stack down, through which a nested template was reached. */
   readonly via?: readonly string[];
   /** The resource whose nested stack has this problem, and the output of that stack which was being read. */
@@ -37,6 +39,7 @@ export interface Diagnostic {
   readonly isQuotable?: boolean;
   readonly suggestion?: string;
   readonly code?: string;
+  readonly subject?: string;
   readonly via?: readonly string[];
 }
 

@@ -17,6 +17,7 @@ export class Fault extends Error {
   constructor(
     private readonly wording: string | ((quote: Quote) => string),
     readonly suggestion?: string,
+    readonly about?: Pick<Problem, 'code' | 'subject'>,
   ) {
     super(typeof wording === 'string' ? wording : wording(quote));
   }
@@ -34,7 +35,8 @@ export function errorAt(place: Place, message: string, suggestion?: string): Pro
 export function problemOf(error: unknown, place: Place, prefix: string, hidden: boolean): Problem {
   if (!(error instanceof Error)) throw error;
   if (hidden && error instanceof Fault) return errorAt(place, prefix + error.discreetMessage);
-  return errorAt(place, prefix + error.message, (error as Partial<Fault>).suggestion);
+  const { suggestion, about } = error as Partial<Fault>;
+  return { ...errorAt(place, prefix + error.message, suggestion), ...about };
 }
 
 /** "a list", "null" and so on. */

@@ -21,7 +21,8 @@ export const getParam: TemplateFunction = {
     const name = asText(first, 'the name of the parameter');
     const value = scope.parameters.get(name);
     if (value === undefined) {
-      throw new Fault((quote) => `unknown parameter ${quote(name)}`, suggest(name, scope.parameters.keys()));
+      const about = { code: 'undeclared-parameter', subject: name };
+      throw new Fault((quote) => `unknown parameter ${quote(name)}`, suggest(name, scope.parameters.keys()), about);
     }
     const selected = selectPath(value, path);
     return secretIf(first instanceof Secret, selected === undefined ? '' : selected);
@@ -77,7 +78,10 @@ export const getFile: TemplateFunction = {
     const text = scope.file(name);
     if (text !== undefined) return text;
     const suggestion = 'A path is relative to the template that names it, and the file must be UTF-8 text.';
-    throw new Fault((quote) => `cannot find or read the file ${quote(name)}`, suggestion);
+    throw new Fault((quote) => `cannot find or read the file ${quote(name)}`, suggestion, {
+      code: 'missing-file',
+      subject: name,
+    });
   }),
 };
 

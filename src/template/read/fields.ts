@@ -21,8 +21,8 @@ export class Fields {
     return undefined;
   }
 
-  error(path: Path, message: string, suggestion?: string): undefined {
-    this.report(errorAt(within(this.place, ...path), message, suggestion));
+  error(path: Path, message: string, suggestion?: string, code?: string): undefined {
+    this.report({ ...errorAt(within(this.place, ...path), message, suggestion), ...(code && { code }) });
   }
 
   keyError(key: string, message: string, suggestion?: string): undefined {

@@ -46,7 +46,7 @@ function readVersion(top: Fields): Version | undefined {
   if (version) return version;
   const known = versions.filter((version) => version.key === (rival ?? key));
   const names = known.flatMap(({ date, release }) => (release ? [date, release] : [date]));
-  top.error([rival ?? key], `Unknown version ${quote(name)}`, `Use one of ${names.join(', ')}.`);
+  top.error([rival ?? key], `Unknown version ${quote(name)}`, `Use one of ${names.join(', ')}.`, 'unknown-version');
   // The newest stands in, so that the rest is checked too.
   return known.at(-1);
 }

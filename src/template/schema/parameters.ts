@@ -88,7 +88,7 @@ export function bindParameters(binding: Binding): { values: Map<string, Value>; 
     if (template.parameters.has(name)) continue;
     const place = { ...(placeOf(name) ?? { file: template.file, path: [] }), atKey: true };
     const problem = errorAt(place, `Unknown ${noun} ${quote(name)}`, suggest(name, template.parameters.keys()));
-    report({ ...problem, code: 'unknown-parameter' });
+    report({ ...problem, code: asProperties ? 'unknown-property' : 'unknown-parameter' });
   }
   const values = new Map<string, Value>();
   const lookups: Lookup[] = [];

@@ -69,14 +69,31 @@ class Conformer {
   /** Reports unknown and deprecated keys. Gives, for each property that is given under an old name, that name. */
   private checkKeys(schemas: PropertySchemas, given: ValueMap, hidden: boolean): Map<string, string> | undefined {
     let oldNames: Map<string, string> | undefined;
-    const tell = (severity: 'error' | 'warning', key: string, message: string, suggestion?: string): void =>
-      this.options.report({ ...errorAt({ ...this.place(key), atKey: true }, message, suggestion), severity });
+    const tell = (
+      severity: 'error' | 'warning',
+      key: string,
+      message: string,
+      suggestion?: string,
+      code?: string,
+    ): void =>
+      this.options.report({
+        ...errorAt({ ...this.place(key), atKey: true }, message, suggestion),
+        severity,
+        ...(code && { code }),
+      });
     for (const [key, value] of given) {
       const schema = schemaOf(schemas, key);
       if (!schema) {
         if (this.options.open && this.path.length === 0) continue;
         if (hidden) this.options.report(errorAt(this.place(), `The property ${this.label()} has an unknown key`));
-        else tell('error', key, `Unknown property ${this.label(key)}`, suggest(key, Object.keys(schemas)));
+        else
+          tell(
+            'error',
+            key,
+            `Unknown property ${this.label(key)}`,
+            suggest(key, Object.keys(schemas)),
+            'unknown-property',
+          );
         continue;
       }
       const { replacedBy, deprecated } = schema;

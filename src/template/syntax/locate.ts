@@ -15,7 +15,7 @@ export function locate(problems: Iterable<Problem>, files: ReadonlyMap<string, s
   const origins = new Map<string, Origins>();
   let hidden: Set<string> | undefined;
   for (const problem of problems) {
-    const { severity, message, suggestion, code, via } = problem;
+    const { severity, message, suggestion, code, subject, via } = problem;
     const sourceFile = sources.get(problem.file);
     const position = sourceFile?.positionOf(problem) ?? problem.position ?? { line: 1, column: 1 };
     if (!origins.has(problem.file)) origins.set(problem.file, new Origins(files.get(originsFileOf(problem.file))));
@@ -39,6 +39,7 @@ export function locate(problems: Iterable<Problem>, files: ReadonlyMap<string, s
       ...(isDiscreet && !sources.has(file) && { isQuotable: true }),
       ...(suggestion && { suggestion }),
       ...(code && { code }),
+      ...(subject && { subject }),
       ...(via?.length && { via }),
     });
   }

@@ -1,0 +1,67 @@
+// The records of a stack's events.
+import type { EventFilter, StackSummary, StoredEvent } from '../../../store/index.js';
+import { parseJson, type Value } from '../../../template/index.js';
+import { type Context, query } from '../../command.js';
+import { STACK_PATH } from '../../inputs.js';
+import { requireStack } from '../../lookup.js';
+import { identityOf, type StackIdentity } from '../../reports/resource-view.js';
+import { exactly, text, typed, whole } from '../../schema.js';
+import { hiddenValuesAt, sentSecrets, subjectOfEvent, withMaskedIds } from '../../secrets/echoes.js';
+import { type Restricted, restricted } from '../../secrets/visibility.js';
+
+export type EventView = Omit<StoredEvent, 'properties'>;
+export type EventSearch = Omit<EventFilter, 'stackIds' | 'maxDepth'>;
+
+/** Which stacks' events to give: this one's, and those of the stacks nested in it to a depth. */
+async function stacksBelow({ store }: Context, stack: StackSummary, depth: number): Promise<EventFilter> {
+  if (depth === 0) return { stackIds: [stack.id] };
+  if (stack.depth === 0) return { maxDepth: depth };
+  const ids = new Set([stack.id]);
+  const all = await store.tree(stack.rootId).stacks.list({ nested: true, deleted: true });
+  for (const { id, parentId } of all.sort((a, b) => a.depth - b.depth)) if (ids.has(parentId ?? '')) ids.add(id);
+  return { stackIds: [...ids], maxDepth: stack.depth + depth };
+}
+
+export const eventRecordCommands = {
+  searchEvents: query({
+    summary: 'Lists the events of a stack, and of those nested in it to a depth',
+    input: exactly({ stack: STACK_PATH, depth: whole(), filter: typed<EventSearch>() }, 'stack'),
+    async run(
+      context,
+      { stack: path, depth = 0, filter },
+    ): Promise<{ events: Restricted<EventView[]>; root?: StackIdentity }> {
+      const stack = await requireStack(context, path, { orDeleted: true });
+      const records = context.store.tree(stack.rootId);
+      const found = await records.events({ ...filter, ...(await stacksBelow(context, stack, depth)) });
+      const events = found.map(({ properties: _, ...event }) => event);
+      const root = depth > 0 ? await records.stacks.get(stack.rootId) : undefined;
+      return {
+        events: restricted(events, () => withMaskedIds(context, stack.rootId, events, subjectOfEvent)),
+        root: root && identityOf(root),
+      };
+    },
+  }),
+
+  getEvent: query({
+    summary: 'Gives one event of a resource, with the properties that the resource had then',
+    input: exactly({ stack: STACK_PATH, name: text(), sequence: whole() }, 'stack', 'name', 'sequence'),
+    async run(
+      context,
+      { stack: path, name, sequence },
+    ): Promise<Restricted<{ event: EventView; properties: Value }> | undefined> {
+      const { id, rootId, deletedAt } = await requireStack(context, path, { orDeleted: true });
+      const [found] = await context.store.tree(rootId).events({ stackIds: [id], names: [name], sequence });
+      if (!found) return undefined;
+      const { properties: written, ...event } = found;
+      const properties = parseJson(written ?? '{}');
+      return restricted({ event, properties }, async () => {
+        const marked = (await hiddenValuesAt(context, rootId, event.time)).mark(properties);
+        return {
+          event: (await withMaskedIds(context, rootId, [event], subjectOfEvent))[0] as EventView,
+          properties:
+            deletedAt === null ? sentSecrets(await context.supervisor.trees.read(rootId)).mark(marked) : marked,
+        };
+      });
+    },
+  }),
+};

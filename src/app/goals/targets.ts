@@ -1,0 +1,111 @@
+// A target says what a stack should become. This plans one.
+import { type Caller, type Kept, type Plan, type PlanRequest, planGoal, undoRequest } from '../../engine/index.js';
+import { inputOf } from '../../loader/input.js';
+import type { StackSummary } from '../../store/index.js';
+import type { Context } from '../command.js';
+import { STACK_INPUT, type StackAddress } from '../inputs.js';
+import { findRootStack, requireStack } from '../lookup.js';
+import {
+  ANY_MAP,
+  exactly,
+  flag,
+  type ObjectOf,
+  oneOf,
+  orNull,
+  refined,
+  type Schema,
+  type Static,
+  TEXTS,
+  text,
+  whole,
+} from '../schema.js';
+import { NOTHING_KEPT } from './build-goal.js';
+import { earlierGoal, previousGoal, restoreRequest } from './earlier-goals.js';
+import { goalOfInput, presentGoal } from './sources.js';
+
+const PRESENT = refined(exactly({ parameters: ANY_MAP, unset: TEXTS }), {
+  description: 'The template that the stack has, with other parameters.',
+});
+export type Present = Static<typeof PRESENT>;
+
+const GOALS = {
+  input: STACK_INPUT,
+  present: PRESENT,
+  rollbackTo: refined(orNull(whole(1)), {
+    description: 'An entry of the history, or null for the goal before this one.',
+  }),
+  snapshot: text("A snapshot's name or id."),
+  repair: oneOf(true),
+};
+
+const MANNER = {
+  refresh: flag('Take into account what was changed in the cloud by hand. A repair always does.'),
+  skipQuotas: flag(),
+};
+
+/** A target has exactly one of `goals`. */
+function targetOf<Goals extends Record<string, Schema>>(goals: Goals): ObjectOf<Goals & typeof MANNER, never> {
+  return refined(exactly({ ...goals, ...MANNER }), { oneOf: Object.keys(goals).map((name) => ({ required: [name] })) });
+}
+
+export const TARGET = targetOf(GOALS);
+export type Target = Static<typeof TARGET>;
+
+/** A plan can also be of the stack's deletion, or of the rollback that would follow a cancel. */
+export const PLAN_TARGET = targetOf({ ...GOALS, delete: oneOf(true), undo: oneOf(true) });
+export type PlanTarget = Static<typeof PLAN_TARGET>;
+
+export interface Planned {
+  readonly caller: Caller;
+  readonly request: PlanRequest;
+  readonly kept: Kept;
+  readonly plan: Plan;
+}
+
+type Requested = Pick<Planned, 'request' | 'kept'>;
+
+async function requestForStack(context: Context, stack: StackSummary, target: PlanTarget): Promise<Requested> {
+  const stored = (request: PlanRequest): Requested => ({ request, kept: NOTHING_KEPT });
+  if (target.undo) return stored(await undoRequest(context.supervisor, stack));
+  if (target.snapshot !== undefined) return stored(await restoreRequest(context, stack, target.snapshot));
+  if (target.rollbackTo !== undefined) {
+    const number = target.rollbackTo ?? (await previousGoal(context, stack));
+    return stored({ ...(await earlierGoal(context, stack, number)), action: 'ROLLBACK' });
+  }
+  const { name } = stack;
+  if (target.repair) return stored({ name, stack, parsedGoal: await presentGoal(context, stack), refresh: true });
+  // An input with no environments keeps the stack's own, and the values that were given over them.
+  const input = target.input ?? {
+    ...inputOf((await presentGoal(context, stack)).goal.bundle),
+    environments: [],
+    ...target.present,
+  };
+  const { parsedGoal, kept } = await goalOfInput(context, input, stack);
+  return { request: { name, stack, parsedGoal }, kept };
+}
+
+async function requestFor(context: Context, address: StackAddress, target: PlanTarget): Promise<Omit<Planned, 'plan'>> {
+  const { input } = target;
+  const mayBeNew = input && typeof address === 'string';
+  const found = mayBeNew ? await findRootStack(context, address) : undefined;
+  if (mayBeNew && !found) {
+    const caller = await context.access.caller();
+    const { parsedGoal, kept } = await goalOfInput(context, input);
+    return { caller, request: { name: address, parsedGoal }, kept };
+  }
+  const stack = found ?? (await requireStack(context, address));
+  return { caller: await context.access.caller(stack), ...(await requestForStack(context, stack, target)) };
+}
+
+/** A plan that `isShown` also compares parameters, outputs and rules. */
+export async function planTarget(
+  context: Context,
+  address: StackAddress,
+  target: PlanTarget,
+  isShown: boolean,
+): Promise<Planned> {
+  const { caller, kept, request: asked } = await requestFor(context, address, target);
+  const { refresh, skipQuotas = asked.isUndo } = target;
+  const request = { refresh, checkQuotas: !skipQuotas, isShown, ...asked };
+  return { caller, request, kept, plan: await planGoal(context.supervisor, caller, request) };
+}
