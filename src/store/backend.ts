@@ -1,8 +1,19 @@
-import type { Database } from './tables.js';
+import type { Lease } from './records/leases.js';
+import type { Database, Tables } from './tables.js';
 
-/** All that differs between SQLite and PostgreSQL. */
+/** What state in an object store does in its own way. */
+export interface Shared {
+  /** `work` runs again if another runner's transaction comes first. `lease` is the one that fences it, if any. */
+  transact<T>(work: (db: Database) => Promise<T>, lease?: Lease): Promise<T>;
+  /** A blob's sealed content. Its row only says where that is. */
+  contentOf(blob: Pick<Tables['blobs'], 'id' | 'content'>): Promise<string>;
+}
+
+/** All that differs between SQLite, PostgreSQL and an object store. */
 export interface Backend {
+  /** The dialect of `db`. */
   readonly kind: 'sqlite' | 'postgres';
+  readonly shared?: Shared;
   readonly db: Database;
   /** For messages. It holds no password. */
   readonly name: string;
@@ -19,7 +30,13 @@ export interface Backend {
 }
 
 /** Transactions of one scope run one at a time. One with no scope runs alone. */
-export function inTransaction<T>(backend: Backend, work: (db: Database) => Promise<T>, scope?: string): Promise<T> {
+export function inTransaction<T>(
+  backend: Backend,
+  work: (db: Database) => Promise<T>,
+  scope?: string,
+  lease?: Lease,
+): Promise<T> {
+  if (backend.shared) return backend.shared.transact(work, lease);
   return backend.db.transaction().execute(async (db) => {
     await backend.lock(db, scope);
     return work(db);

@@ -1,4 +1,5 @@
 import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from 'node:crypto';
+import { UnusableStore } from './errors.js';
 
 const PREFIX = 'aes1:';
 export const KEY_BYTES = 32;
@@ -10,7 +11,7 @@ export const isSealed = (stored: string): boolean => stored.startsWith(PREFIX);
 /** AES-256-GCM for what the store keeps secret. */
 export class Cipher {
   constructor(
-    private readonly key: Buffer,
+    readonly key: Buffer,
     /** Guests' keys and the names of content come from this one, so that they outlast a rotation. */
     private readonly firstKey: Buffer = key,
   ) {}
@@ -26,22 +27,32 @@ export class Cipher {
     return PREFIX + Buffer.concat([nonce, cipher.getAuthTag(), ...body]).toString('base64');
   }
 
-  /** Text that was never sealed comes back as it is. */
+  /** Throws unless the text was sealed with this key, and is unchanged. */
   open(stored: string): string {
-    if (!isSealed(stored)) return stored;
+    const text = isSealed(stored) ? this.decrypt(stored) : undefined;
+    if (text !== undefined) return text;
+    throw new UnusableStore('The state is damaged: a value is not encrypted with its key. Restore it from a backup.');
+  }
+
+  /** Only for a resource's state and a nested stack's goal, which may be stored unsealed if they hold no secret. */
+  openIfSealed(stored: string): string {
+    return isSealed(stored) ? this.open(stored) : stored;
+  }
+
+  private decrypt(stored: string): string | undefined {
     const bytes = Buffer.from(stored.slice(PREFIX.length), 'base64');
-    const decipher = createDecipheriv('aes-256-gcm', this.key, bytes.subarray(0, NONCE_BYTES));
-    decipher.setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
-    return Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()]).toString();
+    try {
+      const nonce = bytes.subarray(0, NONCE_BYTES);
+      const decipher = createDecipheriv('aes-256-gcm', this.key, nonce, { authTagLength: TAG_BYTES });
+      decipher.setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
+      return Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()]).toString();
+    } catch {
+      return undefined;
+    }
   }
 
   canOpen(stored: string): boolean {
-    try {
-      this.open(stored);
-      return true;
-    } catch {
-      return false;
-    }
+    return isSealed(stored) && this.decrypt(stored) !== undefined;
   }
 
   /** A secret for one purpose, in hexadecimal. It tells nothing of the key, or of another purpose's secret. */

@@ -3,9 +3,9 @@ export class UnusableStore extends Error {}
 
 /** The database is down, full or too busy. A write that met this may or may not have been committed. */
 export class StoreUnavailable extends Error {
-  constructor(cause: unknown) {
+  constructor(cause: unknown, subject = 'The database') {
     const { message, code } = cause as NodeJS.ErrnoException;
-    super(`The database is not available: ${message || code}`, { cause });
+    super(`${subject} is not available: ${message || code}`, { cause });
   }
 }
 

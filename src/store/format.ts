@@ -7,8 +7,11 @@ import type { Database } from './tables.js';
 
 export const FORMAT = MIGRATIONS.length;
 
-/** `keyProof` is a sealed word. `firstKey`, also sealed, is there once the key has been rotated. */
-export type Settings = Partial<Record<'version' | 'keyProof' | 'firstKey', string>>;
+/**
+ * `keyProof` is a sealed word. `firstKey`, also sealed, is there once the key has been rotated. Only shared state, which
+ * is encrypted as a whole, may hold the `key` itself.
+ */
+export type Settings = Partial<Record<'version' | 'keyProof' | 'firstKey' | 'key', string>>;
 
 const UNDEFINED_TABLE = '42P01';
 

@@ -1,7 +1,8 @@
 export { ForeignId, StoreUnavailable, UnstorableValue, UnusableStore } from './errors.js';
 export { FORMAT } from './format.js';
 export { JOB_TASK } from './jobs.js';
-export { IN_MEMORY, isPostgresUrl } from './open.js';
+export { locateState } from './location.js';
+export { IN_MEMORY, isPostgresUrl, isSharedUrl } from './open.js';
 export type { Batch } from './records/batch.js';
 export type { DeploymentRecords, StoredDeployment } from './records/deployments.js';
 export { type EventFilter, STACK_TYPE, type StoredEvent, stackEvent } from './records/events.js';

@@ -53,6 +53,13 @@ export function readKeys(path: string): Buffer[] {
   return keys;
 }
 
+/** Makes the file hold this key too. Its other keys stay, since they may open other databases. */
+export function keepKey(path: string, key: Buffer): void {
+  if (!existsSync(path)) writeKeys(path, [key], linkSync);
+  else if (!readKeys(path).some((each) => each.equals(key)))
+    writeKeys(realpathSync(path), [...readKeys(path), key], renameSync);
+}
+
 export function addKey(path: string): Buffer {
   const key = randomBytes(KEY_BYTES);
   writeKeys(realpathSync(path), [key, ...readKeys(path)], renameSync);

@@ -1,6 +1,6 @@
 // Work on a whole database: copying it, and changing its key.
 
-import { type Kysely, sql } from 'kysely';
+import { sql } from 'kysely';
 import type { Backend } from './backend.js';
 import { inTransaction } from './backend.js';
 import { writeRows } from './bulk.js';
@@ -8,69 +8,34 @@ import { Cipher, isSealed } from './cipher.js';
 import { UnusableStore } from './errors.js';
 import { createSettings, migrate, readSettings, writeSettings } from './format.js';
 import { addKey } from './key-file.js';
+import { pagesOf, TABLE_NAMES, TABLES } from './rows.js';
 import type { Database, Tables } from './tables.js';
-
-type Row = Record<string, unknown>;
-type Table = Exclude<keyof Tables, 'settings'>;
-
-/** Each table's key, and the column that may be sealed. */
-const TABLES: { [T in Table]: { key: (keyof Tables[T] & string)[]; sealed?: keyof Tables[T] & string } } = {
-  stacks: { key: ['id'], sealed: 'nestedGoal' },
-  roots: { key: ['id'] },
-  operations: { key: ['rootId', 'number'], sealed: 'request' },
-  blobs: { key: ['rootId', 'id'], sealed: 'content' },
-  resources: { key: ['rootId', 'stackId', 'id'], sealed: 'state' },
-  events: { key: ['sequence'] },
-  inbox: { key: ['sequence'], sealed: 'body' },
-  outbox: { key: ['sequence'], sealed: 'content' },
-  snapshots: { key: ['id'], sealed: 'data' },
-  grants: { key: ['id'], sealed: 'credential' },
-  published: { key: ['scope', 'owner', 'name'], sealed: 'content' },
-  softwareConfigs: { key: ['id'], sealed: 'body' },
-  deployments: { key: ['id'], sealed: 'body' },
-  mailboxes: { key: ['projectId', 'serverId'], sealed: 'body' },
-};
-const NAMES = Object.keys(TABLES) as Table[];
-
-async function* pagesOf(db: Database, table: Table): AsyncGenerator<Row[]> {
-  const { key } = TABLES[table];
-  const columns = sql.join(key.map((column) => sql.ref(column)));
-  // A blob may be a whole template.
-  const size = table === 'blobs' ? 16 : 512;
-  const query = (db as unknown as Kysely<Record<string, Row>>)
-    .selectFrom(table)
-    .selectAll()
-    .orderBy(columns)
-    .limit(size);
-  for (let page = await query.execute(); page.length > 0; ) {
-    yield page;
-    const last = sql.join(key.map((column) => page.at(-1)?.[column]));
-    page = await query.where(sql`(${columns})`, '>', sql`(${last})`).execute();
-  }
-}
 
 /** A new database is given its tables. One that a process has only started on is taken as it is. */
 async function prepareTarget(db: Database, { kind, name }: Backend, format: string | undefined): Promise<void> {
   const { version } = await createSettings(db);
   if (version === undefined) return migrate(db, kind, 0);
   if (version !== format) throw new UnusableStore(`${name} has format ${version}, not ${format}. Give a new database.`);
-  for (const table of NAMES) {
+  for (const table of TABLE_NAMES) {
     if (!(await pagesOf(db, table).next()).done) throw new UnusableStore(`${name} is not empty. Give a new database.`);
   }
   await db.deleteFrom('settings').execute();
 }
 
-export async function copyStore(source: Backend, target: Backend): Promise<Record<string, number>> {
+export async function copyStore(source: Backend, target: Backend, cipher: Cipher): Promise<Record<string, number>> {
   if (target.name === source.name) throw new UnusableStore(`${target.name} cannot be copied to itself.`);
   return inTransaction(target, (to) =>
     source.snapshot(async (from) => {
-      const settings = (await readSettings(from)) ?? {};
+      const { key: _, ...settings } = (await readSettings(from)) ?? {};
       await prepareTarget(to, target, settings.version);
-      await writeSettings(to, settings);
+      await writeSettings(to, { ...settings, ...(target.shared && { key: cipher.key.toString('base64') }) });
       const counts: Record<string, number> = {};
-      for (const table of NAMES) {
+      for (const table of TABLE_NAMES) {
         counts[table] = 0;
         for await (const rows of pagesOf(from, table)) {
+          const { shared } = source;
+          if (shared && table === 'blobs')
+            await Promise.all(rows.map(async (row) => (row.content = await shared.contentOf(row as Tables['blobs']))));
           await writeRows(to, table, rows);
           counts[table] += rows.length;
         }
@@ -91,7 +56,7 @@ export async function rotateKey(backend: Backend, cipher: Cipher, keyFile: strin
   const next = new Cipher(addKey(keyFile));
   const count = await inTransaction(backend, async (db) => {
     let values = 0;
-    for (const table of NAMES) {
+    for (const table of TABLE_NAMES) {
       const { key, sealed } = TABLES[table];
       if (!sealed) continue;
       for await (const page of pagesOf(db, table)) {

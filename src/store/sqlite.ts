@@ -118,7 +118,7 @@ export function openSqlite(file: string): Backend {
       if (!sqlite.isOpen) return;
       await super.destroy();
       statements.clear();
-      await finalizeStatements();
+      if (file !== ':memory:') await finalizeStatements();
     }
 
     /** A plain BEGIN fails at once if another process writes between its read and its write. */

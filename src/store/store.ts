@@ -1,17 +1,24 @@
 // The store's front. It takes and gives decoded values: SQL and encryption stay in this folder.
+import { dirname, join } from 'node:path';
 import { type Backend, inTransaction } from './backend.js';
 import type { Cipher } from './cipher.js';
+import { UnusableStore } from './errors.js';
+import { keepKey } from './key-file.js';
 import { copyStore, rotateKey } from './maintenance.js';
-import { type Opened, type OpenOptions, open, openBackend } from './open.js';
+import { isSharedUrl, type Opened, type OpenOptions, open, openBackend, openSharedState } from './open.js';
 import { GrantRecords } from './records/grants.js';
 import { expireLease, type Lease, type LeaseHolder, unattendedRoots } from './records/leases.js';
 import { Outbox } from './records/outbox.js';
 import { purgeDeletedStacks, purgeEvents } from './records/purge.js';
+import type { Database } from './tables.js';
 import { type FencedTransaction, Records, StackTransaction } from './transactions.js';
 
-export interface StoreOptions extends OpenOptions {
-  /** The time, in milliseconds since the epoch. */
-  readonly now?: () => number;
+export interface Copy {
+  readonly name: string;
+  /** The number of rows of each table. */
+  readonly rows: Record<string, number>;
+  /** The file with the key that opens the copy. Absent for shared state. */
+  readonly keyFile?: string;
 }
 
 /** Secrets and names that derive from the store's key, and reveal nothing of it. */
@@ -19,15 +26,20 @@ export type Keys = Pick<Cipher, 'derive' | 'fingerprint'>;
 
 export class Store extends Records {
   readonly keys: Keys;
-  readonly keyFile: string;
+  /** Absent for shared state, which a passphrase opens. */
+  readonly keyFile: string | undefined;
   /** The format that the database had before it was opened; 0 if it was empty. */
   readonly foundFormat: number;
   readonly outbox: Outbox;
   readonly grants: GrantRecords;
   private readonly backend: Backend;
 
-  private constructor({ backend, cipher, keyFile, foundFormat }: Opened, now: () => number) {
-    super({ db: backend.db, cipher, now });
+  private constructor(
+    { backend, cipher, keyFile, foundFormat }: Opened,
+    private readonly folder: string,
+    private readonly options: OpenOptions,
+  ) {
+    super({ db: backend.db, cipher, contentOf: backend.shared?.contentOf, now: options.now ?? (() => Date.now()) });
     this.backend = backend;
     this.keys = cipher;
     this.keyFile = keyFile;
@@ -37,8 +49,13 @@ export class Store extends Records {
   }
 
   /** Opens the state and brings its format up to date, or makes it if there has never been any. */
-  static async open(folder: string, { now = () => Date.now(), ...options }: StoreOptions = {}): Promise<Store> {
-    return new Store(await open(folder, options), now);
+  static async open(folder: string, options: OpenOptions = {}): Promise<Store> {
+    return new Store(await open(folder, options), folder, options);
+  }
+
+  /** Whether the state is in Swift or S3. Then the work of a transaction may run more than once. */
+  get isShared(): boolean {
+    return this.backend.shared !== undefined;
   }
 
   /** The database's file or address, for messages. It holds no password. */
@@ -53,13 +70,18 @@ export class Store extends Records {
 
   /** Transactions of one root stack run one at a time. Inside `work`, use only the transaction. */
   withStack<T>(rootId: string, work: (transaction: StackTransaction) => Promise<T>): Promise<T> {
+    return this.inStack(rootId, work);
+  }
+
+  private inStack<T>(rootId: string, work: (transaction: StackTransaction) => Promise<T>, lease?: Lease): Promise<T> {
     const { backend, connection } = this;
-    return inTransaction(backend, (db) => work(new StackTransaction({ ...connection, db }, rootId, backend)), rootId);
+    const inTree = (db: Database): Promise<T> => work(new StackTransaction({ ...connection, db }, rootId, backend));
+    return inTransaction(backend, inTree, rootId, lease);
   }
 
   /** Throws `LeaseLost`, and writes nothing, if another process has taken the stack over. */
   withLease<T>(lease: Lease, work: (transaction: FencedTransaction) => Promise<T>): Promise<T> {
-    return this.withStack(lease.rootId, async (transaction) => work(await transaction.fence(lease)));
+    return this.inStack(lease.rootId, async (transaction) => work(await transaction.fence(lease)), lease);
   }
 
   /** For an owner that has failed. It stays on record as the holder, which may be the only sign of unfinished work. */
@@ -82,14 +104,31 @@ export class Store extends Records {
     return purgeEvents(this.backend.db, time);
   }
 
-  /** Copies the state as it is at one moment, whole or not at all. Gives the number of rows of each table. */
-  async copyTo(db: string): Promise<{ name: string; rows: Record<string, number> }> {
-    const target = await openBackend(db);
-    return { name: target.name, rows: await copyStore(this.backend, target).finally(() => target.db.destroy()) };
+  /**
+   * Copies the state as it is at one moment, whole or not at all. The copy has the same key. Shared state has no key file,
+   * so its key is written to `convect.key`: beside an SQLite file, and otherwise in the state folder.
+   */
+  async copyTo(db: string): Promise<Copy> {
+    const { folder, options, connection } = this;
+    const target = isSharedUrl(db)
+      ? (await openSharedState(db, folder, { ...options, mayCreate: true })).backend
+      : await openBackend(db);
+    const rows = await copyStore(this.backend, target, connection.cipher).finally(() => target.db.destroy());
+    const { name, shared, kind } = target;
+    if (shared) return { name, rows };
+    if (this.keyFile) return { name, rows, keyFile: this.keyFile };
+    const keyFile = join(kind === 'sqlite' ? dirname(name) : folder, 'convect.key');
+    keepKey(keyFile, connection.cipher.key);
+    return { name, rows, keyFile };
   }
 
   /** Encrypts all with a new key, and gives the number of values. The store must be closed afterwards. */
-  rotateKey(): Promise<number> {
+  async rotateKey(): Promise<number> {
+    if (this.keyFile === undefined) {
+      const advice =
+        'To change its passphrase, copy it to a file with `convect db copy`, and from there to a new place.';
+      throw new UnusableStore(`${this.name} has no key file. ${advice}`);
+    }
     return rotateKey(this.backend, this.connection.cipher, this.keyFile);
   }
 

@@ -28,6 +28,9 @@ function callsForRollback({ options, tree, halt }: Run, ending: Ending): boolean
   return halt.reason?.kind !== 'cancelled' && !(rootCause(ending.error) instanceof CloudUnavailable);
 }
 
+/** Collecting takes what was saved off the instances, and with shared state a transaction may run again. */
+const collected = new WeakMap<Run, ReturnType<typeof collectSnapshot>>();
+
 export async function finish(transaction: FencedTransaction, run: Run, ending: Ending): Promise<void> {
   const { operation, request, services } = run.options;
   const { action } = operation;
@@ -37,7 +40,8 @@ export async function finish(transaction: FencedTransaction, run: Run, ending: E
 
   const outcome = outcomeOf(action, ending);
   if (action === 'SNAPSHOT' && request.snapshotId) {
-    const { contents, instances } = collectSnapshot(run);
+    const { contents, instances } = collected.get(run) ?? collectSnapshot(run);
+    collected.set(run, { contents, instances });
     await transaction.snapshots.update(request.snapshotId, outcome, contents);
     await transaction.write({ resources: instances.map(instanceToRecord) });
   }

@@ -1,6 +1,6 @@
 // An owner's side of the inbox. A message leaves the store in the same transaction as its effects arrive, so each
 // counts exactly once.
-import type { FencedTransaction, TreeRecords } from '../../store/index.js';
+import type { TreeRecords } from '../../store/index.js';
 import { signalHandlersOf } from '../apply/creation-policy.js';
 import { takeHookAnswer } from '../apply/hooks.js';
 import type { Run } from '../apply/run.js';
@@ -48,10 +48,10 @@ export class Inbox {
     });
   }
 
-  /** Call it in the transaction that ends an operation. */
-  async dropCancels(transaction: FencedTransaction, operation: number): Promise<void> {
+  /** Forgets the cancels of an operation that is ending. The transaction that ends it must mark these as handled. */
+  takeCancels(operation: number): number[] {
     const spent = this.held.filter(({ message }) => message.kind === 'cancel' && message.operation === operation);
     this.held = this.held.filter((each) => !spent.includes(each));
-    await transaction.write({ handled: spent.map(({ sequence }) => sequence) });
+    return spent.map(({ sequence }) => sequence);
   }
 }

@@ -132,6 +132,8 @@ export class Owner {
   }
 
   private async releaseIfIdle(transaction: FencedTransaction, tree: Tree): Promise<void> {
+    // With shared state a transaction may run again, and then find work that was not there before.
+    this.isReleased = false;
     if (!this.isLeaving) {
       const isBusy = tree.due.size > 0 || (await transaction.newestOperation())?.status === 'IN_PROGRESS';
       if (isBusy || !(await transaction.inbox.isEmpty())) return;
@@ -209,9 +211,11 @@ export class Owner {
     if (outcome.kind === 'retry' || outcome.kind === 'left') return;
     this.retries.clear();
     if (outcome.kind === 'failed') failUnreached(run, outcome.error);
+    const cancels = this.inbox.takeCancels(operation.number);
     await this.journal.write(async (transaction) => {
       if (run.isOperation) await finish(transaction, run, outcome);
-      await this.inbox.dropCancels(transaction, operation.number);
+
+      await transaction.write({ handled: cancels });
       await this.releaseIfIdle(transaction, run.tree);
     });
     this.services.hooks.onNotice?.();

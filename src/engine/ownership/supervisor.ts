@@ -14,6 +14,8 @@ import type { OwnerHooks, OwnerServices } from './owner.js';
 import { Owner } from './owner.js';
 import { Trees } from './trees.js';
 
+const HOLDER_POLL_MS = 250;
+
 export interface SupervisorOptions extends OwnerHooks {
   readonly store: Store;
   readonly catalog: Catalog;
@@ -40,6 +42,8 @@ export class Supervisor implements OwnerServices {
   /** Set by a door once it listens for guests. */
   guests: GuestSettings | undefined;
   private readonly owners = new Map<string, { owner: Owner; done: Promise<void> }>();
+  /** The last stack whose holder was seen to renew its lease, so that one command does not wait for that twice. */
+  private lastAlive: Root | undefined;
   private isClosing = false;
 
   constructor(readonly hooks: SupervisorOptions) {
@@ -61,6 +65,24 @@ export class Supervisor implements OwnerServices {
   /** Whether an unfinished operation of this stack goes on unasked. In a cluster, it may be waiting for a worker. */
   isAttended(root: Root): boolean {
     return this.isInCluster || this.isHeld(root);
+  }
+
+  /**
+   * With shared state, the holder of a stack's lease may be a runner on another machine that has died. This waits until
+   * the holder shows that it lives, by renewing the lease, or until the lease has run out.
+   */
+  async outwaitSilentHolder(rootId: string): Promise<void> {
+    if (!this.store.isShared || this.owners.has(rootId)) return;
+    if (this.lastAlive?.id === rootId && this.isHeld(this.lastAlive)) return;
+    const records = this.store.tree(rootId);
+    const first = await records.root();
+    for (let root = first; root && this.isHeld(root); root = await records.root()) {
+      if (root.leaseExpiresAt !== first?.leaseExpiresAt) {
+        this.lastAlive = root;
+        return;
+      }
+      await new Promise<void>((resolve) => this.clock.after(HOLDER_POLL_MS, resolve));
+    }
   }
 
   /** Runs `submit` in a transaction, and then has an owner see to what it left: the one there is, or a new one. */

@@ -12,10 +12,10 @@ export class Blobs {
     const { connection, rootId } = this;
     const row = await connection.db
       .selectFrom('blobs')
-      .select('content')
+      .selectAll()
       .where((each) => each.and({ rootId, id }))
       .executeTakeFirst();
-    return row && connection.cipher.open(row.content);
+    return row && connection.cipher.open((await connection.contentOf?.(row)) ?? row.content);
   }
 
   async read(id: string): Promise<string> {

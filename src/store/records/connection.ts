@@ -1,10 +1,12 @@
 import type { Cipher } from '../cipher.js';
-import type { Database } from '../tables.js';
+import type { Database, Tables } from '../tables.js';
 
 /** What every group of queries works with. `db` is the whole database, or one transaction. */
 export interface Connection {
   readonly db: Database;
   readonly cipher: Cipher;
+  /** Absent where a blob's row holds its content. */
+  readonly contentOf?: (blob: Tables['blobs']) => Promise<string>;
   now(): number;
 }
 

@@ -28,7 +28,7 @@ const summaryOf = ({ state: _, ...row }: ResourceRow): ResourceSummary => ({
 });
 
 export const resourceFromRow = ({ cipher }: Connection, row: ResourceRow): ResourceRecord =>
-  Object.assign(summaryOf(row), { state: cipher.open(row.state), isSecret: isSealed(row.state) });
+  Object.assign(summaryOf(row), { state: cipher.openIfSealed(row.state), isSecret: isSealed(row.state) });
 
 export const resourceToRow = ({ cipher }: Connection, { isSecret, ...record }: ResourceRecord): ResourceRow => ({
   ...record,

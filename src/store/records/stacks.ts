@@ -48,7 +48,7 @@ function summaryOf(row: Omit<StackRow, 'nestedGoal'>): StackSummary {
 }
 
 export function stackFromRow({ cipher }: Connection, row: StackRow): StackRecord {
-  return { ...summaryOf(row), nestedGoal: row.nestedGoal && cipher.open(row.nestedGoal) };
+  return { ...summaryOf(row), nestedGoal: row.nestedGoal && cipher.openIfSealed(row.nestedGoal) };
 }
 
 export function stackToRow({ cipher }: Connection, stack: StackRecord): StackRow {
