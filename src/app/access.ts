@@ -1,6 +1,6 @@
 // Who runs a command: the stacks that they can reach, their role, and as whom they act in the cloud.
 import { type Clouds, type Credential, type Home, type Resident, SANDBOX } from '../clouds/clouds.js';
-import type { Caller } from '../engine/index.js';
+import { type Caller, Refusal } from '../engine/index.js';
 import type { Fetch } from '../loader/index.js';
 import type { PublishScope } from '../registry/registry.js';
 import type { StackSummary, Store } from '../store/index.js';
@@ -68,7 +68,15 @@ export function localAccess(
       const home = resident?.home;
       const remembered: Credential =
         !home || home.isSandbox ? { kind: 'sandbox' } : { kind: 'named', name: home.cloud };
-      const credential = clouds.configured(cloudName) ?? remembered;
+      const configured = clouds.configured(cloudName);
+      // Otherwise a CI job that has lost its credentials would deploy to the sandbox, and succeed.
+      if (!configured && remembered.kind === 'sandbox' && services.store.isShared) {
+        throw new Refusal(
+          'wrong-cloud',
+          'No cloud is configured. Give --cloud, or set OS_CLOUD or the OS_* variables. With shared state, the sandbox is used only if you name it.',
+        );
+      }
+      const credential = configured ?? remembered;
       if (credential.kind === 'sandbox' || (credential.kind === 'named' && credential.name === SANDBOX)) onSandbox?.();
       return clouds.caller(credential, resident);
     },

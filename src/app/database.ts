@@ -4,9 +4,11 @@ import { FORMAT, Store } from '../store/index.js';
 
 export interface DatabaseLocation {
   readonly folder: string;
-  /** A `postgres://` URL or an SQLite file, in place of the folder's own. */
+  /** A `postgres://`, `swift://` or `s3://` URL, or an SQLite file, in place of the folder's own. */
   readonly db?: string;
   readonly keyFile?: string;
+  /** The entry of clouds.yaml with which to reach state in Swift. */
+  readonly cloud?: string;
 }
 
 export interface Copy {
@@ -14,7 +16,8 @@ export interface Copy {
   readonly name: string;
   /** By table. */
   readonly rows: Readonly<Record<string, number>>;
-  readonly keyFile: string;
+  /** Absent for shared state, which a passphrase opens. */
+  readonly keyFile?: string;
 }
 
 const open = ({ folder, ...options }: DatabaseLocation, mayCreate = false): Promise<Store> =>
@@ -27,7 +30,7 @@ export async function migrateDatabase(location: DatabaseLocation): Promise<{ nam
 
 export async function copyDatabase(location: DatabaseLocation, target: string): Promise<Copy> {
   await using store = await open(location);
-  return { ...(await store.copyTo(target)), keyFile: store.keyFile };
+  return await store.copyTo(target);
 }
 
 export async function backUpDatabase(location: DatabaseLocation, file: string): Promise<Copy> {
@@ -45,7 +48,7 @@ export async function backUpDatabase(location: DatabaseLocation, file: string): 
 }
 
 /** Gives the number of values that were encrypted anew. */
-export async function rotateDatabaseKey(location: DatabaseLocation): Promise<{ values: number; keyFile: string }> {
+export async function rotateDatabaseKey(location: DatabaseLocation): Promise<{ values: number; keyFile?: string }> {
   await using store = await open(location);
   return { values: await store.rotateKey(), keyFile: store.keyFile };
 }

@@ -19,7 +19,12 @@ export async function withBackend(flags: CommonFlags, work: (backend: Backend) =
   }
 
   const onError = (error: unknown): void => notice(`error: ${(error as Error).message}`);
-  await using runtime = await Runtime.open({ state: flags.state, plugins: await loadPlugins(flags.plugins), onError });
+  await using runtime = await Runtime.open({
+    state: flags.state,
+    cloud: flags.cloud,
+    plugins: await loadPlugins(flags.plugins),
+    onError,
+  });
   let isTold = false;
   const access = localAccess(runtime, flags.cloud, () => {
     if (!isTold) notice('Using the sandbox, a simulated cloud. For a real one, give --cloud or set OS_CLOUD.');

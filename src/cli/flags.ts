@@ -9,7 +9,10 @@ export function command(parent: Command, usage: string, description: string): Co
     .description(description)
     .option('--json', 'print the result as JSON')
     .option('--cloud <name>', 'a cloud of clouds.yaml, or "sandbox"')
-    .option('--state <dir>', 'the state folder (default: CONVECT_STATE, else the XDG state folder)')
+    .option(
+      '--state <place>',
+      'a folder, swift://CONTAINER[/PREFIX] or s3://BUCKET[/PREFIX] (default: CONVECT_STATE, else the XDG state folder)',
+    )
     .option('--plugins <dir>', 'a folder of plugins', collect);
 }
 

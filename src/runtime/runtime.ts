@@ -1,21 +1,21 @@
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
 import { Clouds, type Credential, type Variables } from '../clouds/clouds.js';
 import { type Catalog, Supervisor, type SupervisorOptions } from '../engine/index.js';
 import type { MayReach } from '../openstack/index.js';
 import type { Plugin } from '../plugin/index.js';
 import { catalogWith } from '../registry/catalog.js';
 import { Registry } from '../registry/registry.js';
-import { type GuestSettings, Store } from '../store/index.js';
+import { type GuestSettings, locateState, Store } from '../store/index.js';
 import { type MayNotify, WebhookSender } from '../webhooks/sender.js';
 
 export interface RuntimeOptions
   extends Pick<SupervisorOptions, 'onEvent' | 'onFinished' | 'onError' | 'maxResources' | 'tracer' | 'clock'> {
-  /** By default CONVECT_STATE, or else the XDG state folder. */
+  /** A folder, or a `swift://` or `s3://` URL. By default CONVECT_STATE, or else the XDG state folder. */
   readonly state?: string;
   /** A `postgres://` URL or an SQLite file. By default CONVECT_DB, or else the state folder's file. */
   readonly db?: string;
   readonly keyFile?: string;
+  /** For state in Swift: the entry of clouds.yaml with which to reach it. By default, OS_CLOUD or OS_*. */
+  readonly cloud?: string;
   readonly plugins?: readonly Plugin[];
   readonly env?: Variables;
   /** By default a template may name any address. */
@@ -24,16 +24,8 @@ export interface RuntimeOptions
   readonly mayNotify?: MayNotify;
 }
 
-export function stateFolder(given: string | undefined, env: Variables = process.env): string {
-  return resolve(
-    given || env.CONVECT_STATE || join(env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'convect'),
-  );
-}
-
-export const databaseOf = (given: string | undefined, env: Variables = process.env): string | undefined =>
-  given || env.CONVECT_DB || undefined;
-
 export type { GuestSettings };
+export { locateState };
 
 /** The store, the engine and the clouds, put together. */
 export class Runtime implements AsyncDisposable {
@@ -48,10 +40,12 @@ export class Runtime implements AsyncDisposable {
 
   static async open(options: RuntimeOptions = {}): Promise<Runtime> {
     const { env = process.env, onEvent, onFinished, onError, maxResources, tracer, clock } = options;
-    const folder = stateFolder(options.state, env);
+    const { folder, db } = locateState(options, env);
     const store = await Store.open(folder, {
+      db,
+      env,
+      cloud: options.cloud,
       keyFile: options.keyFile,
-      db: databaseOf(options.db, env),
       now: clock?.now,
     });
     const clouds = new Clouds(folder, env, options.mayReach);

@@ -12,9 +12,9 @@ import { SERVICE_RETRIES } from '../engine/index.js';
 import type { Plugin } from '../plugin/index.js';
 import { loadPlugins } from '../plugin-host/load.js';
 import { Runtime } from '../runtime/index.js';
-import { databaseOf } from '../runtime/runtime.js';
+import { locateState } from '../runtime/runtime.js';
 import type { Operation } from '../store/index.js';
-import { isPostgresUrl } from '../store/index.js';
+import { isPostgresUrl, isSharedUrl } from '../store/index.js';
 import { startChores } from './chores.js';
 
 /** What a program can give that a file cannot. */
@@ -37,7 +37,9 @@ export interface Process {
 
 export async function openProcess(config: Config, options: ServiceOptions): Promise<Process> {
   const { env = process.env } = options;
-  const db = databaseOf(config.db, env);
+  const { db } = locateState(config, env);
+  if (isSharedUrl(db))
+    throw new Error('A service cannot keep its state in Swift or S3. Give it a folder, or PostgreSQL.');
   if (!config.worker && !isPostgresUrl(db))
     throw new Error('With no worker of its own, a service needs --db with a PostgreSQL URL, where workers find it.');
   const log = createLog(config.log_level, options.logTo);

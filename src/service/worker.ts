@@ -4,7 +4,7 @@ import type { Address } from '../api/address.js';
 import { configOf, type Settings } from '../api/config.js';
 import { faultDocument, faultOf } from '../api/fault.js';
 import { listen } from '../api/listening.js';
-import { databaseOf } from '../runtime/runtime.js';
+import { locateState } from '../runtime/runtime.js';
 import { isPostgresUrl } from '../store/index.js';
 import { serveHealth } from './health.js';
 import { openProcess, type ServiceOptions } from './process.js';
@@ -19,7 +19,7 @@ export async function startWorker(
   options: ServiceOptions & { healthAt?: Address } = {},
 ): Promise<RunningWorker> {
   const config = configOf({ ...settings, worker: true });
-  if (!isPostgresUrl(databaseOf(config.db, options.env)))
+  if (!isPostgresUrl(locateState(config, options.env).db))
     throw new Error('A worker needs --db with a PostgreSQL URL. On SQLite, "convect serve" does the work itself.');
   const process = await openProcess(config, options);
   const server = fastify().setErrorHandler((error, _request, reply) => {

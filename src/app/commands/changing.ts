@@ -55,6 +55,7 @@ async function start<Handle extends OperationHandle>(
   submit: (caller: Caller, stack: StackSummary) => Promise<Handle>,
 ): Promise<Started & Omit<Handle, keyof OperationHandle>> {
   const stack = await requireStack(context, address);
+  await context.supervisor.outwaitSilentHolder(stack.rootId);
   const after = await lastEvent(context, stack);
   const { stackId: id, operation, ...more } = await submit(await context.access.caller(stack), stack);
   return { id, operation, after, ...more };
@@ -78,6 +79,7 @@ export const changingCommands = {
     async run(context, { stack: name, target, exclusive, ...settings }): Promise<PlanReport> {
       const { supervisor, store, catalog, access } = context;
       const busy = exclusive ? await findRootStack(context, name) : undefined;
+      if (busy) await supervisor.outwaitSilentHolder(busy.id);
       if (busy) checkIsFree(supervisor, await readCurrent(supervisor, store.tree(busy.id)));
       if (target.delete) {
         const stack = await requireStack(context, name);

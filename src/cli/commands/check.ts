@@ -9,7 +9,7 @@ import {
   type Target,
   validate as validateInput,
 } from '../../runtime/index.js';
-import { stateFolder } from '../../runtime/runtime.js';
+import { locateState } from '../../runtime/runtime.js';
 import { type Backend, withBackend, withGuests } from '../backend.js';
 import type { PlanFlags, TemplateFlags } from '../options.js';
 import { CommandFailure, EXIT, print, printJson, showDiagnostics } from '../output.js';
@@ -32,7 +32,8 @@ export async function withValidator<T>(
   flags: TemplateFlags,
   use: (validate: (input: StackInput) => Promise<Verdict>, backend?: Backend) => Promise<T>,
 ): Promise<T> {
-  if (flags.server || flags.use || existsSync(stateFolder(flags.state))) {
+  const { folder, db } = locateState(flags);
+  if (flags.server || flags.use || db || existsSync(folder)) {
     let result: T | undefined;
     await withBackend(flags, async (backend) => {
       result = await use((input) => backend.stacks.validate(input), backend);

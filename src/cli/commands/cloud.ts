@@ -5,7 +5,7 @@ import { reportOn } from '../../clouds/report.js';
 import { findCloudSettings, SECRET_SETTINGS } from '../../openstack/index.js';
 import { loadPlugins } from '../../plugin-host/load.js';
 import { catalogWith } from '../../registry/catalog.js';
-import { stateFolder } from '../../runtime/runtime.js';
+import { locateState } from '../../runtime/runtime.js';
 import type { CommonFlags } from '../options.js';
 import { CommandFailure, EXIT, notice, print, printable, printJson, printTable } from '../output.js';
 
@@ -24,7 +24,7 @@ function settingsOf(name: string): { name: string; value: string; source: string
 }
 
 export async function check(flags: CommonFlags): Promise<void> {
-  const clouds = new Clouds(stateFolder(flags.state), process.env);
+  const clouds = new Clouds(locateState(flags).folder, process.env);
   const credential = clouds.configured(flags.cloud) ?? { kind: 'sandbox' };
   if (credential.kind !== 'named')
     notice('Using the sandbox, a simulated cloud. For a real one, give --cloud or set OS_CLOUD.');

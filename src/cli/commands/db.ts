@@ -3,7 +3,7 @@
 import { readConfig } from '../../api/config.js';
 import type { Copy, DatabaseLocation } from '../../app/database.js';
 import { backUpDatabase, copyDatabase, migrateDatabase, rotateDatabaseKey } from '../../app/database.js';
-import { databaseOf, stateFolder } from '../../runtime/runtime.js';
+import { locateState } from '../../runtime/runtime.js';
 import type { CommonFlags } from '../options.js';
 import { counted, print, printJson } from '../output.js';
 
@@ -15,8 +15,8 @@ interface DbFlags extends CommonFlags {
 async function locationOf(flags: DbFlags): Promise<DatabaseLocation> {
   const config = flags.config ? await readConfig(flags.config) : undefined;
   return {
-    folder: stateFolder(flags.state ?? config?.state),
-    db: databaseOf(flags.db ?? config?.db),
+    ...locateState({ state: flags.state ?? config?.state, db: flags.db ?? config?.db }),
+    cloud: flags.cloud,
     keyFile: config?.key_file,
   };
 }
@@ -44,7 +44,8 @@ export async function backup(file: string, flags: DbFlags): Promise<void> {
 
 export async function copy(target: string, flags: DbFlags): Promise<void> {
   const { name, rows, keyFile } = await copyDatabase(await locationOf(flags), target);
-  report(flags, { to: name, rows }, `Copied ${totalOf(rows)} to ${name}. It has the same key, in ${keyFile}.`);
+  const key = keyFile ? `It has the same key, in ${keyFile}.` : 'Its passphrase is CONVECT_KEY.';
+  report(flags, { to: name, rows }, `Copied ${totalOf(rows)} to ${name}. ${key}`);
 }
 
 export async function rotateKey(flags: DbFlags): Promise<void> {

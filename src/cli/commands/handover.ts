@@ -1,7 +1,7 @@
 // Abandoning, adopting and moving.
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { stateFolder } from '../../runtime/runtime.js';
+import { locateState } from '../../runtime/runtime.js';
 import { type Backend, withBackend, withGuests } from '../backend.js';
 import { confirm } from '../confirm.js';
 import type { GuestFlags } from '../guests.js';
@@ -20,7 +20,7 @@ export async function saveNew(file: string, text: string, mode?: number): Promis
 }
 
 const fileInState = ({ state }: CommonFlags, folder: string, id: string): string =>
-  join(stateFolder(state), folder, `${id}-${Date.now()}.json`);
+  join(locateState({ state }).folder, folder, `${id}-${Date.now()}.json`);
 
 export function abandon(name: string, flags: ConfirmFlags & { out?: string }): Promise<void> {
   return withBackend(flags, async ({ stacks }) => {

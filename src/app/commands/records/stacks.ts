@@ -89,6 +89,7 @@ export const stackRecordCommands = {
     input: OF_ROOT_STACK,
     async run(context, { stack: name }): Promise<{ remembered: GuestSettings; isHeld: boolean }> {
       const stack = await findRootStack(context, name);
+      if (stack) await context.supervisor.outwaitSilentHolder(stack.id);
       const root = stack && (await context.store.tree(stack.id).root());
       return { remembered: root?.guests ?? {}, isHeld: root !== undefined && context.supervisor.isHeld(root) };
     },
