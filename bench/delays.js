@@ -5,27 +5,15 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { startSandbox, useCloud } from 'convect/testing';
+import { DELAYS as delays, fleetOf } from './fleet.js';
 
 const MAX_RATIO = 1.1;
-const delays = { request: 100, volume: 5000, server: 30_000, attachment: 5000 };
 const servers = Number(process.argv[2] ?? 200);
 
 // A port is made; a server is asked for, boots and is seen to be up; its volume is attached and is seen to be.
 const criticalPath = delays.request + (2 * delays.request + delays.server) + (2 * delays.request + delays.attachment);
 
-const unit = (n) => ({
-  [`port${n}`]: { type: 'OS::Neutron::Port', properties: { network: 'private' } },
-  [`volume${n}`]: { type: 'OS::Cinder::Volume', properties: { size: 1 } },
-  [`server${n}`]: {
-    type: 'OS::Nova::Server',
-    properties: { image: 'cirros', flavor: 'm1.tiny', networks: [{ port: { get_resource: `port${n}` } }] },
-  },
-  [`attachment${n}`]: {
-    type: 'OS::Cinder::VolumeAttachment',
-    properties: { instance_uuid: { get_resource: `server${n}` }, volume_id: { get_resource: `volume${n}` } },
-  },
-});
-const resources = Object.assign({}, ...Array.from({ length: servers }, (_, n) => unit(n)));
+const resources = fleetOf(servers);
 
 /** In a process of its own, as a real cloud takes none of the engine's time. */
 async function playCloud() {
