@@ -27,7 +27,7 @@ import { writtenSecretsOf } from '../../secrets/written.js';
 
 export type OutputView = Output;
 
-interface MarkedSnapshot extends Pick<Snapshot, 'id' | 'name' | 'status' | 'reason' | 'createdAt'> {
+export interface MarkedSnapshot extends Pick<Snapshot, 'id' | 'name' | 'status' | 'reason' | 'createdAt'> {
   /** Null until it has been taken. */
   readonly contents: { readonly template: Restricted<Value>; readonly resources: Restricted<Value> } | null;
 }

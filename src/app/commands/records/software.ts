@@ -16,7 +16,7 @@ import { type Restricted, restricted } from '../../secrets/visibility.js';
 export type ConfigView = ConfigSummary;
 export type DeploymentView = StoredDeployment;
 
-interface MarkedConfig {
+export interface MarkedConfig {
   readonly summary: ConfigView;
   readonly config: Restricted<SoftwareConfig> | undefined;
 }
