@@ -29,7 +29,7 @@ export async function pendingInputFrom(template: string, flags: TemplateFlags & 
   const source = await sourceFrom(template, flags);
   return async (backend, stack) => {
     if ('template' in source) return { input: withFlags(source, flags), warnings: [] };
-    const { input, warnings } = await (await import('./commands/tosca.js')).solveFor(source, flags, backend, stack);
+    const { input, warnings } = await (await import('./solve-tosca.js')).solveFor(source, flags, backend, stack);
     return { input: packOrigins(input), warnings };
   };
 }

@@ -76,7 +76,8 @@ async function inputsOf(
     const source = typeof template === 'string' || template instanceof URL ? pathOf(template) : template;
     try {
       const input = await standIns.addTo(await loadInput(source, environments.map(pathOf)));
-      inputs.push({ ...input, parameters: step.parameters });
+      // A step's environments are whole, so one that names none has none.
+      inputs.push({ ...input, parameters: step.parameters, dropEnvironment: true });
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       inputs.push(error);
