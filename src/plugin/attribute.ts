@@ -22,6 +22,10 @@ export type Attribute<P> = Described &
   (
     | {
         readonly freshness: Freshness;
+        /** For a cached one: the only properties whose change can alter it. Without this, any can. */
+        readonly dependsOn?: readonly string[];
+        /** Whether this kind of change to another resource, as its `affects` names it, can alter the part at `path`. */
+        follows?(kind: string, path: readonly unknown[]): boolean;
         /** `document` gives what the type's `read` gives, and attributes that are fetched together share that call. */
         fetch(context: ReadContext<P>, document: () => Promise<Document>): Promise<unknown>;
       }
@@ -36,19 +40,23 @@ export type Attribute<P> = Described &
       }
   );
 
-function field<P>(freshness: Freshness, name: string, about?: Described): Attribute<P> {
+function field<P>(
+  freshness: Freshness,
+  name: string,
+  about?: Described & { dependsOn?: readonly string[] },
+): Attribute<P> {
   return { ...about, freshness, fetch: async (_context, document) => (await document())[name] };
 }
 
-/** From names to a kind and a description. */
-type Fields = Readonly<Record<string, readonly [kind: AttributeKind, description: string]>>;
+/** From names to a kind, a description and `dependsOn`. */
+type Fields = Readonly<Record<string, readonly [kind: AttributeKind, description: string, dependsOn?: string[]]>>;
 
 function fields(freshness: Freshness): (declared: Fields) => Record<string, Attribute<unknown>> {
   return (declared) =>
     Object.fromEntries(
-      Object.entries(declared).map(([name, [kind, description]]) => [
+      Object.entries(declared).map(([name, [kind, description, dependsOn]]) => [
         name,
-        field(freshness, name, { kind, description }),
+        field(freshness, name, { kind, description, dependsOn }),
       ]),
     );
 }

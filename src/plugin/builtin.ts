@@ -42,6 +42,8 @@ export interface BuiltinMembers<P> extends GuestHandlers<P> {
   readonly composite?: Composite<P>;
   /** For an old name of another type: that type. An operator's plugin for it applies here too. */
   readonly successor?: string;
+  /** For such a pair of types whose properties differ: this type's properties for what the other one has made. */
+  inherit?(context: ReadContext<Record<string, unknown>>, wanted: Record<string, unknown>): Promise<object | undefined>;
   /** Filled in by the engine: what a resource of a wrapper amounts to. */
   wrapped?(properties: Record<string, unknown>): { type: string; properties: Record<string, unknown> };
   /** Takes any property, and has any attribute. */

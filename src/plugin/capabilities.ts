@@ -12,6 +12,7 @@ import type {
   ReadContext,
   ResourceState,
 } from './context.js';
+import type { BlockedStep, Blocker, Claim, Footprint, KeyContext } from './footprint.js';
 import type { Handover } from './handover.js';
 import type { Effect } from './impact.js';
 import type { Usage } from './quota.js';
@@ -30,6 +31,11 @@ export interface Validation<P> {
 export interface Ordering<P> {
   /** Implicit dependencies: a resource comes after all that provide a key that it names. Keys without a subject are ignored. */
   order?(context: OrderContext<P>): { provides?: readonly Key[]; after?: readonly Key[] };
+  /**
+   * What its update (with `changed`), create or delete alters in the attributes of others: a kind of change that those
+   * attributes follow, and the id that the others have or refer to. In a plan, a property may be UNKNOWN.
+   */
+  affects?(state: KeyContext<P>, changed?: ReadonlySet<string>): readonly Key[];
 }
 
 /** When it must be replaced, and how it makes way for its replacement. */
@@ -45,19 +51,29 @@ export interface Replacement<P> {
    */
   usable?(context: ReadContext<P>): Promise<boolean>;
   /**
-   * What only one resource can hold at a time, such as an address. Before another resource takes one of these, an
-   * outgoing holder is asked to `release`; a type that has no `release` is deleted first.
+   * What only one resource can hold at a time, such as an address. Before another resource takes one of these, its
+   * holder is asked to `release`; a type that has no `release` is deleted first, or updated first if it stays.
    */
-  claims?(state: Pick<ResourceState<P>, 'properties' | 'data'>): readonly string[];
-  release?(context: Context<P>): Promise<void>;
-  /** Undoes `release`, when a rollback returns to this resource. */
+  claims?(state: KeyContext<P>): readonly (string | Claim)[];
+  /** The objects that it stands for, where another resource could stand for the same. */
+  footprint?(state: KeyContext<P>): Footprint;
+  /** What the cloud has in the way of a step. It only reads. */
+  blockers?(context: ReadContext<P>, step: BlockedStep<P>): Promise<readonly Blocker[]>;
+  /** Gives up at least what these keys stand for. It may run several times. */
+  release?(context: Context<P>, keys: readonly string[]): Promise<void>;
+  /** Undoes every `release`, as far as its properties still ask for those things. */
   reclaim?(context: Context<P>): Promise<void>;
 }
 
 /** What its changes cost. Plans show it, and consent and protection are checked against it. */
 export interface Effects<P> {
   /** What an update in place costs. It must change nothing. Where a value is not known yet, it gives the worst case. */
-  updateEffect?(next: PlannedMembers<P>, change: Change<P>, data: ResourceState<P>['data']): Effect | undefined;
+  updateEffect?(
+    next: PlannedMembers<P>,
+    change: Change<P>,
+    data: ResourceState<P>['data'],
+    context?: ReadContext<P>,
+  ): Effect | undefined | Promise<Effect | undefined>;
   /** What deleting the resource costs, also as part of a replacement. It only reads. */
   deleteEffect?(context: ReadContext<P>): Effect | undefined | Promise<Effect | undefined>;
 }

@@ -48,6 +48,14 @@ export interface ReadContext<P> extends ResourceState<P> {
   defaultName(limit?: number): string;
   /** The physical ids of this type's resources in all the project's stacks, as when the plan or operation first asked. */
   recordedIds(type: string): Promise<ReadonlySet<string>>;
+  /** The other resources of the stack and its relatives that have this key on record, from `claims` or `footprint`. */
+  holdersOf(key: string): (ResourceState<Record<string, unknown>> & { readonly isOutgoing: boolean })[];
+  /** Whether another resource will have this key once the update is done. If so, leave the object to that one. */
+  isWanted(key: string): Promise<boolean>;
+  /** The id behind a name that a property's constraint of this kind has checked, or else the text itself. */
+  idOf(kind: string, given: string): string;
+  /** For a resource that was found gone, and so has no physical id: the one that it had. */
+  readonly formerId: string | undefined;
 }
 
 export interface Context<P> extends ReadContext<P> {
@@ -84,6 +92,8 @@ export interface CheckContext<P> {
   readonly values: ValueMap;
   /** Absent in `validate`, which uses no cloud. */
   readonly cloud: Cloud | undefined;
+  /** For an update in place: the properties that were last applied. */
+  readonly previous?: P;
   readonly hasCreationPolicy: boolean;
   /** Whether the resource's template has a resource of this name. */
   isInTemplate(name: string): boolean;
@@ -93,6 +103,8 @@ export interface CheckContext<P> {
     error(property: string | Path, message: string, suggestion?: string): void;
     /** An error in another service's words, which the API passes on with nothing added. */
     relay(property: string | Path, message: string, suggestion?: string): void;
+    /** An error in the change from `previous`, where the template itself is valid. */
+    refuse(property: string | Path, message: string, suggestion?: string): void;
     warning(property: string | Path, message: string, suggestion?: string): void;
   };
 }

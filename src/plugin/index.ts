@@ -13,6 +13,7 @@ export * from './context.js';
 export * from './deployment.js';
 export * from './extension.js';
 export * from './finder.js';
+export * from './footprint.js';
 export * from './guest.js';
 export * from './handover.js';
 export * from './impact.js';

@@ -26,6 +26,7 @@ export {
   type PolicyContext,
 } from './extension.js';
 export { defineConstraint, type Finder, LookupFailed } from './finder.js';
+export { type BlockedStep, type Blocker, type Claim, type Footprint, type KeyContext, objectKey } from './footprint.js';
 export type { AdoptContext, Counterpart, Handover } from './handover.js';
 export { type Cascade, dataLoss, downtime, type Effect, type Impact } from './impact.js';
 export type { Importable, Importer } from './importer.js';

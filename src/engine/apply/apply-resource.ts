@@ -1,28 +1,32 @@
 // Carries out the decision for one resource.
 
-import type { ResourceType } from '../../plugin/index.js';
-import type { ValueMap } from '../../template/index.js';
 import { isUnknown } from '../../template/index.js';
 import type { Desired } from '../evaluate/desired.js';
 import type { Entry } from '../evaluate/entry.js';
-import { defaultNameOf, InstanceState } from '../evaluate/resource-state.js';
+import { holdingsOf, type Keys } from '../evaluate/holdings.js';
+import { defaultNameOf } from '../evaluate/resource-state.js';
 import { faultsAsErrors } from '../model/faults.js';
 import type { Instance } from '../model/instance.js';
-import { NO_VALUES, newInstance, transition } from '../model/instance.js';
+import { isRecorded, newInstance, transition } from '../model/instance.js';
 import { isReleased } from '../model/lifecycle.js';
 import { plainProperties } from '../model/properties.js';
 import type { Decision } from '../plan/decide.js';
 import { decide } from '../plan/decide.js';
-import { updateEffectOf } from '../plan/effects.js';
+import { areAlike, differingFrom } from '../plan/succession.js';
+import type { ResolvedType } from '../types/resolve-type.js';
 import { applyComposite } from './apply-composite.js';
 import type { Applying } from './applying.js';
 import { expectSignals, meetCreationPolicy } from './creation-policy.js';
+import { foresightOf } from './foresight.js';
+import { freshenFollowers, repeatOf } from './freshen.js';
 import type { HandlerContext } from './handler-context.js';
 import { pauseAtHook } from './hooks.js';
+import { type ClearedWay, locksOf, makeWay } from './make-way.js';
 import { confirm, recordApplied, recordPlacement } from './record.js';
-import { makeRoom, retire } from './remove.js';
+import { retire } from './remove.js';
 import type { Run } from './run.js';
 import { failure, perform, recover } from './step.js';
+import { checkUpdate, update } from './update.js';
 
 /** Makes the instance that the decision builds on the current one, and retires any other. */
 function takeOver({ run, stack }: Applying, entry: Entry, { prior, difference, desired, isGone }: Decision): Instance {
@@ -44,7 +48,22 @@ function takeOver({ run, stack }: Applying, entry: Entry, { prior, difference, d
   return instance;
 }
 
-async function create(run: Run, instance: Instance, desired: Desired): Promise<void> {
+/** Brings an object that was handed over in line with its new resource. */
+async function adapt(run: Run, giver: Instance, desired: Desired, context: HandlerContext): Promise<void> {
+  const { handlers, schemas } = desired.type.known;
+  // A default name is made from the resource's own.
+  const hasDefaultName = schemas.name?.updatable && !desired.values.has('name');
+  const changed = new Set([...differingFrom(giver, desired), ...(hasDefaultName ? ['name'] : [])]);
+  if (changed.size === 0) return;
+  // A rollback that returns to the giver must set these properties back.
+  if (giver.lifecycle.phase === 'live') transition(run.journal, giver, { kind: 'update-begun', changed: [...changed] });
+  await context.record({});
+  await handlers.update?.(context, { previous: plainProperties(giver.values), changed });
+}
+
+/** With a `giver`, the instance starts from that one's record, so its type's `create` finds the work done. */
+async function create(run: Run, instance: Instance, desired: Desired, giver: Instance | undefined): Promise<void> {
+  if (giver) Object.assign(instance, { physicalId: giver.physicalId, data: giver.data });
   const { handlers } = desired.type.known;
   const { externalId, creationPolicy } = desired;
   recordApplied(instance, desired);
@@ -54,83 +73,95 @@ async function create(run: Run, instance: Instance, desired: Desired): Promise<v
     if (externalId === undefined) {
       if (context.resumed) await recover(run, instance, context);
       await handlers.create?.(context);
+      if (giver) await adapt(run, giver, desired, context);
       instance.physicalId ??= defaultNameOf(instance);
       if (creationPolicy) await meetCreationPolicy(context, instance, creationPolicy);
     } else {
       instance.physicalId = isUnknown(externalId) ? undefined : externalId;
-      run.outgoing.addExternal(instance);
+
       if (handlers.read && !(await handlers.read(context)))
         throw new Error(`The external resource ${instance.physicalId} was not found.`);
     }
+    freshenFollowers(run, instance, instance.values);
     transition(run.journal, instance, { kind: 'applied' });
+    foresightOf(run).done(instance);
   });
 }
 
-function stableAttributes({ attributes }: Instance, handlers: ResourceType): ValueMap {
-  const isStable = (name: string): boolean => {
-    const attribute = handlers.attributes?.[name];
-    return attribute !== undefined && 'freshness' in attribute && attribute.freshness === 'stable';
-  };
-  return attributes === NO_VALUES ? attributes : new Map([...attributes].filter(([name]) => isStable(name)));
-}
-
-async function update(run: Run, instance: Instance, decision: Decision): Promise<void> {
-  const { desired, previous = instance.values } = decision;
-  const { changed } = decision.difference;
-  const { handlers } = desired.type.known;
-  transition(run.journal, instance, { kind: 'update-begun', changed: [...changed] });
-  const work = async (context: HandlerContext): Promise<void> => {
-    if (isReleased(instance.lifecycle)) {
-      await handlers.reclaim?.(context);
-      transition(run.journal, instance, { kind: 'reclaimed' });
-    }
-    if (changed.size > 0) await handlers.update?.(context, { previous: plainProperties(previous), changed });
-    instance.attributes = stableAttributes(instance, handlers);
-    recordApplied(instance, desired);
-    await handlers.copyMetadata?.(context);
-    transition(run.journal, instance, { kind: 'applied' });
-  };
-  await perform(run, instance, 'UPDATE', work, desired.values);
-}
-
-/** Clears the way for the decision: the gate must agree, and outgoing instances must give up what this one claims. */
-async function prepare(run: Run, instance: Instance, decision: Decision): Promise<void> {
+/** Clears the way for the decision: the gate must agree, and others must give up what this instance needs. */
+async function prepare(run: Run, instance: Instance, decision: Decision, keys: Keys): Promise<ClearedWay | undefined> {
   const { desired, difference } = decision;
-  const effect = difference.action === 'update' ? updateEffectOf(decision) : undefined;
-  if (effect) await run.gate.check({ instance, verb: 'update', effect });
-  const { claims } = desired.type.known.handlers;
+  await checkUpdate(run, instance, decision);
+  const { claims, footprint, blockers } = desired.type.known.handlers;
   const isTaking = difference.action !== 'none' || isReleased(instance.lifecycle);
-  if (claims && isTaking && desired.externalId === undefined)
-    await makeRoom(run, claims(new InstanceState(run.evaluator, instance, desired.values)));
+  if (!isTaking || !(claims ?? footprint ?? blockers) || desired.externalId !== undefined) return undefined;
+  const holdings = holdingsOf(run.evaluator);
+  const wanted = difference.action === 'none' ? holdings.keysOf(instance) : keys;
+  // A resource that has this one's object as a part may be just now deciding whether to delete that.
+  const sharing = (): Instance[] => [instance, ...(wanted.identity ? holdings.holdersOf(wanted.identity) : [])];
+  return makeWay(run, (clearing) => clearing.beforeChange(instance, decision, wanted), sharing);
+}
+
+/** Decides again for as long as another resource, in making way for itself, changes the instance under the decision. */
+async function settledDecision(applying: Applying, entry: Entry, type: ResolvedType): Promise<Decision> {
+  const locks = locksOf(applying.run);
+  for (;;) {
+    const values = applying.stack.current(entry.definition.name)?.values;
+    const decision = await faultsAsErrors(applying.layout, (report) => decide(applying, entry, type, report));
+    const { prior } = decision;
+    const isUntouched = !prior?.current || prior.values === values;
+    if (!prior || (isRecorded(prior) && isUntouched && !locks.has(prior))) return decision;
+    await locks.get(prior);
+  }
 }
 
 export async function applyResource(applying: Applying, entry: Entry): Promise<void> {
   const { run, stack, layout } = applying;
   const { definition, type } = entry;
+  if (!type) return;
+  const { handlers } = type.known;
+  const { isRepeating } = repeatOf(run);
   const hooks = layout.registry.hooks(definition.name);
-  let instance = stack.current(definition.name) ?? stack.named(definition.name)[0];
-  if (!instance || !type) return;
+  const pauses = isRepeating ? [] : hooks;
+  // A resource has no instance if that was deleted first, to make way for another.
+  if (stack.named(definition.name).length === 0)
+    stack.add(newInstance(stack, definition, handlers.type, run.clock.now()));
+  let instance = stack.current(definition.name) ?? (stack.named(definition.name)[0] as Instance);
 
   const existed = instance.lifecycle.phase === 'live';
-  if (hooks.length > 0) await pauseAtHook(run, instance, existed ? 'pre-update' : 'pre-create', hooks);
+  if (pauses.length > 0) await pauseAtHook(run, instance, existed ? 'pre-update' : 'pre-create', pauses);
 
   let decision: Decision;
+  let way: ClearedWay | undefined;
   try {
-    decision = await faultsAsErrors(layout, (report) => decide(applying, entry, type, report));
+    decision = await settledDecision(applying, entry, type);
+    // A policy that replaces on every update has had its way in the first walk.
+    if (isRepeating && existed && !handlers.composite && decision.difference.properties.length === 0) return;
+    const replaced = stack.current(definition.name);
     instance = takeOver(applying, entry, decision);
+    const keys = foresightOf(run).decided(instance, decision, replaced === instance ? undefined : replaced);
     // The instance may use an outgoing one until its own update is done, so that one must outlast it.
     const lingering = instance.requires.filter((id) => run.outgoing.has(id));
     if (recordPlacement(instance, entry, decision.desired, hooks, lingering)) run.journal.touch(instance);
-    await prepare(run, instance, decision);
+    way = await prepare(run, instance, decision, keys);
   } catch (error) {
+    if (!isRecorded(instance)) throw error;
     throw failure(run, instance, instance.lifecycle.phase === 'live' ? 'UPDATE' : 'CREATE', error);
   }
 
   const { lifecycle, placement } = instance;
-  if (type.known.handlers.composite && !placement.external) await applyComposite(applying, instance, decision);
-  else if (lifecycle.phase !== 'live') await create(run, instance, decision.desired);
-  else if (decision.difference.action === 'update' || lifecycle.released) await update(run, instance, decision);
-  else confirm(run, instance, decision);
+  const { desired, difference } = decision;
+  const giver = [...(way?.givers ?? [])].find((each) => areAlike(run.evaluator, each, desired));
+  // A create may wait long for its guest, and nothing that it has displaced can come back before it ends.
+  if (lifecycle.phase !== 'live' && !way?.givers.size) way?.unlock();
+  try {
+    if (handlers.composite && !placement.external) await applyComposite(applying, instance, decision);
+    else if (lifecycle.phase !== 'live') await create(run, instance, desired, giver);
+    else if (difference.action === 'update' || (lifecycle.released && way)) await update(run, instance, decision);
+    else confirm(run, instance, decision);
+  } finally {
+    way?.unlock();
+  }
 
-  if (hooks.length > 0) await pauseAtHook(run, instance, existed ? 'post-update' : 'post-create', hooks);
+  if (pauses.length > 0) await pauseAtHook(run, instance, existed ? 'post-update' : 'post-create', pauses);
 }

@@ -11,6 +11,7 @@ import type { Layout } from '../model/layout.js';
 import { movedFault } from '../plan/decide.js';
 import { refreshOf } from '../plan/drift.js';
 import { applyResource } from './apply-resource.js';
+import { repeatOf } from './freshen.js';
 import { requirementsOf } from './record.js';
 import { retire } from './remove.js';
 import type { Run } from './run.js';
@@ -53,7 +54,7 @@ export async function converge(run: Run, stack: StackNode, layout: Layout, { isP
   );
   if (!isPartial) {
     const counter = counterOf(run);
-    counter.resources += outline.size;
+    if (!repeatOf(run).isRepeating) counter.resources += outline.size;
     if (counter.resources > evaluator.maxResources)
       throw new Error(`The stack holds more resources than the limit of ${evaluator.maxResources}.`);
     retireRemoved(run, stack, layout, outline);

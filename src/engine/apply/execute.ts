@@ -7,9 +7,33 @@ import type { StackAction } from '../model/stack-actions.js';
 import { rulesOf } from '../model/stack-actions.js';
 import { actOnStack } from './actions.js';
 import { converge } from './converge.js';
-import { cleanUp, removeAll } from './remove.js';
+import { holdingsOf } from '../evaluate/holdings.js';
+import type { Layout } from '../model/layout.js';
+import { cleanUp } from './clean-up.js';
+import { foresightOf } from './foresight.js';
+import { repeatOf } from './freshen.js';
+import { giveBack, reconnect } from './give-back.js';
+import { removeAll } from './remove.js';
 import type { Run } from './run.js';
 import { deleteAllSnapshots, discardUnfinishedSnapshot } from './snapshots.js';
+
+/** Attributes that follow each other in a longer chain are left for the next update. */
+const MAX_WALKS = 4;
+
+async function walkAndCleanUp(run: Run, layout: Layout): Promise<void> {
+  const foresight = foresightOf(run);
+  foresight.isWalking = true;
+  await converge(run, run.tree.root, layout).finally(() => {
+    foresight.isWalking = false;
+  });
+  for (const instance of run.tree.instances()) {
+    if (!instance.features.lent) continue;
+    instance.features.lent = undefined;
+    run.journal.touch(instance);
+  }
+  await cleanUp(run, run.tree.root);
+  await reconnect(run);
+}
 
 async function convergeRoot(run: Run): Promise<void> {
   const { evaluator, tree } = run;
@@ -22,8 +46,17 @@ async function convergeRoot(run: Run): Promise<void> {
   evaluator.parsedGoals.set(operation.goalId, parsedGoal);
   evaluator.layouts.set(tree.root, layout);
 
-  await converge(run, tree.root, layout);
-  await cleanUp(run, tree.root);
+  holdingsOf(evaluator).isWanted = (key, asker) => foresightOf(run).isWanted(key, asker);
+  const repeat = repeatOf(run);
+  try {
+    for (let walks = 0; walks === 0 || (repeat.isDue && walks < MAX_WALKS); walks++) {
+      Object.assign(repeat, { isDue: false, isRepeating: walks > 0 });
+      await walkAndCleanUp(run, layout);
+    }
+  } catch (error) {
+    await giveBack(run);
+    throw error;
+  }
 }
 
 export async function execute(run: Run): Promise<void> {

@@ -19,7 +19,7 @@ export type RunOutcome =
   | { readonly kind: 'left' };
 
 export class Halt {
-  private readonly waits = new AbortController();
+  private waits = new AbortController();
   private cause: Stopped | undefined;
   private firstFailure: Error | undefined;
   private cancelGrace: (() => void) | undefined;
@@ -67,6 +67,13 @@ export class Halt {
     const cause = new Stopped('failure', 'Stopped because another resource failed.');
     this.cause = cause;
     this.cancelGrace = this.clock.after(GRACE_MS, () => this.waits.abort(cause));
+  }
+
+  /** After a failure, once all work has ended: lets the handlers that put things back wait for as long as they need. */
+  allowWaits(): void {
+    this.cancelGrace?.();
+    this.waits = new AbortController();
+    setMaxListeners(0, this.waits.signal);
   }
 
   /** Call it once the run's work has returned, with what that threw. */

@@ -14,7 +14,7 @@ import type { ChildGoal } from '../model/nested-goal.js';
 import type { Converge } from './applying.js';
 import { storeGoal } from './child-stack.js';
 import { markChanged } from './refresh-metadata.js';
-import { cleanUp } from './remove.js';
+import { cleanUp } from './clean-up.js';
 import type { Run } from './run.js';
 import { perRun } from './run.js';
 import { inChild, perform } from './step.js';

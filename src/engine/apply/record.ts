@@ -6,7 +6,7 @@ import type { Desired } from '../evaluate/desired.js';
 import type { Entry } from '../evaluate/entry.js';
 import type { Instance, Placement, StackNode } from '../model/instance.js';
 import { transition } from '../model/instance.js';
-import { isDamaged } from '../model/lifecycle.js';
+import { isDamaged, isReleased } from '../model/lifecycle.js';
 import type { Decision } from '../plan/decide.js';
 import { sourceOf } from '../plan/diff.js';
 import type { Run } from './run.js';
@@ -75,7 +75,7 @@ export function confirm(run: Run, instance: Instance, { desired, previous }: Dec
     run.evaluator.views.delete(instance);
     run.journal.touch(instance);
   }
-  if (instance.status === 'COMPLETE' && !isDamaged(instance.lifecycle)) return;
+  if ((instance.status === 'COMPLETE' && !isDamaged(instance.lifecycle)) || isReleased(instance.lifecycle)) return;
   transition(run.journal, instance, { kind: 'applied' });
   complete(run, instance, 'UPDATE');
 }

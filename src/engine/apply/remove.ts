@@ -1,20 +1,22 @@
 // Deleting. It works from what each instance recorded, and never evaluates a template.
+import { CloudError, objectKey } from '../../plugin/index.js';
+import { holdingsOf } from '../evaluate/holdings.js';
 import { Graph } from '../model/graph.js';
 import type { Instance, StackNode } from '../model/instance.js';
-import { pathOf, transition } from '../model/instance.js';
+import { isOutgoing, pathOf, transition } from '../model/instance.js';
 import { isReleased } from '../model/lifecycle.js';
 import { removalEffectOf } from '../plan/effects.js';
-import { HandlerContext } from './handler-context.js';
+import { freshenFollowers, repeatOf } from './freshen.js';
+import type { HandlerContext } from './handler-context.js';
 import { pauseAtHook } from './hooks.js';
 import type { Run } from './run.js';
 import { perRun } from './run.js';
 import { complete, failure, inChild, perform, recover } from './step.js';
 
-/** The deletes and releases under way. Two resources that need one thing out of the way share the work. */
-const workOf = perRun(() => ({
-  removals: new Map<Instance, Promise<void>>(),
-  releases: new Map<Instance, Promise<void>>(),
-}));
+const MAX_NAMED_BLOCKERS = 10;
+
+/** The deletes under way. Two resources that need one thing out of the way share the work. */
+const removalsOf = perRun(() => new Map<Instance, Promise<void>>());
 
 /** The instances in the order in which they were made, or in its reverse. */
 export function recordedOrder(instances: readonly Instance[], direction: 'forward' | 'reverse'): Graph<Instance> {
@@ -54,20 +56,54 @@ function drop(run: Run, instance: Instance): void {
   run.journal.forget(instance);
 }
 
-function reasonToKeep(run: Run, instance: Instance): string | undefined {
-  if (instance.placement.external) return 'external, so it stays';
-  if (instance.placement.deletionPolicy === 'Retain') return 'retained by its deletion policy';
-  const successor = run.outgoing.successorOf(instance);
-  return successor && `it stays, since ${pathOf(successor).join('/')} names it as external`;
+/** The resource that stays in the tree, and by now stands for the object of this outgoing one. */
+function successorOf({ evaluator }: Run, instance: Instance): Instance | undefined {
+  if (!isOutgoing(instance) || instance.physicalId === undefined) return undefined;
+  const holdings = holdingsOf(evaluator);
+  const standsFor = (key: string): Instance[] =>
+    holdings.holdersOf(key).filter((other) => !isOutgoing(other) && holdings.keysOf(other).shared.has(key));
+  const { identity } = holdings.keysOf(instance);
+  const isMade = ({ lifecycle }: Instance): boolean => lifecycle.phase === 'live' && !isReleased(lifecycle);
+  return standsFor(objectKey(instance.physicalId))[0] ?? (identity ? standsFor(identity).find(isMade) : undefined);
 }
 
-async function passGate(run: Run, instance: Instance, isKept: boolean): Promise<void> {
+export function reasonToKeep(run: Run, instance: Instance): string | undefined {
+  if (instance.placement.external) return 'external, so it stays';
+  if (instance.placement.deletionPolicy === 'Retain') return 'retained by its deletion policy';
+  const successor = successorOf(run, instance);
+  const how = successor?.placement.external ? 'names it as external' : 'has taken it over';
+  return successor && `it stays, since ${pathOf(successor).join('/')} ${how}`;
+}
+
+/** Gives the physical ids of the objects that go along with the instance, and that can be made again. */
+async function passGate(run: Run, instance: Instance, isKept: boolean): Promise<string[]> {
   try {
     const effect = await removalEffectOf(run.evaluator, instance, isKept);
     await run.gate.check({ instance, verb: 'delete', effect });
+    return effect?.impact === 'downtime' ? (effect.cascades ?? []).map(({ physicalId }) => physicalId) : [];
   } catch (error) {
     throw failure(run, instance, 'DELETE', error);
   }
+}
+
+/** A resource that stays, and whose object the cloud has deleted along with another, is made again. */
+function remake(run: Run, physicalId: string): void {
+  for (const holder of holdingsOf(run.evaluator).holdersOf(objectKey(physicalId))) {
+    if (isOutgoing(holder) || holder.placement.external || holder.lifecycle.phase !== 'live') continue;
+    transition(run.journal, holder, { kind: 'found-gone' });
+    repeatOf(run).isDue = true;
+  }
+}
+
+/** Few of a cloud's refusals say what is in the way. */
+async function namingBlockers(run: Run, instance: Instance, context: HandlerContext, error: unknown): Promise<unknown> {
+  const { blockers } = run.evaluator.typeOf(instance).handlers;
+  if (!blockers || !(error instanceof CloudError) || error.status >= 500) return error;
+  const found = await blockers(context, { kind: 'delete', isFirst: false }).catch(() => []);
+  const names = [...new Set(found.flatMap(({ what }) => what ?? []))];
+  const more = names.length > MAX_NAMED_BLOCKERS ? `, and ${names.length - MAX_NAMED_BLOCKERS} more` : '';
+  if (names.length > 0) error.message += ` It is used by ${names.slice(0, MAX_NAMED_BLOCKERS).join(', ')}${more}.`;
+  return error;
 }
 
 async function runDelete(run: Run, instance: Instance, context: HandlerContext): Promise<void> {
@@ -83,7 +119,12 @@ async function runDelete(run: Run, instance: Instance, context: HandlerContext):
     transition(run.journal, instance, { kind: 'snapshot-taken' });
     await context.record({});
   }
-  if (instance.physicalId !== undefined || Object.keys(instance.data).length > 0) await handlers.delete?.(context);
+  try {
+    if (instance.physicalId !== undefined || Object.keys(instance.data).length > 0) await handlers.delete?.(context);
+  } catch (error) {
+    throw await namingBlockers(run, instance, context, error);
+  }
+  freshenFollowers(run, instance, instance.values);
 }
 
 async function deleteInstance(run: Run, instance: Instance): Promise<void> {
@@ -91,7 +132,7 @@ async function deleteInstance(run: Run, instance: Instance): Promise<void> {
   const keptBecause = reasonToKeep(run, instance);
   const { deleteHooks: hooks = [], deletionPolicy } = instance.placement;
   if (!keptBecause && hooks.length > 0) await pauseAtHook(run, instance, 'pre-delete', hooks);
-  await passGate(run, instance, keptBecause !== undefined);
+  const cascades = await passGate(run, instance, keptBecause !== undefined);
   if (keptBecause) {
     complete(run, instance, 'DELETE', keptBecause);
     return drop(run, instance);
@@ -99,68 +140,23 @@ async function deleteInstance(run: Run, instance: Instance): Promise<void> {
 
   transition(run.journal, instance, { kind: 'delete-begun', wantsSnapshot: deletionPolicy === 'Snapshot' });
   await perform(run, instance, 'DELETE', (context) => runDelete(run, instance, context));
+  if (isOutgoing(instance)) for (const physicalId of cascades) remake(run, physicalId);
   if (hooks.length > 0) await pauseAtHook(run, instance, 'post-delete', hooks);
   drop(run, instance);
 }
 
-function remove(run: Run, instance: Instance): Promise<void> {
-  const { removals } = workOf(run);
+export function remove(run: Run, instance: Instance): Promise<void> {
+  const removals = removalsOf(run);
   const removal = removals.get(instance) ?? deleteInstance(run, instance);
   removals.set(instance, removal);
   return removal;
 }
 
-const holdsStack = (run: Run) => (instance: Instance) => run.tree.childOf(instance) !== undefined;
+export const holdsStack = (run: Run) => (instance: Instance) => run.tree.childOf(instance) !== undefined;
 
 export function removeAll(run: Run, stack: StackNode): Promise<void> {
   return recordedOrder(stack.instances(), 'reverse').walk(
     (instance) => remove(run, instance),
     run.control(holdsStack(run)),
   );
-}
-
-/** Deletes what is replaced or removed, in this stack and those nested in it. With `among`, only under those names. */
-export async function cleanUp(run: Run, stack: StackNode, among?: Iterable<string>): Promise<void> {
-  if (!run.outgoing.isUntidy(stack)) return;
-  const candidates = among ? [...among].flatMap((name) => stack.named(name)) : stack.instances();
-  const concerned = candidates.filter(
-    (instance) => !instance.current || run.outgoing.isUntidy(run.tree.childOf(instance)),
-  );
-  await recordedOrder(concerned, 'reverse').walk(
-    async (instance) => {
-      const child = run.tree.childOf(instance);
-      if (!instance.current || !child) return remove(run, instance);
-      await inChild(run, child, 'UPDATE', () => cleanUp(run, child)).catch((error) => {
-        throw failure(run, instance, 'UPDATE', error);
-      });
-    },
-    run.control(holdsStack(run)),
-  );
-}
-
-async function removeWithDependants(run: Run, instance: Instance, seen = new Set<Instance>()): Promise<void> {
-  seen.add(instance);
-  for (const dependant of run.outgoing.dependantsOf(instance)) {
-    if (!seen.has(dependant)) await removeWithDependants(run, dependant, seen);
-  }
-  await remove(run, instance);
-}
-
-async function vacate(run: Run, claimant: Instance): Promise<void> {
-  const { release } = run.evaluator.typeOf(claimant).handlers;
-  if (!release || claimant.lifecycle.phase !== 'live') return removeWithDependants(run, claimant);
-  const context = new HandlerContext(run, claimant, isReleased(claimant.lifecycle));
-  transition(run.journal, claimant, { kind: 'released' });
-  await context.record({});
-  await release(context);
-}
-
-/** Gets outgoing instances to give up what another is about to take. */
-export async function makeRoom(run: Run, claims: readonly string[]): Promise<void> {
-  const { releases, removals } = workOf(run);
-  for (const claimant of claims.flatMap((claim) => run.outgoing.claimantsOf(claim))) {
-    const vacating = removals.get(claimant) ?? releases.get(claimant) ?? vacate(run, claimant);
-    releases.set(claimant, vacating);
-    await vacating;
-  }
 }

@@ -15,7 +15,7 @@ import { Planner } from '../plan/planner.js';
 import type { Converge } from './applying.js';
 import { HandlerContext } from './handler-context.js';
 import { feed } from './reconverge.js';
-import { cleanUp } from './remove.js';
+import { cleanUp } from './clean-up.js';
 import type { Run } from './run.js';
 import { restoringIn } from './snapshots.js';
 

@@ -7,6 +7,7 @@ import type { OperationSummary, ProjectRecords, Status } from '../../store/index
 import type { Value } from '../../template/index.js';
 import type { Services } from '../evaluate/evaluator.js';
 import { Evaluator } from '../evaluate/evaluator.js';
+import { holdingsOf } from '../evaluate/holdings.js';
 import { indexReference } from '../evaluate/resource-state.js';
 import type { Clock } from '../model/clock.js';
 import type { WalkControl } from '../model/graph.js';
@@ -99,7 +100,8 @@ export class Run {
     };
     this.softwareConfigs = journalledConfigs(journal, this.evaluator.project);
     this.evaluator.softwareConfigs = this.softwareConfigs;
-    this.outgoing = new Outgoing(this.evaluator, tree);
+    this.outgoing = new Outgoing(tree);
+    holdingsOf(this.evaluator);
     const own = this.isOperation ? { running: operation.number, undone: request.undoes } : {};
     this.gate = new Gate(this.evaluator, { protectedPaths, approval: request.approval, ...own });
   }
@@ -170,6 +172,7 @@ export class Run {
     Object.assign(instance, { action, status, reason: reason ?? 'state changed' });
     this.evaluator.views.delete(instance);
     indexReference(this.evaluator, instance);
+    holdingsOf(this.evaluator).note(instance);
     this.journal.note(instance, reason === undefined ? ROUTINE : undefined);
     this.spans?.follow(instance);
   }

@@ -35,6 +35,7 @@ import {
   type ValueMap,
   within,
 } from '../../template/index.js';
+import { REFUSED_CHANGE } from '../model/errors.js';
 import { isPinnedFile } from '../model/goal.js';
 import type { Restored } from '../model/instance.js';
 import { type DeletionPolicy, NO_VALUES } from '../model/instance.js';
@@ -53,6 +54,8 @@ import { nameKey } from './names.js';
 export interface Desired {
   readonly type: ResolvedType;
   readonly values: ValueMap;
+  /** The properties as the template gives them, before defaults are filled in. */
+  readonly written: Value;
   readonly lookups: readonly PropertyLookup[];
   /** The ids that the look-ups gave. */
   readonly names?: Record<string, string>;
@@ -161,6 +164,7 @@ export function draft(scope: Scope, { definition }: Entry, type: ResolvedType, r
   return {
     type,
     values,
+    written,
     lookups,
     metadata,
     updatePolicy,
@@ -242,6 +246,7 @@ export async function checkDesired(
   desired: Desired,
   typePlace: Place,
   report: Report,
+  previous?: ValueMap,
 ): Promise<void> {
   const { handlers } = desired.type.known;
   const { cloud } = evaluator.options;
@@ -275,9 +280,15 @@ export async function checkDesired(
     properties,
     values,
     cloud,
+    previous: previous && plainProperties(previous),
     hasCreationPolicy: desired.creationPolicy !== undefined,
     isInTemplate: (name) => template.resources.has(name),
     guestsCanReport: () => guestsCanReport(evaluator),
-    report: { error: as('error'), relay: as('error', RELAYED), warning: as('warning') },
+    report: {
+      error: as('error'),
+      relay: as('error', RELAYED),
+      refuse: as('error', REFUSED_CHANGE),
+      warning: as('warning'),
+    },
   });
 }

@@ -40,6 +40,12 @@ export interface EvaluatorOptions {
   readonly makesNothing?: boolean;
 }
 
+/** What the resources of a tree know of each other, by the keys that their types declare. */
+export interface Relatives {
+  holdersOf(key: string): Instance[];
+  isWanted(key: string, asker: Instance): Promise<boolean>;
+}
+
 /** Holds what evaluating one tree has fetched and worked out so far. */
 export class Evaluator {
   readonly catalog: Catalog;
@@ -57,6 +63,10 @@ export class Evaluator {
   softwareConfigs: SoftwareConfigReader = {
     get: async (id) => this.options.services && this.project.softwareConfigs.get(id),
   };
+  /** Set by a plan and by an owner. */
+  relatives: Relatives | undefined;
+  /** The instances of which an evaluation has read an attribute that comes from the cloud. */
+  readonly consulted = new WeakSet<Instance>();
   /** Set by an owner, which may keep a fetched attribute on its instance. */
   onAttributeFetched: ((instance: Instance) => void) | undefined;
 

@@ -12,6 +12,7 @@ import {
   suggest,
   UNKNOWN,
 } from '../../template/index.js';
+import { MISSING_TARGET } from '../../template/expressions/references.js';
 import { findCircle, Graph } from '../model/graph.js';
 import { type Layout, placeOfMember } from '../model/layout.js';
 import { standInScope } from '../model/scope.js';
@@ -23,6 +24,9 @@ import type { Entry, Outline } from './entry.js';
 import { addImplicitOrder } from './implicit-order.js';
 
 const SWITCHED_OFF = 'switched-off';
+
+/** The code of a wrong reference that Heat finds only when it evaluates it. In an output, that output fails alone. */
+export const SPOILS_OUTPUT = 'late-reference';
 
 const NONE: readonly string[] = [];
 
@@ -43,7 +47,9 @@ export function checkedReferences(
   report: Report,
 ): Reference[] {
   if (!expression || expression.kind === 'literal') return [];
-  return referencesOf(expression, scope, report).filter(({ resource, attribute, place }) => {
+  const note: Report = (problem) =>
+    report(problem.code === MISSING_TARGET ? { ...problem, code: SPOILS_OUTPUT } : problem);
+  return referencesOf(expression, scope, note).filter(({ resource, attribute, place }) => {
     const entry = outline.get(resource);
     if (!entry) {
       const suggestion = 'Guard the reference with "if" and the same condition.';
@@ -57,7 +63,8 @@ export function checkedReferences(
     } else if (entry.type && attribute !== undefined && !hasAttribute(entry.type, attribute)) {
       const names = entry.type.template?.outputs.keys() ?? Object.keys(entry.type.known.handlers.attributes ?? {});
       const message = `The resource "${resource}" (${entry.definition.type}) has no attribute "${attribute}".`;
-      report({ severity: 'error', ...place, message, suggestion: suggest(attribute, names) });
+      const code = entry.type.known.handlers.composite && !entry.type.template ? SPOILS_OUTPUT : undefined;
+      report({ severity: 'error', ...place, message, suggestion: suggest(attribute, names), code });
     }
     return entry !== undefined;
   });

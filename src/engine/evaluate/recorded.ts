@@ -155,6 +155,7 @@ class RecordedResource implements ResourceView {
 
   private fetch(name: string, attribute: Extract<Attribute<Properties>, { freshness: unknown }>): Value {
     const { type, state, instance, evaluator } = this;
+    evaluator.consulted.add(instance);
     const known = instance.attributes.has(name) ? instance.attributes.get(name) : this.fetched?.get(name);
     if (known !== undefined) return known;
     if (attribute.onRequest && evaluator.options.makesNothing) return UNKNOWN;

@@ -10,7 +10,7 @@ import type {
   StackInfo,
 } from '../../plugin/index.js';
 import { stackArn, unwrap, type Value, type ValueMap } from '../../template/index.js';
-import type { Instance } from '../model/instance.js';
+import { type Instance, isOutgoing } from '../model/instance.js';
 import type { Properties } from '../model/properties.js';
 import { plainProperties } from '../model/properties.js';
 import type { Evaluator } from './evaluator.js';
@@ -96,6 +96,26 @@ export class InstanceState implements ReadContext<Properties> {
       if (found) this.noticed(found);
       return found && Object.assign(new InstanceState(this.evaluator, found), { type: found.resolvedType });
     };
+  }
+
+  get holdersOf(): ReadContext<Properties>['holdersOf'] {
+    const { evaluator, instance } = this;
+    return (key) =>
+      (evaluator.relatives?.holdersOf(key) ?? [])
+        .filter(({ id }) => id !== instance.id)
+        .map((other) => Object.assign(new InstanceState(evaluator, other), { isOutgoing: isOutgoing(other) }));
+  }
+
+  get isWanted(): ReadContext<Properties>['isWanted'] {
+    return async (key) => this.evaluator.relatives?.isWanted(key, this.instance) ?? false;
+  }
+
+  get idOf(): (kind: string, given: string) => string {
+    return (kind, given) => this.instance.names?.[`${kind} ${given}`] ?? given;
+  }
+
+  get formerId(): string | undefined {
+    return this.instance.features.formerId;
   }
 
   get defaultName(): (limit?: number) => string {

@@ -14,6 +14,9 @@ export type RefusalCode =
   | 'wrong-cloud'
   | 'limit';
 
+/** The code of a problem that is about a change to what exists, not about the template. */
+export const REFUSED_CHANGE = 'refused-change';
+
 /** A request that was turned down before it changed anything. */
 export class Refusal extends Error {
   constructor(

@@ -24,7 +24,8 @@ export function instanceToRecord(instance: Instance): ResourceRecord {
     current: instance.current,
     requires: instance.requires,
     state: `${JSON.stringify([flat, data])}\n${encodeValue(exact)}`,
-    isSecret: Object.keys(data).length > 0 || Boolean(features.restored ?? features.fed) || hasSecret(exact),
+    isSecret:
+      Object.keys(data).length > 0 || Boolean(features.restored ?? features.fed ?? features.lent) || hasSecret(exact),
     createdAt: instance.createdAt,
     updatedAt: instance.updatedAt,
   };

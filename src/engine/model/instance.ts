@@ -47,6 +47,10 @@ export interface FeatureState {
   fed?: Record<string, Readonly<Record<string, Json[]>>>;
   /** apply/snapshots.ts: its part of a snapshot that is being taken. `saved` is set once its handler has finished. */
   snapshot?: { id: string; startedAt: number; saved?: Json };
+  /** apply/update.ts: the parts that it has left to other resources, until the update that wants them has ended. */
+  lent?: { keys: readonly string[]; properties: readonly string[] };
+  /** `transition`: the physical id that it had before it was found gone. */
+  formerId?: string;
   /** apply/record.ts. */
   restored?: Restored;
   /** transfer/move.ts: the default name that it had before it was moved. */
@@ -181,7 +185,7 @@ export interface Recorder {
 export function transition(recorder: Recorder, instance: Instance, event: LifecycleEvent): void {
   (instance as { lifecycle: Lifecycle }).lifecycle = nextState(instance.lifecycle, event);
   // With no id, no handler can send a delete for what is believed gone.
-  if (event.kind === 'found-gone') instance.physicalId = undefined;
+  if (event.kind === 'found-gone') [instance.features.formerId, instance.physicalId] = [instance.physicalId, undefined];
   recorder.touch(instance);
 }
 
@@ -192,6 +196,9 @@ export function mergeData(instance: Instance, data: Instance['data']): void {
 }
 
 export const pathOf = (instance: Instance): string[] => [...instance.stack.path, instance.name];
+
+/** False once its record has been dropped. */
+export const isRecorded = (instance: Instance): boolean => instance.stack.named(instance.name).includes(instance);
 
 /** Whether removing it from its stack leaves it in the cloud. */
 export const isRetained = ({ placement }: Instance): boolean =>

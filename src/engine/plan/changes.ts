@@ -69,6 +69,12 @@ function actionOf(item: PlanItem, keptBecause: string | undefined): Pick<Change,
   return { action: action === 'none' ? 'update' : action, reason };
 }
 
+function isUnwrittenDefault({ decision }: PlanItem, { name, after }: PropertyChange): boolean {
+  if (!decision || (decision.difference.action !== 'create' && !decision.isGone)) return false;
+  const { written, type } = decision.desired;
+  return !(isMap(written) && written.has(name)) && same(after, type.known.schemas[name]?.default);
+}
+
 /** `undefined` if nothing of the resource changes. */
 export function changeOf(
   placed: PlacedItem,
@@ -77,18 +83,20 @@ export function changeOf(
 ): Change | undefined {
   const { item, path, origin } = placed;
   const rules = ruleChanges(placed, earlier);
-  if (item.action === 'none' && rules.length === 0) return undefined;
-  const { effect, keptBecause } = consequences.get(item) ?? {};
+  const { effect, keptBecause, note } = consequences.get(item) ?? {};
+  if (item.action === 'none' && rules.length === 0 && !note) return undefined;
+  const { action, reason } = actionOf(item, keptBecause);
   const names = item.decision?.desired.names;
   return {
     path,
     type: item.type,
-    ...actionOf(item, keptBecause),
+    action,
+    reason: `${reason} ${note ?? ''}`.trim(),
     certain: item.certain,
     impact: impactOf(item, consequences),
     effect: effect?.text,
     cascades: effect?.cascades?.length ? effect.cascades : undefined,
-    properties: [...item.properties, ...rules],
+    properties: [...item.properties.filter((change) => !isUnwrittenDefault(item, change)), ...rules],
     origin,
     names: names && namesById(item.instance?.names, names),
   };

@@ -6,6 +6,9 @@ import type { Desired } from '../evaluate/desired.js';
 import { checkDesired, draft, withFiles, withFound, withIds } from '../evaluate/desired.js';
 import type { Entry } from '../evaluate/entry.js';
 import type { Evaluator } from '../evaluate/evaluator.js';
+import { TYPE } from '../../plugin/index.js';
+import { REFUSED_CHANGE } from '../model/errors.js';
+import { valuesAsSuccessor } from './succession.js';
 import type { Instance, StackNode } from '../model/instance.js';
 import type { Layout } from '../model/layout.js';
 import { placeOfMember } from '../model/layout.js';
@@ -42,9 +45,6 @@ export interface Situation {
   readonly refresh?: Refresh;
 }
 
-/** The code of a problem that is about a change to what exists, not about the template. */
-export const REFUSED_CHANGE = 'refused-change';
-
 function refusalOf(layout: Layout, name: string, { action, certain, refusal }: Difference): Difference['refusal'] {
   if (refusal || !certain || action === 'none' || action === 'create') return refusal;
   if (!layout.registry.restrictedActions(name).includes(action)) return undefined;
@@ -60,6 +60,21 @@ export function movedFault(tree: Tree | undefined, layout: Layout, instance: Ins
     : undefined;
 }
 
+/** The instance goes on under a deprecated type's successor, or the other way round. */
+function succession(prior: Instance, desired: Desired, previous: ValueMap): Decision {
+  const { handlers, schemas } = desired.type.known;
+  const values = new Map([...previous].filter(([name]) => name in schemas));
+  const found = diff({ ...prior, resolvedType: handlers.type, values }, desired, true);
+  const change = { name: TYPE, before: prior.resolvedType, after: handlers.type, replaces: false };
+  const inPlace = { action: 'update', certain: true, changed: new Set([...found.changed, TYPE]) } as const;
+  const difference = {
+    ...found,
+    ...(found.action !== 'replace' && inPlace),
+    properties: [change, ...found.properties],
+  };
+  return { desired, prior, previous, difference };
+}
+
 /** What it would take for an instance that exists to serve. */
 async function consider(
   { evaluator, refresh }: Situation,
@@ -69,6 +84,8 @@ async function consider(
 ): Promise<Decision> {
   const drafted = keepingRestored(written, prior);
   const desired = drafted.lookups.length > 0 ? await withIds(evaluator, drafted, prior.names, report) : drafted;
+  const inherited = await valuesAsSuccessor(evaluator, prior, desired);
+  if (inherited) return succession(prior, desired, inherited);
   const reading = await readAgain(evaluator, prior, drafted.type.known, refresh);
   if (reading.isGone)
     return { desired, prior, isGone: true, difference: { ...creation(desired, GONE), action: 'replace' } };
@@ -124,7 +141,9 @@ export async function decide(
 
   const { desired, difference, prior, isGone } = decision;
   if (difference.action === 'none') return decision;
-  await checkDesired(evaluator, layout, desired, placeOfMember(layout.template, definition, 'type'), report);
+  const mayStay = difference.action === 'update' || (difference.action === 'replace' && !difference.certain);
+  const previous = mayStay ? prior?.values : undefined;
+  await checkDesired(evaluator, layout, desired, placeOfMember(layout.template, definition, 'type'), report, previous);
   const refusal = prior?.lifecycle.phase === 'live' && !isGone && refusalOf(layout, definition.name, difference);
   if (refusal) {
     const place = refusal.property ? within(desired.place, refusal.property) : { ...definition.place, atKey: true };

@@ -96,7 +96,8 @@ function externalDifference(prior: Instance, { externalId }: Desired): Differenc
 /** `usable` is false for an instance that has failed, and is still broken now that it has been read again. */
 export function diff(prior: Instance, desired: Desired, usable: boolean): Difference {
   const { phase } = prior.lifecycle;
-  const unsettled = (phase === 'live' && prior.lifecycle.unsettled) || [];
+  const unsettled =
+    phase === 'live' ? [...(prior.lifecycle.unsettled ?? []), ...(prior.features.lent?.properties ?? [])] : [];
   if (phase === 'planned') return creation(desired);
   if (desired.externalId !== undefined) return externalDifference(prior, desired);
 

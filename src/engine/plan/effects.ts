@@ -2,6 +2,7 @@
 
 import { CloudUnavailable, dataLoss, type Effect, type PlannedMembers } from '../../plugin/index.js';
 import type { Evaluator } from '../evaluate/evaluator.js';
+import { desiredKeys, holdingsOf } from '../evaluate/holdings.js';
 import { InstanceState } from '../evaluate/resource-state.js';
 import { messageOf } from '../model/errors.js';
 import type { Instance } from '../model/instance.js';
@@ -17,13 +18,38 @@ export function worstOf(...effects: (Effect | undefined)[]): Effect | undefined 
   return effects.find((effect) => effect?.impact === 'data') ?? effects.find((effect) => effect !== undefined);
 }
 
+/** The parts that an update in place leaves to other resources, and the properties that lose no part but those. */
+export async function lentBy(
+  evaluator: Evaluator,
+  { prior, desired }: Decision,
+): Promise<{ keys: string[]; properties: string[]; unharmed: string[] }> {
+  const holdings = holdingsOf(evaluator);
+  const parts = prior ? [...holdings.keysOf(prior).parts] : [];
+  const kept = prior && parts.length > 0 ? desiredKeys(evaluator, prior, desired).shared : undefined;
+  const [keys, properties, harmed] = [[] as string[], new Set<string>(), new Set<string>()];
+  for (const [key, property] of parts.filter(([each]) => !kept?.has(each))) {
+    const isLent = await holdings.isWanted(key, prior as Instance);
+    if (isLent) keys.push(key);
+    (isLent ? properties : harmed).add(property);
+  }
+  return { keys, properties: [...properties], unharmed: [...properties].filter((name) => !harmed.has(name)) };
+}
+
 /** The effect of the decision, if it is carried out in place. */
-export function updateEffectOf({ desired, difference: { changed }, prior, previous }: Decision): Effect | undefined {
-  const { updateEffect } = desired.type.known.handlers;
-  if (!updateEffect || !prior || changed.size === 0 || prior.resolvedType !== desired.type.known.handlers.type)
+export async function updateEffectOf(evaluator: Evaluator, decision: Decision): Promise<Effect | undefined> {
+  const { desired, difference, prior, previous } = decision;
+  const { updateEffect, type } = desired.type.known.handlers;
+  if (!updateEffect || !prior || difference.changed.size === 0 || (prior.resolvedType !== type && !previous))
     return undefined;
   const next = plainProperties(desired.values) as PlannedMembers<Properties>;
-  return updateEffect(next, { previous: plainProperties(previous ?? prior.values), changed }, prior.data);
+  const state = new InstanceState(evaluator, prior);
+  const effectOf = async (changed: ReadonlySet<string>): Promise<Effect | undefined> =>
+    updateEffect(next, { previous: plainProperties(previous ?? prior.values), changed }, prior.data, state);
+  const effect = await effectOf(difference.changed);
+  const { unharmed = [] } = effect?.impact === 'downtime' ? await lentBy(evaluator, decision) : {};
+  return unharmed.length > 0
+    ? effectOf(new Set([...difference.changed].filter((name) => !unharmed.includes(name))))
+    : effect;
 }
 
 /** The effect of dropping an instance from its stack. `isKept` says that the cloud's object stays. */

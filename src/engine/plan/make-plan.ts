@@ -2,7 +2,7 @@
 
 import { WEBHOOK_URL } from '../../plugin/index.js';
 import type { Snapshot } from '../../store/index.js';
-import type { Report } from '../../template/index.js';
+import type { Problem, Report } from '../../template/index.js';
 import { same, suggest, UNKNOWN } from '../../template/index.js';
 import { Evaluator } from '../evaluate/evaluator.js';
 import { readLayout } from '../evaluate/inspect.js';
@@ -21,7 +21,9 @@ import { Gate } from './gate.js';
 import { Plan } from './plan.js';
 import { changesAnything, deletion } from './plan-item.js';
 import type { PlanRules } from './planner.js';
-import { Planner } from './planner.js';
+import { planTree } from './plan-tree.js';
+import { Outlook } from './outlook.js';
+import { Sequence } from './sequence.js';
 import type { StackChange } from './stack-changes.js';
 import { stackChanges } from './stack-changes.js';
 
@@ -71,8 +73,8 @@ async function presentLayout(evaluator: Evaluator, stack: StackNode): Promise<La
 
 export async function makePlan(evaluator: Evaluator, parsedGoal: ParsedGoal, options: PlanOptions): Promise<Plan> {
   const { identity, missing, isShown } = options;
-  const planner = new Planner(evaluator, options);
-  const report = planner.reporter([]);
+  const problems: Problem[] = [];
+  const report: Report = (problem) => void problems.push(problem);
   const layout = rootLayout(parsedGoal, identity, missing, report);
   if (!layout) return new Plan({ parsedGoal, root: { layout, items: [] }, problems: parsedGoal.problems });
 
@@ -83,15 +85,14 @@ export async function makePlan(evaluator: Evaluator, parsedGoal: ParsedGoal, opt
   for (const { url, place } of parsedGoal.root?.environment.eventSinks ?? [])
     await evaluator.names.resolve({ kind: WEBHOOK_URL, value: url, place, secret: false }, report);
 
-  const { items, view } = await planner.planStack(layout, stack);
+  const gate = new Gate(evaluator, options.gate ?? { protectedPaths: [] });
+  const { items, view, assessment, ...planned } = await planTree(evaluator, layout, options, gate);
+  planned.problems.forEach(report);
   await options.quotas?.report(report);
   checkDefaults(parsedGoal, report);
   const root = { layout, items };
-  const plan = new Plan({ parsedGoal, root, problems: [...parsedGoal.problems, ...planner.problems] });
+  const plan = new Plan({ parsedGoal, root, problems: [...parsedGoal.problems, ...problems] });
   if (!stack) return plan;
-
-  const gate = new Gate(evaluator, options.gate ?? { protectedPaths: [] });
-  const { consequences, problems } = await assess(evaluator, gate, plan.items());
   const isSame = earlier?.parsedGoal.goalId === parsedGoal.goalId && !items.some(changesAnything);
   const changes =
     earlier && isShown && plan.isValid && !isSame
@@ -100,8 +101,8 @@ export async function makePlan(evaluator: Evaluator, parsedGoal: ParsedGoal, opt
   return new Plan({
     parsedGoal,
     root,
-    problems: [...plan.problems, ...problems],
-    consequences,
+    problems: [...plan.problems, ...(assessment?.problems ?? [])],
+    consequences: assessment?.consequences,
     stackChanges: changes,
     earlierRegistry: earlier?.registry,
   });
@@ -113,7 +114,12 @@ export async function planDeletion(evaluator: Evaluator, tree: Tree, snapshots: 
   const root = { layout: undefined, items: made.map((instance) => deletion(tree, instance, true, '')) };
   const contents = { parsedGoal: new ParsedGoal(EMPTY_GOAL), root, problems: [] };
   const gate = new Gate(evaluator, { protectedPaths: [] });
-  const { consequences, problems } = await assess(evaluator, gate, new Plan(contents).items());
+  const { consequences, problems } = await assess(
+    evaluator,
+    gate,
+    [...new Plan(contents).items()],
+    new Sequence(evaluator, new Outlook(evaluator, [])),
+  );
   if (problems.length > 0) throw new Refusal('protected', problems.map(({ message }) => message).join('\n'));
   const changes = snapshots.map(
     ({ id, name }): StackChange => ({ kind: 'snapshot', name: name ?? id, action: 'delete', impact: 'data' }),

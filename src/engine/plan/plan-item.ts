@@ -23,6 +23,8 @@ export interface PlanItem extends Pick<Difference, 'certain' | 'reason' | 'prope
   /** The resources of the same stack that it refers to or depends on. */
   readonly needs: readonly string[];
   readonly instance?: Instance;
+  /** The instance that goes on, or a stand-in for the one that will be made. */
+  readonly subject?: Instance;
   /** Absent for what the template no longer has. */
   readonly decision?: Decision;
   /** What it is or holds is not known until the apply, which may then replace or delete any of it. */
@@ -42,6 +44,8 @@ export interface Consequence {
   readonly keptBecause: string | undefined;
   /** It only takes back what the operation that is undone has done, so it needs no consent. */
   readonly isOwn: boolean;
+  /** What happens to it out of the usual order. */
+  readonly note?: string;
 }
 
 export interface PlacedItem {

@@ -2,12 +2,24 @@
 import type { Member } from '../../plugin/index.js';
 import { fromPlain, secret, selectPath, UNKNOWN, type Unknown, type Value } from '../../template/index.js';
 import type { Evaluator } from '../evaluate/evaluator.js';
+import { follows, outlastsUpdate } from '../evaluate/freshness.js';
 import { SHOW } from '../evaluate/outline.js';
 import { CompositeInstanceState, declaredAttribute, memberOf, recordedResource } from '../evaluate/recorded.js';
 import { InstanceState } from '../evaluate/resource-state.js';
 import type { ResourceView, StackView } from '../evaluate/stack-view.js';
 import type { Instance } from '../model/instance.js';
 import type { Decision } from './decide.js';
+
+/** A kind of change: the cloud deletes the resource along with another, and it is made again. */
+export const REMADE = 'remade';
+
+export interface Surroundings {
+  readonly nested?: StackView;
+  /** The kinds of change to other resources that reach this one. */
+  readonly stale?: ReadonlySet<string>;
+  /** The instance whose object it takes over. */
+  readonly giver?: Instance;
+}
 
 export function unknownResource(name: string): ResourceView {
   return {
@@ -27,10 +39,11 @@ export class PlannedResource implements ResourceView {
     private readonly evaluator: Evaluator,
     private readonly decision: Decision,
     private readonly instance: Instance,
-    private readonly nested?: StackView,
+    private readonly surroundings: Surroundings = {},
   ) {
     const { action } = decision.difference;
-    this.isKept = action === 'none' || action === 'update';
+    const { nested, stale } = surroundings;
+    this.isKept = (action === 'none' || action === 'update') && !stale?.has(REMADE);
     const { values } = decision.desired;
     this.state = nested
       ? new CompositeInstanceState(evaluator, instance, values, nested)
@@ -47,7 +60,8 @@ export class PlannedResource implements ResourceView {
     if (this.state instanceof CompositeInstanceState)
       return composite?.reference?.(this.state) ?? this.instance.physicalId ?? UNKNOWN;
     if (composite) return composite.reference ? UNKNOWN : (this.instance.physicalId ?? UNKNOWN);
-    return this.isKept ? recordedResource(this.evaluator, this.instance).reference() : UNKNOWN;
+    const known = this.isKept ? this.instance : this.surroundings.giver;
+    return known ? recordedResource(this.evaluator, known).reference() : UNKNOWN;
   }
 
   attributeNames(): readonly string[] | Unknown {
@@ -61,7 +75,7 @@ export class PlannedResource implements ResourceView {
     const attribute = declaredAttribute(handlers, name);
     if (handlers.composite && (!attribute || 'ofMembers' in attribute)) {
       if (!(this.state instanceof CompositeInstanceState)) return UNKNOWN;
-      return name === SHOW && this.nested?.output(SHOW) === undefined
+      return name === SHOW && this.surroundings.nested?.output(SHOW) === undefined
         ? null
         : handlers.composite.attribute(this.state, name, path);
     }
@@ -69,8 +83,8 @@ export class PlannedResource implements ResourceView {
       const value = fromPlain(attribute.compute(this.state));
       return selectPath(attribute.secret ? secret(value) : value, path) ?? null;
     }
-    const isStable = attribute && 'freshness' in attribute && attribute.freshness === 'stable';
-    const holds = this.isKept && (isStable || this.decision.difference.changed.size === 0);
+    const isStale = [...(this.surroundings.stale ?? [])].some((kind) => follows(attribute, kind, path));
+    const holds = this.isKept && !isStale && outlastsUpdate(attribute, this.decision.difference.changed);
     return holds ? recordedResource(this.evaluator, this.instance).attribute(name, path) : UNKNOWN;
   }
 }

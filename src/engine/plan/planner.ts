@@ -16,20 +16,24 @@ import {
 import { proposeChild } from '../evaluate/child-goal.js';
 import type { Entry, Outline } from '../evaluate/entry.js';
 import type { Evaluator } from '../evaluate/evaluator.js';
-import { checkedReferences, graphOf, isComposite, outlineOf } from '../evaluate/outline.js';
+import { checkedReferences, graphOf, isComposite, outlineOf, SPOILS_OUTPUT } from '../evaluate/outline.js';
 import { availabilityZones, identityOf, recordedResource } from '../evaluate/recorded.js';
 import { evaluateOutput, type ResourceView, StackView } from '../evaluate/stack-view.js';
-import { messageOf } from '../model/errors.js';
+import { desiredKeys, holdingsOf } from '../evaluate/holdings.js';
+import { messageOf, REFUSED_CHANGE } from '../model/errors.js';
+import { areAlike, canHandOver } from './succession.js';
 import { type Instance, newInstance, StackNode } from '../model/instance.js';
 import { childLayout, type Layout, type StackIdentity } from '../model/layout.js';
 import { standInScope } from '../model/scope.js';
-import { type Decision, decide, movedFault, REFUSED_CHANGE, type Situation } from './decide.js';
+import { type Decision, decide, movedFault, type Situation } from './decide.js';
 import { deletion, innerDeletions, itemOf, type PlanItem, type PlannedStack, withNestedItems } from './plan-item.js';
 import { PlannedResource, unknownResource } from './planned-view.js';
 import type { QuotaCheck } from './quota.js';
 
 export interface PlanRules extends Pick<Situation, 'restoring' | 'refresh'> {
   readonly quotas?: QuotaCheck;
+  /** By instance, the kinds of change to other resources that reach it. */
+  readonly stale?: ReadonlyMap<Instance, ReadonlySet<string>>;
 }
 
 interface Planned {
@@ -48,7 +52,10 @@ export class Planner {
   constructor(
     private readonly evaluator: Evaluator,
     private readonly rules: PlanRules,
-  ) {}
+  ) {
+    // A type may ask for its relatives when it looks for drift.
+    holdingsOf(evaluator);
+  }
 
   reporter(via: readonly string[]): Report {
     return (problem) => {
@@ -139,20 +146,37 @@ export class Planner {
     const givenName = unwrap(desired.values.get('name') ?? null);
     if (difference.action !== 'none' && typeof givenName === 'string') evaluator.names.expected.add(givenName);
 
-    const item = itemOf(entry, decision, certain);
+    const item = { ...itemOf(entry, decision, certain), subject: instance };
     const planned =
       handlers.composite && desired.externalId === undefined
         ? await this.planNested(situation, decision, item, instance, replaced ? item.certain : certain)
-        : {
-            item,
-            view:
-              difference.action === 'none'
-                ? recordedResource(evaluator, instance)
-                : new PlannedResource(evaluator, decision, instance),
-          };
+        : { item, view: await this.viewOf(decision, instance) };
     if (!replaced) return planned;
     const outgoing = innerDeletions(evaluator.options.tree, replaced, item.certain, 'What holds it is replaced.');
     return { ...planned, item: withNestedItems(planned.item, outgoing) };
+  }
+
+  private async viewOf(decision: Decision, instance: Instance): Promise<ResourceView> {
+    const { evaluator } = this;
+    const { desired, difference } = decision;
+    const { type } = desired.type.known.handlers;
+    const stale = this.rules.stale?.get(instance);
+    if (difference.action === 'none' && !stale) return recordedResource(evaluator, instance);
+    const giver = instance.lifecycle.phase === 'planned' ? await this.giverOf(decision, instance) : undefined;
+    const retyped = instance.resolvedType === type ? instance : { ...instance, resolvedType: type };
+    return new PlannedResource(evaluator, decision, retyped, { stale, giver });
+  }
+
+  /** Two resources cannot both be one object, so one that has a new resource's identity is on its way out. */
+  private async giverOf({ desired }: Decision, instance: Instance): Promise<Instance | undefined> {
+    const { evaluator } = this;
+    const { identity } = evaluator.options.tree ? desiredKeys(evaluator, instance, desired) : {};
+    const holdings = holdingsOf(evaluator);
+    const holders = identity === undefined ? [] : holdings.holdersOf(identity);
+    const giver = holders.find(
+      (each) => holdings.keysOf(each).identity === identity && areAlike(evaluator, each, desired),
+    );
+    return giver && (await canHandOver(evaluator, giver, desired)) ? giver : undefined;
   }
 
   private async planNested(
@@ -188,11 +212,11 @@ export class Planner {
     const future = { ...instance, data: { ...instance.data, ...proposed.data } };
     return {
       item: { ...item, deferred: item.deferred || tentative, nested },
-      view: new PlannedResource(evaluator, decision, future, tentative ? undefined : view),
+      view: new PlannedResource(evaluator, decision, future, { nested: tentative ? undefined : view }),
     };
   }
 
-  /** An output that cannot be evaluated fails by itself, as in Heat. A wrong reference fails the template. */
+  /** An output that cannot be evaluated fails by itself, as in Heat. So does one with a reference that Heat lets pass. */
   private checkOutputs(layout: Layout, outline: Outline, report: Report): void {
     const scope = standInScope(layout, () => UNKNOWN);
     for (const output of scope.template.outputs.values()) {
@@ -200,7 +224,8 @@ export class Planner {
       if (enabled === false) continue;
       const known = this.problems.length;
       const warn: Report = (problem) => report({ ...problem, severity: 'warning' });
-      checkedReferences(output.value, scope, outline, enabled === true ? report : warn);
+      const note: Report = (problem) => (enabled === true && problem.code !== SPOILS_OUTPUT ? report : warn)(problem);
+      checkedReferences(output.value, scope, outline, note);
       if (this.problems.length > known) continue;
       try {
         evaluateOutput(output, scope, warn);

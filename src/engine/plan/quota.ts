@@ -28,6 +28,10 @@ export class QuotaCheck {
     private readonly cloud: Cloud,
   ) {}
 
+  clear(): void {
+    this.needs.clear();
+  }
+
   async add({ desired, difference: { action }, prior }: Decision, certain: boolean, place: Place): Promise<void> {
     const { usage } = desired.type.known.handlers;
     const isUnderWay = action === 'create' && prior?.lifecycle.phase === 'creating';

@@ -14,7 +14,7 @@ import { requestOf } from '../model/request.js';
 import { shownGoal } from '../model/shown.js';
 import type { StackAction } from '../model/stack-actions.js';
 import type { Supervisor } from '../ownership/supervisor.js';
-import { REFUSED_CHANGE } from '../plan/decide.js';
+import { REFUSED_CHANGE } from '../model/errors.js';
 import { makePlan } from '../plan/make-plan.js';
 import type { Plan } from '../plan/plan.js';
 import { invalid } from '../plan/plan.js';

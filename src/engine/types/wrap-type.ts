@@ -41,8 +41,9 @@ export function wrapType(outer: ResourceType, wrapping: Wrapping<Properties>, in
     const values = properties.values(schemas, ({ severity, path, message }) => {
       if (severity === 'error') as('error')(path, `As ${inner.type}: ${message}`);
     });
-    const report = { error: as('error'), relay: as('relay'), warning: as('warning') };
-    await inner.check?.({ ...context, values, properties: plainProperties(values), report });
+    const report = { error: as('error'), relay: as('relay'), refuse: as('refuse'), warning: as('warning') };
+    const previous = context.previous && propertiesOf({ properties: context.previous });
+    await inner.check?.({ ...context, previous, values, properties: plainProperties(values), report });
   }
 
   const passedOn = Object.entries(MEMBERS).flatMap(([name, { wrapped }]) => {
@@ -51,7 +52,7 @@ export function wrapType(outer: ResourceType, wrapping: Wrapping<Properties>, in
     const passing: Handler = (state, ...more) => handler?.(inside(state), ...more);
     return handler ? [[name, passing]] : [];
   });
-  const { observe, usage, update, handover } = inner;
+  const { observe, usage, update, handover, blockers } = inner;
   const wrapper: ResourceType = {
     ...Object.fromEntries(passedOn),
     ...outer,
@@ -81,9 +82,16 @@ export function wrapType(outer: ResourceType, wrapping: Wrapping<Properties>, in
         const found = await observe(inside(context));
         return found && mapped(context).observed(found);
       }),
-    updateEffect(next, change, data) {
+    blockers:
+      blockers &&
+      ((context, step) => {
+        if (step.kind !== 'update') return blockers(inside(context), step);
+        const state = { properties: step.next };
+        return blockers(inside(context), { ...step, ...changeInside(state, step), next: propertiesOf(state) });
+      }),
+    updateEffect(next, change, data, context) {
       const state = { properties: next };
-      return inner.updateEffect?.(propertiesOf(state), changeInside(state, change), data);
+      return inner.updateEffect?.(propertiesOf(state), changeInside(state, change), data, context && inside(context));
     },
     replaceOn(next, change, data) {
       const state = { properties: next };

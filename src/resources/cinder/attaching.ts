@@ -5,7 +5,9 @@ import { makeOnce, type Outlook, whenAllowed } from '../shared/patience.js';
 import { RestItem } from '../shared/rest-item.js';
 import { type Volume, volumes } from './api.js';
 
-export type Link = { server: string; volume: string; device?: string };
+export type Link = { server: string; volume: string; device?: string; deleteOnTermination?: boolean };
+
+export const attachmentClaim = (volume: string): string => `attachment of ${volume}`;
 
 const attachmentsPath = ({ server }: Link): string => `/servers/${segment(server)}/os-volume_attachments`;
 const attachmentPath = (link: Link): string => `${attachmentsPath(link)}/${segment(link.volume)}`;
@@ -35,7 +37,13 @@ export async function attach(context: Context<unknown>, link: Link, isNew = fals
   const look = (): Promise<Document | undefined> => readLink(cloud, link);
   if (!isNew) await volume.idle(context);
   if (isNew || !(await look())) {
-    const body = { volumeAttachment: { volumeId: link.volume, device: link.device || undefined } };
+    const body = {
+      volumeAttachment: {
+        volumeId: link.volume,
+        device: link.device || undefined,
+        delete_on_termination: link.deleteOnTermination || undefined,
+      },
+    };
     const send = (): Promise<Document> => cloud.service('compute').post(attachmentsPath(link), body);
     await makeOnce(context, () => whenAllowed(context, outlookOf, send), look);
   }

@@ -1,3 +1,4 @@
+import { attachmentClaim } from './attaching.js';
 import { type Context, defineResource, downtime, type Infer, prop, type ReadContext } from '../../plugin/index.js';
 import { effectHandlers } from '../shared/effects.js';
 import { attach, detach, isLinked, type Link, readLink } from './attaching.js';
@@ -24,7 +25,10 @@ async function converge(context: Context<Properties>): Promise<void> {
   const isNew = link?.server !== goal.server || link.volume !== goal.volume || link.device !== goal.device;
   if (isNew) {
     if (link) await detach(context, link);
+    // The same link may be that of a resource of another type, which is on its way out.
+    const isHandedOver = context.holdersOf(`${attachmentClaim(goal.volume)} to ${goal.server}`).length > 0;
     if (await isLinked(context, goal)) {
+      if (isHandedOver) return context.record({ physicalId: goal.volume, data: { link: goal } });
       throw new Error(
         `The volume ${goal.volume} is already attached to the server ${goal.server}, and not by this resource.`,
       );
@@ -33,6 +37,12 @@ async function converge(context: Context<Properties>): Promise<void> {
   }
   await attach(context, goal, isNew);
   await context.record({ physicalId: goal.volume });
+}
+
+async function unlink(context: Context<Properties>): Promise<void> {
+  const link = linkOf(context);
+  if (link) await detach(context, link);
+  await context.record({ data: { link: undefined } });
 }
 
 const DETACHED = downtime('The volume is detached from its server.');
@@ -46,15 +56,15 @@ export const volumeAttachment = defineResource({
     update: { instance_uuid: DETACHED, volume_id: DETACHED, mountpoint: DETACHED },
   }),
   properties,
-  claims: ({ properties: { volume_id } }) => [`attachment of ${volume_id}`],
+  claims: ({ properties: { volume_id } }) => [attachmentClaim(volume_id)],
+  footprint: ({ properties: given }) => ({ is: `${attachmentClaim(given.volume_id)} to ${given.instance_uuid}` }),
+  release: unlink,
+  reclaim: converge,
   usable: async () => true,
   handover: { sharesId: true, adopt: (context) => context.keep({ link: goalOf(context) }) },
   create: converge,
   update: converge,
   read: (context) => readLink(context.cloud, goalOf(context)),
   observe: async (context) => ((await readLink(context.cloud, goalOf(context))) ? {} : { instance_uuid: undefined }),
-  async delete(context) {
-    const link = linkOf(context);
-    if (link) await detach(context, link);
-  },
+  delete: unlink,
 });

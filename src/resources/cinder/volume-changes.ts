@@ -6,7 +6,7 @@ import { outlookOf, RestItem } from '../shared/rest-item.js';
 import { backupFinder, type Volume, volumes, volumeTypeFinder } from './api.js';
 import { attach, detach, type Link } from './attaching.js';
 
-const EXTENDS_IN_USE = '3.42';
+export const EXTENDS_IN_USE = '3.42';
 
 export class VolumeChanges extends RestItem {
   constructor(private readonly context: Context<unknown>) {

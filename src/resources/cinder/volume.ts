@@ -1,9 +1,13 @@
+import { EXTENDS_IN_USE } from './volume-changes.js';
+import { combined } from '../shared/effects.js';
+import { idOf } from '../shared/identity.js';
 import {
   type Change,
   type Context,
   type Document,
   dataLoss,
   downtime,
+  type Effect,
   type Finder,
   hasSecret,
   type Infer,
@@ -114,6 +118,13 @@ const basic = restResource({
   usage: ({ size }) => ({ volumes: 1, gigabytes: known(size) ?? 0 }),
   check(context) {
     const { size, backup_id, snapshot_id, source_volid } = context.properties;
+    const held = context.previous?.size ?? 0;
+    if ((known(size) ?? held) < held)
+      context.report.refuse(
+        'size',
+        `A volume cannot shrink, and this one has ${held} GB.`,
+        'Add a smaller one under another name.',
+      );
     if (!isSet(backup_id)) atMostOne(context, 'image', 'snapshot_id', 'source_volid');
     if (![size, backup_id, snapshot_id, source_volid].some(mayBeSet)) {
       context.report.error(
@@ -142,6 +153,12 @@ async function update(context: Context<Properties>, change: Change<Properties>):
   await disk.finish();
 }
 
+async function growthEffect(context: ReadContext<Properties>): Promise<Effect | undefined> {
+  const item = new RestItem(volumes, context.cloud, idOf(context));
+  const isDetached = !(await item.service.supports(EXTENDS_IN_USE)) && isSet((await item.read())?.attachments);
+  return isDetached ? downtime('This cloud grows only a detached volume, so it is detached for a moment.') : undefined;
+}
+
 export const volume: typeof basic = {
   ...basic,
   async create(context) {
@@ -149,6 +166,10 @@ export const volume: typeof basic = {
     if (context.properties.read_only) await new VolumeChanges(context).setReadOnly(true);
   },
   update,
+  updateEffect(next, change, data, context) {
+    const effect = basic.updateEffect?.(next, change, data);
+    return context && change.changed.has('size') ? Promise.all([effect, growthEffect(context)]).then(combined) : effect;
+  },
   async read(context) {
     const isSecret = hasSecret(context.values.get('metadata') ?? null);
     return withSecrets(await basic.read(context), (member) => isSecret && member === 'metadata');

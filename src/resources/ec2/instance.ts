@@ -63,6 +63,8 @@ const address: Attribute<Properties> = {
   kind: 'string',
   description: 'Its first address.',
   freshness: 'cached',
+  dependsOn: ['NetworkInterfaces', 'SubnetId'],
+  follows: (kind) => kind === 'addresses',
   fetch: async (_, document) => firstAddress((await document()) as Server) ?? '0.0.0.0',
 };
 

@@ -1,3 +1,4 @@
+import { leavesOf } from '../shared/mime.js';
 import { defineResource, type Infer, prop } from '../../plugin/index.js';
 import { isUuid } from '../shared/finder.js';
 import { isMultipart, multipart, part } from '../shared/mime.js';
@@ -27,14 +28,13 @@ export const multipartMime = defineResource({
   properties,
   ...storedConfig<Infer<typeof properties>>(async ({ properties: { group, parts }, softwareConfigs }) => {
     const written: string[] = [];
-    for (const { config, filename = '', type, subtype } of parts) {
+    for (const [index, { config, filename = '', type, subtype }] of parts.entries()) {
       const stored = isUuid(config) ? await softwareConfigs.get(config) : undefined;
       const text = stored ? String(stored.config ?? '') : config;
       if (type === 'multipart' && text.trim() && !isMultipart(text))
-        throw new Error(`Part ${written.length + 1} is not a multipart message.`);
-      // cloud-init walks into a nested message.
-      if (type === 'text' || text.trim())
-        written.push(type === 'text' ? part(filename, subtype || 'plain', text) : text);
+        throw new Error(`Part ${index + 1} is not a multipart message.`);
+      if (isMultipart(text) && (type === 'multipart' || !subtype)) written.push(...leavesOf(text));
+      else if (type === 'text') written.push(part(filename, subtype || 'plain', text));
     }
     return { group, config: multipart(written) };
   }),

@@ -2,6 +2,7 @@
 import { type Context, type Document, downtime } from '../../plugin/index.js';
 import { RestItem } from '../shared/rest-item.js';
 import { floatingIps } from './api.js';
+import { linkKey } from './keys.js';
 
 export const ADDRESS_RELEASED = downtime('Its address is given back to the cloud, and may go to somebody else.');
 export const DISSOCIATED = downtime('The floating IP stops leading to where it did.');
@@ -22,8 +23,14 @@ export async function associate(
   port: string,
   fixedIp?: string,
 ): Promise<void> {
-  await new RestItem(floatingIps, context.cloud, floatingIp).change(context, associationFields(port, fixedIp));
+  const item = new RestItem(floatingIps, context.cloud, floatingIp);
+  const isHandedOver = context.holdersOf(linkKey(floatingIp, port)).length > 0;
+  if (!isHandedOver || !leadsTo(await item.get(), port, fixedIp))
+    await item.change(context, associationFields(port, fixedIp));
 }
+
+export const leadsTo = ({ port_id, fixed_ip_address }: Document, port: string, fixedIp?: string): boolean =>
+  port_id === port && (!fixedIp || fixedIp === fixed_ip_address);
 
 /** Does nothing if the floating IP is gone, or has moved to another port. */
 export async function dissociate(context: Context<unknown>, floatingIp: string, port: string): Promise<void> {
@@ -34,7 +41,7 @@ export async function dissociate(context: Context<unknown>, floatingIp: string, 
 type Link = [floatingIp: string, port: string];
 
 /** The links that a resource has made, or may have. */
-const linksOf = ({ data }: Context<unknown>): Link[] => (data.links as Link[] | undefined) ?? [];
+export const linksOf = ({ data }: Pick<Context<unknown>, 'data'>): Link[] => (data.links as Link[] | undefined) ?? [];
 
 /** For a resource that is an association: makes this link, and undoes its earlier ones. */
 export async function linkOnly(
@@ -53,4 +60,5 @@ export async function linkOnly(
 
 export async function unlinkAll(context: Context<unknown>): Promise<void> {
   for (const [ip, port] of linksOf(context)) await dissociate(context, ip, port);
+  await context.record({ data: { links: [] } });
 }

@@ -4,13 +4,9 @@ import { effectHandlers, whenItemLeaves } from '../shared/effects.js';
 import { RestItem } from '../shared/rest-item.js';
 import { routers } from './api.js';
 import { legOf } from './order.js';
-import { canonicalIp } from './port-settings.js';
-import { blockOf } from './rules.js';
+import { type Route, routeKey } from './keys.js';
 
-type Route = { destination: string; nexthop: string };
-
-const keyOf = ({ destination, nexthop }: Route): string => `${blockOf(destination)} ${canonicalIp(nexthop)}`;
-const claimOf = (router: string, route: Route): string => `route ${router} ${keyOf(route)}`;
+const keyOf = (route: Route): string => routeKey('', route);
 
 function among(routes: readonly Route[]): (route: Route) => boolean {
   const keys = new Set(routes.map(keyOf));
@@ -27,23 +23,28 @@ async function setRoutes(
   router: string,
   wanted: readonly Route[],
   adopted: readonly Route[] = [],
+  mayLend = true,
 ): Promise<void> {
   const { service, path } = new RestItem(routers, context.cloud, router);
   const own = (context.data.routes as Route[] | undefined) ?? adopted;
   const held = (await routesOf(context, router)) ?? [];
   const [isOwn, isHeld, isWanted] = [among(own), among(held), among(wanted)];
-  const taken = wanted.find((route) => isHeld(route) && !isOwn(route));
+  const taken = wanted.find(
+    (route) => isHeld(route) && !isOwn(route) && !context.holdersOf(routeKey(router, route)).length,
+  );
   if (taken) {
     throw new Error(
       `The router ${router} already has a route to ${taken.destination} through ${taken.nexthop}, and not from this resource.`,
     );
   }
   await context.record({ data: { routes: [...own, ...wanted] } });
-  const stale = held.filter((route) => isOwn(route) && !isWanted(route));
+  const [stale, lent]: [Route[], Route[]] = [[], []];
+  for (const route of held.filter((each) => isOwn(each) && !isWanted(each)))
+    (mayLend && (await context.isWanted(routeKey(router, route))) ? lent : stale).push(route);
   const missing = wanted.filter((route) => !isHeld(route));
   if (stale.length > 0) await unlessGone(service.put(`${path}/remove_extraroutes`, { router: { routes: stale } }));
   if (missing.length > 0) await service.put(`${path}/add_extraroutes`, { router: { routes: missing } });
-  await context.record({ data: { routes: [...wanted] } });
+  await context.record({ data: { routes: [...wanted, ...lent] } });
 }
 
 async function removeRoutes(context: Context<unknown>, router: string, routes: readonly Route[]): Promise<void> {
@@ -65,7 +66,10 @@ export const extraRoute = defineResource({
   ...effectHandlers({ delete: UNROUTED }),
   properties: { router_id: router, destination, nexthop },
   order: ({ properties }) => ({ after: [legOf(properties.router_id)] }),
-  claims: ({ properties }) => [claimOf(properties.router_id, properties)],
+  claims: ({ properties }) => [routeKey(properties.router_id, properties)],
+  footprint: ({ properties }) => ({ is: routeKey(properties.router_id, properties) }),
+  release: (context) => setRoutes(context, context.properties.router_id, [], [routeOf(context.properties)], false),
+  reclaim: (context) => setRoutes(context, context.properties.router_id, [routeOf(context.properties)]),
   async create(context) {
     const given = context.properties;
     await setRoutes(context, given.router_id, [routeOf(given)]);
@@ -87,7 +91,21 @@ export const extraRouteSet = defineResource({
   ...effectHandlers({ delete: UNROUTED, update: { routes: whenItemLeaves(UNROUTED) } }),
   properties: { router, routes: prop.list('The routes.', route).default([]).updatable() },
   order: ({ properties }) => ({ after: [legOf(properties.router)] }),
-  claims: ({ properties }) => properties.routes.map((each) => claimOf(properties.router, each)),
+  footprint: ({ properties }) => ({
+    has: { routes: properties.routes.map((each) => routeKey(properties.router, each)) },
+  }),
+  release(context, keys) {
+    const { router, routes } = context.properties;
+    const own = (context.data.routes as Route[] | undefined) ?? routes;
+    return setRoutes(
+      context,
+      router,
+      own.filter((each) => !keys.includes(routeKey(router, each))),
+      routes,
+      false,
+    );
+  },
+  reclaim: (context) => setRoutes(context, context.properties.router, context.properties.routes),
   usable: async () => true,
   // The properties stand in for a record of its routes.
   handover: { sharesId: true, adopt: () => {} },

@@ -1,3 +1,4 @@
+import { linkKey } from './keys.js';
 import { type Context, defineResource, type Infer, prop } from '../../plugin/index.js';
 import { effectHandlers } from '../shared/effects.js';
 import { driftedFields } from '../shared/observed.js';
@@ -28,6 +29,10 @@ export const floatingIpAssociation = defineResource({
   properties,
   order: (context) => ({ after: routesNeeded(context, { port: context.properties.port_id }) }),
   claims: ({ properties: given }) => [targetClaim(given.floatingip_id), floatingClaim(given.port_id)],
+  footprint: ({ properties: given }) => ({ is: linkKey(given.floatingip_id, given.port_id) }),
+  affects: ({ properties: given }) => [['floating IP', given.port_id]],
+  release: unlinkAll,
+  reclaim: link,
   usable: async () => true,
   handover: { adopt: ({ keep, properties: given }) => keep({ links: [[given.floatingip_id, given.port_id]] }) },
   create: link,

@@ -1,3 +1,7 @@
+import { RestItem } from '../shared/rest-item.js';
+import { leadsTo } from './association.js';
+import { linkKey } from './keys.js';
+import { targetClaim } from './association.js';
 import { attr, prop } from '../../plugin/index.js';
 import { isSet, mayBeSet } from '../shared/checks.js';
 import { whenWasSet } from '../shared/effects.js';
@@ -64,15 +68,29 @@ export const floatingIp = neutronResource({
     const isLink = (name: string): boolean => name === 'port_id' || name === 'fixed_ip_address';
     return { ...found, ...driftedFields(properties, given, document, isLink) };
   },
-  adjust({ floating_ip_address, ...fields }, { properties: { port_id, fixed_ip_address } }, update) {
-    const isMoved = update ? update.changed.has('port_id') || update.changed.has('fixed_ip_address') : Boolean(port_id);
+  async adjust({ floating_ip_address, ...fields }, context, update) {
+    const { port_id, fixed_ip_address } = context.properties;
+    let isMoved = update ? update.changed.has('port_id') || update.changed.has('fixed_ip_address') : Boolean(port_id);
+    if (isMoved && update?.current.port_id) {
+      const isLent = !port_id && (await context.isWanted(linkKey(context.physicalId, update.current.port_id)));
+      isMoved = !isLent && !(port_id && leadsTo(update.current, port_id, fixed_ip_address));
+    }
     return {
       ...fields,
       ...(floating_ip_address ? { floating_ip_address } : {}),
       ...(isMoved && associationFields(port_id, fixed_ip_address)),
     };
   },
-  claims: ({ properties: { port_id } }) => (port_id ? [floatingClaim(port_id)] : []),
+  claims: ({ properties: { port_id }, physicalId }) =>
+    port_id ? [floatingClaim(port_id), ...(physicalId ? [targetClaim(physicalId)] : [])] : [],
+  footprint: ({ properties: { port_id }, physicalId }) =>
+    port_id && physicalId ? { has: { port_id: [linkKey(physicalId, port_id)] } } : {},
+  affects: ({ properties: { port_id } }) => [['floating IP', port_id]],
+  async inherit(context, wanted) {
+    const held = await new RestItem(floatingIps, context.cloud, idOf(context)).read();
+    const floating_ip_address = wanted.floating_ip_address && held?.floating_ip_address;
+    return held && { floating_network: held.floating_network_id, floating_ip_address, value_specs: {} };
+  },
   async release(context) {
     const { port_id } = context.properties;
     if (port_id) await dissociate(context, idOf(context), port_id);

@@ -1,3 +1,4 @@
+import { portBlockers } from './keys.js';
 import { type Attribute, attr, type Document, downtime, prop } from '../../plugin/index.js';
 import { known } from '../shared/checks.js';
 import { networks } from './api.js';
@@ -55,5 +56,18 @@ export const network = neutronResource({
     }
   },
   usage: oneOf('networks'),
+  adjust: (fields, { properties }, update) =>
+    update?.changed.has('port_security_enabled')
+      ? { ...fields, port_security_enabled: properties.port_security_enabled ?? true }
+      : fields,
+  blockers: async ({ cloud, physicalId }, { kind }) =>
+    kind === 'delete' ? portBlockers(cloud, String(physicalId)) : [],
+  affects: ({ physicalId }, changed) =>
+    changed
+      ? [
+          ['settings', physicalId],
+          ['name', changed.has('name') && physicalId],
+        ]
+      : [],
   setters: { dhcp_agent_ids: (context, item) => setAgents(item, 'dhcp', context.properties.dhcp_agent_ids) },
 });

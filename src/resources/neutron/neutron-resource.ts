@@ -1,10 +1,13 @@
 // What Neutron's types share, on top of the REST helper: `value_specs`, `tags` and agents.
 
+import { sameSet } from '../shared/observed.js';
 import { isDeepStrictEqual } from 'node:util';
 import {
   type Context,
   type Document,
+  type CheckContext,
   hasStatus,
+  isUnknown,
   type Props,
   prop,
   type ReadContext,
@@ -91,6 +94,25 @@ export async function setAgents(item: RestItem, kind: 'dhcp' | 'l3', wanted: rea
   }
 }
 
+export function refuseNewHints({
+  properties,
+  previous,
+  report,
+}: CheckContext<{ availability_zone_hints: unknown[] | undefined }>): void {
+  const hints = properties.availability_zone_hints ?? [];
+  if (
+    previous &&
+    !isUnknown(hints) &&
+    !hints.some(isUnknown) &&
+    !sameSet(hints, previous.availability_zone_hints ?? [])
+  )
+    report.refuse(
+      'availability_zone_hints',
+      'Neutron takes these only in a create.',
+      'Rename the resource to replace it.',
+    );
+}
+
 /** The usage of a type that takes one of a quota, unless it is made for another project. */
 export function oneOf(quota: string): (properties: { readonly [name: string]: unknown }) => Usage {
   return ({ tenant_id }) => (tenant_id ? {} : { [quota]: 1 });
@@ -120,7 +142,10 @@ export function neutronResource<S extends Props>(declared: RestType<S>): ReturnT
       const own = (await declared.adjust?.(fields, context, update)) ?? fields;
       const specs = context.properties.value_specs as Document | undefined;
       if (!update) return { ...own, ...specs };
-      if (!update.changed.has('value_specs')) return own;
+      if (!update.changed.has('value_specs'))
+        return Object.fromEntries(
+          Object.entries(own).filter(([field, value]) => value !== undefined && !Object.hasOwn(specs ?? {}, field)),
+        );
       return { ...own, ...changedSpecs(update.current, update.previous.value_specs as Document | undefined, specs) };
     },
   });

@@ -1,3 +1,4 @@
+import { forwardClaim } from './keys.js';
 import { downtime, prop, segment } from '../../plugin/index.js';
 import { uniqueResource } from '../shared/unique-resource.js';
 import { nestedApi } from './api.js';
@@ -42,7 +43,7 @@ export const portForward = uniqueResource({
   order: (context) => ({ after: routesNeeded(context, { port: context.properties.internal_port }) }),
   key: ({ properties: { protocol, external_port } }) => ({ protocol, external_port }),
   claims: ({ properties: given }) => [
-    `forward from ${given.floating_ip} ${given.protocol} ${given.external_port}`,
+    forwardClaim(given.floating_ip, given.protocol, given.external_port),
     `forward to ${given.internal_port} ${given.internal_ip_address} ${given.protocol} ${given.internal_port_number ?? given.external_port}`,
   ],
   adjust: (fields, { properties: given }) => ({

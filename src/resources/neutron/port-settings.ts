@@ -50,6 +50,9 @@ export function canonicalIp(address: string): string {
 /** The claim on a fixed address. It leaves out the network, which a template need not name. */
 export const addressClaim = (address: string): string => `address ${canonicalIp(address)}`;
 
+/** The key of an address that a template names on a network. */
+export const pinKey = (network: unknown, address: string): string => `${addressClaim(address)} on ${network}`;
+
 /** Fills in the addresses that are already held, so that a request for "any on this subnet" keeps them. */
 export function keepingAddresses(wanted: readonly FixedIp[], held: readonly FixedIp[]): FixedIp[] {
   const named = new Set(wanted.map(({ ip_address }) => ip_address && canonicalIp(ip_address)));

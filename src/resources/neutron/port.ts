@@ -1,4 +1,27 @@
-import { attr, type Cloud, type Document, downtime, LookupFailed, prop } from '../../plugin/index.js';
+import { defaultAddresses } from './port-addresses.js';
+import { floatingBlockers } from './keys.js';
+import { isAutomatic } from './port-addresses.js';
+import { knownItems } from '../shared/checks.js';
+import { listFloatingIps } from './keys.js';
+import { mayBeSet } from '../shared/checks.js';
+import { pinKey } from './port-settings.js';
+import { regainingAddresses } from './port-addresses.js';
+import { subnetsOn } from './port-addresses.js';
+import {
+  attr,
+  type BlockedStep,
+  type Blocker,
+  type Context,
+  hasStatus,
+  type Infer,
+  RECLAIMED,
+  type ReadContext,
+  type Cloud,
+  type Document,
+  downtime,
+  LookupFailed,
+  prop,
+} from '../../plugin/index.js';
 import { atMostOne, isSet } from '../shared/checks.js';
 import { whenItemLeaves, whenWasSet } from '../shared/effects.js';
 import { fieldsOf } from '../shared/fields.js';
@@ -52,7 +75,7 @@ function wantedAddresses(given: Document): FixedIp[] {
 const namedAddresses = (given: Document): string[] =>
   wantedAddresses(given).flatMap(({ ip_address }) => (ip_address ? [canonicalIp(ip_address)] : []));
 
-async function hasGroups(cloud: Cloud, held: readonly string[], wanted: readonly unknown[]): Promise<boolean> {
+export async function hasGroups(cloud: Cloud, held: readonly string[], wanted: readonly unknown[]): Promise<boolean> {
   try {
     return sameSet(held, await securityGroupIds(cloud, wanted));
   } catch (error) {
@@ -61,6 +84,68 @@ async function hasGroups(cloud: Cloud, held: readonly string[], wanted: readonly
     throw error;
   }
 }
+
+type Properties = Infer<typeof properties>;
+
+/** `former` are addresses that it has released, and should have again if they are still to be had. */
+async function addressesFor(
+  { cloud, properties: given }: Context<Properties>,
+  held: readonly FixedIp[],
+  former: string[] = [],
+): Promise<FixedIp[]> {
+  const named = wantedAddresses(given);
+  if (given.no_fixed_ips) return [];
+  const all = named.length === 0 || former.length > 0 ? await subnetsOn(cloud, given.network) : [];
+  return regainingAddresses(named.length > 0 ? named : defaultAddresses(all, held), held, former, all);
+}
+
+async function release(context: Context<Properties>, keys: readonly string[]): Promise<void> {
+  const item = new RestItem(ports, context.cloud, idOf(context));
+  const held = (await item.read<Port>())?.fixed_ips ?? [];
+  const kept = held.filter(({ ip_address }) => !keys.includes(addressClaim(ip_address)));
+  if (kept.length === held.length) return;
+  const former = [
+    ...((context.data.former ?? []) as string[]),
+    ...held.filter((each) => !kept.includes(each)).map(({ ip_address }) => ip_address),
+  ];
+  await context.record({ data: { former } });
+  await item.change(context, { fixed_ips: kept });
+}
+
+async function reclaim(context: Context<Properties>): Promise<void> {
+  const item = new RestItem(ports, context.cloud, idOf(context));
+  const held = (await item.get<Port>()).fixed_ips;
+  const former: string[] = [];
+  for (const address of (context.data.former ?? []) as string[])
+    if (!(await context.isWanted(pinKey(context.properties.network, address)))) former.push(address);
+  await item.change(context, { fixed_ips: await addressesFor(context, held, former) }).catch(async (error) => {
+    // Another port has been given a former address meanwhile.
+    if (former.length === 0 || !hasStatus(error, 409)) throw error;
+    await item.change(context, { fixed_ips: await addressesFor(context, held) });
+  });
+  await context.record({ data: { former: undefined } });
+}
+
+/** A floating IP does not follow its port to another address by itself. */
+async function blockers(
+  { cloud, physicalId }: ReadContext<Properties>,
+  step: BlockedStep<Properties>,
+): Promise<Blocker[]> {
+  const isMoving = step.kind === 'update' && (step.changed.has('fixed_ips') || step.changed.has('no_fixed_ips'));
+  const ips = isMoving || step.kind === 'release' ? await listFloatingIps(cloud, { port_id: physicalId }) : [];
+  if (ips.length === 0) return [];
+  const held = (await new RestItem(ports, cloud, String(physicalId)).get<Port>()).fixed_ips;
+  const isLost = (address: unknown): boolean => {
+    if (step.kind !== 'update') return step.kind === 'release' && step.keys.includes(addressClaim(String(address)));
+    const entries = knownItems(step.next.fixed_ips).map(([each]) => each);
+    const subnet = held.find(({ ip_address }) => ip_address === address)?.subnet_id;
+    const keeps = entries.some((each) => (each.ip_address ? each.ip_address === address : each.subnet === subnet));
+    return step.next.no_fixed_ips !== false || (mayBeSet(step.next.fixed_ips) && !keeps);
+  };
+  return floatingBlockers(ips, [], isLost).map(({ heldBy }) => ({ heldBy }));
+}
+
+const ADDRESSING = ['fixed_ips', 'no_fixed_ips', 'value_specs'];
 
 const READDRESSED = downtime('Its addresses may change.');
 
@@ -98,9 +183,9 @@ export const port = neutronResource({
       admin_state_up: ['string', 'Whether it forwards traffic.'],
       device_id: ['string', 'The device that uses it.'],
       device_owner: ['string', 'The kind of device that uses it.'],
-      fixed_ips: ['list', 'Its addresses, each with ip_address and subnet_id.'],
-      mac_address: ['string', 'Its MAC address.'],
-      name: ['string', 'Its name.'],
+      fixed_ips: ['list', 'Its addresses, each with ip_address and subnet_id.', ADDRESSING],
+      mac_address: ['string', 'Its MAC address.', ['value_specs']],
+      name: ['string', 'Its name.', ['name', 'value_specs']],
       security_groups: ['list', 'The ids of its security groups.'],
       status: ['string', 'Its status.'],
       allowed_address_pairs: ['list', 'More addresses that it may send from.'],
@@ -113,12 +198,16 @@ export const port = neutronResource({
       kind: 'list',
       description: 'The subnet of each address, in full.',
       freshness: 'cached',
+      dependsOn: ADDRESSING,
+      follows: (kind) => kind === 'settings',
       fetch: async ({ cloud }, document) => subnetsOfPort(cloud, (await document()) as Port),
     },
     network: {
       kind: 'map',
       description: 'Its network, in full.',
       freshness: 'cached',
+      dependsOn: [],
+      follows: (kind) => kind === 'settings',
       fetch: (context) => new RestItem(networks, context.cloud, context.properties.network).get(),
     },
   },
@@ -131,41 +220,65 @@ export const port = neutronResource({
     const [groups, pairs] = [document.security_groups as string[] | undefined, document.allowed_address_pairs];
     const isRegrouped = groups && given.security_groups && !(await hasGroups(cloud, groups, given.security_groups));
     const gainedPairs = !given.allowed_address_pairs && !given.value_specs.allowed_address_pairs && isSet(pairs);
-    const namesAddresses = wantedAddresses(given).length > 0;
+    const named = wantedAddresses(given);
+    const moved = (fixed_ips: unknown): Document => ({
+      ...driftedFields(properties, given, { fixed_ips }, (name) => name === 'fixed_ips' && named.length > 0),
+      ...(given.no_fixed_ips && isSet(fixed_ips) && { no_fixed_ips: false }),
+    });
+    const isSuspect = Object.keys(moved(document.fixed_ips)).length > 0;
+    const automatic = (isSuspect ? await subnetsOn(cloud, given.network) : []).filter(isAutomatic).map(({ id }) => id);
+    const isAsked = ({ subnet_id }: FixedIp): boolean =>
+      !automatic.includes(subnet_id) || named.some((each) => each.subnet_id === subnet_id);
     return {
       ...found,
-      ...driftedFields(properties, given, document, (name) => name === 'fixed_ips' && namesAddresses),
-      ...(given.no_fixed_ips && isSet(document.fixed_ips) && { no_fixed_ips: false }),
+      ...moved((document.fixed_ips as FixedIp[]).filter(isAsked)),
       ...(isRegrouped && { security_groups: groups }),
       ...(gainedPairs && { allowed_address_pairs: pairs }),
     };
   },
 
-  async adjust(fields, { cloud, properties: given }, update) {
+  alsoCompared: ['mac_address'],
+
+  async adjust(fields, context, update) {
+    const { cloud, properties: given } = context;
     const adjusted = { ...fields };
+    if (update?.changed.has('port_security_enabled')) {
+      const isSecured =
+        given.port_security_enabled ?? (await new RestItem(networks, cloud, given.network).get()).port_security_enabled;
+      // Neutron gives a port the default group, or none, only when it makes it.
+      const groups = given.security_groups ?? (isSecured ? ['default'] : []);
+      Object.assign(adjusted, {
+        port_security_enabled: isSecured,
+        security_groups: await securityGroupIds(cloud, groups),
+      });
+    }
     if (!adjusted.mac_address) delete adjusted.mac_address;
-    if (fields.security_groups) {
+    if (fields.security_groups && !update?.changed.has('port_security_enabled')) {
       const fallback = (given.port_security_enabled ?? update?.current.port_security_enabled) ? ['default'] : [];
       adjusted.security_groups = await securityGroupIds(cloud, given.security_groups ?? fallback);
     }
-    if (!update || update.changed.has('fixed_ips') || update.changed.has('no_fixed_ips')) {
-      const wanted = keepingAddresses(wantedAddresses(given), (update?.current.fixed_ips ?? []) as FixedIp[]);
-      if (wanted.length > 0 || given.no_fixed_ips) adjusted.fixed_ips = wanted;
+    if (!update && (given.no_fixed_ips || wantedAddresses(given).length > 0))
+      adjusted.fixed_ips = wantedAddresses(given);
+    if (update && (update.changed.has('fixed_ips') || update.changed.has('no_fixed_ips'))) {
+      const held = update.current.fixed_ips as Required<FixedIp>[];
+      const taken: string[] = [];
+      for (const address of namedAddresses(update.previous).filter((each) => !namedAddresses(given).includes(each)))
+        if (await context.isWanted(pinKey(given.network, address))) taken.push(addressClaim(address));
+      // Asked for any address on a subnet, Neutron would keep the one that another port is to have.
+      if (taken.length > 0) await release(context, taken);
+      adjusted.fixed_ips = await addressesFor(
+        context,
+        held.filter(({ ip_address }) => !taken.includes(addressClaim(ip_address))),
+      );
     }
     return adjusted;
   },
 
   claims: (state) => namedAddresses(state.properties).map(addressClaim),
-  async release(context) {
-    const item = new RestItem(ports, context.cloud, idOf(context));
-    const named = namedAddresses(context.properties);
-    const held = (await item.read<Port>())?.fixed_ips ?? [];
-    const kept = held.filter(({ ip_address }) => !named.includes(ip_address));
-    if (kept.length < held.length) await item.change(context, { fixed_ips: kept });
-  },
-  async reclaim(context) {
-    const item = new RestItem(ports, context.cloud, idOf(context));
-    const held = (await item.get<Port>()).fixed_ips;
-    await item.change(context, { fixed_ips: keepingAddresses(wantedAddresses(context.properties), held) });
-  },
+  footprint: ({ properties: given }) => ({ keys: namedAddresses(given).map((each) => pinKey(given.network, each)) }),
+  affects: ({ physicalId }, changed) =>
+    ['fixed_ips', 'no_fixed_ips', RECLAIMED].some((name) => changed?.has(name)) ? [['addresses', physicalId]] : [],
+  blockers,
+  release,
+  reclaim,
 });

@@ -1,4 +1,5 @@
 // Networks and segments that are mapped onto the physical network.
+import { refuseNewHints } from './neutron-resource.js';
 import { attr, type CheckContext, type Document, downtime, prop } from '../../plugin/index.js';
 import { isSet, known, mayBeSet } from '../shared/checks.js';
 import { networks, segments } from './api.js';
@@ -73,7 +74,10 @@ export const providerNetwork = neutronResource({
     ...attr.live({ status: ['string', 'Its status.'], subnets: ['list', 'The ids of its subnets.'] }),
     segments: segmentsAttribute,
   },
-  check: checkMapping,
+  check(context) {
+    checkMapping(context);
+    refuseNewHints(context);
+  },
   claims: mappingClaims,
   usage: oneOf('networks'),
   adjust: withoutBlankMapping,

@@ -1,3 +1,7 @@
+import { gatewayBlockers } from './keys.js';
+import { gatewayClaim } from './keys.js';
+import { gatewayKey } from './keys.js';
+import { wayOutKey } from './keys.js';
 import { type Document, defineResource, downtime, type Infer, prop, type ReadContext } from '../../plugin/index.js';
 import { exactlyOne } from '../shared/checks.js';
 import { effectHandlers } from '../shared/effects.js';
@@ -33,11 +37,21 @@ export const routerGateway = defineResource({
     provides: [gatewayTo(network), gatewayTo(ANY_NETWORK), legOf(router_id)],
     after: [subnetOf(network)],
   }),
-  claims: ({ properties: { router_id } }) => [`gateway of ${router_id}`],
+  claims: ({ properties: { router_id } }) => [gatewayClaim(router_id)],
+  footprint: ({ properties: { router_id, network } }) => ({
+    is: gatewayKey(router_id, network),
+    keys: [wayOutKey(network)],
+  }),
+  blockers: async (context, { kind }) =>
+    kind === 'delete' && (await read(context))
+      ? gatewayBlockers(context.cloud, context.properties.router_id, context.properties.network)
+      : [],
   read,
   async create(context) {
     const { router_id, network } = context.properties;
-    await routerOf(context).change(context, { external_gateway_info: { network_id: network } });
+    const held = await read(context);
+    if (!held || held.enable_snat === false)
+      await routerOf(context).change(context, { external_gateway_info: { network_id: network } });
     await context.record({ physicalId: `${router_id}:${network}` });
   },
   async delete(context) {

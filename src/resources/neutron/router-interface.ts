@@ -1,4 +1,19 @@
+import { ANY_PORT_INTERFACE } from './keys.js';
+import { RestItem } from '../shared/rest-item.js';
+import type { Route } from './keys.js';
+import { floatingBlockers } from './keys.js';
+import { gatewayAddressClaim } from './keys.js';
+import { isWithin } from './keys.js';
+import { listFloatingIps } from './keys.js';
+import { portInterfaceKey } from './keys.js';
+import { rangeOf } from './keys.js';
+import { routeKey } from './keys.js';
+import { subnets } from './api.js';
 import {
+  type Blocker,
+  type Claim,
+  type Context,
+  type KeyContext,
   defineResource,
   downtime,
   type Infer,
@@ -40,6 +55,60 @@ async function routerPort({ cloud, properties: given }: ReadContext<Properties>)
     .find(({ id, fixed_ips }) => id === given.port || fixed_ips.some(({ subnet_id }) => subnet_id === given.subnet));
 }
 
+async function add({ cloud, properties: given }: Context<Properties>): Promise<string> {
+  const path = `/routers/${segment(given.router)}/add_router_interface`;
+  await cloud.service('network').put(path, targetOf(given), { repeatable: false });
+  return physicalIdOf(given);
+}
+
+async function remove(context: Context<Properties>): Promise<void> {
+  // Once it is released, an interface in its place is another resource's.
+  if (context.physicalId === undefined || context.data.isReleased) return;
+  const path = `/routers/${segment(context.properties.router)}/remove_router_interface`;
+  const call = (): Promise<unknown> => context.cloud.service('network').put(path, targetOf(context.properties));
+  await whenAllowed(context, outlookOf(routers, 'delete'), () => unlessGone(call()));
+}
+
+function claimsOf({ properties: given, sibling }: KeyContext<Properties>): Claim[] {
+  // Neutron deletes an interface's port with it, so such an interface cannot come back.
+  if (!given.subnet) return [{ key: portInterfaceKey(given.port), isFixed: true }];
+  const range = rangeOf(sibling(given.subnet)?.properties.cidr);
+  const block = {
+    key: `addresses behind ${given.router}`,
+    range,
+    what: 'a subnet that overlaps another on their router',
+  };
+  return [
+    { key: gatewayAddressClaim(given.subnet), what: 'the gateway address of one subnet' },
+    ...(range ? [block] : []),
+  ];
+}
+
+async function blockersOf(context: ReadContext<Properties>): Promise<Blocker[]> {
+  const { cloud, properties: given } = context;
+  const port = await routerPort(context);
+  const served = port?.fixed_ips.filter(({ subnet_id }) => !given.subnet || subnet_id === given.subnet) ?? [];
+  const found = served.map(async ({ subnet_id }) => {
+    const [ips, router, subnet] = await Promise.all([
+      listFloatingIps(cloud, { router_id: given.router }),
+      new RestItem(routers, cloud, given.router).read<{ routes?: Route[] }>(),
+      new RestItem(subnets, cloud, subnet_id).read(),
+    ]);
+    const isHit = (address: unknown): boolean => isWithin(address, rangeOf(subnet?.cidr));
+    const needs = [gatewayAddressClaim(subnet_id), ANY_PORT_INTERFACE];
+    const routes = (router?.routes ?? []).filter(({ nexthop }) => isHit(nexthop));
+    return [
+      ...floatingBlockers(ips, needs, isHit),
+      ...routes.map((route) => ({
+        what: `the route to ${route.destination}`,
+        heldBy: [routeKey(given.router, route)],
+        needs,
+      })),
+    ];
+  });
+  return (await Promise.all(found)).flat();
+}
+
 export const routerInterface = defineResource({
   type: 'OS::Neutron::RouterInterface',
   description: 'Joins a router to a subnet.',
@@ -47,7 +116,17 @@ export const routerInterface = defineResource({
   properties,
   check: (context) => exactlyOne(context, 'subnet', 'port'),
   order: (context) => ({ provides: [...routesGiven(context, context.properties), legOf(context.properties.router)] }),
-  claims: ({ properties: given }) => [given.subnet ? `gateway address of ${given.subnet}` : physicalIdOf(given)],
+  claims: claimsOf,
+  footprint: ({ properties: given }) => ({ is: physicalIdOf(given), keys: given.port ? [ANY_PORT_INTERFACE] : [] }),
+  blockers: async (context, { kind }) => (kind === 'update' ? [] : blockersOf(context)),
+  async release(context) {
+    await remove(context);
+    await context.record({ data: { isReleased: true } });
+  },
+  async reclaim(context) {
+    await context.record({ data: { isReleased: undefined } });
+    if (!(await routerPort(context))) await add(context);
+  },
   usage: ({ subnet }) => ({ ports: subnet ? 1 : 0 }),
   deleteEffect: ({ properties: { port } }) => ({
     ...downtime('The subnet loses its route through the router.'),
@@ -60,17 +139,7 @@ export const routerInterface = defineResource({
   ...byUniqueKey<Properties>({
     describe: ({ router, subnet, port }) => `An interface of the router ${router} on ${subnet || port}`,
     look: async (context) => ((await routerPort(context)) ? physicalIdOf(context.properties) : undefined),
-    async send({ cloud, properties: given }) {
-      const path = `/routers/${segment(given.router)}/add_router_interface`;
-      await cloud.service('network').put(path, targetOf(given), { repeatable: false });
-      return physicalIdOf(given);
-    },
+    send: add,
   }),
-
-  async delete(context) {
-    if (context.physicalId === undefined) return;
-    const path = `/routers/${segment(context.properties.router)}/remove_router_interface`;
-    const remove = (): Promise<unknown> => context.cloud.service('network').put(path, targetOf(context.properties));
-    await whenAllowed(context, outlookOf(routers, 'delete'), () => unlessGone(remove()));
-  },
+  delete: remove,
 });

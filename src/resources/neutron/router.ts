@@ -1,4 +1,12 @@
-import { attr, type Document, downtime, prop } from '../../plugin/index.js';
+import { canonicalIp } from './port-settings.js';
+import { covers } from '../shared/fields.js';
+import { gatewayBlockers } from './keys.js';
+import { gatewayClaim } from './keys.js';
+import { gatewayKey } from './keys.js';
+import { idOf } from '../shared/identity.js';
+import { refuseNewHints } from './neutron-resource.js';
+import { wayOutKey } from './keys.js';
+import { attr, type Document, downtime, isUnknown, prop } from '../../plugin/index.js';
 import { atMostOne, known, mayBeSet } from '../shared/checks.js';
 import { whenWasSet } from '../shared/effects.js';
 import { routers } from './api.js';
@@ -46,8 +54,8 @@ export const router = neutronResource({
     ...attr.stable({ tenant_id: ['string', 'The project that owns it.'] }),
     ...attr.cached({
       status: ['string', 'Its status.'],
-      external_gateway_info: ['map', 'Its way out.'],
-      name: ['string', 'Its name.'],
+      external_gateway_info: ['map', 'Its way out.', ['external_gateway_info', 'value_specs']],
+      name: ['string', 'Its name.', ['name', 'value_specs']],
       admin_state_up: ['string', 'Whether it forwards traffic.'],
     }),
   },
@@ -60,6 +68,7 @@ export const router = neutronResource({
     atMostOne(context, 'l3_agent_ids', 'l3_agent_id');
     atMostOne(context, 'distributed', 'l3_agent_ids');
     atMostOne(context, 'distributed', 'ha');
+    refuseNewHints(context);
     if (!mayBeSet(context.properties.ha) && (known(context.properties.l3_agent_ids)?.length ?? 0) > 1) {
       context.report.error('l3_agent_ids', 'Only a router with "ha" can have several agents.');
     }
@@ -69,8 +78,44 @@ export const router = neutronResource({
     return { provides: [gatewayTo(network), gatewayTo(network && ANY_NETWORK)], after: [subnetOf(network)] };
   },
   usage: oneOf('routers'),
-  adjust(fields, _context, update) {
+  claims: ({ properties, physicalId }) =>
+    properties.external_gateway_info && physicalId ? [gatewayClaim(physicalId)] : [],
+  footprint({ properties, physicalId }) {
+    const network = properties.external_gateway_info?.network;
+    const parts = physicalId ? [gatewayKey(physicalId, network)] : [];
+    return network ? { has: { external_gateway_info: parts }, keys: [wayOutKey(network)] } : {};
+  },
+  async blockers(context, step) {
+    const network = context.properties.external_gateway_info?.network;
+    if (step.kind !== 'update' || !network || isUnknown(step.next.external_gateway_info)) return [];
+    const next = step.next.external_gateway_info?.network;
+    if (next === network || isUnknown(next) || (await context.isWanted(gatewayKey(context.physicalId, network))))
+      return [];
+    return gatewayBlockers(context.cloud, idOf(context), network);
+  },
+  alsoCompared: ['distributed', 'ha'],
+  // Neutron adds an address of each version of IP that the external network has.
+  drift({ external_gateway_info: actual, ...found }, { properties: { external_gateway_info: wanted } }, document) {
+    const held = document.external_gateway_info as Document | null;
+    const isHeld = ({ subnet, ip_address }: { subnet?: string; ip_address?: string }): boolean =>
+      ((held?.external_fixed_ips ?? []) as FixedIp[]).some(
+        (each) =>
+          (!subnet || subnet === each.subnet_id) && (!ip_address || canonicalIp(ip_address) === each.ip_address),
+      );
+    const isSame =
+      held?.network_id === wanted?.network &&
+      (wanted?.enable_snat ?? held?.enable_snat) === held?.enable_snat &&
+      (wanted?.external_fixed_ips ?? []).every(isHeld);
+    return !wanted || isSame ? found : { ...found, external_gateway_info: actual };
+  },
+  async adjust(fields, context, update) {
     const wanted = fields.external_gateway_info as Document | undefined;
+    const current = update?.current.external_gateway_info as Document | null | undefined;
+    if (wanted && current) {
+      const isLent = !wanted.network_id && (await context.isWanted(gatewayKey(context.physicalId, current.network_id)));
+      const isTaken = wanted.network_id && !update?.previous.external_gateway_info && covers(current, wanted);
+      if (isLent || isTaken) return { ...fields, external_gateway_info: undefined };
+    }
     if (!wanted?.external_fixed_ips) return fields;
     const held = (update?.current.external_gateway_info as Document | null)?.external_fixed_ips ?? [];
     const addresses = keepingAddresses(wanted.external_fixed_ips as FixedIp[], held as FixedIp[]);

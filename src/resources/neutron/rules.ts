@@ -81,6 +81,19 @@ export function ruleKey(rule: Document): string {
   return [rule.direction, rule.ethertype, protocol, ports, remote].join(' ');
 }
 
+/** Also tells apart what Neutron counts as one rule but shows differently, such as `tcp` and `6`. */
+export function ruleSpelling(rule: Document): string {
+  const isNumbered = /^\d+$/.test(String(rule.protocol)) && protocolOf(rule) !== '58';
+  return [ruleKey(rule), isNumbered, String(rule.remote_ip_prefix).endsWith('/0'), rule.description || ''].join(' ');
+}
+
+export const ruleIdentity = (group: unknown, rule: Document): string => `spelt rule ${group} ${ruleSpelling(rule)}`;
+
+/** The key of a rule that the cloud gave a group by itself. */
+export const defaultRuleKey = (group: unknown, rule: Document): string => `default rule ${group} ${ruleKey(rule)}`;
+
+export const ruleClaim = (group: unknown, rule: Document): string => `rule ${group} ${ruleKey(rule)}`;
+
 /** Neutron takes no empty text in place of a missing field, and before 2025.1 no protocol "any". */
 export function withoutBlanks(rule: Document): Document {
   const fields = Object.entries(isAny(rule.protocol) ? { ...rule, protocol: undefined } : rule);

@@ -1,4 +1,9 @@
-import { type Document, type Infer, prop } from '../../plugin/index.js';
+import { RestItem } from '../shared/rest-item.js';
+import { defaultRuleKey } from './rules.js';
+import { ruleClaim } from './rules.js';
+import { ruleIdentity } from './rules.js';
+import { ruleSpelling } from './rules.js';
+import { type Context, type Document, type Infer, prop, type ReadContext } from '../../plugin/index.js';
 import { atMostOne, known } from '../shared/checks.js';
 import { fieldsOf } from '../shared/fields.js';
 import { byUniqueKey } from '../shared/identity.js';
@@ -23,6 +28,35 @@ const ICMP = ['1', '58'];
 
 const ruleOf = (given: Properties): Document => withoutBlanks(fieldsOf(properties, given));
 
+async function sameRule({ cloud, properties: given }: ReadContext<Properties>): Promise<Document | undefined> {
+  const key = ruleKey(ruleOf(given));
+  return (await rulesOf(cloud, given.security_group)).find((rule) => ruleKey(rule) === key);
+}
+
+const made = byUniqueKey<Properties>({
+  describe: (given) => `The same rule in the security group ${given.security_group}`,
+  look: async (context) => (await sameRule(context))?.id as string | undefined,
+  async send({ cloud, properties: given }) {
+    const body = { security_group_rule: ruleOf(given) };
+    const reply = await cloud.service('network').post<typeof body>('/security-group-rules', body);
+    return String(reply.security_group_rule.id);
+  },
+});
+
+const itemOf = ({ cloud }: Context<Properties>, id: unknown): RestItem =>
+  new RestItem(securityGroupRules, cloud, String(id));
+
+/** Takes over the rule if its group lists it, or got it from the cloud. One that is spelt otherwise is made anew. */
+async function create(context: Context<Properties>): Promise<void> {
+  const [group, rule] = [context.properties.security_group, ruleOf(context.properties)];
+  const keys = [ruleIdentity(group, rule), defaultRuleKey(group, rule)];
+  const isHeld = context.physicalId === undefined && keys.some((key) => context.holdersOf(key).length > 0);
+  const held = isHeld ? await sameRule(context) : undefined;
+  if (held && ruleSpelling(held) === ruleSpelling(rule)) return context.record({ physicalId: String(held.id) });
+  if (held) await itemOf(context, held.id).delete(context);
+  await made.create(context);
+}
+
 export const securityGroupRule = restResource({
   type: 'OS::Neutron::SecurityGroupRule',
   description: 'One rule of a security group, apart from it so that groups can refer to each other.',
@@ -41,19 +75,15 @@ export const securityGroupRule = restResource({
     }
   },
   usage: oneOf('security group rules'),
-  claims: ({ properties: given }) => [`rule ${given.security_group} ${ruleKey(ruleOf(given))}`],
-  ...byUniqueKey<Properties>({
-    describe: (given) => `The same rule in the security group ${given.security_group}`,
-    async look({ cloud, properties: given }) {
-      const key = ruleKey(ruleOf(given));
-      return (await rulesOf(cloud, given.security_group)).find((rule) => ruleKey(rule) === key)?.id as
-        | string
-        | undefined;
-    },
-    async send({ cloud, properties: given }) {
-      const body = { security_group_rule: ruleOf(given) };
-      const reply = await cloud.service('network').post<typeof body>('/security-group-rules', body);
-      return String(reply.security_group_rule.id);
-    },
-  }),
+  claims: ({ properties: given }) => [
+    { key: ruleClaim(given.security_group, ruleOf(given)), what: 'the same rule of one security group' },
+  ],
+  footprint: ({ properties: given }) => ({ is: ruleIdentity(given.security_group, ruleOf(given)) }),
+  find: made.find,
+  create,
+  async delete(context) {
+    const { physicalId, properties: given } = context;
+    const isDefault = await context.isWanted(defaultRuleKey(given.security_group, ruleOf(given)));
+    if (physicalId !== undefined && !isDefault) await itemOf(context, physicalId).delete(context);
+  },
 });

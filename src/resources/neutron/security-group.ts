@@ -1,7 +1,16 @@
+import type { Port } from './port-settings.js';
+import { defaultRuleKey } from './rules.js';
+import { describePort } from './keys.js';
+import { ruleClaim } from './rules.js';
+import { ruleIdentity } from './rules.js';
+import { ruleSpelling } from './rules.js';
 import {
   type Context,
   type Document,
   downtime,
+  type Footprint,
+  type KeyContext,
+  objectKey,
   type Infer,
   type Json,
   prop,
@@ -120,11 +129,14 @@ async function setRules(context: Context<Properties>, group: RestItem, previous?
     const goal = wanted.get(ruleKey(each));
     // Neutron may have described its own rules.
     const unsaid = defaultKeys.includes(ruleKey(each)) ? each.description : '';
-    return goal !== undefined && ((goal.description ?? unsaid) || '') === (each.description || '');
+    return goal !== undefined && ruleSpelling({ description: unsaid, ...goal }) === ruleSpelling(each);
   };
-  await remove(existing.filter((each) => !isCurrent(each)));
+  const [stale, kept]: [Document[], Document[]] = [[], []];
+  for (const each of existing)
+    (isCurrent(each) || (await context.isWanted(ruleIdentity(group.id, each))) ? kept : stale).push(each);
+  await remove(stale);
 
-  const present = new Set(existing.filter(isCurrent).map(ruleKey));
+  const present = new Set(kept.map(ruleKey));
   const missing = [...wanted].filter(([key]) => !present.has(key)).map(([, each]) => each);
   if (missing[0]) {
     // Neutron makes all of them or none.
@@ -135,7 +147,24 @@ async function setRules(context: Context<Properties>, group: RestItem, previous?
       async () => (await rulesOf(context.cloud, group.id)).find((each) => ruleKey(each) === first),
     );
   }
-  await context.record({ data: { rules: [...wanted.keys()] } });
+  await context.record({ data: { rules: [...new Set([...wanted.keys(), ...present])] } });
+}
+
+/** The listed rules as Neutron has them. */
+function listedRules({ properties, physicalId, idOf }: KeyContext<Properties>): Document[] {
+  const all = physicalId === undefined ? [] : properties.rules.map((each) => fieldsOfRule(each, physicalId));
+  const resolved = (group: unknown): unknown => group && idOf('neutron.security_group', String(group));
+  return all.map((each) => ({ ...each, remote_group_id: resolved(each.remote_group_id) }));
+}
+
+function footprint(state: KeyContext<Properties>): Footprint {
+  const { physicalId: id, properties, data } = state;
+  const defaults = id === undefined ? [] : ((data.defaultRules as Document[] | undefined) ?? OPEN_EGRESS);
+  const implied = defaults.filter(({ direction }) => direction !== 'egress' || !hasEgress(properties.rules));
+  return {
+    has: { rules: [...listedRules(state), ...implied].map((each) => ruleIdentity(id, each)) },
+    keys: implied.map((each) => defaultRuleKey(id, each)),
+  };
 }
 
 /** The first egress rule takes the place of the cloud's own. */
@@ -165,6 +194,18 @@ const base = neutronResource({
     const listed = knownItems(rules);
     const implied = listed.some(([{ direction }]) => direction === 'egress') ? 0 : OPEN_EGRESS.length;
     return { 'security groups': 1, 'security group rules': listed.length + implied };
+  },
+  footprint,
+  claims: (state) => listedRules(state).map((each) => ruleClaim(state.physicalId, each)),
+  async blockers({ cloud, physicalId }, { kind }) {
+    const query = { security_groups: physicalId };
+    const users = kind === 'delete' ? await cloud.service('network').list<Port>('/ports', 'ports', { query }) : [];
+    // The stack's own ports and servers leave the group in their own updates.
+    return users.map((port) => ({
+      what: describePort(port),
+      heldBy: [objectKey(port.id), objectKey(port.device_id)],
+      isOnlyNamed: true,
+    }));
   },
   setters: { rules: setRules },
   handover: {

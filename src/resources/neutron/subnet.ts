@@ -1,3 +1,9 @@
+import { addressAt } from './keys.js';
+import { blocksKey } from './keys.js';
+import { isWithin } from './keys.js';
+import { portBlockers } from './keys.js';
+import { positionOf } from './keys.js';
+import { rangeOf } from './keys.js';
 import { isIP } from 'node:net';
 import { attr, downtime, prop } from '../../plugin/index.js';
 import { atMostOne, exactlyOne, isSet, known } from '../shared/checks.js';
@@ -18,6 +24,21 @@ const route = prop.object('A route.', {
   destination: prop.string('Where it leads.').required().constraint('net_cidr'),
   nexthop: prop.string('The address to go through.').required().constraint('ip_addr'),
 });
+
+/** The pools that Neutron would give a new subnet with this gateway. */
+function poolsAround(cidr: string, gateway: string): { start: string; end: string }[] {
+  const [[network, broadcast], at] = [rangeOf(cidr) ?? [0n, 0n], positionOf(gateway)];
+  const [first, last] = [network + 1n, isIP(gateway) === 4 ? broadcast - 1n : broadcast];
+  const ranges: [bigint, bigint][] = isWithin(gateway, [first, last])
+    ? [
+        [first, at - 1n],
+        [at + 1n, last],
+      ]
+    : [[first, last]];
+  return ranges
+    .filter(([start, end]) => start <= end)
+    .map(([start, end]) => ({ start: addressAt(start), end: addressAt(end) }));
+}
 
 export const subnet = neutronResource({
   type: 'OS::Neutron::Subnet',
@@ -59,11 +80,15 @@ export const subnet = neutronResource({
       cidr: ['string', 'The block of addresses.'],
     }),
     ...attr.cached({
-      name: ['string', 'Its name.'],
-      allocation_pools: ['list', 'The addresses that Neutron may hand out.'],
-      gateway_ip: ['string', 'The gateway.'],
-      host_routes: ['list', 'Routes for its hosts.'],
-      dns_nameservers: ['list', 'DNS servers for its hosts.'],
+      name: ['string', 'Its name.', ['name', 'value_specs']],
+      allocation_pools: [
+        'list',
+        'The addresses that Neutron may hand out.',
+        ['allocation_pools', 'gateway_ip', 'value_specs'],
+      ],
+      gateway_ip: ['string', 'The gateway.', ['gateway_ip', 'value_specs']],
+      host_routes: ['list', 'Routes for its hosts.', ['host_routes', 'segment', 'value_specs']],
+      dns_nameservers: ['list', 'DNS servers for its hosts.', ['dns_nameservers', 'value_specs']],
       enable_dhcp: ['string', 'Whether DHCP serves it.'],
     }),
   },
@@ -86,20 +111,47 @@ export const subnet = neutronResource({
   },
   order: ({ properties }) => ({ provides: [subnetOf(properties.network)] }),
   usage: oneOf('subnets'),
+  claims({ properties: { network, cidr } }) {
+    const range = rangeOf(cidr);
+    return range
+      ? [{ key: blocksKey(network), range, what: 'a block of addresses that overlaps another on their network' }]
+      : [];
+  },
+  footprint: ({ properties: { network, cidr, gateway_ip, allocation_pools } }) => ({
+    // An update cannot return a gateway or pools to Neutron's choice.
+    is: cidr && `subnet ${network} ${cidr} ${gateway_ip} ${JSON.stringify(allocation_pools)}`,
+    keys: [blocksKey(network)],
+  }),
+  async blockers({ cloud, physicalId, properties: given }, step) {
+    const isStateless = [given.ipv6_address_mode, given.ipv6_ra_mode].some((mode) =>
+      /slaac|stateless/.test(mode ?? ''),
+    );
+    const movesGateway = step.kind === 'update' && step.changed.has('gateway_ip') && step.next.gateway_ip !== 'auto';
+    if (step.kind !== 'delete' && !movesGateway) return [];
+    const all = await portBlockers(cloud, given.network, physicalId);
+    return movesGateway || isStateless ? all.filter(({ claim }) => !claim) : all;
+  },
+  affects: ({ physicalId }, changed) => (changed ? [['settings', physicalId]] : []),
   drift({ gateway_ip, allocation_pools, ...found }, { properties: given }, document) {
     const wanted = given.gateway_ip === '~' ? '' : given.gateway_ip;
     const actual = String(document.gateway_ip ?? '');
     const isMoved = wanted !== undefined && wanted !== 'auto' && canonicalIp(wanted) !== actual;
+    const servers = document.dns_nameservers as string[];
     const gainedRoutes = !given.host_routes && !given.value_specs.host_routes && isSet(document.host_routes);
     return {
       ...found,
       ...(isMoved && { gateway_ip: actual }),
+      // Hosts ask their DNS servers in order.
+      ...(servers.map(canonicalIp).join() !== given.dns_nameservers.map((each) => canonicalIp(String(each))).join() &&
+        !given.value_specs.dns_nameservers && { dns_nameservers: servers }),
       ...(isSet(given.allocation_pools) && allocation_pools ? { allocation_pools } : {}),
       // Neutron itself gives routes to the subnets of a segmented network.
       ...(gainedRoutes && !document.segment_id && { host_routes: document.host_routes }),
     };
   },
-  adjust({ gateway_ip, cidr, prefixlen, ...fields }, _context, update) {
+  adjust({ gateway_ip, cidr, prefixlen, ...fields }, { properties }, update) {
+    if (update && isIP(String(gateway_ip)) && !isSet(properties.allocation_pools))
+      fields.allocation_pools = poolsAround(String(update.current.cidr), String(gateway_ip));
     if (update && fields.segment_id === update.current.segment_id) delete fields.segment_id;
     const given = { ...fields, ...(cidr ? { cidr } : {}), ...(prefixlen ? { prefixlen } : {}) };
     if (gateway_ip === undefined || gateway_ip === 'auto') return given;

@@ -1,4 +1,8 @@
 // Nova's retired floating IP types, on Neutron's API.
+import { dissociate } from '../neutron/association.js';
+import { idOf } from '../shared/identity.js';
+import { linkKey } from '../neutron/keys.js';
+import { linksOf } from '../neutron/association.js';
 import { isIPv4 } from 'node:net';
 import {
   attr,
@@ -31,6 +35,17 @@ export const floatingIp = restResource({
   type: 'OS::Nova::FloatingIP',
   description: 'An address on an external network.',
   deprecated: 'Use OS::Neutron::FloatingIP.',
+  successor: 'OS::Neutron::FloatingIP',
+  inherit: async ({ properties: given }, { pool }) => ({
+    pool: pool && given.floating_network,
+    port_id: given.port_id,
+  }),
+  // Only a change of type updates it. This type leaves it to an association to say where the address leads.
+  async update(context, { previous }) {
+    const port = (previous as Document).port_id as string | undefined;
+    if (port && !(await context.isWanted(linkKey(context.physicalId, port))))
+      await dissociate(context, idOf(context), port);
+  },
   api: floatingIps,
   effects: { delete: ADDRESS_RELEASED },
   properties: { pool: prop.idOf('neutron.network', 'The external network, where there are several.') },
@@ -83,6 +98,15 @@ export const floatingIpAssociation = defineResource({
     ),
   }),
   claims: ({ properties: given }) => [targetClaim(given.floating_ip), `floating IP of server ${given.server_id}`],
+  footprint(state) {
+    const { floating_ip, server_id } = state.properties;
+    const linked = linksOf(state).find(([ip]) => ip === floating_ip)?.[1];
+    const port = linked ?? mapsIn(state.sibling(server_id)?.properties.networks)[0]?.port;
+    return port ? { is: linkKey(floating_ip, port) } : {};
+  },
+  affects: ({ properties: given }) => [['floating IP', given.server_id]],
+  release: unlinkAll,
+  reclaim: link,
   usable: async () => true,
   handover: {
     async adopt(context) {

@@ -29,5 +29,8 @@ export const healthMonitor = octaviaResource({
     tenant_id: tenantId,
   },
   attributes: attr.stable({ pools: ['list', 'The pools that it checks.'] }),
-  claims: ({ properties: { pool } }) => [`health monitor of ${pool}`],
+  claims: ({ properties: { pool } }) => [
+    { key: `health monitor of ${pool}`, what: 'the one place for a health monitor of a pool' },
+  ],
+  footprint: ({ properties: { pool } }) => ({ is: `health monitor of ${pool}` }),
 });

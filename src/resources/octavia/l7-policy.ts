@@ -1,3 +1,7 @@
+import { arrange } from './l7-order.js';
+import { idOf } from '../shared/identity.js';
+import { ordersOf } from './l7-order.js';
+import { policiesKey } from './l7-order.js';
 import { attr, downtime, prop } from '../../plugin/index.js';
 import { isSet, known, mayBeSet } from '../shared/checks.js';
 import { l7Policies } from './api.js';
@@ -29,8 +33,12 @@ export const l7Policy = octaviaResource({
     listener: prop.idOf('octavia.listener', 'Its listener.').required().sentAs('listener_id'),
   },
   attributes: attr.live({ rules: ['list', 'Its rules.'] }),
-  // Octavia renumbers a listener's policies as others come and go.
-  drift: ({ position: _position, ...found }) => found,
+  footprint: ({ properties }) => ({ keys: [policiesKey(properties.listener)] }),
+  afterChange: arrange,
+  async drift({ position, ...found }, context) {
+    const [held = [], wanted = []] = position === undefined ? [] : await ordersOf(context);
+    return held.indexOf(idOf(context)) === wanted.indexOf(idOf(context)) ? found : { ...found, position };
+  },
   check({ properties, report }) {
     const chosen = known(properties.action);
     for (const [action, target] of chosen ? TARGETS : []) {

@@ -1,4 +1,4 @@
-import { attr, downtime, prop } from '../../plugin/index.js';
+import { type Document, attr, downtime, prop } from '../../plugin/index.js';
 import { mayBeSet } from '../shared/checks.js';
 import { whenItemLeaves, whenWasSet } from '../shared/effects.js';
 import { listeners } from './api.js';
@@ -8,6 +8,9 @@ export const protocol = prop
   .string('The protocol.')
   .required()
   .oneOf('TCP', 'HTTP', 'HTTPS', 'TERMINATED_HTTPS', 'PROXY', 'UDP');
+
+const keyOf = (given: Document): string =>
+  `${given.protocol === 'UDP' ? 'UDP' : 'TCP'} port ${given.protocol_port} of ${given.loadbalancer}`;
 
 export const listener = octaviaResource({
   type: 'OS::Octavia::Listener',
@@ -53,7 +56,6 @@ export const listener = octaviaResource({
     if (properties.protocol === 'TERMINATED_HTTPS' && !mayBeSet(properties.default_tls_container_ref))
       report.error('protocol', 'TERMINATED_HTTPS needs "default_tls_container_ref".');
   },
-  claims: ({ properties: given }) => [
-    `${given.protocol === 'UDP' ? 'UDP' : 'TCP'} port ${given.protocol_port} of ${given.loadbalancer}`,
-  ],
+  claims: ({ properties }) => [{ key: keyOf(properties), what: 'the same port of one load balancer' }],
+  footprint: ({ properties }) => ({ is: keyOf(properties) }),
 });

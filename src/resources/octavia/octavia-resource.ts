@@ -17,7 +17,12 @@ function withNulls(fields: Document): Document {
   return Object.fromEntries(Object.entries(fields).map(([field, value]) => [field, isBlank(value) ? null : value]));
 }
 
-export function octaviaResource<S extends Props>(declared: RestType<S>): ResourceType<S> {
+interface OctaviaType<S extends Props> extends RestType<S> {
+  /** Ends each create, update and delete of a part, in its load balancer's turn. */
+  afterChange?(context: Context<Infer<S>>, balancer: string): Promise<void>;
+}
+
+export function octaviaResource<S extends Props>({ afterChange, ...declared }: OctaviaType<S>): ResourceType<S> {
   const base = restResource<S>({
     adjust: (fields, _context, update) => (update ? withNulls(fields) : fields),
     ...declared,
@@ -31,7 +36,8 @@ export function octaviaResource<S extends Props>(declared: RestType<S>): Resourc
 
   async function inBalancersTurn(context: Context<Infer<S>>, change: () => Promise<void>): Promise<void> {
     const balancer = await balancerOf(context.cloud, context.properties as Document);
-    return balancer === undefined ? change() : inTurn(context, balancer, change);
+    if (balancer === undefined) return change();
+    return inTurn(context, balancer, () => change().then(() => afterChange?.(context, balancer)));
   }
   return {
     ...base,

@@ -1,7 +1,9 @@
-import { downtime, prop, segment } from '../../plugin/index.js';
+import { type Document, downtime, prop, segment } from '../../plugin/index.js';
 import { underDefaultName } from '../shared/markings.js';
 import { members } from './api.js';
 import { adminStateUp, octaviaResource, portNumber } from './octavia-resource.js';
+
+const keyOf = ({ pool, address, protocol_port }: Document): string => `member ${address}:${protocol_port} of ${pool}`;
 
 export const poolMember = octaviaResource({
   type: 'OS::Octavia::PoolMember',
@@ -22,5 +24,7 @@ export const poolMember = octaviaResource({
     tags: prop.list('Tags.').updatable(),
   },
   unsent: ['pool'],
-  claims: ({ properties: { pool, address, protocol_port } }) => [`member ${address}:${protocol_port} of ${pool}`],
+  alsoCompared: ['monitor_address', 'monitor_port'],
+  claims: ({ properties }) => [{ key: keyOf(properties), what: 'the same address and port in one pool' }],
+  footprint: ({ properties }) => ({ is: keyOf(properties) }),
 });

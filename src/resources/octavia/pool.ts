@@ -1,8 +1,23 @@
-import { attr, downtime, prop } from '../../plugin/index.js';
+import { RestItem } from '../shared/rest-item.js';
+import { balancerOf, inTurn, type Parents } from './turns.js';
+import { type Context, attr, downtime, prop } from '../../plugin/index.js';
 import { isSet, known, mayBeSet } from '../shared/checks.js';
-import { pools } from './api.js';
+import { listeners, pools } from './api.js';
 import { protocol } from './listener.js';
 import { adminStateUp, description, name, octaviaResource } from './octavia-resource.js';
+
+/** Makes the pool its listener's default, or ends that. */
+async function setDefault(context: Context<Parents>, isDefault: boolean): Promise<void> {
+  const { cloud, physicalId, properties } = context;
+  const balancer = await balancerOf(cloud, properties);
+  if (!balancer || !properties.listener) return;
+  const item = new RestItem(listeners, cloud, properties.listener);
+  await inTurn(context, balancer, async () => {
+    const held = await item.read();
+    if (held && (held.default_pool_id === physicalId) !== isDefault)
+      await item.ready(context, await item.change(context, { default_pool_id: isDefault ? physicalId : null }));
+  });
+}
 
 export const pool = octaviaResource({
   type: 'OS::Octavia::Pool',
@@ -44,4 +59,6 @@ export const pool = octaviaResource({
       report.error(['session_persistence', 'cookie_name'], 'SOURCE_IP takes no "cookie_name".');
   },
   claims: ({ properties: { listener } }) => (listener ? [`default pool of ${listener}`] : []),
+  release: (context) => setDefault(context, false),
+  reclaim: (context) => setDefault(context, true),
 });

@@ -24,6 +24,17 @@ export function multipart(parts: readonly string[]): string {
   return `Content-Type: multipart/mixed; boundary="${boundary}"\nMIME-Version: 1.0\n\n${body}--${boundary}--\n`;
 }
 
+/** The parts of a multipart message that have none of their own, in order. Any other text is its own one part. */
+export function leavesOf(text: string): string[] {
+  const headers = text.split(/\r?\n\r?\n/, 1)[0] ?? '';
+  const found = isMultipart(text) ? /boundary=(?:"([^"]+)"|([^\s;]+))/i.exec(headers) : null;
+  if (!found) return [text];
+  const [, ...pieces] = text.slice(headers.length).split(`\n--${found[1] ?? found[2]}`);
+  const end = pieces.findIndex((piece) => piece.startsWith('--'));
+  const parts = end < 0 ? pieces : pieces.slice(0, end);
+  return parts.flatMap((piece) => leavesOf(piece.replace(/^[^\n]*\n/, '').replace(/\r$/, '')));
+}
+
 export function isMultipart(text: string): boolean {
   const headers = text.split(/\r?\n\r?\n/, 1)[0] ?? '';
   return /^[\w-]+:/.test(headers) && /^content-type: *multipart\//im.test(headers);

@@ -58,18 +58,25 @@ export function sameSet(some: readonly unknown[], others: readonly unknown[]): b
 
 /**
  * The included properties that are set and that the document contradicts, with its values. Only updatable ones are
- * compared: the rest cannot change by hand, and another spelling of one must never replace a resource.
+ * compared, and those in `fixed`: the rest cannot change by hand, and another spelling of one must never replace a resource.
  */
 export function driftedFields(
   props: Props,
   properties: Document,
   document: Document,
   include: (name: string) => boolean,
+  fixed: readonly string[] = [],
 ): Document {
   const drift: Document = {};
   for (const [name, { schema }] of Object.entries(props)) {
     const field = schema.sentAs ?? name;
-    if (!include(name) || !schema.updatable || schema.secret || isBlank(properties[name]) || !(field in document))
+    if (
+      !include(name) ||
+      !(schema.updatable || fixed.includes(name)) ||
+      schema.secret ||
+      isBlank(properties[name]) ||
+      !(field in document)
+    )
       continue;
     const actual = fromField(schema, document[field]);
     if (!agrees(schema, actual, properties[name])) drift[name] = actual;

@@ -24,6 +24,8 @@ export interface RestType<S extends Props> extends ResourceType<S> {
   readonly setters?: {
     readonly [K in keyof S]?: (context: Context<Infer<S>>, item: RestItem, previous?: Infer<S>) => Promise<void>;
   };
+  /** Properties that cannot change in place here, but can by hand. Their drift is repaired by a replacement. */
+  readonly alsoCompared?: readonly (keyof S & string)[];
   /** Corrects the drift that the fields show, and adds that of the properties that are not plain fields. */
   drift?(found: Document, context: ReadContext<Infer<S>>, document: Document): Document | Promise<Document>;
   /** Reshapes the fields of a call, where the schema cannot. `update` is absent in a create. */
@@ -53,6 +55,7 @@ export function restResource<S extends Props>(
     unsent = [],
     setters,
     adjust = (fields) => fields,
+    alsoCompared,
     drift,
     effects,
     envelope,
@@ -155,7 +158,7 @@ export function restResource<S extends Props>(
     async observe(context) {
       const document = await (type.read ? type.read(context) : itemOf(context).read());
       if (!document) return undefined;
-      const found = driftedFields(props, context.properties, document, isField);
+      const found = driftedFields(props, context.properties, document, isField, alsoCompared);
       return drift ? drift(found, context, document) : found;
     },
 

@@ -129,7 +129,7 @@ export async function copyToSwift(context: ReadContext<unknown>, settings: JsonM
 }
 
 export async function endPolling(context: Context<unknown>): Promise<void> {
-  const { cloud, deployments, physicalId } = context;
+  const { cloud, deployments, physicalId = context.formerId } = context;
   for (const spot of spotsOf(context)) {
     if (physicalId !== undefined) await deployments.setMailbox(physicalId, undefined);
     await deleteObject(cloud, spot);

@@ -39,10 +39,18 @@ function referenceOf(call: Call, scope: Scope, report: Report): Reference | unde
     const attribute = unwrap(second);
     return typeof attribute === 'string' ? { resource, attribute, place } : { resource, place };
   } catch (error) {
-    report(problemOf(error, place, `${call.name}: `, hasSecret(argument)));
+    const problem = problemOf(error, place, `${call.name}: `, hasSecret(argument));
+    report(
+      call.name === 'get_resource' && typeof unwrap(name ?? null) === 'string'
+        ? { ...problem, code: MISSING_TARGET }
+        : problem,
+    );
     return undefined;
   }
 }
+
+/** The code of a `get_resource` that names no resource of its template. */
+export const MISSING_TARGET = 'missing-target';
 
 /** The resources that an expression reads, in the branches that are taken. */
 export function referencesOf(expression: Expression, scope: Scope, report: Report): Reference[] {

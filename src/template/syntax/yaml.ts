@@ -49,6 +49,10 @@ const STANDARD_TAG = 'tag:yaml.org,2002:';
 const SHORT_CALL =
   /^!(Ref|Condition|And|Base64|Cidr|Equals|FindInMap|GetAZs|GetAtt|If|Join|Not|Or|Select|Split|Sub|Replace|MemberListToMap|ResourceFacade)$/;
 const QUOTE_IT = 'Put it in quotes if it is text.';
+const NO_BREAK_SPACE = 'A no-break space (U+00A0), which YAML does not count as a blank,';
+const RETYPE_IT = 'Type an ordinary space in its place.';
+/** A no-break space where its author would have meant a blank. */
+const MISPLACED_SPACE = /^[-?]?\u00a0|\u00a0$|:\u00a0|\u00a0#/;
 const BLANKS = /(?:\s+|#.*)*/y;
 
 /** The offset of the first character from `offset` on that is no blank and in no comment. */
@@ -127,6 +131,7 @@ class Builder {
     if (!isPlain) return;
     if (text === '=') throw new Fault('a bare "=" must be put in quotes');
     node.isMergeKey = text === '<<';
+    if (MISPLACED_SPACE.test(text)) this.warn(node, `${NO_BREAK_SPACE} is part of this unquoted text`, RETYPE_IT);
     const doubt = isNumeric(node.value) && doubtAboutNumber(text);
     if (doubt) this.warn(node, doubt, QUOTE_IT);
   }
@@ -268,7 +273,11 @@ export function parseYaml(text: string, options: YamlOptions = {}): YamlNode {
     const reason = error.reason
       .replace(/^unidentified alias.*/s, 'this alias has no anchor; put text that starts with "*" in quotes')
       .replace(/^nesting exceeded.*/, `nesting passes the limit of ${limits.nesting} levels`);
-    throw new YamlError(reason, error.mark?.position ?? skipBlanks(text, builder.root.from));
+    const offset = error.mark?.position ?? skipBlanks(text, builder.root.from);
+    // A line that a no-break space has spoilt often shows only when the next one is read.
+    const [before, after] = [text.slice(0, offset).split('\n').slice(-2), text.slice(offset).split('\n', 1)];
+    const isSuspect = /(^|[:,[{-]) *\u00a0/m.test(before.join('\n') + after[0]);
+    throw new YamlError(isSuspect ? `${reason}. ${NO_BREAK_SPACE} is on this line or the one before` : reason, offset);
   }
   const { root, firstShortCall } = builder;
   const { value } = root;

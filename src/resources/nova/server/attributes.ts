@@ -1,3 +1,4 @@
+import { isUuid } from '../../shared/finder.js';
 import { isIP } from 'node:net';
 import { type Attribute, attr, CloudError, type Document, type ReadContext, segment } from '../../../plugin/index.js';
 import { networks } from '../../neutron/api.js';
@@ -79,12 +80,21 @@ async function consoleUrls(context: Read): Promise<Record<string, string>> {
   return Object.fromEntries(await Promise.all(urls));
 }
 
+/** Whether a change to a port, a network or a floating IP can alter this part of a map from networks to addresses. */
+function followsAddresses(kind: string, [network, index]: readonly unknown[]): boolean {
+  if (kind === 'name') return !isUuid(String(network));
+  // A port's floating addresses come after its fixed ones.
+  return kind === 'floating IP' ? Number(index) !== 0 : kind === 'addresses';
+}
+
+const NETWORKS = ['networks'];
+
 export const attributes: Record<string, Attribute<Properties>> = {
   ...attr.cached({
-    name: ['string', 'Its name.'],
-    accessIPv4: ['string', 'An IPv4 address that somebody has noted on it.'],
-    accessIPv6: ['string', 'An IPv6 address that somebody has noted on it.'],
-    tags: ['list', 'Its tags.'],
+    name: ['string', 'Its name.', ['name']],
+    accessIPv4: ['string', 'An IPv4 address that somebody has noted on it.', []],
+    accessIPv6: ['string', 'An IPv6 address that somebody has noted on it.', []],
+    tags: ['list', 'Its tags.', ['tags']],
   }),
   instance_name: attr.field('stable', 'OS-EXT-SRV-ATTR:instance_name', {
     kind: 'string',
@@ -94,6 +104,9 @@ export const attributes: Record<string, Attribute<Properties>> = {
     kind: 'map',
     description: 'Its addresses in detail, by the name and the id of each network.',
     freshness: 'cached',
+    dependsOn: NETWORKS,
+    follows: (kind, path) =>
+      kind === 'settings' ? path[2] !== 'addr' && path[2] !== 'port' : followsAddresses(kind, path),
     fetch: perNetwork(async (context, port, network) =>
       addressesOf(context, port, { subnets: await subnetsOfPort(context.cloud, port), network }),
     ),
@@ -102,12 +115,16 @@ export const attributes: Record<string, Attribute<Properties>> = {
     kind: 'map',
     description: 'Its addresses, by the name and the id of each network.',
     freshness: 'cached',
+    dependsOn: NETWORKS,
+    follows: followsAddresses,
     fetch: perNetwork(async (context, port) => (await addressesOf(context, port)).map(({ addr }) => addr)),
   },
   first_address: {
     kind: 'string',
     description: 'One of its addresses. Prefer "networks".',
     freshness: 'cached',
+    dependsOn: NETWORKS,
+    follows: (kind) => kind === 'addresses',
     fetch: async (_context, document) => firstAddress((await document()) as Server) ?? '',
   },
   console_urls: {

@@ -75,7 +75,7 @@ function checkNetworks({ properties, report }: Check): void {
   }
 }
 
-async function checkFit({ properties, report }: Check, cloud: Cloud): Promise<void> {
+async function checkFit({ properties, previous, report }: Check, cloud: Cloud): Promise<void> {
   const [imageId, flavorId] = [known(properties.image), known(properties.flavor)];
   if (!imageId) return;
   type Image = { name: string; status: string; min_ram: number; min_disk: number };
@@ -86,7 +86,10 @@ async function checkFit({ properties, report }: Check, cloud: Cloud): Promise<vo
   ]);
   // Providers deactivate old images, and the servers that were made from them go on.
   if (image?.status === 'deactivated')
-    report.warning('image', `The image "${image.name}" is deactivated, so no server can be made or rebuilt from it.`);
+    report[previous?.image === imageId ? 'warning' : 'error'](
+      'image',
+      `The image "${image.name}" is deactivated, so no server can be made or rebuilt from it.`,
+    );
   else if (image && image.status !== 'active')
     report.error('image', `The image "${image.name}" is ${image.status}, not active.`);
   const flavor = found?.flavor;
@@ -135,6 +138,14 @@ export async function checkServer(context: Check): Promise<void> {
   const { cloud, properties, report } = context;
   checkDisks(context);
   checkNetworks(context);
+  const hasNewData =
+    context.previous && (known(properties.user_data) ?? context.previous.user_data) !== context.previous.user_data;
+  if (hasNewData && properties.user_data_update_policy === 'REBUILD' && !properties.image)
+    report.refuse(
+      'user_data',
+      'A server that boots from a volume cannot be rebuilt with new user data.',
+      'Use "user_data_update_policy: REPLACE".',
+    );
   if (properties.user_data_format === 'SOFTWARE_CONFIG')
     await checkOffered(context, 'software_config_transport', properties.software_config_transport);
   if (isSet(properties.reservation_id)) report.warning('reservation_id', 'This has no effect: Nova chooses its own.');

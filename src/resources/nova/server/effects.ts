@@ -1,4 +1,5 @@
 // What changing or deleting a server costs.
+import { isDeepStrictEqual } from 'node:util';
 import {
   type Change,
   dataLoss,
@@ -15,10 +16,13 @@ import { volumeFates } from './volumes.js';
 
 const UNPLUGGED = downtime('A network interface is detached or changed, and its addresses may change.');
 
-function networksEffect(next: unknown, previous: Properties['networks']): Effect | undefined {
+export function networksEffect(next: unknown, previous: Properties['networks']): Effect | undefined {
   const allocation = allocationOf(previous);
   if (allocation) return allocation === 'none' ? undefined : UNPLUGGED;
-  return whenItemLeaves(UNPLUGGED)(next, previous);
+  // Interfaces keep their order, so only those at the end are added without moving others.
+  return previous?.every((nic, index) => isDeepStrictEqual(nic, (next as unknown[] | undefined)?.[index]))
+    ? undefined
+    : UNPLUGGED;
 }
 
 export function updateEffect(
@@ -31,6 +35,11 @@ export function updateEffect(
     (changed.has('user_data') && (policy === 'REBUILD' || isUnknown(policy)));
   return combined([
     isRebuilt && dataLoss('It is rebuilt, and its disk is erased.'),
+    changed.has('security_groups') &&
+      whenItemLeaves(downtime('Traffic that only its former security groups allowed is cut off.'))(
+        next.security_groups,
+        previous.security_groups?.length ? previous.security_groups : ['default'],
+      ),
     changed.has('flavor') && downtime('It is restarted to be resized.'),
     changed.has('networks') && networksEffect(next.networks, previous.networks),
   ]);

@@ -1,3 +1,4 @@
+import { blockers, claims, doomedVolumes, footprint, reclaim, release, stop } from './stepping-aside.js';
 import { type Context, defineResource, hasSecret, isUnknown } from '../../../plugin/index.js';
 import { routesNeeded, subnetOf } from '../../neutron/order.js';
 import { mapsIn } from '../../shared/checks.js';
@@ -29,15 +30,14 @@ const POLICIES = [
   ['user_data', 'user_data_update_policy'],
 ] as const;
 
-/** The interfaces that a server keeps after it has given up what its successor may need. */
-function unclaimed({ networks = [] }: Properties): Plan[] {
-  const kept = networks.filter((nic) => claimsOf(nic).length === 0);
-  return kept.length > 0 ? kept : [{ allocate_network: 'none' }];
-}
-
 async function deleteServer(context: Context<Properties>): Promise<void> {
   if (context.physicalId !== undefined) {
+    const [doomed] = await doomedVolumes(context);
+    if (doomed)
+      throw new Error(`This cloud would delete the volume ${doomed} with the server, and the stack still needs it.`);
     await discardUnfinished(context, serverImages);
+    for (const { key } of claims(context).filter((claim) => typeof claim !== 'string'))
+      if (await context.isWanted(key)) await stop(context);
     await spareVolumes(context);
     await new Machine(context).destroy();
   }
@@ -87,14 +87,11 @@ export const server = defineResource({
   usable: async ({ cloud, physicalId }) =>
     physicalId !== undefined && new RestItem(servers, cloud, physicalId).isWell(),
 
-  claims: (state) => (state.properties.networks ?? []).flatMap(claimsOf),
-  async release(context) {
-    const isWell = context.physicalId !== undefined && (await new Machine(context).isWell());
-    // Nova detaches nothing from a server that has failed.
-    if (isWell) await syncInterfaces(context, context.properties.networks, unclaimed(context.properties));
-    else await deleteServer(context);
-  },
-  reclaim: (context) => syncInterfaces(context, unclaimed(context.properties), context.properties.networks),
+  claims,
+  footprint,
+  blockers,
+  release,
+  reclaim,
 
   suspend: (context) => new Machine(context).reach('SUSPENDED', 'suspend'),
   async resume(context) {

@@ -1,8 +1,20 @@
 // Plugs a server into its networks, at first and when they change.
+import { RestItem } from '../../shared/rest-item.js';
+import { linkKey } from '../../neutron/keys.js';
+import { listFloatingIps } from '../../neutron/keys.js';
 import { isDeepStrictEqual } from 'node:util';
-import { type Cloud, type Context, type Document, type Json, segment, unlessGone } from '../../../plugin/index.js';
+import {
+  type Cloud,
+  type Context,
+  type Document,
+  type Json,
+  type ReadContext,
+  segment,
+  unlessGone,
+} from '../../../plugin/index.js';
 import { associate, dissociate, targetClaim } from '../../neutron/association.js';
 import { addressClaim, type Port } from '../../neutron/port-settings.js';
+import { ports, securityGroupIds } from '../../neutron/api.js';
 import { Machine, type Server } from './machine.js';
 import { adjustPort, assign, deleteOwnPorts, makePort, ownPorts, type Plan, portsOf } from './ports.js';
 import type { Properties } from './properties.js';
@@ -76,23 +88,56 @@ async function detach(context: Context<Properties>, machine: Machine, port: Port
   });
 }
 
-/** The entry that each of the template's ports answers to. Once ports have moved, only the record can tell. */
-function entriesByPort(
-  context: Context<Properties>,
+/** The entry that each of the template's ports answers to, in their order. Once ports have moved, only the record can tell. */
+export function entriesOf(
+  context: ReadContext<Properties>,
   previous: readonly Plan[] | undefined,
   attached: Port[],
 ): Map<string, Plan> {
   if (context.data.interfaces) return new Map(Object.entries(context.data.interfaces as Record<string, Plan>));
   if (allocationOf(previous) === 'none') return new Map();
   if (!previous || allocationOf(previous)) return new Map(attached.map(({ id }) => [id, {}]));
-  return new Map(
-    [
-      ...assign(
-        previous.map((nic) => ({ ...nic })),
-        attached,
-      ),
-    ].map(([nic, port]) => [port.id, nic]),
-  );
+  const nics = previous.map((nic) => ({ ...nic }));
+  const ports = assign(nics, attached);
+  return new Map(nics.flatMap((nic) => (ports.has(nic) ? [[(ports.get(nic) as Port).id, nic]] : [])));
+}
+
+/** Nova adds an interface only at the end. So from the first entry that is new or out of order, all are attached anew. */
+function outOfOrder(nics: readonly Plan[], kept: ReadonlyMap<Plan, Port>, order: readonly string[]): Plan[] {
+  const places = nics.map((nic) => (kept.get(nic)?.device_id ? order.indexOf(kept.get(nic)?.id ?? '') : -1));
+  const first = places.findIndex((place, index) => place <= (places[index - 1] ?? -1));
+  return first < 0 ? [] : nics.slice(first).filter((nic) => kept.get(nic)?.device_id);
+}
+
+/** Detaches a port that stays. Nova deletes one that it made, so that one is made again with its addresses. */
+async function setAside(context: Context<Properties>, port: Port, nic: Plan, index: number): Promise<Port> {
+  const floating = await listFloatingIps(context.cloud, { port_id: port.id });
+  await detach(context, new Machine(context), port);
+  const survivor = await new RestItem(ports, context.cloud, port.id).read<Port>();
+  if (survivor) return survivor;
+  const place = { network: port.network_id, fixed_ip: port.fixed_ips[0]?.ip_address };
+  const made = await makePort(context, { ...nic, ...place }, index);
+  for (const { id } of floating) await associate(context, String(id), made.id, place.fixed_ip);
+  return made;
+}
+
+/** The ports that the server's `security_groups` are for. */
+export async function groupedPorts(context: ReadContext<Properties>): Promise<Port[]> {
+  const attached = await portsOf(context);
+  const entries = entriesOf(context, context.properties.networks, attached);
+  return attached.filter(({ id, port_security_enabled }) => {
+    const nic = entries.get(id);
+    return (
+      nic && !nic.port && port_security_enabled !== false && !nic.port_extra_properties?.value_specs?.security_groups
+    );
+  });
+}
+
+export async function setGroups(context: Context<Properties>): Promise<void> {
+  const given = context.properties.security_groups;
+  const security_groups = await securityGroupIds(context.cloud, given.length > 0 ? given : ['default']);
+  for (const { id } of await groupedPorts(context))
+    await new RestItem(ports, context.cloud, id).change(context, { security_groups });
 }
 
 function recordEntries(context: Context<Properties>, entries: Map<string, Plan>): Promise<void> {
@@ -111,7 +156,7 @@ export async function syncInterfaces(
   const machine = new Machine(context);
   const [attached, own, nics] = await Promise.all([portsOf(context), ownPorts(context), plansOf(context.cloud, next)]);
   const given = nics.flatMap(({ port }) => port || []);
-  const earlier = entriesByPort(context, previous, attached);
+  const earlier = entriesOf(context, previous, attached);
   for (const port of given) earlier.set(port, { ...earlier.get(port), port });
   await recordEntries(context, earlier);
 
@@ -127,10 +172,14 @@ export async function syncInterfaces(
 
   for (const [id, { floating_ip }] of earlier) {
     const isStillWanted = nics.some((nic) => nic.floating_ip === floating_ip && kept.get(nic)?.id === id);
-    if (floating_ip && !isStillWanted) await dissociate(context, floating_ip, id);
+    if (!floating_ip || isStillWanted) continue;
+    const isLent = keptIds.includes(id) && (await context.isWanted(linkKey(floating_ip, id)));
+    if (!isLent) await dissociate(context, floating_ip, id);
   }
   for (const port of ours.filter(({ id }) => !keptIds.includes(id))) await detach(context, machine, port);
   await deleteOwnPorts(context, [...keptIds, ...given]);
+  for (const nic of outOfOrder(nics, kept, [...earlier.keys()]))
+    kept.set(nic, await setAside(context, kept.get(nic) as Port, nic, nics.indexOf(nic)));
 
   const entries = new Map<string, Plan>();
   for (const [index, nic] of nics.entries()) {
@@ -141,7 +190,8 @@ export async function syncInterfaces(
     entries.set(port_id, nic);
     if (existing?.device_id !== machine.id) {
       const body = { interfaceAttachment: { port_id, tag: nic.tag || undefined } };
-      await recordEntries(context, new Map([...earlier, ...entries]));
+      earlier.delete(port_id);
+      await recordEntries(context, earlier.set(port_id, nic));
       await machine.whenFree(() => machine.service.post(`${machine.path}/os-interface`, body));
     }
     if (nic.floating_ip) await associate(context, nic.floating_ip, port_id, nic.fixed_ip);

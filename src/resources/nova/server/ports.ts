@@ -1,5 +1,6 @@
 // The ports behind a server's `networks`: which entry a port answers to, and those that the server makes itself.
 
+import { isDeepStrictEqual } from 'node:util';
 import type { Context, Document, ReadContext } from '../../../plugin/index.js';
 import { ports, securityGroupIds, subnets } from '../../neutron/api.js';
 import { changedSpecs } from '../../neutron/neutron-resource.js';
@@ -105,7 +106,9 @@ export async function adjustPort(context: Context<unknown>, port: Port, nic: Pla
     { admin_state_up: true, 'binding:vnic_type': 'normal', ...after },
     isMentioned,
   );
-  const differing = Object.entries(wanted).filter(([field, value]) => !covers(port[field], value));
+  const differing = Object.entries(wanted).filter(
+    ([field, value]) => !covers(port[field], value) || !isDeepStrictEqual(before[field], after[field]),
+  );
   const specs = changedSpecs(port, earlier.port_extra_properties?.value_specs, nic.port_extra_properties?.value_specs);
   const { description: _marker, ...fields } = { ...Object.fromEntries(differing), ...specs };
   if (Object.keys(fields).length > 0) await new RestItem(ports, context.cloud, port.id).change(context, fields);

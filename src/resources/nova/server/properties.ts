@@ -60,7 +60,7 @@ export const properties = {
   key_name: prop.string('The key pair to log in with.').constraint('nova.keypair'),
   admin_user: prop.string('Has no effect.').deprecated("The image's own default user is used."),
   availability_zone: prop.string('Where it runs.'),
-  security_groups: prop.list('Security groups for the ports that it makes, by name or id.').default([]),
+  security_groups: prop.list('Security groups for the ports that it makes, by name or id.').default([]).updatable(),
   networks: prop.list('Its network interfaces, in order.', nic).updatable(),
   scheduler_hints: prop.map('Hints for its placement, such as a server "group".'),
   metadata: prop.map('Keys and values for Nova to keep. Values that are not text become JSON.').default({}).updatable(),

@@ -1,4 +1,5 @@
 // Changes a server in place.
+import { setGroups } from './interfaces.js';
 import type { Change, Context, ReadContext } from '../../../plugin/index.js';
 import { metadataText } from '../../shared/metadata.js';
 import { base64, digest } from '../../shared/mime.js';
@@ -70,6 +71,7 @@ export async function updateServer(context: Context<Properties>, change: Change<
   }
   if (changed.has('tags')) await setTags(machine, properties.tags);
   if (changed.has('networks')) await syncInterfaces(context, previous.networks, properties.networks);
+  if (changed.has('security_groups')) await setGroups(context);
   const wasRebuilt = await rebuild(context, machine, change);
   if (changed.has('admin_pass') && properties.admin_pass && !wasRebuilt) {
     await machine.act('changePassword', { adminPass: properties.admin_pass });

@@ -1,4 +1,6 @@
 // Which volumes go with a server, and keeping Nova from deleting those that must outlive it.
+import { attachmentClaim } from '../../cinder/attaching.js';
+import { isRootDevice } from './disks.js';
 import { type Context, type ReadContext, segment, unlessGone } from '../../../plugin/index.js';
 import { type Volume, volumes } from '../../cinder/api.js';
 import { RestItem } from '../../shared/rest-item.js';
@@ -9,6 +11,23 @@ import type { Properties } from './properties.js';
 /** The first microversion in which an attachment's `delete_on_termination` can be changed. */
 const CHANGES_ATTACHMENTS = '2.85';
 
+/** The volumes that exist apart from the server, by name or id. */
+export function givenVolumes({
+  block_device_mapping = [],
+  block_device_mapping_v2 = [],
+}: Properties): { volume: string; isRoot: boolean }[] {
+  return [
+    ...block_device_mapping.map(({ volume_id, device_name }) => ({
+      volume: volume_id ?? '',
+      isRoot: isRootDevice(device_name),
+    })),
+    ...block_device_mapping_v2.map(({ volume_id, boot_index = 0 }) => ({
+      volume: volume_id ?? '',
+      isRoot: boot_index === 0,
+    })),
+  ].filter(({ volume }) => volume);
+}
+
 interface Fates {
   /** The ids of the volumes that are deleted with the server. */
   readonly deleted: string[];
@@ -17,8 +36,8 @@ interface Fates {
 }
 
 /**
- * A volume is spared if it is a resource of the stack, or if another server has it. So is one that the template gave
- * to a server that has failed: such a server is deleted to make way for a replacement, which needs the volume.
+ * A volume is spared if it is a resource of the stack, or if another server has it or is to have it. So is one that
+ * the template gave to a server that has failed, since the next attempt needs it.
  */
 export async function volumeFates(context: ReadContext<Properties>): Promise<Fates> {
   const { cloud, physicalId, properties } = context;
@@ -35,7 +54,14 @@ export async function volumeFates(context: ReadContext<Properties>): Promise<Fat
     const volume = await new RestItem(volumes, cloud, id).read<Volume>();
     if (!volume) continue;
     const isGiven = disks.some(({ volume_id }) => volume_id && (volume_id === id || volume_id === volume.name));
+    const isClaimed = await context.isWanted(attachmentClaim(id));
+    // A volume that another resource wants is detached first, unless the server boots from it.
+    if (isClaimed && givenVolumes(properties).some((each) => !each.isRoot && [id, volume.name].includes(each.volume))) {
+      if (await item.service.supports(CHANGES_ATTACHMENTS)) fates.spared.push(id);
+      continue;
+    }
     const isWanted =
+      isClaimed ||
       context.sibling(id) !== undefined ||
       volume.attachments.some(({ server_id }) => server_id !== physicalId) ||
       (isGiven && item.is('failed', server));
