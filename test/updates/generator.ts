@@ -52,23 +52,35 @@ const address = (cidr, host) => cidr.replace(/0\/\d+$/, host);
 
 function rules({ rules: chosen, ruleForm, prefix, firewall }) {
   const listed = chosen.map((index) => ({ ...RULES[index], remote_ip_prefix: prefix }));
-  const rule = (properties, more) => os('Neutron::SecurityGroupRule', { security_group: ref(firewall), ...properties }, more);
+  const rule = (properties, more) =>
+    os('Neutron::SecurityGroupRule', { security_group: ref(firewall), ...properties }, more);
   const named = (start) => Object.fromEntries(listed.map((each, index) => [`${start}${index}`, rule(each)]));
   const port = `8${chosen[0] ? '1' : ''}%index%`;
   const forms = {
     inside: {},
     beside: named('rule'),
     renamed: named('allow'),
-    group: { many: group(listed.length, rule({ remote_ip_prefix: prefix, port_range_min: port, port_range_max: port })) },
+    group: {
+      many: group(listed.length, rule({ remote_ip_prefix: prefix, port_range_min: port, port_range_max: port })),
+    },
     switched: Object.fromEntries(
-      RULES.map((each, index) => [`rule${index}`, rule({ ...each, remote_ip_prefix: prefix }, { condition: chosen.includes(index) })]),
+      RULES.map((each, index) => [
+        `rule${index}`,
+        rule({ ...each, remote_ip_prefix: prefix }, { condition: chosen.includes(index) }),
+      ]),
     ),
   };
-  return { [firewall]: os('Neutron::SecurityGroup', { rules: ruleForm === 'inside' ? listed : [] }), ...forms[ruleForm] };
+  return {
+    [firewall]: os('Neutron::SecurityGroup', { rules: ruleForm === 'inside' ? listed : [] }),
+    ...forms[ruleForm],
+  };
 }
 
 function network({ cidr = '10.1.0.0/24', subnet = 'subnet' }) {
-  return { net: os('Neutron::Net'), [subnet]: os('Neutron::Subnet', { network: ref('net'), cidr, enable_dhcp: false }) };
+  return {
+    net: os('Neutron::Net'),
+    [subnet]: os('Neutron::Subnet', { network: ref('net'), cidr, enable_dhcp: false }),
+  };
 }
 
 function port({ cidr, subnet = 'subnet', host }) {
@@ -88,8 +100,13 @@ function routing(design) {
     [router]: os('Neutron::Router', gateway === 'inside' ? { external_gateway_info: { network: 'public' } } : {}),
     gateway: gateway === 'beside' && os('Neutron::RouterGateway', { router_id: ref(router), network: 'public' }),
     [leg]: leg && os('Neutron::RouterInterface', { router: ref(router), subnet: ref(subnet) }),
-    ip: floating && (floating === 'deprecated' ? os('Nova::FloatingIP', { pool: 'public' }) : os('Neutron::FloatingIP', ip)),
-    tie: isLinked && floating !== 'inside' && os('Neutron::FloatingIPAssociation', { floatingip_id: ref('ip'), port_id: ref('port') }, after),
+    ip:
+      floating &&
+      (floating === 'deprecated' ? os('Nova::FloatingIP', { pool: 'public' }) : os('Neutron::FloatingIP', ip)),
+    tie:
+      isLinked &&
+      floating !== 'inside' &&
+      os('Neutron::FloatingIPAssociation', { floatingip_id: ref('ip'), port_id: ref('port') }, after),
     route: leg && route === 'one' && os('Neutron::ExtraRoute', { router_id: ref(router), ...hop }),
     routes: leg && route === 'set' && os('Neutron::ExtraRouteSet', { router: ref(router), routes: [hop] }),
   };
@@ -113,9 +130,12 @@ function servers(design) {
       user_data_format: 'RAW',
       networks: nics.map((kind) => ({ [kind]: ref(targets[kind]) })),
       security_groups: groups && !nics.includes('port') ? [ref(groups)] : [],
-      block_device_mapping_v2: isMapped ? [{ volume_id: ref('volume'), boot_index: disk === 'root' ? 0 : -1, delete_on_termination: true }] : undefined,
+      block_device_mapping_v2: isMapped
+        ? [{ volume_id: ref('volume'), boot_index: disk === 'root' ? 0 : -1, delete_on_termination: true }]
+        : undefined,
     }),
-    [disk]: disk && !isMapped && os('Cinder::VolumeAttachment', { instance_uuid: ref(server), volume_id: ref('volume') }),
+    [disk]:
+      disk && !isMapped && os('Cinder::VolumeAttachment', { instance_uuid: ref(server), volume_id: ref('volume') }),
     reader: os('Heat::Value', { value: attr(server, 'networks', ref('net')) }),
   };
 }
@@ -123,17 +143,29 @@ function servers(design) {
 function balancing({ family, listener, protocol, pool, poolForm, members, memberForm, policies }) {
   const part = (type, properties) => os(`${family}::${type}`, properties);
   const member = (host) => part('PoolMember', { pool: ref(pool), address: `10.1.0.${host}`, protocol_port: 80 });
-  const policy = (position, index) => part('L7Policy', { listener: ref(listener), action: 'REJECT', position, name: `p${index}` });
+  const policy = (position, index) =>
+    part('L7Policy', { listener: ref(listener), action: 'REJECT', position, name: `p${index}` });
   const isDefault = poolForm === 'default_pool';
   return {
     ...network({}),
     balancer: part('LoadBalancer', { vip_subnet: ref('subnet') }),
-    [listener]: part('Listener', { loadbalancer: ref('balancer'), protocol, protocol_port: 80, default_pool: isDefault ? ref(pool) : undefined }),
-    [pool]: part('Pool', { protocol, lb_algorithm: 'ROUND_ROBIN', ...(isDefault ? { loadbalancer: ref('balancer') } : { listener: ref(listener) }) }),
+    [listener]: part('Listener', {
+      loadbalancer: ref('balancer'),
+      protocol,
+      protocol_port: 80,
+      default_pool: isDefault ? ref(pool) : undefined,
+    }),
+    [pool]: part('Pool', {
+      protocol,
+      lb_algorithm: 'ROUND_ROBIN',
+      ...(isDefault ? { loadbalancer: ref('balancer') } : { listener: ref(listener) }),
+    }),
     ...(memberForm === 'group'
       ? { members: group(members.length, member('1%index%')) }
       : Object.fromEntries(members.map((host, index) => [`member${index}`, member(9 + host)]))),
-    ...Object.fromEntries((protocol === 'HTTP' ? policies : []).map((each, index) => [`policy${index}`, policy(each, index)])),
+    ...Object.fromEntries(
+      (protocol === 'HTTP' ? policies : []).map((each, index) => [`policy${index}`, policy(each, index)]),
+    ),
   };
 }
 
@@ -148,8 +180,15 @@ export function pairOf(seed) {
   const theme = Object.keys(THEMES)[seed % 4];
   const choices = Object.entries(THEMES[theme]);
   const design = fc.record(Object.fromEntries(choices.map(([name, all]) => [name, fc.constantFrom(...all)])));
-  const edited = fc.subarray(choices.map(([name]) => name), { minLength: 1 });
+  const edited = fc.subarray(
+    choices.map(([name]) => name),
+    { minLength: 1 },
+  );
   const [[first, other, names]] = fc.sample(fc.noBias(fc.tuple(design, design, edited)), { seed, numRuns: 1 });
   const second = { ...first, ...Object.fromEntries(names.map((name) => [name, other[name]])) };
-  return { story: `Seed ${seed}: ${JSON.stringify(first)} to ${JSON.stringify(second)}`, a: templateOf(theme, first), b: templateOf(theme, second) };
+  return {
+    story: `Seed ${seed}: ${JSON.stringify(first)} to ${JSON.stringify(second)}`,
+    a: templateOf(theme, first),
+    b: templateOf(theme, second),
+  };
 }

@@ -1,15 +1,15 @@
 // What each kind of operation does with a tree.
 
+import { holdingsOf } from '../evaluate/holdings.js';
 import { identityOf } from '../evaluate/recorded.js';
 import { faultsAsErrors } from '../model/faults.js';
+import type { Layout } from '../model/layout.js';
 import { rootLayout } from '../model/layout.js';
 import type { StackAction } from '../model/stack-actions.js';
 import { rulesOf } from '../model/stack-actions.js';
 import { actOnStack } from './actions.js';
-import { converge } from './converge.js';
-import { holdingsOf } from '../evaluate/holdings.js';
-import type { Layout } from '../model/layout.js';
 import { cleanUp } from './clean-up.js';
+import { converge } from './converge.js';
 import { foresightOf } from './foresight.js';
 import { repeatOf } from './freshen.js';
 import { giveBack, reconnect } from './give-back.js';

@@ -1,5 +1,6 @@
 // Takes the steps that must come before another: deletes, releases and updates of what is in its way.
 
+import { objectKey } from '../../plugin/index.js';
 import { holdingsOf } from '../evaluate/holdings.js';
 import { type Instance, isRecorded, pathOf, transition } from '../model/instance.js';
 import { isReleased } from '../model/lifecycle.js';
@@ -7,7 +8,6 @@ import { safeReason } from '../model/secrets.js';
 import { Clearing, type ClearingStep } from '../plan/clearing.js';
 import { movedFault } from '../plan/decide.js';
 import { removalEffectOf } from '../plan/effects.js';
-import { objectKey } from '../../plugin/index.js';
 import { foresightOf } from './foresight.js';
 import { HandlerContext } from './handler-context.js';
 import { remove, retire } from './remove.js';

@@ -13,9 +13,9 @@ import { refreshOf } from '../plan/drift.js';
 import { changesAnything, type PlanItem } from '../plan/plan-item.js';
 import { Planner } from '../plan/planner.js';
 import type { Converge } from './applying.js';
+import { cleanUp } from './clean-up.js';
 import { HandlerContext } from './handler-context.js';
 import { feed } from './reconverge.js';
-import { cleanUp } from './clean-up.js';
 import type { Run } from './run.js';
 import { restoringIn } from './snapshots.js';
 

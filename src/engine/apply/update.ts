@@ -1,7 +1,7 @@
 // Changes an instance in place.
 
-import { keepAttributes, outlastsUpdate } from '../evaluate/freshness.js';
 import { RECLAIMED } from '../../plugin/index.js';
+import { keepAttributes, outlastsUpdate } from '../evaluate/freshness.js';
 import { type Instance, transition } from '../model/instance.js';
 import { isReleased } from '../model/lifecycle.js';
 import { plainProperties } from '../model/properties.js';
@@ -43,7 +43,7 @@ export async function update(run: Run, instance: Instance, decision: Decision): 
         keys: [...keys, ...(lent?.keys ?? [])],
         properties: [...properties, ...(lent?.properties ?? [])],
       };
-    keepAttributes(instance, handlers, (attribute) => changed.size > 0 && outlastsUpdate(attribute, changed));
+    keepAttributes(instance, handlers, (attribute) => outlastsUpdate(attribute, changed));
     freshenFollowers(run, instance, instance.values, changed);
     recordApplied(instance, desired);
     freshenFollowers(run, instance, instance.values, changed);

@@ -1,5 +1,6 @@
 // Which resources a stack has, what their types are and in what order they come: all that needs no evaluation.
 
+import { MISSING_TARGET } from '../../template/expressions/references.js';
 import {
   type Expression,
   isEnabled,
@@ -12,7 +13,6 @@ import {
   suggest,
   UNKNOWN,
 } from '../../template/index.js';
-import { MISSING_TARGET } from '../../template/expressions/references.js';
 import { findCircle, Graph } from '../model/graph.js';
 import { type Layout, placeOfMember } from '../model/layout.js';
 import { standInScope } from '../model/scope.js';

@@ -1,18 +1,18 @@
 // Works out what each of a plan's changes costs, and puts those that are certain to the gate.
 
 import { downtime, type Effect, objectKey } from '../../plugin/index.js';
-import { holdingsOf } from '../evaluate/holdings.js';
-import { REFUSED_CHANGE } from '../model/errors.js';
-import type { Sequence } from './sequence.js';
 import type { Problem } from '../../template/index.js';
 import { hasUnknown } from '../../template/index.js';
 import type { Evaluator } from '../evaluate/evaluator.js';
+import { holdingsOf } from '../evaluate/holdings.js';
+import { REFUSED_CHANGE } from '../model/errors.js';
 import type { Instance } from '../model/instance.js';
 import { removalEffectOf, updateEffectOf, worstOf } from './effects.js';
 import type { Gate } from './gate.js';
 import { PROTECTED } from './gate.js';
 import type { Consequence, PlacedItem, PlanItem } from './plan-item.js';
 import { mayRemove } from './plan-item.js';
+import type { Sequence } from './sequence.js';
 
 export interface Assessment {
   readonly consequences: ReadonlyMap<PlanItem, Consequence>;

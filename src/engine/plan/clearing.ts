@@ -64,7 +64,7 @@ export class Clearing {
   /** Before `instance` is made or updated as decided, and so gets these keys. */
   async beforeChange(instance: Instance, decision: Decision, keys: Keys): Promise<void> {
     const { holdings, prospects, evaluator } = this;
-    const { desired, difference, prior } = decision;
+    const { desired, difference } = decision;
     const othersWith = (key: string): Instance[] =>
       holdings.holdersOf(key).filter((other) => other !== instance && !other.placement.external);
     this.updating.add(instance);
@@ -82,7 +82,8 @@ export class Clearing {
         if (!clash || isPart || this.givers.has(holder)) continue;
         const fate = await prospects.fateOf(holder);
         // Some claims are wider than the cloud's own rule, so two resources may well keep the same one.
-        if (holder !== prior && clashWith(fate.keys, claim)) continue;
+        const isForerunner = holder.stack === instance.stack && holder.name === instance.name;
+        if (!isForerunner && clashWith(fate.keys, claim)) continue;
         await this.moveAside(holder, fate, claim.key, clash.what, clash.isFixed);
       }
     }
@@ -103,7 +104,7 @@ export class Clearing {
     if (this.deleted.has(holder)) return;
     const { release, usable } = this.evaluator.typeOf(holder).handlers;
     const isLeaving = fate.kind !== 'stays';
-    if (isLeaving && this.isCleanUp && !isRetained(holder)) return this.deleteFirst(holder, fate, what);
+    if (isLeaving && this.isCleanUp) return this.deleteFirst(holder, fate, what);
     const canRelease = release && !isFixed && holder.lifecycle.phase === 'live';
     if (canRelease && (!isLeaving || ((await usable?.(new InstanceState(this.evaluator, holder))) ?? true))) {
       await this.unblock(holder, { kind: 'release', keys: [key] });
@@ -175,7 +176,9 @@ export class Clearing {
       if (isOnlyNamed && fate.kind === 'stays') continue;
       const mustReturn = fate.kind === 'stays' && (!fate.update || hasKey(fate.keys, key));
       const met = mustReturn && needs ? await Promise.all(needs.map((need) => this.prospects.mayHave(need))) : [true];
-      if (met.includes(true)) await this.moveAside(holder, fate, claim ?? key, what);
+      // What is retained must be left in the cloud as it is, which `deleteFirst` reports.
+      if (fate.kind !== 'stays' && isRetained(holder) && what) await this.deleteFirst(holder, fate, what);
+      else if (met.includes(true)) await this.moveAside(holder, fate, claim ?? key, what);
       else {
         const message = `${named(holder)} stays, and ${what} needs what this takes from ${named(blocked)}.`;
         this.obstacles.push({ message, suggestion: `Change or remove ${named(holder)} too.` });

@@ -1,14 +1,13 @@
 // What must happen to one resource. A plan and an apply both come here, so they cannot disagree.
 
+import { TYPE } from '../../plugin/index.js';
 import type { Report, Scope, ValueMap } from '../../template/index.js';
 import { within } from '../../template/index.js';
 import type { Desired } from '../evaluate/desired.js';
 import { checkDesired, draft, withFiles, withFound, withIds } from '../evaluate/desired.js';
 import type { Entry } from '../evaluate/entry.js';
 import type { Evaluator } from '../evaluate/evaluator.js';
-import { TYPE } from '../../plugin/index.js';
 import { REFUSED_CHANGE } from '../model/errors.js';
-import { valuesAsSuccessor } from './succession.js';
 import type { Instance, StackNode } from '../model/instance.js';
 import type { Layout } from '../model/layout.js';
 import { placeOfMember } from '../model/layout.js';
@@ -20,6 +19,7 @@ import type { Refresh } from './drift.js';
 import { readAgain } from './drift.js';
 import type { Restoring } from './restore.js';
 import { fromSnapshot, keepingRestored, valuesBeforeRestore } from './restore.js';
+import { valuesAsSuccessor } from './succession.js';
 
 export interface Decision {
   readonly desired: Desired;

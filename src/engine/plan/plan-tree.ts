@@ -1,9 +1,9 @@
 // Plans a whole tree. A change can alter what other resources answer, so the walk repeats until it has allowed for that.
 
+import { RECLAIMED } from '../../plugin/index.js';
 import type { Problem } from '../../template/index.js';
 import type { Evaluator } from '../evaluate/evaluator.js';
 import { followersOf } from '../evaluate/freshness.js';
-import { RECLAIMED } from '../../plugin/index.js';
 import { append, holdingsOf } from '../evaluate/holdings.js';
 import type { StackView } from '../evaluate/stack-view.js';
 import type { Instance } from '../model/instance.js';

@@ -16,12 +16,11 @@ import {
 import { proposeChild } from '../evaluate/child-goal.js';
 import type { Entry, Outline } from '../evaluate/entry.js';
 import type { Evaluator } from '../evaluate/evaluator.js';
+import { desiredKeys, holdingsOf } from '../evaluate/holdings.js';
 import { checkedReferences, graphOf, isComposite, outlineOf, SPOILS_OUTPUT } from '../evaluate/outline.js';
 import { availabilityZones, identityOf, recordedResource } from '../evaluate/recorded.js';
 import { evaluateOutput, type ResourceView, StackView } from '../evaluate/stack-view.js';
-import { desiredKeys, holdingsOf } from '../evaluate/holdings.js';
 import { messageOf, REFUSED_CHANGE } from '../model/errors.js';
-import { areAlike, canHandOver } from './succession.js';
 import { type Instance, newInstance, StackNode } from '../model/instance.js';
 import { childLayout, type Layout, type StackIdentity } from '../model/layout.js';
 import { standInScope } from '../model/scope.js';
@@ -29,6 +28,7 @@ import { type Decision, decide, movedFault, type Situation } from './decide.js';
 import { deletion, innerDeletions, itemOf, type PlanItem, type PlannedStack, withNestedItems } from './plan-item.js';
 import { PlannedResource, unknownResource } from './planned-view.js';
 import type { QuotaCheck } from './quota.js';
+import { areAlike, canHandOver } from './succession.js';
 
 export interface PlanRules extends Pick<Situation, 'restoring' | 'refresh'> {
   readonly quotas?: QuotaCheck;

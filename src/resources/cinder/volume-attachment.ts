@@ -1,7 +1,6 @@
-import { attachmentClaim } from './attaching.js';
 import { type Context, defineResource, downtime, type Infer, prop, type ReadContext } from '../../plugin/index.js';
 import { effectHandlers } from '../shared/effects.js';
-import { attach, detach, isLinked, type Link, readLink } from './attaching.js';
+import { attach, attachmentClaim, detach, isLinked, type Link, readLink } from './attaching.js';
 
 const properties = {
   instance_uuid: prop.string("The server's id.").required().updatable(),

@@ -1,6 +1,3 @@
-import { EXTENDS_IN_USE } from './volume-changes.js';
-import { combined } from '../shared/effects.js';
-import { idOf } from '../shared/identity.js';
 import {
   type Change,
   type Context,
@@ -16,7 +13,8 @@ import {
 } from '../../plugin/index.js';
 import { imageFinder } from '../glance/api.js';
 import { atMostOne, isSet, known, mayBeSet } from '../shared/checks.js';
-import { AS_MADE } from '../shared/identity.js';
+import { combined } from '../shared/effects.js';
+import { AS_MADE, idOf } from '../shared/identity.js';
 import { driftedMap, metadataText } from '../shared/metadata.js';
 import { RestItem } from '../shared/rest-item.js';
 import { restResource } from '../shared/rest-resource.js';
@@ -34,7 +32,7 @@ import {
 } from './api.js';
 import { volumeBackups } from './backups.js';
 import { attributes } from './volume-attributes.js';
-import { VolumeChanges } from './volume-changes.js';
+import { EXTENDS_IN_USE, VolumeChanges } from './volume-changes.js';
 
 // Sources are compared as they are written, not by id: a new image with the old name must not replace a volume.
 const properties = {

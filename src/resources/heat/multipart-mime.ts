@@ -1,7 +1,6 @@
-import { leavesOf } from '../shared/mime.js';
 import { defineResource, type Infer, prop } from '../../plugin/index.js';
 import { isUuid } from '../shared/finder.js';
-import { isMultipart, multipart, part } from '../shared/mime.js';
+import { isMultipart, leavesOf, multipart, part } from '../shared/mime.js';
 import { configProperties, storedConfig } from './software-config.js';
 
 const properties = {

@@ -3,8 +3,8 @@ import { type Context, defineResource, downtime, prop, type ReadContext, unlessG
 import { effectHandlers, whenItemLeaves } from '../shared/effects.js';
 import { RestItem } from '../shared/rest-item.js';
 import { routers } from './api.js';
-import { legOf } from './order.js';
 import { type Route, routeKey } from './keys.js';
+import { legOf } from './order.js';
 
 const keyOf = (route: Route): string => routeKey('', route);
 

@@ -1,10 +1,10 @@
-import { linkKey } from './keys.js';
 import { type Context, defineResource, type Infer, prop } from '../../plugin/index.js';
 import { effectHandlers } from '../shared/effects.js';
 import { driftedFields } from '../shared/observed.js';
 import { RestItem } from '../shared/rest-item.js';
 import { floatingIps } from './api.js';
 import { DISSOCIATED, floatingClaim, linkOnly, targetClaim, unlinkAll } from './association.js';
+import { linkKey } from './keys.js';
 import { routesNeeded } from './order.js';
 
 const properties = {

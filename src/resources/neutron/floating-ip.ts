@@ -1,12 +1,9 @@
-import { RestItem } from '../shared/rest-item.js';
-import { leadsTo } from './association.js';
-import { linkKey } from './keys.js';
-import { targetClaim } from './association.js';
 import { attr, prop } from '../../plugin/index.js';
 import { isSet, mayBeSet } from '../shared/checks.js';
 import { whenWasSet } from '../shared/effects.js';
 import { idOf } from '../shared/identity.js';
 import { driftedFields } from '../shared/observed.js';
+import { RestItem } from '../shared/rest-item.js';
 import { floatingIps } from './api.js';
 import {
   ADDRESS_RELEASED,
@@ -15,7 +12,10 @@ import {
   DISSOCIATED,
   dissociate,
   floatingClaim,
+  leadsTo,
+  targetClaim,
 } from './association.js';
+import { linkKey } from './keys.js';
 import { neutronResource, oneOf, valueSpecs } from './neutron-resource.js';
 import { gatewayTo, routesNeeded, subnetOf } from './order.js';
 

@@ -1,7 +1,7 @@
-import { portBlockers } from './keys.js';
 import { type Attribute, attr, type Document, downtime, prop } from '../../plugin/index.js';
 import { known } from '../shared/checks.js';
 import { networks } from './api.js';
+import { portBlockers } from './keys.js';
 import { neutronResource, oneOf, setAgents, tags, tenantId, valueSpecs } from './neutron-resource.js';
 
 export const networkProperties = {

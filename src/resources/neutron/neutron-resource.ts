@@ -1,11 +1,10 @@
 // What Neutron's types share, on top of the REST helper: `value_specs`, `tags` and agents.
 
-import { sameSet } from '../shared/observed.js';
 import { isDeepStrictEqual } from 'node:util';
 import {
+  type CheckContext,
   type Context,
   type Document,
-  type CheckContext,
   hasStatus,
   isUnknown,
   type Props,
@@ -15,7 +14,7 @@ import {
   type Usage,
 } from '../../plugin/index.js';
 import { covers } from '../shared/fields.js';
-import { driftedFields } from '../shared/observed.js';
+import { driftedFields, sameSet } from '../shared/observed.js';
 import type { RestItem } from '../shared/rest-item.js';
 import { type RestType, restResource } from '../shared/rest-resource.js';
 import { doubtOfAbsence } from './other-projects.js';

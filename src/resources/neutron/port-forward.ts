@@ -1,7 +1,7 @@
-import { forwardClaim } from './keys.js';
 import { downtime, prop, segment } from '../../plugin/index.js';
 import { uniqueResource } from '../shared/unique-resource.js';
 import { nestedApi } from './api.js';
+import { forwardClaim } from './keys.js';
 import { routesNeeded } from './order.js';
 
 const portNumber = { min: 1, max: 65535 };

@@ -1,42 +1,35 @@
-import { defaultAddresses } from './port-addresses.js';
-import { floatingBlockers } from './keys.js';
-import { isAutomatic } from './port-addresses.js';
-import { knownItems } from '../shared/checks.js';
-import { listFloatingIps } from './keys.js';
-import { mayBeSet } from '../shared/checks.js';
-import { pinKey } from './port-settings.js';
-import { regainingAddresses } from './port-addresses.js';
-import { subnetsOn } from './port-addresses.js';
 import {
   attr,
   type BlockedStep,
   type Blocker,
-  type Context,
-  hasStatus,
-  type Infer,
-  RECLAIMED,
-  type ReadContext,
   type Cloud,
+  type Context,
   type Document,
   downtime,
+  hasStatus,
+  type Infer,
   LookupFailed,
   prop,
+  RECLAIMED,
+  type ReadContext,
 } from '../../plugin/index.js';
-import { atMostOne, isSet } from '../shared/checks.js';
+import { atMostOne, isSet, knownItems, mayBeSet } from '../shared/checks.js';
 import { whenItemLeaves, whenWasSet } from '../shared/effects.js';
 import { fieldsOf } from '../shared/fields.js';
 import { idOf } from '../shared/identity.js';
 import { driftedFields, sameSet } from '../shared/observed.js';
 import { RestItem } from '../shared/rest-item.js';
 import { networks, ports, securityGroupIds } from './api.js';
+import { floatingBlockers, listFloatingIps } from './keys.js';
 import { neutronResource, oneOf, tags } from './neutron-resource.js';
 import { subnetOf } from './order.js';
+import { defaultAddresses, isAutomatic, regainingAddresses, subnetsOn } from './port-addresses.js';
 import {
   addressClaim,
   canonicalIp,
   type FixedIp,
-  keepingAddresses,
   type Port,
+  pinKey,
   portSettings,
   subnetsOfPort,
 } from './port-settings.js';

@@ -1,10 +1,10 @@
 // Networks and segments that are mapped onto the physical network.
-import { refuseNewHints } from './neutron-resource.js';
+
 import { attr, type CheckContext, type Document, downtime, prop } from '../../plugin/index.js';
 import { isSet, known, mayBeSet } from '../shared/checks.js';
 import { networks, segments } from './api.js';
 import { networkProperties, segmentsAttribute } from './network.js';
-import { description, name, neutronResource, oneOf, tags, tenantId } from './neutron-resource.js';
+import { description, name, neutronResource, oneOf, refuseNewHints, tags, tenantId } from './neutron-resource.js';
 import { withoutBlanks } from './rules.js';
 
 const LAST_VLAN = 4094;

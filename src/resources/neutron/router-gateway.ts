@@ -1,13 +1,10 @@
-import { gatewayBlockers } from './keys.js';
-import { gatewayClaim } from './keys.js';
-import { gatewayKey } from './keys.js';
-import { wayOutKey } from './keys.js';
 import { type Document, defineResource, downtime, type Infer, prop, type ReadContext } from '../../plugin/index.js';
 import { exactlyOne } from '../shared/checks.js';
 import { effectHandlers } from '../shared/effects.js';
 import { whenAllowed } from '../shared/patience.js';
 import { outlookOf, RestItem } from '../shared/rest-item.js';
 import { routers } from './api.js';
+import { gatewayBlockers, gatewayClaim, gatewayKey, wayOutKey } from './keys.js';
 import { ANY_NETWORK, gatewayTo, legOf, subnetOf } from './order.js';
 
 const properties = {

@@ -1,22 +1,11 @@
-import { ANY_PORT_INTERFACE } from './keys.js';
-import { RestItem } from '../shared/rest-item.js';
-import type { Route } from './keys.js';
-import { floatingBlockers } from './keys.js';
-import { gatewayAddressClaim } from './keys.js';
-import { isWithin } from './keys.js';
-import { listFloatingIps } from './keys.js';
-import { portInterfaceKey } from './keys.js';
-import { rangeOf } from './keys.js';
-import { routeKey } from './keys.js';
-import { subnets } from './api.js';
 import {
   type Blocker,
   type Claim,
   type Context,
-  type KeyContext,
   defineResource,
   downtime,
   type Infer,
+  type KeyContext,
   prop,
   type ReadContext,
   segment,
@@ -25,8 +14,19 @@ import {
 import { exactlyOne } from '../shared/checks.js';
 import { byUniqueKey } from '../shared/identity.js';
 import { whenAllowed } from '../shared/patience.js';
-import { outlookOf } from '../shared/rest-item.js';
-import { routers } from './api.js';
+import { outlookOf, RestItem } from '../shared/rest-item.js';
+import { routers, subnets } from './api.js';
+import type { Route } from './keys.js';
+import {
+  ANY_PORT_INTERFACE,
+  floatingBlockers,
+  gatewayAddressClaim,
+  isWithin,
+  listFloatingIps,
+  portInterfaceKey,
+  rangeOf,
+  routeKey,
+} from './keys.js';
 import { legOf, routesGiven } from './order.js';
 import type { Port } from './port-settings.js';
 

@@ -1,18 +1,13 @@
-import { canonicalIp } from './port-settings.js';
-import { covers } from '../shared/fields.js';
-import { gatewayBlockers } from './keys.js';
-import { gatewayClaim } from './keys.js';
-import { gatewayKey } from './keys.js';
-import { idOf } from '../shared/identity.js';
-import { refuseNewHints } from './neutron-resource.js';
-import { wayOutKey } from './keys.js';
 import { attr, type Document, downtime, isUnknown, prop } from '../../plugin/index.js';
 import { atMostOne, known, mayBeSet } from '../shared/checks.js';
 import { whenWasSet } from '../shared/effects.js';
+import { covers } from '../shared/fields.js';
+import { idOf } from '../shared/identity.js';
 import { routers } from './api.js';
-import { neutronResource, oneOf, setAgents, tags, tenantId, valueSpecs } from './neutron-resource.js';
+import { gatewayBlockers, gatewayClaim, gatewayKey, wayOutKey } from './keys.js';
+import { neutronResource, oneOf, refuseNewHints, setAgents, tags, tenantId, valueSpecs } from './neutron-resource.js';
 import { ANY_NETWORK, gatewayTo, subnetOf } from './order.js';
-import { type FixedIp, keepingAddresses } from './port-settings.js';
+import { canonicalIp, type FixedIp, keepingAddresses } from './port-settings.js';
 
 const externalIp = prop.object('An address, or a subnet to take one from.', {
   ip_address: prop.string('The address.').constraint('ip_addr'),

@@ -1,16 +1,24 @@
-import { RestItem } from '../shared/rest-item.js';
-import { defaultRuleKey } from './rules.js';
-import { ruleClaim } from './rules.js';
-import { ruleIdentity } from './rules.js';
-import { ruleSpelling } from './rules.js';
 import { type Context, type Document, type Infer, prop, type ReadContext } from '../../plugin/index.js';
 import { atMostOne, known } from '../shared/checks.js';
 import { fieldsOf } from '../shared/fields.js';
 import { byUniqueKey } from '../shared/identity.js';
+import { RestItem } from '../shared/rest-item.js';
 import { restResource } from '../shared/rest-resource.js';
 import { securityGroupRules } from './api.js';
 import { oneOf } from './neutron-resource.js';
-import { protocolFault, protocolOf, RULE_REMOVED, ruleKey, ruleProperties, rulesOf, withoutBlanks } from './rules.js';
+import {
+  defaultRuleKey,
+  protocolFault,
+  protocolOf,
+  RULE_REMOVED,
+  ruleClaim,
+  ruleIdentity,
+  ruleKey,
+  ruleProperties,
+  ruleSpelling,
+  rulesOf,
+  withoutBlanks,
+} from './rules.js';
 
 const properties = {
   security_group: prop

@@ -1,18 +1,12 @@
-import type { Port } from './port-settings.js';
-import { defaultRuleKey } from './rules.js';
-import { describePort } from './keys.js';
-import { ruleClaim } from './rules.js';
-import { ruleIdentity } from './rules.js';
-import { ruleSpelling } from './rules.js';
 import {
   type Context,
   type Document,
   downtime,
   type Footprint,
-  type KeyContext,
-  objectKey,
   type Infer,
   type Json,
+  type KeyContext,
+  objectKey,
   prop,
   type ReadContext,
 } from '../../plugin/index.js';
@@ -23,8 +17,21 @@ import { makeOnce } from '../shared/patience.js';
 import { RestItem } from '../shared/rest-item.js';
 import { securityGroupIds, securityGroupRules, securityGroups } from './api.js';
 import { cloudDefaults, OPEN_EGRESS, settingsOf } from './default-rules.js';
+import { describePort } from './keys.js';
 import { neutronResource } from './neutron-resource.js';
-import { protocolFault, RULE_REMOVED, ruleKey, ruleProperties, rulesOf, withoutBlanks } from './rules.js';
+import type { Port } from './port-settings.js';
+import {
+  defaultRuleKey,
+  protocolFault,
+  RULE_REMOVED,
+  ruleClaim,
+  ruleIdentity,
+  ruleKey,
+  ruleProperties,
+  ruleSpelling,
+  rulesOf,
+  withoutBlanks,
+} from './rules.js';
 import { securityGroupRule } from './security-group-rule.js';
 
 const rule = prop.object('Traffic to allow.', {
@@ -201,11 +208,13 @@ const base = neutronResource({
     const query = { security_groups: physicalId };
     const users = kind === 'delete' ? await cloud.service('network').list<Port>('/ports', 'ports', { query }) : [];
     // The stack's own ports and servers leave the group in their own updates.
-    return users.map((port) => ({
-      what: describePort(port),
-      heldBy: [objectKey(port.id), objectKey(port.device_id)],
-      isOnlyNamed: true,
-    }));
+    return users
+      .filter((port) => (port.security_groups as unknown[] | undefined)?.includes(physicalId))
+      .map((port) => ({
+        what: describePort(port),
+        heldBy: [objectKey(port.id), objectKey(port.device_id)],
+        isOnlyNamed: true,
+      }));
   },
   setters: { rules: setRules },
   handover: {

@@ -1,14 +1,10 @@
-import { addressAt } from './keys.js';
-import { blocksKey } from './keys.js';
-import { isWithin } from './keys.js';
-import { portBlockers } from './keys.js';
-import { positionOf } from './keys.js';
-import { rangeOf } from './keys.js';
 import { isIP } from 'node:net';
 import { attr, downtime, prop } from '../../plugin/index.js';
 import { atMostOne, exactlyOne, isSet, known } from '../shared/checks.js';
 import { whenItemLeaves, whenOff } from '../shared/effects.js';
+import { RestItem } from '../shared/rest-item.js';
 import { subnets } from './api.js';
+import { addressAt, blocksKey, isWithin, portBlockers, positionOf, rangeOf } from './keys.js';
 import { neutronResource, oneOf, tags, tenantId, valueSpecs } from './neutron-resource.js';
 import { subnetOf } from './order.js';
 import { canonicalIp } from './port-settings.js';
@@ -129,7 +125,14 @@ export const subnet = neutronResource({
     const movesGateway = step.kind === 'update' && step.changed.has('gateway_ip') && step.next.gateway_ip !== 'auto';
     if (step.kind !== 'delete' && !movesGateway) return [];
     const all = await portBlockers(cloud, given.network, physicalId);
-    return movesGateway || isStateless ? all.filter(({ claim }) => !claim) : all;
+    const interfaces = all.filter(({ claim }) => !claim);
+    if (step.kind !== 'update') return isStateless ? interfaces : all;
+    const next = step.next.gateway_ip;
+    const held = (await new RestItem(subnets, cloud, String(physicalId)).read())?.gateway_ip;
+    if (typeof next === 'string' && canonicalIp(next) === held) return [];
+    // With no gateway, an interface has nothing to come back to.
+    const needs = next && next !== '~' ? undefined : [];
+    return interfaces.map(({ what, heldBy }) => ({ what: needs && what, heldBy: heldBy.slice(0, 1), needs }));
   },
   affects: ({ physicalId }, changed) => (changed ? [['settings', physicalId]] : []),
   drift({ gateway_ip, allocation_pools, ...found }, { properties: given }, document) {

@@ -1,8 +1,5 @@
 // Nova's retired floating IP types, on Neutron's API.
-import { dissociate } from '../neutron/association.js';
-import { idOf } from '../shared/identity.js';
-import { linkKey } from '../neutron/keys.js';
-import { linksOf } from '../neutron/association.js';
+
 import { isIPv4 } from 'node:net';
 import {
   attr,
@@ -16,12 +13,22 @@ import {
   segment,
 } from '../../plugin/index.js';
 import { floatingIps } from '../neutron/api.js';
-import { ADDRESS_RELEASED, DISSOCIATED, linkOnly, targetClaim, unlinkAll } from '../neutron/association.js';
+import {
+  ADDRESS_RELEASED,
+  DISSOCIATED,
+  dissociate,
+  linkOnly,
+  linksOf,
+  targetClaim,
+  unlinkAll,
+} from '../neutron/association.js';
+import { linkKey } from '../neutron/keys.js';
 import { oneOf } from '../neutron/neutron-resource.js';
 import { ANY_NETWORK, gatewayTo, routesNeeded, subnetOf } from '../neutron/order.js';
 import type { FixedIp } from '../neutron/port-settings.js';
 import { mapsIn } from '../shared/checks.js';
 import { effectHandlers } from '../shared/effects.js';
+import { idOf } from '../shared/identity.js';
 import { RestItem } from '../shared/rest-item.js';
 import { restResource } from '../shared/rest-resource.js';
 

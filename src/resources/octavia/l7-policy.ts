@@ -1,10 +1,8 @@
-import { arrange } from './l7-order.js';
-import { idOf } from '../shared/identity.js';
-import { ordersOf } from './l7-order.js';
-import { policiesKey } from './l7-order.js';
 import { attr, downtime, prop } from '../../plugin/index.js';
 import { isSet, known, mayBeSet } from '../shared/checks.js';
+import { idOf } from '../shared/identity.js';
 import { l7Policies } from './api.js';
+import { arrange, ordersOf, policiesKey } from './l7-order.js';
 import { adminStateUp, description, name, octaviaResource } from './octavia-resource.js';
 
 const TARGETS = [

@@ -1,4 +1,4 @@
-import { type Document, attr, downtime, prop } from '../../plugin/index.js';
+import { attr, type Document, downtime, prop } from '../../plugin/index.js';
 import { mayBeSet } from '../shared/checks.js';
 import { whenItemLeaves, whenWasSet } from '../shared/effects.js';
 import { listeners } from './api.js';

@@ -1,10 +1,10 @@
-import { RestItem } from '../shared/rest-item.js';
-import { balancerOf, inTurn, type Parents } from './turns.js';
-import { type Context, attr, downtime, prop } from '../../plugin/index.js';
+import { attr, type Context, downtime, prop } from '../../plugin/index.js';
 import { isSet, known, mayBeSet } from '../shared/checks.js';
+import { RestItem } from '../shared/rest-item.js';
 import { listeners, pools } from './api.js';
 import { protocol } from './listener.js';
 import { adminStateUp, description, name, octaviaResource } from './octavia-resource.js';
+import { balancerOf, inTurn, type Parents } from './turns.js';
 
 /** Makes the pool its listener's default, or ends that. */
 async function setDefault(context: Context<Parents>, isDefault: boolean): Promise<void> {

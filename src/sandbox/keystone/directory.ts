@@ -9,10 +9,8 @@ import { flag, list, map, readOnly, text } from '../core/fields.js';
 import { tagFilters } from '../core/listing.js';
 import { tagRoutes } from '../core/rest.js';
 import { unique } from '../core/values.js';
-import { applicationCredentials, trusts } from './delegation.js';
+
 import { keystoneCollection, keystoneDialect, listOf, type Named } from './dialect.js';
-import { assignments, roles } from './roles.js';
-import { tokens } from './tokens.js';
 
 export interface Domain extends Named {
   enabled: boolean;
@@ -60,10 +58,6 @@ export const domains: Collection<Domain> = keystoneCollection<Domain>({
   deleting(_context, domain) {
     if (domain.enabled) throw forbidden('Cannot delete a domain that is enabled, please disable it first.');
   },
-  removed(context, { id }) {
-    for (const held of [projects, users, groups, roles] as Collection[]) held.removeAll(context, { domain_id: id });
-    assignments.removeAll(context, { target_id: id });
-  },
 });
 
 export const projects: Collection<InDomain> = keystoneCollection<InDomain>({
@@ -96,7 +90,6 @@ export const projects: Collection<InDomain> = keystoneCollection<InDomain>({
       throw forbidden(`Cannot delete the project ${id} since it is not a leaf in the hierarchy.`);
     }
   },
-  removed: (context, { id }) => assignments.removeAll(context, { target_id: id }),
 });
 
 export const users: Collection<User> = keystoneCollection<User>({
@@ -120,13 +113,6 @@ export const users: Collection<User> = keystoneCollection<User>({
     stayInDomain(context, user, before);
     if (changes.password === undefined) return;
     user.password &&= digest(user.id, user.password);
-    tokens.removeAll(context, { user_id: user.id });
-  },
-  removed(context, { id }) {
-    assignments.removeAll(context, { actor_id: id });
-    applicationCredentials.removeAll(context, { user_id: id });
-    trusts.removeAll(context, { trustor_user_id: id });
-    trusts.removeAll(context, { trustee_user_id: id });
   },
 });
 
@@ -137,7 +123,6 @@ export const groups: Collection<InDomain> = keystoneCollection<InDomain>({
   creating: placeInDomain,
   updating: stayInDomain,
   removed(context, { id }) {
-    assignments.removeAll(context, { actor_id: id });
     for (const user of users.find(context, { _group_ids: id })) leave(context, user, id);
   },
 });

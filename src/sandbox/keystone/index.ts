@@ -6,6 +6,7 @@ import { applicationCredentials, delegationRoutes, trusts } from './delegation.j
 import { identityUrl, keystoneDialect } from './dialect.js';
 import { DEFAULT_DOMAIN, directoryRoutes, domains, groups, projects, users } from './directory.js';
 import { loginRoutes } from './login.js';
+import { relations } from './relations.js';
 import { assign, assignments, roleRoutes, roles } from './roles.js';
 import { tokens } from './tokens.js';
 
@@ -65,6 +66,7 @@ export const keystone: Service = {
     catalogServices,
     endpoints,
   ],
+  relations,
   routes: [...loginRoutes, ...directoryRoutes(), ...roleRoutes(), ...delegationRoutes],
   seed,
 };

@@ -1,8 +1,8 @@
-import { isUuid } from '../../shared/finder.js';
 import { isIP } from 'node:net';
 import { type Attribute, attr, CloudError, type Document, type ReadContext, segment } from '../../../plugin/index.js';
 import { networks } from '../../neutron/api.js';
 import { type Port, subnetsOfPort } from '../../neutron/port-settings.js';
+import { isUuid } from '../../shared/finder.js';
 import { idOf } from '../../shared/identity.js';
 import { RestItem } from '../../shared/rest-item.js';
 import { serverAgentSettings, takesDeployments } from './agent.js';

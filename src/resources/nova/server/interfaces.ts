@@ -1,7 +1,5 @@
 // Plugs a server into its networks, at first and when they change.
-import { RestItem } from '../../shared/rest-item.js';
-import { linkKey } from '../../neutron/keys.js';
-import { listFloatingIps } from '../../neutron/keys.js';
+
 import { isDeepStrictEqual } from 'node:util';
 import {
   type Cloud,
@@ -12,9 +10,11 @@ import {
   segment,
   unlessGone,
 } from '../../../plugin/index.js';
-import { associate, dissociate, targetClaim } from '../../neutron/association.js';
-import { addressClaim, type Port } from '../../neutron/port-settings.js';
 import { ports, securityGroupIds } from '../../neutron/api.js';
+import { associate, dissociate, targetClaim } from '../../neutron/association.js';
+import { linkKey, listFloatingIps } from '../../neutron/keys.js';
+import { addressClaim, type Port } from '../../neutron/port-settings.js';
+import { RestItem } from '../../shared/rest-item.js';
 import { Machine, type Server } from './machine.js';
 import { adjustPort, assign, deleteOwnPorts, makePort, ownPorts, type Plan, portsOf } from './ports.js';
 import type { Properties } from './properties.js';

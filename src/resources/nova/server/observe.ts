@@ -1,17 +1,17 @@
 // What was done to a server by hand.
-import type { Port } from '../../neutron/port-settings.js';
-import { groupedPorts } from './interfaces.js';
-import { hasGroups } from '../../neutron/port.js';
-import { isUuid } from '../../shared/finder.js';
-import { portSettings } from '../../neutron/port-settings.js';
+
 import { type Document, type ReadContext, unlessGone } from '../../../plugin/index.js';
 import { floatingIps } from '../../neutron/api.js';
+import { hasGroups } from '../../neutron/port.js';
+import type { Port } from '../../neutron/port-settings.js';
+import { portSettings } from '../../neutron/port-settings.js';
+import { isUuid } from '../../shared/finder.js';
 import { idOf } from '../../shared/identity.js';
 import { driftedMap } from '../../shared/metadata.js';
 import { driftedFields } from '../../shared/observed.js';
 import { RestItem } from '../../shared/rest-item.js';
 import { servers } from '../api.js';
-import { allocationOf } from './interfaces.js';
+import { allocationOf, groupedPorts } from './interfaces.js';
 import { type Server, SHOWS_FLAVOR_ID } from './machine.js';
 import { assign, type Plan, portsOf } from './ports.js';
 import { type Properties, properties } from './properties.js';

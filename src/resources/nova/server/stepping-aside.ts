@@ -1,12 +1,12 @@
 // How a server gives its ports and volumes to another resource, and takes them back.
-import {
-  type BlockedStep,
-  type Blocker,
-  type Claim,
-  type Context,
-  type Footprint,
-  type KeyContext,
-  type ReadContext,
+import type {
+  BlockedStep,
+  Blocker,
+  Claim,
+  Context,
+  Footprint,
+  KeyContext,
+  ReadContext,
 } from '../../../plugin/index.js';
 import { attach, attachmentClaim, detach, type Link } from '../../cinder/attaching.js';
 import { linkKey } from '../../neutron/keys.js';

@@ -1,11 +1,11 @@
 // Changes a server in place.
-import { setGroups } from './interfaces.js';
+
 import type { Change, Context, ReadContext } from '../../../plugin/index.js';
 import { metadataText } from '../../shared/metadata.js';
 import { base64, digest } from '../../shared/mime.js';
 import { preparePolling } from '../../software/polling.js';
 import { takesDeployments } from './agent.js';
-import { syncInterfaces } from './interfaces.js';
+import { setGroups, syncInterfaces } from './interfaces.js';
 import { Machine } from './machine.js';
 import type { Properties } from './properties.js';
 import { encodedUserData } from './user-data.js';

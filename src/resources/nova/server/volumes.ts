@@ -1,10 +1,11 @@
 // Which volumes go with a server, and keeping Nova from deleting those that must outlive it.
-import { attachmentClaim } from '../../cinder/attaching.js';
-import { isRootDevice } from './disks.js';
+
 import { type Context, type ReadContext, segment, unlessGone } from '../../../plugin/index.js';
 import { type Volume, volumes } from '../../cinder/api.js';
+import { attachmentClaim } from '../../cinder/attaching.js';
 import { RestItem } from '../../shared/rest-item.js';
 import { servers } from '../api.js';
+import { isRootDevice } from './disks.js';
 import { Machine } from './machine.js';
 import type { Properties } from './properties.js';
 
