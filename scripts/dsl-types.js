@@ -7,7 +7,7 @@ const root = fileURLToPath(new URL('..', import.meta.url));
 const folder = `${root}src/dsl/types/`;
 
 // A bundle of its own, since dist/ cannot be built without these files.
-const PARTS = ['dsl/codegen/bindings', 'runtime/runtime', 'runtime/shipped'];
+const PARTS = ['dsl/codegen/bindings', 'registry/catalog', 'registry/shipped'];
 await build({
   stdin: { contents: PARTS.map((part) => `export * from './src/${part}.js';`).join('\n'), resolveDir: root },
   outfile: `${root}build/schemas.js`,

@@ -62,7 +62,15 @@ test.each([
 /** What a handler that only reads is given, for a resource of the stack. */
 async function contextOf(stack, path, more = {}) {
   const cloud = await stack.target.session();
-  return { cloud, physicalId: stack.id(path), properties: {}, data: {}, sibling: () => undefined, ...more };
+  return {
+    cloud,
+    physicalId: stack.id(path),
+    properties: {},
+    data: {},
+    sibling: () => undefined,
+    isWanted: async () => false,
+    ...more,
+  };
 }
 
 describe("a server's volumes", () => {

@@ -1,8 +1,9 @@
 // Indexes a tree's instances by the keys that their types declare. Keys are worked out from records, and never stored.
 
 import { type Claim, objectKey } from '../../plugin/index.js';
-import { hasUnknown, isMap, isUnknown, mapMembers, unwrap, type Value, type ValueMap } from '../../template/index.js';
+import { hasUnknown, isMap, isUnknown, unwrap, type Value, type ValueMap } from '../../template/index.js';
 import { type Instance, isRecorded } from '../model/instance.js';
+import { STAND_IN, withStandIns } from '../model/properties.js';
 import type { Desired } from './desired.js';
 import type { Evaluator, Relatives } from './evaluator.js';
 import { InstanceState } from './resource-state.js';
@@ -19,7 +20,6 @@ export interface Keys {
 }
 
 export const NO_KEYS: Keys = { parts: new Map(), shared: new Set(), claims: [], vague: [] };
-const STAND_IN = '\u0001';
 /** No id or name in a cloud is longer. */
 const MAX_ID_LENGTH = 255;
 
@@ -45,9 +45,6 @@ export function idsIn(marked: Value, found = new Set<string>()): Set<string> {
   if (isMap(value) || Array.isArray(value)) for (const member of value.values()) idsIn(member, found);
   return found;
 }
-
-const withStandIns = (value: Value): Value =>
-  isUnknown(unwrap(value)) ? STAND_IN : mapMembers(unwrap(value), withStandIns);
 
 function declaredKeys(evaluator: Evaluator, instance: Instance): Keys {
   const { claims, footprint } = evaluator.findType(instance)?.handlers ?? {};

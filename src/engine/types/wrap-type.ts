@@ -2,9 +2,9 @@
 
 import type { Change, CheckContext, ResourceState, ResourceType, Wrapping } from '../../plugin/index.js';
 import { MEMBERS } from '../../plugin/index.js';
-import { type Path, schemasOf } from '../../template/index.js';
+import { type Path, schemasOf, type ValueMap } from '../../template/index.js';
 import type { Properties } from '../model/properties.js';
-import { plainProperties } from '../model/properties.js';
+import { plainProperties, withStandIns } from '../model/properties.js';
 import { extendType } from './extend-type.js';
 import { WrappedProperties } from './wrapped-properties.js';
 
@@ -24,6 +24,11 @@ export function wrapType(outer: ResourceType, wrapping: Wrapping<Properties>, in
   function inside<T extends State>(state: T): T {
     const values = mapped(state).values(schemas);
     return overlaid(state, { values, properties: plainProperties(values) });
+  }
+
+  /** Before its create, a wrapper has not yet recorded what some of the wrapped type's properties are made from. */
+  function forKeys<T extends State>(state: T): T {
+    return overlaid(state, { properties: plainProperties(withStandIns(mapped(state).values(schemas)) as ValueMap) });
   }
 
   function changeInside({ properties, data }: State, { previous, changed }: Change<Properties>): Change<Properties> {
@@ -52,9 +57,13 @@ export function wrapType(outer: ResourceType, wrapping: Wrapping<Properties>, in
     const passing: Handler = (state, ...more) => handler?.(inside(state), ...more);
     return handler ? [[name, passing]] : [];
   });
-  const { observe, usage, update, handover, blockers } = inner;
+  const { observe, usage, update, handover, claims, footprint } = inner;
+  // A wrapper's own delete may remove what would block the wrapped type's.
+  const blockers = wrapping.delete ? undefined : inner.blockers;
   const wrapper: ResourceType = {
     ...Object.fromEntries(passedOn),
+    claims: claims && ((state) => claims(forKeys(state))),
+    footprint: footprint && ((state) => footprint(forKeys(state))),
     ...outer,
     service: inner.service,
     check,
