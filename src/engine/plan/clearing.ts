@@ -71,7 +71,9 @@ export class Clearing {
     for (const key of keys.shared) {
       for (const giver of othersWith(key).filter((other) => holdings.keysOf(other).identity === key)) {
         const isLeaving = (await prospects.fateOf(giver)).kind !== 'stays';
-        if (isLeaving && (await canHandOver(evaluator, giver, desired))) this.givers.add(giver);
+        // A replacement that repairs drift needs a new object.
+        const hasDrifted = giver === decision.prior && decision.drifted !== undefined;
+        if (isLeaving && !hasDrifted && (await canHandOver(evaluator, giver, desired))) this.givers.add(giver);
       }
     }
     for (const claim of keys.claims) {

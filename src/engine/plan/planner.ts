@@ -162,7 +162,8 @@ export class Planner {
     const { type } = desired.type.known.handlers;
     const stale = this.rules.stale?.get(instance);
     if (difference.action === 'none' && !stale) return recordedResource(evaluator, instance);
-    const giver = instance.lifecycle.phase === 'planned' ? await this.giverOf(decision, instance) : undefined;
+    const giver =
+      instance.lifecycle.phase === 'planned' && !decision.drifted ? await this.giverOf(decision, instance) : undefined;
     const retyped = instance.resolvedType === type ? instance : { ...instance, resolvedType: type };
     return new PlannedResource(evaluator, decision, retyped, { stale, giver });
   }
