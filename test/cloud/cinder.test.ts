@@ -18,10 +18,7 @@ test.concurrent('a volume changes in place, keeps no marker, and is not replaced
   };
   const template = (size) =>
     hot({ disk: volume({ size, availability_zone: '', description: 'logs', metadata: { tier: 'cold' } }) }, outputs);
-  expect(await stack.attempt(template(1))).toMatchObject({
-    status: 'UPDATE_FAILED',
-    reason: expect.stringContaining('cannot shrink'),
-  });
+  expect(await stack.errors(template(1))).toEqual([expect.stringContaining('cannot shrink')]);
   expect((await stack.up(template(2))).outputs).toEqual({ size: '2', metadata: '{"tier": "cold"}', about: 'logs' });
   expect(stack.id('disk')).toBe(id);
 });
