@@ -21,7 +21,7 @@ test('attributes that hold a secret are marked as secret, and others are not', a
     user_data: attr('db', 'show', 'OS-EXT-SRV-ATTR:user_data'),
     metadata: attr('db', 'show', 'metadata'),
     printed: attr('disk', 'metadata'),
-    consoles: attr('db', 'console_urls'),
+
     headers: attr('files', 'HeadContainer'),
     actions: attr('alarm', 'show', 'alarm_actions'),
     password: attr('directory', 'show', 'password'),
@@ -41,4 +41,9 @@ test('attributes that hold a secret are marked as secret, and others are not', a
   const changes = await stack.target.changes(stack.name, hot({ ...resources, ...Object.fromEntries(readers) }));
   const masked = changes.filter(({ properties }) => JSON.stringify(properties).includes('******'));
   expect(masked.map(({ path }) => path.slice('of_'.length)).sort()).toEqual(Object.keys(secrets).sort());
+
+  // To read the consoles makes tokens, so only `up` does. A later plan masks what it found.
+  const consoles = (value) => hot({ ...resources, consoles: os('Heat::Value', { value }) });
+  await stack.up(consoles(attr('db', 'console_urls')));
+  expect(JSON.stringify(await stack.target.changes(stack.name, consoles('none')))).toMatch(/^(?!.*token=).*\*{6}/);
 });

@@ -7,6 +7,7 @@ import { startService } from '../../src/service/service.js';
 import { TestCloud } from '../../src/testing/cloud.js';
 import { startSandbox } from '../../src/testing/index.js';
 import { client, folderWith } from '../api/support.js';
+import { databaseOf } from '../support/database.js';
 import { hot, os } from '../support/templates.js';
 
 const net = hot({ net: os('Neutron::Net', { name: 'mine' }) });
@@ -68,7 +69,7 @@ test('a stack of release 0.1 with no region works while there is one, and stops 
   await using sandbox = await startSandbox();
   const addRegion = withNoRegion(sandbox);
   await anew(sandbox, (cloud) => cloud.up('s', net));
-  const { db } = sandbox.runtime.store;
+  const db = databaseOf(sandbox.runtime.store);
   const { cloud, isSandbox, projectId } = JSON.parse(
     (await db.selectFrom('roots').select('home').executeTakeFirst()).home,
   );

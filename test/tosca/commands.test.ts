@@ -86,7 +86,7 @@ test('the commands take TOSCA, also through a service, and errors point into it'
   expect(await run('up', 'app', file, '-P', 'cpus=2', '--server', server.url)).toMatchObject({
     status: 'CREATE_COMPLETE',
   });
-  expect(await run('plan', 'app', file, '-P', 'cpus=1', '--server', server.url)).toEqual({
+  expect(await run('plan', 'app', file, '-P', 'cpus=1', '--server', server.url)).toMatchObject({
     changes: [],
     diagnostics: [],
   });

@@ -1,18 +1,15 @@
 // Trusts and application credentials: two ways to lend one's roles.
 
-import { randomBytes } from 'node:crypto';
 import type { Collection } from '../core/collection.js';
-import { type Context, noContent, ok, param, type Route, route } from '../core/context.js';
-import { badRequest, forbidden, notFound } from '../core/fault.js';
+import type { Context } from '../core/context.js';
+import { badRequest, forbidden } from '../core/fault.js';
 import { anything, flag, integer, list, matching, shape, text } from '../core/fields.js';
-import { member } from '../core/form.js';
-import { listBody } from '../core/listing.js';
 import type { Doc } from '../core/store.js';
 import { isoMicroseconds } from '../core/values.js';
-import { keystoneCollection, keystoneDialect } from './dialect.js';
+import { keystoneCollection } from './dialect.js';
 import { digest, projects, users } from './directory.js';
 import { effectiveRoles, roles } from './roles.js';
-import { callerToken } from './tokens.js';
+import { tokens } from './token-records.js';
 
 export interface Delegation extends Doc {
   project_id: string;
@@ -73,12 +70,12 @@ export const trusts: Collection<Trust> = keystoneCollection<Trust>({
   },
   visible: ({ caller }, trust) => [trust.trustor_user_id, trust.trustee_user_id].includes(caller.userId),
   creating(context, trust) {
-    const token = callerToken(context);
-    if (token.credential_id)
+    const token = tokens.peek(context, String(context.headers['x-auth-token']));
+    if (token?.credential_id)
       throw forbidden("Using method 'application_credential' is not allowed for managing trusts.");
     if (trust.trustor_user_id !== context.caller.userId)
       throw forbidden('The authenticated user should match the trustor.');
-    const depth = token.trust_id ? trusts.get(context, token.trust_id).redelegation_count - 1 : MAX_REDELEGATIONS;
+    const depth = token?.trust_id ? trusts.get(context, token.trust_id).redelegation_count - 1 : MAX_REDELEGATIONS;
     if (depth < 0) throw forbidden('Remaining redelegation depth of 0 out of allowed range of [0..3]');
     if (!users.peek(context, trust.trustee_user_id)) throw users.missing(trust.trustee_user_id);
     if (trust.project_id && !projects.peek(context, trust.project_id)) throw projects.missing(trust.project_id);
@@ -105,58 +102,7 @@ export const applicationCredentials: Collection<ApplicationCredential> = keyston
   uniqueBy: ['name', 'user_id'],
   visible: ({ caller }, credential) => credential.user_id === caller.userId,
   creating(context, credential) {
-    if (!credential.roles.length) credential.roles = callerToken(context).roles;
     checkDelegation(context, credential, credential.user_id, '');
     credential.secret = digest(credential.id, credential.secret);
   },
 });
-
-function credentialOwner(context: Context): string {
-  const { id } = users.get(context, param(context, 'user_id'));
-  if (applicationCredentials.peek(context, callerToken(context).credential_id)?.unrestricted === false) {
-    throw forbidden(
-      "Using method 'application_credential' is not allowed for managing additional application credentials.",
-    );
-  }
-  return id;
-}
-
-export const delegationRoutes: Route[] = [
-  route('POST', '/OS-TRUST/trusts', (context) => ({
-    status: 201,
-    body: trusts.wrap(context, trusts.create(context, member(context.body, 'trust'))),
-  })),
-  route('DELETE', '/OS-TRUST/trusts/:id', (context) => {
-    const trust = trusts.get(context);
-    if (!context.caller.admin && trust.trustor_user_id !== context.caller.userId)
-      throw keystoneDialect.forbidden('delete', 'trust');
-    trusts.remove(context, trust);
-    return noContent;
-  }),
-  route('GET', '/users/:user_id/application_credentials', (context) =>
-    ok(listBody(context, applicationCredentials, { user_id: users.get(context, param(context, 'user_id')).id })),
-  ),
-  route('POST', '/users/:user_id/application_credentials', (context) => {
-    const { userId, projectId } = context.caller;
-    if (credentialOwner(context) !== userId)
-      throw forbidden('Cannot create an application credential for another user.');
-    const input = member(context.body, 'application_credential');
-    const secret = String(member(input, 'secret') || randomBytes(64).toString('base64url'));
-    const credential = applicationCredentials.create(context, input, {
-      user_id: userId,
-      project_id: projectId,
-      secret,
-    });
-    return {
-      status: 201,
-      body: { application_credential: { ...applicationCredentials.view(context, credential), secret } },
-    };
-  }),
-  route('DELETE', '/users/:user_id/application_credentials/:id', (context) => {
-    const credential = applicationCredentials.get(context);
-    if (credential.user_id !== credentialOwner(context))
-      throw notFound(`Could not find Application Credential: ${credential.id}.`);
-    applicationCredentials.remove(context, credential);
-    return noContent;
-  }),
-];

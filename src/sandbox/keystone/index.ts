@@ -2,13 +2,14 @@ import { type Context, ok, route } from '../core/context.js';
 import type { Service } from '../core/service.js';
 import type { Json } from '../core/store.js';
 import { catalogServices, endpoints, regions } from './catalog.js';
-import { applicationCredentials, delegationRoutes, trusts } from './delegation.js';
+import { applicationCredentials, trusts } from './delegation.js';
+import { delegationRoutes } from './delegation-routes.js';
 import { identityUrl, keystoneDialect } from './dialect.js';
 import { DEFAULT_DOMAIN, directoryRoutes, domains, groups, projects, users } from './directory.js';
 import { loginRoutes } from './login.js';
 import { relations } from './relations.js';
 import { assign, assignments, roleRoutes, roles } from './roles.js';
-import { tokens } from './tokens.js';
+import { tokens } from './token-records.js';
 
 export const PASSWORD = 'sandbox';
 

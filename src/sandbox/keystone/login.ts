@@ -11,7 +11,9 @@ import { catalogFor } from './catalog.js';
 import { applicationCredentials, type Delegation, parseTime, trusts } from './delegation.js';
 import { keystoneDialect } from './dialect.js';
 import { digest, domains, projects, users } from './directory.js';
-import { callerToken, type LiveToken, liveToken, type Token, tokenBody, tokens, withRoles } from './tokens.js';
+import type { Token } from './token-records.js';
+import { tokens } from './token-records.js';
+import { callerToken, type LiveToken, liveToken, tokenBody, withRoles } from './tokens.js';
 
 type Claims = Pick<Token, 'user_id'> & Partial<Token>;
 

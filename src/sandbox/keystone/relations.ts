@@ -4,7 +4,7 @@ import { type Collection, type Relation, relate } from '../core/collection.js';
 import { applicationCredentials, trusts } from './delegation.js';
 import { domains, groups, projects, users } from './directory.js';
 import { assignments, roles } from './roles.js';
-import { tokens } from './tokens.js';
+import { tokens } from './token-records.js';
 
 export const relations: Relation[] = [
   relate(domains, {

@@ -1,33 +1,19 @@
 // What a token stands for. It is worked out on each use, so a lost role or a deleted trust takes effect at once.
 
-import type { Collection } from '../core/collection.js';
 import type { Caller, Context } from '../core/context.js';
 import { raise, unauthorized } from '../core/fault.js';
-import type { Doc, Json } from '../core/store.js';
+import type { Json } from '../core/store.js';
 import { isoMicroseconds, pick } from '../core/values.js';
 import { catalogFor } from './catalog.js';
 import { applicationCredentials, trusts } from './delegation.js';
-import { keystoneCollection } from './dialect.js';
 import { domains, projects, users } from './directory.js';
 import { effectiveRoles, reference, withImplied } from './roles.js';
-
-export interface Token extends Doc {
-  user_id: string;
-  methods: string[];
-  issued: number;
-  expires: number;
-  audit: string;
-  project_id?: string;
-  domain_id?: string;
-  trust_id?: string;
-  credential_id?: string;
-}
+import type { Token } from './token-records.js';
+import { tokens } from './token-records.js';
 
 export interface LiveToken extends Token {
   roles: { id: string; name: string }[];
 }
-
-export const tokens: Collection<Token> = keystoneCollection<Token>({ singular: 'token', fields: {}, operations: [] });
 
 /** The token with its roles, unless something that it rests on is gone or disabled. */
 export function withRoles(context: Context, token: Token): LiveToken | undefined {
