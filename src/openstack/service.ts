@@ -28,7 +28,7 @@ import type { Keystone } from './login/keystone.js';
 import { readPages } from './paging.js';
 import { Poller } from './poller.js';
 import { flawOf, isStrangersSuccess } from './shape.js';
-import { Throttle } from './throttle.js';
+import { throttleFor } from './throttle.js';
 import type { Call, CallWatcher, Transport } from './transport.js';
 
 function queryText(query: Query = {}): string {
@@ -40,7 +40,6 @@ function queryText(query: Query = {}): string {
 
 /** What a client has in common with its watched copies. */
 interface Shared {
-  readonly throttle: Throttle;
   readonly pollers: Map<string, Poller>;
   discovered?: Promise<Api>;
 }
@@ -48,6 +47,7 @@ interface Shared {
 export class ServiceClient implements Service {
   private readonly peer: string;
   private readonly shared: Shared;
+  private readonly concurrency: number | undefined;
 
   constructor(
     private readonly kind: ServiceKind,
@@ -59,7 +59,8 @@ export class ServiceClient implements Service {
   ) {
     this.peer = `The ${kind.types[0]} service of the cloud "${config.name}"`;
     const concurrency = Math.floor(Number(settingOf(config, kind, 'concurrency') ?? config.concurrency));
-    this.shared = shared ?? { throttle: new Throttle(concurrency > 0 ? concurrency : undefined), pollers: new Map() };
+    this.concurrency = concurrency > 0 ? concurrency : undefined;
+    this.shared = shared ?? { pollers: new Map() };
   }
 
   watchedBy(watcher: CallWatcher): ServiceClient {
@@ -188,8 +189,8 @@ export class ServiceClient implements Service {
     const headers = { ...call.headers, 'x-auth-token': login.token };
     const reply = await this.transport.send(
       this.peer,
-      { ...call, headers, watcher: this.watcher },
-      this.shared.throttle,
+      { ...call, headers, watcher: this.watcher, projectId: login.project.id },
+      throttleFor(call.url, this.kind.types[0] ?? '', this.concurrency),
     );
     if (reply.status !== 401 || isRetry) return reply;
     this.keystone.discard(login);

@@ -20,6 +20,8 @@ export interface Call {
   /** A redirect that cannot be followed is given back rather than thrown. */
   readonly isOptional?: boolean;
   readonly watcher?: CallWatcher;
+  /** Whose share of the service's throttle the call takes. */
+  readonly projectId?: string;
 }
 
 export interface CallWatcher {
@@ -131,7 +133,7 @@ export class Transport {
       const mayRetry = attempt < ATTEMPTS_WHEN_BROKEN;
       let reply: Reply;
       try {
-        reply = await throttle.run(() => this.exchange(call, dispatcher));
+        reply = await throttle.run(() => this.exchange(call, dispatcher), call.projectId);
       } catch (error) {
         if (error instanceof Stopping) throw error.cause;
         const { code = '', message } = error as NodeJS.ErrnoException;

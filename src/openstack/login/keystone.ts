@@ -4,7 +4,7 @@ import { type CatalogEntry, kindOf } from '../catalog.js';
 import { CloudUnavailable, type Document, type Reply, segment } from '../cloud.js';
 import { type Auth, type CloudConfig, CloudConfigError, identityRoot, SECRET_SETTINGS, secretsOf } from '../config.js';
 import { documentOf, reasonOf, statusOf } from '../fault.js';
-import { Throttle } from '../throttle.js';
+import { throttleFor } from '../throttle.js';
 import type { Transport } from '../transport.js';
 import { isOpenId, methodsOf, missingSetting, needsOf, scopeOf, tokenRequest } from './methods.js';
 import { OpenIdProvider } from './openid.js';
@@ -77,7 +77,7 @@ export class Keystone {
   /** The root of its v3 API. */
   readonly url: string;
   private readonly peer: string;
-  private readonly throttle = new Throttle();
+
   /** The settings, with what the user has typed. */
   private auth: Auth;
   private isFirstLogin = true;
@@ -220,8 +220,8 @@ export class Keystone {
   private send(method: 'GET' | 'POST', path: string, headers: Record<string, string>, body?: string): Promise<Reply> {
     return this.transport.send(
       this.peer,
-      { method, url: this.url + path, headers, body, repeatable: true },
-      this.throttle,
+      { method, url: this.url + path, headers, body, repeatable: true, projectId: this.config.auth.project_id },
+      throttleFor(this.url, 'identity'),
     );
   }
 
