@@ -58,6 +58,16 @@ test('--auth none refuses a foreign Host and what another site has a browser sen
   expect(await head(`${url}/?Action=ListStacks`, {})).toBe(200);
 });
 
+test('--auth none takes no change from a GET that a page could have caused, even where browsers do not say so', async () => {
+  const { url, api } = await openWorld({ public_url: 'http://heat.test' });
+  const stack = await api.create('web', hot());
+  const remove = `${url}/?Action=DeleteStack&StackName=web`;
+  for (const headers of [{ host: 'heat.test' }, { 'user-agent': 'Mozilla/5.0' }, { referer: 'http://elsewhere.test/' }])
+    for (const method of ['GET', 'HEAD']) expect(await head(remove, headers, method)).toBe(403);
+  await api.settle(stack, 'CREATE_COMPLETE');
+  expect(await head(remove, { host: 'heat.test', 'content-length': 0 }, 'POST')).toBe(200);
+});
+
 test('--auth token knows each token by name and role', async () => {
   const tokens = [
     { name: 'ana', token: 'a'.repeat(20) },

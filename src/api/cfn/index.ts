@@ -55,6 +55,23 @@ async function asGuest(guest: Guest, action: string, parameters: URLSearchParams
   return {};
 }
 
+/**
+ * Any page can make a browser send a GET, and a browser says where that came from only to loopback and HTTPS. A page
+ * cannot add a header, and its POST carries an Origin, which is checked later.
+ */
+function checkIsNoPage({ method, host, headers, parameters }: QueryRequest): void {
+  const isPlainGet = method !== 'POST' && !headers.authorization && !headers['x-auth-token'];
+  const isBrowser = headers.referer !== undefined || headers['user-agent']?.startsWith('Mozilla/');
+  if (headers['sec-fetch-site'] || (isPlainGet && isBrowser))
+    throw forbidden('With --auth none, the query API refuses browsers.');
+  if (
+    isPlainGet &&
+    !isLoopback(host.replace(/:\d+$/, '')) &&
+    !Object.hasOwn(readingActions, parameters.get('Action') ?? '')
+  )
+    throw forbidden('With --auth none, an action that changes something needs a POST or an Authorization header.');
+}
+
 async function userOf(
   { authentication }: Parts,
   http: FastifyRequest,
@@ -64,8 +81,7 @@ async function userOf(
   const { kind, authenticate, tokenFor } = authentication;
   // The guests' port may be open to the network even where users are not checked.
   const isOpen = kind === 'none' && isLoopback(http.socket.localAddress?.replace(/^::ffff:/, '') ?? '');
-  // Here a GET can delete a stack, and an address that the user opens can redirect to one.
-  if (isOpen && request.headers['sec-fetch-site']) throw forbidden('With --auth none, the query API refuses browsers.');
+  if (isOpen) checkIsNoPage(request);
   if (isOpen || (kind !== 'none' && request.headers['x-auth-token'])) return authenticate(request.headers, OWN_PROJECT);
   if (!signature) throw new Fault(403, 'MissingAuthenticationToken', 'The request must be signed.');
   const token = await tokenFor?.(request, signature);
