@@ -11,7 +11,7 @@ import { promisify } from 'node:util';
 const COMMAND = fileURLToPath(new URL('../bin/convect.js', import.meta.url));
 
 /** Runs `work` with the URL, process id and state folder of a fresh service that has default settings and its state on disk. */
-export async function withService(work, { more = [], seed } = {}) {
+export async function withService(work, { more = [], seed, signal, sharedState } = {}) {
   const state = mkdtempSync(join(tmpdir(), 'convect-bench-'));
   if (seed) {
     writeFileSync(join(state, 'seed.json'), JSON.stringify(seed));
@@ -24,7 +24,17 @@ export async function withService(work, { more = [], seed } = {}) {
       state,
     ]);
   }
-  const flags = ['--json', '--auth', 'none', '--cloud', 'sandbox', '--listen', '127.0.0.1:0', '--state', state];
+  const flags = [
+    '--json',
+    '--auth',
+    'none',
+    '--cloud',
+    'sandbox',
+    '--listen',
+    '127.0.0.1:0',
+    '--state',
+    sharedState ?? state,
+  ];
   const service = spawn(process.execPath, [COMMAND, 'serve', ...flags, ...more], {
     stdio: ['ignore', 'pipe', 'ignore'],
   });
@@ -34,7 +44,7 @@ export async function withService(work, { more = [], seed } = {}) {
     if (error) throw new Error(error.message);
     return await work(url, service.pid, state);
   } finally {
-    service.kill();
+    service.kill(signal);
     await ended;
     rmSync(state, { recursive: true });
   }

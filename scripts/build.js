@@ -16,6 +16,7 @@ await build({
     dsl: 'src/dsl/index.ts',
     plugin: 'src/plugin/public.ts',
     testing: 'src/testing/index.ts',
+    'job-thread': 'src/api/jobs/entry.ts',
   },
   outdir: 'dist',
   bundle: true,

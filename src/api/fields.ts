@@ -27,10 +27,10 @@ export class Fields {
   }
 
   /** The member as `convert` gives it, which is also what it is from now on, so that a large one can be freed. */
-  converted<T extends Value>(name: string, convert: (value: Value) => T): T | undefined {
+  async converted<T extends Value>(name: string, convert: (value: Value) => Promise<T>): Promise<T | undefined> {
     const value = this.value(name);
     if (value === undefined) return undefined;
-    const result = convert(value);
+    const result = await convert(value);
     this.members.set(name, result);
     return result;
   }

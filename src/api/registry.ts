@@ -18,7 +18,12 @@ async function publish(call: Call): Promise<Reply> {
   const { body } = call;
   const [name, type] = [body.text('name'), body.text('type')];
   if (name === undefined || type === undefined) throw badRequest('"name" and "type" are required.');
-  const options = { type, scope: body.oneOf('scope', SCOPES), default: body.boolean('default') };
+  const options = {
+    type,
+    scope: body.oneOf('scope', SCOPES),
+    default: body.boolean('default'),
+    replace: body.boolean('replace'),
+  };
   const input = await call.run('gatherSubmission', { submission: await submissionOf(call) });
   return new Reply(201, { template: await call.run('publish', { name, input, ...options }) });
 }
@@ -38,7 +43,13 @@ export const registryRoutes: Route[] = [
     path: '/templates',
     summary: 'Publishes a template for a type',
     role: 'member',
-    body: object({ ...about, template: anything('Text or a map.'), template_url: text(), files: mapOf(text()) }),
+    body: object({
+      ...about,
+      replace: flag('Take the place of the template that has this name.'),
+      template: anything('Text or a map.'),
+      template_url: text(),
+      files: mapOf(text()),
+    }),
     replies: { 201: object({ template: object(about) }) },
     handle: publish,
   },

@@ -11,11 +11,11 @@ import type {
   StackRef,
   StackView,
 } from '../app/index.js';
-import { homeOf, NO_GLOBAL_ENVIRONMENT, OperationLimit, runnerFor } from '../app/index.js';
+import { budgetFor, homeOf, NO_GLOBAL_ENVIRONMENT, OperationLimit, runnerFor } from '../app/index.js';
 import type { Schema } from '../app/schema.js';
 import { checkHome, type Home } from '../clouds/clouds.js';
 import type { Access, Runtime } from '../runtime/index.js';
-import { isMap, parseJson, type Value } from '../template/index.js';
+import { inSlices, isMap, parseJson, readJson, type Value } from '../template/index.js';
 import type { Principal } from './auth/principal.js';
 import type { Config } from './config.js';
 import { badRequest } from './fault.js';
@@ -84,6 +84,7 @@ export class Call {
   /** Runs a command for the caller. */
   readonly run: Run;
   private parsed: Value | undefined;
+  private failure: unknown;
   private readonly callers = new Map<string | undefined, Promise<Caller>>();
 
   constructor(
@@ -100,9 +101,21 @@ export class Call {
     return this.incoming.parameters[name] ?? '';
   }
 
+  /** Parses a long body in slices. What is wrong with it is told when the route asks for it. */
+  async readBody(): Promise<void> {
+    const { body = '' } = this.incoming;
+    if (body.length < CHARACTERS_PER_TURN || !body.trim()) return;
+    try {
+      this.parsed = await budgetFor(this.principal.projectId).run(() => inSlices(body, () => readJson(body)));
+    } catch (error) {
+      this.failure = error;
+    }
+  }
+
   /** Null if there is no body. */
   get json(): Value {
     try {
+      if (this.failure) throw this.failure;
       this.parsed ??= this.incoming.body?.trim() ? parseJson(this.incoming.body) : null;
     } catch (error) {
       throw badRequest(`The body is not valid JSON: ${(error as Error).message}`);

@@ -4,6 +4,7 @@ import { type FastifyInstance, type FastifyReply, type FastifyRequest, fastify }
 import type { Logger } from 'pino';
 import type { Role } from '../app/index.js';
 import { hasRole, REMOTE_VERSION } from '../app/index.js';
+import { FairQueue } from '../openstack/index.js';
 import type { Authentication } from './auth/index.js';
 import type { Principal } from './auth/principal.js';
 import { isQuery, serveQuery } from './cfn/index.js';
@@ -31,6 +32,9 @@ export interface ServerParts {
 const METHODS: readonly Method[] = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'];
 /** To receive a whole request. */
 const REQUEST_TIMEOUT_MS = 120_000;
+/** A parsed body takes many times its length in memory, so only a few longer ones are worked on at once. */
+const LARGE_BODY_LENGTH = 1_000_000;
+const LARGE_BODIES = 2;
 
 /** For `guests` it serves only their routes and the query API, and for `console` only what that needs. */
 export function buildServer(parts: ServerParts, audience: 'all' | 'guests' | 'console' = 'all'): FastifyInstance {
@@ -38,6 +42,7 @@ export function buildServer(parts: ServerParts, audience: 'all' | 'guests' | 'co
   const { config, runtime } = service;
   const principals = new WeakMap<FastifyRequest, Principal>();
   const publicUrl = withoutEndSlash(config.public_url);
+  const largeBodies = new FairQueue(LARGE_BODIES, 1);
 
   function sendFault(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
     const isTooLarge = (error as { statusCode?: number }).statusCode === 413;
@@ -79,8 +84,10 @@ export function buildServer(parts: ServerParts, audience: 'all' | 'guests' | 'co
       url: new URL(request.url.startsWith('/') ? origin + request.url : request.url),
       body: request.body as string | undefined,
     });
+    const handle = (): Promise<unknown> => call.readBody().then(() => route.handle(call));
     try {
-      const result = await route.handle(call);
+      const isLarge = (call.incoming.body?.length ?? 0) > LARGE_BODY_LENGTH;
+      const result = await (isLarge ? largeBodies.run(call.principal.projectId, handle) : handle());
       return send(reply, result instanceof Reply ? result : new Reply(200, result ?? null));
     } finally {
       service.operationLimit.release(call);

@@ -1,11 +1,13 @@
 import pLimit from 'p-limit';
-import { type Bundle, limits, type Report } from '../template/index.js';
+import { type Budget, type Bundle, limits, type Report } from '../template/index.js';
 import { type Mention, mentionsIn, type Role } from './mentions.js';
 
 export interface Source {
   /** The bundle's name for what the file `from` mentions; `undefined` for what is not to be gathered. */
   resolve(mention: Mention, from: string): string | undefined;
   read(name: string): Promise<string>;
+  /** With one, files are parsed in slices. */
+  readonly budget?: Budget;
 }
 
 const PARALLEL_READS = 8;
@@ -43,7 +45,8 @@ class Gathering {
         this.limit(() => this.read(file, from)),
       );
     await this.reads.get(file);
-    const visits = mentionsIn(this.files.get(file) ?? '', role).map((mention) => {
+    const find = (): Mention[] => mentionsIn(this.files.get(file) ?? '', role);
+    const visits = (await (this.source.budget?.run(find) ?? find())).map((mention) => {
       const target = this.source.resolve(mention, file);
       if (target === undefined) return undefined;
       if (target !== mention.name) this.links.set(file, (this.links.get(file) ?? new Map()).set(mention.name, target));

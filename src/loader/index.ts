@@ -1,7 +1,7 @@
 // Gathers a template's files, from disk or from URLs.
 import { readdir } from 'node:fs/promises';
 import path from 'node:path';
-import { type Bundle, linkedName, type Report } from '../template/index.js';
+import { type Budget, type Bundle, linkedName, type Report } from '../template/index.js';
 import { gather, reasonOf, type Source } from './gather.js';
 import { isRemote, resolveName } from './location.js';
 import { fetchText, readGivenFile, readRegularFile } from './read.js';
@@ -83,7 +83,7 @@ export async function loadEnvironmentFolder(
 }
 
 /** For a service: fetches the http(s) templates that a bundle names but lacks, and never reads a local file. */
-export function completeBundle(bundle: Bundle, fetch: Fetch, report: Report): Promise<Bundle> {
+export function completeBundle(bundle: Bundle, fetch: Fetch, report: Report, budget?: Budget): Promise<Bundle> {
   const resolve: Source['resolve'] = ({ name, role }, from) => {
     const linked = linkedName(bundle, from, name);
     if (bundle.files.has(linked)) return linked;
@@ -91,5 +91,5 @@ export function completeBundle(bundle: Bundle, fetch: Fetch, report: Report): Pr
     if (isRemote(linked)) return linked;
     return isRemote(from) ? resolveName(name, from) : undefined;
   };
-  return gather(bundle, { resolve, read: fetch }, report);
+  return gather(bundle, { resolve, read: fetch, budget }, report);
 }

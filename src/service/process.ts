@@ -3,6 +3,7 @@
 import type { DestinationStream, Logger } from 'pino';
 import type { Config } from '../api/config.js';
 import { isAllowed } from '../api/fetch.js';
+import { useJobThreads } from '../api/jobs/threads.js';
 import { createLog } from '../api/log.js';
 import { Metrics } from '../api/metrics.js';
 import type { Variables } from '../clouds/clouds.js';
@@ -44,6 +45,7 @@ export async function openProcess(config: Config, options: ServiceOptions): Prom
     throw new Error('With no worker of its own, a service needs --db with a PostgreSQL URL, where workers find it.');
   const log = createLog(config.log_level, options.logTo);
   const metrics = new Metrics();
+  useJobThreads();
 
   function onError(err: unknown, stack?: string): void {
     metrics.errors.inc();

@@ -24,11 +24,16 @@ export {
 } from './schema/parameters.js';
 export { conformProperties, type PropertyLookup, setPath, translateProperties } from './schema/properties.js';
 export * from './schema/schema.js';
+export { footprint } from './size.js';
 export { parseDocument } from './syntax/document.js';
 export { diagnosticLine, formatDiagnostic, locate } from './syntax/locate.js';
 export { dumpTemplate, dumpYaml } from './syntax/yaml-dump.js';
 export { decodeValue, encodeValue } from './values/codec.js';
-export { parseJson } from './values/json.js';
-export { pythonJson, stringifyJson } from './values/json-text.js';
+export { parseJson, readJson } from './values/json.js';
+export { jsonPieces, pythonJson, stringifyJson } from './values/json-text.js';
 export { pythonText } from './values/python.js';
 export * from './values/value.js';
+export { Budget, currentStep, isOverLimit, outsideStep } from './work/budget.js';
+export { runJob } from './work/jobs.js';
+export { type JobReply, type JobRunner, offloadTo } from './work/offload.js';
+export { inSlices } from './work/slices.js';

@@ -28,4 +28,19 @@ export const limits = {
   yaqlSteps: 2_000_000,
   /** All the text that one expression may build or search. */
   yaqlCharacters: 50_000_000,
+  /** Lists and maps in one document. */
+  documentCollections: 1_500_000,
+  yamlValues: 5_000_000,
+  /** By `footprint`: all that a stack's resources and outputs hold. One that holds at most `freeSize` is not counted. */
+  stackSize: 150_000_000,
+  freeSize: 2000,
+  /** By `footprint`: all that functions build for one resource or output. */
+  builtSize: 250_000_000,
+  /** For evaluating a stack. The first `freeMilliseconds` of each step are not counted. */
+  stackSeconds: 30,
+  freeMilliseconds: 2,
+  /** With more of the heap in use, large values are refused. */
+  heapShare: 0.75,
+  /** The heap of a thread that runs a job. */
+  jobMegabytes: 1024,
 } as const;

@@ -102,6 +102,8 @@ export interface Template {
 
 /** What evaluation needs from outside. Every answer may be UNKNOWN or secret, at any depth. */
 export interface Scope {
+  /** The resources that lead here from the root stack. */
+  readonly path?: readonly string[];
   readonly template: Template;
   /** Pseudo parameters such as `OS::stack_id` and `AWS::StackName` are among them. */
   readonly parameters: ReadonlyMap<string, Value>;

@@ -12,7 +12,7 @@ test('the generated provider of every built-in type is valid, and fits its type'
   const faults = [];
   for (const { name: type } of await templates.listTypes()) {
     await templates
-      .publish('generated', testInput(await templates.generate(type)), { type })
+      .publish('generated', testInput(await templates.generate(type)), { type, replace: true })
       .catch((error) => faults.push(`${type}: ${error.message}`));
   }
   expect(faults).toEqual([]);

@@ -66,6 +66,7 @@ test('a default stands for its type in new stacks, and --use and provider: built
     sandbox.write('mydb.yaml', hot({}, { output: 'mine' }, { parameters: { value: { type: 'string', default: '' } } })),
     '--type',
     TYPE,
+    '--replace',
   );
   expect(await said('chosen', app(), '--use', 'mydb')).toBe('mine');
   expect(await said('chosen', app())).toBe('mine');
@@ -73,22 +74,44 @@ test('a default stands for its type in new stacks, and --use and provider: built
   expect((await json(sandbox, 'types', TYPE)).source).toBe('the published template "defdb" (private)');
 });
 
-test('publishing changes no running stack; its next plan says where the change comes from, and a repair keeps what it pinned', async () => {
+test('a stack keeps what it pinned until --use or --unset, and publishing over a name needs a flag', async () => {
   await using sandbox = await startSandbox();
   const templates = templatesOf(sandbox);
+  const planned = async (input) =>
+    (await sandbox.stacks.plan('app', { input: { ...testInput(app()), ...input } })).changes;
+  await sandbox.up('earlier', app());
   await templates.publish('db', testInput(saying('one')), { type: TYPE, default: true });
   await sandbox.up('app', app());
+  expect(await sandbox.changes('earlier', app())).toEqual([]);
 
-  await templates.publish('db', testInput(saying('two')), { type: TYPE, default: true });
-  expect((await sandbox.show('app')).outputs.said).toBe('one');
-  expect((await sandbox.stacks.plan('app', { repair: true })).changes).toEqual([]);
-  expect(await sandbox.changes('app', app())).toMatchObject([
+  const publishAgain = (more) =>
+    templates.publish('db', testInput(saying('two')), { type: TYPE, default: true, ...more });
+  await expect(publishAgain()).rejects.toThrow('--replace');
+  await publishAgain({ replace: true });
+  expect(await planned()).toEqual([]);
+  expect(await planned({ use: ['db'] })).toMatchObject([
     { path: 'db/inner', action: 'update', origin: 'the published template "db" (private)' },
   ]);
 
   await templates.unpublish('db');
   expect((await sandbox.wait(await sandbox.stacks.up('app', { repair: true }))).outputs.said).toBe('one');
-  expect(brief(await sandbox.changes('app', app()))).toEqual(['delete db/inner', 'replace db']);
+  expect(await planned()).toEqual([]);
+  expect(brief(await planned({ unset: ['db'] }))).toEqual(['delete db/inner', 'replace db']);
+});
+
+test('a teammate updates a stack that is built on a private provider, and it stays', async () => {
+  await using sandbox = await startSandbox();
+  const colleague = templatesOf(sandbox, 'sandbox-colleague');
+  await templatesOf(sandbox).publish('db', testInput(saying('mine')), { type: TYPE });
+  await colleague.publish('db', testInput(saying('theirs')), { type: TYPE, default: true });
+  await sandbox.up('app', app({ provider: 'db' }));
+  expect((await colleague.plan('app', { input: testInput(app({ provider: 'db' })) })).changes).toEqual([]);
+});
+
+test('a default provider that is run as a stack is not wrapped in itself', async () => {
+  await using sandbox = await startSandbox();
+  await templatesOf(sandbox).publish('db', testInput(saying('one')), { type: TYPE, default: true });
+  expect(brief(await sandbox.changes('alone', saying('one')))).toEqual(['create inner']);
 });
 
 test('each user sees their own, their project’s and the public templates, and the narrowest default wins', async () => {

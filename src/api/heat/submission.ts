@@ -1,30 +1,33 @@
 // Reads the body of a create, update, preview or validate request.
 
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { StackSettings, Submission } from '../../app/index.js';
-import { isMap, stringifyJson, type Value } from '../../template/index.js';
+import { isMap, jsonPieces, type Value } from '../../template/index.js';
 import { badRequest } from '../fault.js';
 import type { Call } from '../route.js';
 
-function textOf(name: string, value: Value): string {
+async function textOf(name: string, value: Value): Promise<string> {
   if (typeof value !== 'string' && !isMap(value)) throw badRequest(`"${name}" must be text or a map.`);
-  return typeof value === 'string' ? value : stringifyJson(value);
+  if (typeof value === 'string') return value;
+  const pieces: string[] = [];
+  for (const piece of jsonPieces(value)) if (pieces.push(piece) > 1) await nextTurn();
+  return pieces.join('');
 }
 
 export async function submissionOf(call: Call): Promise<Submission> {
   const { body } = call;
-  const files = new Map(
-    Array.from(body.map('files') ?? [], ([name, content]) => [name, textOf(`files.${name}`, content)]),
-  );
+  const files = new Map<string, string>();
+  for (const [name, content] of body.map('files') ?? []) files.set(name, await textOf(`files.${name}`, content));
   await call.giveWay();
   const environmentFiles = body.texts('environment_files');
   // Clients that name environment files also send them merged, and Heat ignores that copy.
   const environment = environmentFiles.length === 0 ? body.value('environment') : undefined;
   return {
-    template: body.converted('template', (value) => textOf('template', value)),
+    template: await body.converted('template', (value) => textOf('template', value)),
     templateUrl: body.text('template_url'),
     files,
     filesContainer: body.text('files_container'),
-    environment: environment === undefined ? undefined : textOf('environment', environment),
+    environment: environment === undefined ? undefined : await textOf('environment', environment),
     environmentFiles,
     parameters: body.map('parameters') ?? new Map(),
     use: body.texts('use'),

@@ -5,11 +5,11 @@ import { ownerOf, type Published, type PublishScope, requirePublished, SCOPES } 
 import { builtinTypes } from '../../registry/shipped.js';
 import { isTemplateName } from '../../template/index.js';
 import { type Context, change, query, type Services } from '../command.js';
-import { buildGoal } from '../goals/build-goal.js';
+import { buildGoalInTurns } from '../goals/build-goal.js';
 import { visibleTemplates } from '../goals/sources.js';
 import { STACK_INPUT } from '../inputs.js';
 import { exactly, flag, oneOf, text } from '../schema.js';
-import { invalidGoal } from '../secrets/diagnostics.js';
+import { invalidGoal, prepareRefusal } from '../secrets/diagnostics.js';
 
 /** An entry of the operator's configuration. */
 export interface ListedTemplate {
@@ -56,11 +56,15 @@ async function checkProvider(
   input: StackInput,
   type: string,
   others: readonly Published[],
+  projectId?: string,
 ): Promise<void> {
-  const plan = await validate(catalog, buildGoal(goalOf(input), { published: others }).parsedGoal);
+  const { parsedGoal } = await buildGoalInTurns(projectId, goalOf(input), { published: others });
+  const plan = await validate(catalog, parsedGoal);
   const [template, facade] = [plan.root.layout?.template, catalog.types.get(type)];
   const unfit = template && facade ? misfits(template, facade, () => false) : [];
-  if (!plan.isValid || unfit.length > 0) throw invalidGoal(catalog, plan.withProblems(unfit));
+  const judged = plan.withProblems(unfit);
+  await prepareRefusal(catalog, judged);
+  if (!plan.isValid || unfit.length > 0) throw invalidGoal(catalog, judged);
 }
 
 /** Makes the operator's own list public. A later entry may use an earlier one. */
@@ -101,12 +105,16 @@ export const templateCommands = {
         type: text(),
         scope: SCOPE,
         default: flag('Use it for that type unless a stack chooses otherwise.'),
+        replace: flag('Take the place of the template that has this name in this scope.'),
       },
       'name',
       'input',
       'type',
     ),
-    async run(context, { name, input, type, scope = 'private', default: isDefault = false }): Promise<PublishedReport> {
+    async run(
+      context,
+      { name, input, type, scope = 'private', default: isDefault = false, replace },
+    ): Promise<PublishedReport> {
       const { store, registry, catalog, access } = context;
       checkMayChange(context, scope);
       checkNames(name, type);
@@ -123,9 +131,17 @@ export const templateCommands = {
         content,
         type,
         others.filter((each) => SCOPES.indexOf(each.scope) >= SCOPES.indexOf(scope)),
+        caller.projectId,
       );
       const row = { scope, owner: ownerOf(caller, scope), name, type, isDefault, publisher: caller.userName };
-      await store.transaction('published', ({ published }) => published.write({ ...row, content: () => content }));
+      await store.transaction('published', async ({ published }) => {
+        if (!replace && (await published.list([{ scope, owner: row.owner }])).some((each) => each.name === name))
+          throw new Refusal(
+            'exists',
+            `"${name}" is already published in the scope ${scope}. Choose another name, or give --replace.`,
+          );
+        await published.write({ ...row, content: () => content });
+      });
       const visible = await visibleTemplates(context);
       return reportOf(requirePublished(visible, name, scope), visible);
     },

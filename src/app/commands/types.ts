@@ -8,7 +8,7 @@ import { typeOfTemplate } from '../../registry/template-type.js';
 import { type TypeReference, typeReference } from '../../registry/type-reference.js';
 import { dumpYaml, suggest } from '../../template/index.js';
 import { type Context, query } from '../command.js';
-import { buildGoal } from '../goals/build-goal.js';
+import { buildGoalInTurns } from '../goals/build-goal.js';
 import { goalOfInput, sourcesOf, visibleTemplates } from '../goals/sources.js';
 import { INPUT_MEMBERS, STACK_INPUT } from '../inputs.js';
 import type { PlanReport } from '../reports/reports.js';
@@ -44,7 +44,8 @@ async function resolve(
     builtinTypes(catalog).has(type) || forType.some(({ isDefault }) => isDefault) ? undefined : forType[0];
   const probe = JSON.stringify({ heat_template_version: '2021-04-16', resources: { resource: { type } } });
   const goal = goalOf({ template: PROBE, environments, files: { ...files, [PROBE]: probe }, links, use });
-  const { parsedGoal } = buildGoal(goal, sources, { use: offered && [offered.name] });
+  const chosen = offered ? [offered.name, ...(use ?? [])] : use;
+  const { parsedGoal } = await buildGoalInTurns(context.access.projectId, { ...goal, use: chosen }, sources);
   const { root, diagnostics } = await validate(catalog, parsedGoal);
   const [item] = root.items;
   if (!item) {

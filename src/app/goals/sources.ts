@@ -1,12 +1,13 @@
 // What a user's goals are built on: the operator's environments, and the published templates that the user can see.
 import type { ParsedGoal } from '../../engine/index.js';
 import { bundleOf, goalOf, type StackInput } from '../../loader/input.js';
+import { pinsOf } from '../../registry/pins.js';
 import type { Published } from '../../registry/registry.js';
 import type { StackSummary } from '../../store/index.js';
 import type { Context } from '../command.js';
 import { restricted, visibleTo } from '../secrets/visibility.js';
 import { WrittenSecrets } from '../secrets/written.js';
-import { type BuiltGoal, buildGoal, type GoalSources } from './build-goal.js';
+import { type BuiltGoal, buildGoalInTurns, type GoalSources } from './build-goal.js';
 
 function withoutSecrets({ catalog }: Context, published: Published): Published {
   function input(): StackInput {
@@ -17,25 +18,33 @@ function withoutSecrets({ catalog }: Context, published: Published): Published {
   return { ...published, input };
 }
 
-/**
- * Those that win come first. A reader's own template could read their files back through a preview, so a reader's goals
- * are built on the same masked text that a reader is shown. Where nothing is published, this needs no login.
- */
+/** A reader's own template could read these files back through a preview, so a reader's goals are built on masked text. */
+const asShown = (context: Context, all: readonly Published[]): Promise<readonly Published[]> =>
+  visibleTo(
+    context.access.role,
+    restricted(all, () => all.map((each) => withoutSecrets(context, each))),
+  );
+
+/** Those that win come first. Where nothing is published, this needs no login. */
 export async function visibleTemplates(context: Context, stack?: StackSummary): Promise<readonly Published[]> {
   const { store, registry, access } = context;
   const all = (await store.published.isEmpty())
     ? registry.configured
     : await registry.visibleTo(await access.caller(stack));
-  return visibleTo(
-    access.role,
-    restricted(all, () => all.map((each) => withoutSecrets(context, each))),
-  );
+  return asShown(context, all);
 }
 
-export async function sourcesOf(context: Context, stack?: StackSummary): Promise<GoalSources> {
+/** `unset` names the templates that the stack is to stop pinning. */
+export async function sourcesOf(
+  context: Context,
+  stack?: StackSummary,
+  unset?: readonly string[],
+): Promise<GoalSources> {
+  const pins = stack && pinsOf(await context.supervisor.parsedGoals.unparsed(stack.rootId, stack.goalId), unset);
   return {
     globalEnvironment: context.access.rules?.globalEnvironment,
     published: await visibleTemplates(context, stack),
+    pins: pins && { ...pins, copies: await asShown(context, pins.copies) },
   };
 }
 
@@ -46,5 +55,5 @@ export const presentGoal = ({ supervisor }: Context, { rootId, goalId }: StackSu
 export async function goalOfInput(context: Context, input: StackInput, stack?: StackSummary): Promise<BuiltGoal> {
   const { unset, dropEnvironment } = input;
   const inheritance = stack && { earlier: await presentGoal(context, stack), unset, dropEnvironment };
-  return buildGoal(goalOf(input), await sourcesOf(context, stack), inheritance);
+  return buildGoalInTurns(context.access.projectId, goalOf(input), await sourcesOf(context, stack, unset), inheritance);
 }

@@ -1,5 +1,5 @@
 // A submission is a goal in the form that Heat's requests bring: its parts stand side by side, and some are fetched.
-import { type Goal, type ParsedGoal, Refusal } from '../../engine/index.js';
+import { budgetFor, type Goal, type ParsedGoal, Refusal } from '../../engine/index.js';
 import { completeBundle } from '../../loader/index.js';
 import { refuseErrors } from '../../loader/input.js';
 import type { StackSummary } from '../../store/index.js';
@@ -9,7 +9,7 @@ import type { Context } from '../command.js';
 import { RequestRefusal } from '../errors.js';
 import { EXACT_MAP } from '../inputs.js';
 import { exactly, type Static, TEXTS, text, typed } from '../schema.js';
-import { buildGoal } from './build-goal.js';
+import { buildGoalInTurns } from './build-goal.js';
 import { containerFiles } from './files-container.js';
 import { ownEnvironment } from './global-environment.js';
 import { presentGoal, sourcesOf } from './sources.js';
@@ -91,8 +91,11 @@ export async function submittedGoal(
   const environments = [...(kept?.environments ?? []), ...(inline === undefined ? named : [OWN_FILES.environment])];
 
   const problems: Problem[] = [];
-  const bundle = await completeBundle({ template, environments, files, links: kept?.links }, rules.fetch, (problem) =>
-    problems.push(problem),
+  const bundle = await completeBundle(
+    { template, environments, files, links: kept?.links },
+    rules.fetch,
+    (problem) => problems.push(problem),
+    budgetFor(context.access.projectId),
   );
   refuseErrors(problems, bundle.files);
   // Patches could otherwise pile files up without end.
@@ -102,21 +105,21 @@ export async function submittedGoal(
   return { bundle, parameters, use };
 }
 
-/** With `patched`, what the submission leaves out stays as that stack has it. */
+/** In a patch, what the submission leaves out stays as the stack has it. */
 export async function goalOfSubmission(
   context: Context,
   submission: Submission,
-  patched?: StackSummary,
+  stack?: StackSummary,
+  isPatch = false,
 ): Promise<ParsedGoal> {
-  const earlier = patched && (await presentGoal(context, patched));
-  const given = await submittedGoal(context, submission, earlier && keptBundle(earlier), patched);
-  const sources = await sourcesOf(context, patched);
+  const earlier = stack && isPatch ? await presentGoal(context, stack) : undefined;
+  const given = await submittedGoal(context, submission, earlier && keptBundle(earlier), stack);
+  const sources = await sourcesOf(context, stack, submission.clearParameters);
   const inheritance = earlier && {
     parameters: new Map([...earlier.givenParameters].filter(([name]) => !submission.clearParameters.includes(name))),
-    use: earlier.goal.use,
   };
   await rulesOf(context).giveWay();
-  const { parsedGoal } = buildGoal(given, sources, inheritance);
+  const { parsedGoal } = await buildGoalInTurns(context.access.projectId, given, sources, inheritance);
   await rulesOf(context).giveWay();
   return parsedGoal;
 }

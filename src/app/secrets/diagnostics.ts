@@ -1,5 +1,5 @@
 // Takes out of a plan's diagnostics the secrets that whoever raised each problem could not know of.
-import { type Catalog, invalid, type ParsedGoal, type Plan, Refusal } from '../../engine/index.js';
+import { budgetFor, type Catalog, invalid, type ParsedGoal, type Plan, Refusal } from '../../engine/index.js';
 import type { Diagnostic } from '../../template/index.js';
 import { InvalidGoal } from '../errors.js';
 import { writtenSecretsOf } from './written.js';
@@ -38,6 +38,14 @@ export function discreetly<T>(catalog: Catalog, parsedGoal: ParsedGoal, work: Pr
   return work.catch((error) => {
     throw error instanceof Refusal ? discreetRefusal(catalog, parsedGoal, error) : error;
   });
+}
+
+/** A refusal reads the goal's files again, for lines and for secrets. This does that in turns, and both are then kept. */
+export async function prepareRefusal(catalog: Catalog, plan: Plan): Promise<void> {
+  if (plan.isValid) return;
+  const budget = budgetFor(plan.parsedGoal.projectId);
+  await budget.run(() => plan.diagnostics);
+  await budget.run(() => writtenSecretsOf(catalog, plan.parsedGoal));
 }
 
 export const invalidGoal = (catalog: Catalog, plan: Plan): InvalidGoal =>

@@ -16,6 +16,7 @@ export async function publish(name: string, file: string, flags: CommonFlags & P
       type: flags.type,
       scope: flags.scope,
       default: flags.default,
+      replace: flags.replace,
     });
     if (flags.json) printJson(published);
     else
@@ -29,7 +30,7 @@ export function unpublish(name: string, flags: ScopeFlags): Promise<void> {
   return withBackend(flags, async ({ stacks }) => {
     await stacks.unpublish(name, flags.scope);
     if (flags.json) printJson({ unpublished: name });
-    else print(`${name} is no longer published. Stacks that use it keep their copy until their next update.`);
+    else print(`${name} is no longer published. Stacks that use it keep their copy.`);
   });
 }
 

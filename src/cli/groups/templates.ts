@@ -20,6 +20,7 @@ export function addTemplates(program: Command): void {
     .requiredOption('--type <type>', 'the type that it stands for')
     .addOption(scope('who sees it (default: private)'))
     .option('--default', 'use it for that type unless a stack chooses otherwise')
+    .option('--replace', 'take the place of the template that has this name')
     .action(async (name, file, flags) => (await registry()).publish(name, file, flags));
   stackCommand(template, 'list', 'list the published templates')
     .option('--type <type>', 'only those for this type, with its built-in')

@@ -4,6 +4,7 @@ import {
   fromPlain,
   isUnknown,
   linkedName,
+  type Problem,
   type Report,
   same,
   type Template,
@@ -15,7 +16,7 @@ import {
 } from '../../template/index.js';
 import { messageOf } from '../model/errors.js';
 import type { Instance } from '../model/instance.js';
-import type { Layout } from '../model/layout.js';
+import { childLayout, hasPatterns, type Layout, NO_IDENTITY } from '../model/layout.js';
 import { MAX_NESTING } from '../model/limits.js';
 import type { ChildGoal } from '../model/nested-goal.js';
 import type { Desired } from './desired.js';
@@ -51,6 +52,30 @@ export function withFed({ features }: Instance, values: ValueMap, template: Temp
 
 /** UNKNOWN if the goal is not known yet, or a fault was reported. */
 export async function proposeChild(
+  evaluator: Evaluator,
+  layout: Layout,
+  instance: Instance,
+  desired: Desired,
+  report: Report,
+): Promise<ProposedChild | Unknown> {
+  const proposed = await proposalOf(evaluator, layout, instance, desired, report);
+  if (isUnknown(proposed) || proposed.goal.file === undefined) return proposed;
+  const template = layout.parsedGoal.template(proposed.goal.file);
+  if (!template || !hasPatterns(template)) return proposed;
+  // The patterns run here, where they can be waited for. Whoever binds the parameters next finds their verdicts.
+  let excess: Problem | undefined;
+  await evaluator.fetcher.settle(
+    (note) => childLayout(layout.parsedGoal, [...layout.path, instance.name], proposed.goal, NO_IDENTITY, note),
+    (problem) => {
+      if (problem.code === 'limit') excess ??= problem;
+    },
+  );
+  if (!excess) return proposed;
+  report(excess);
+  return UNKNOWN;
+}
+
+async function proposalOf(
   evaluator: Evaluator,
   layout: Layout,
   instance: Instance,
@@ -99,7 +124,8 @@ export async function proposeChild(
     return { goal, proposal, data: proposal.data };
   }
   const file = linkedName(layout.parsedGoal.goal.bundle, layout.template.file, proposal.file);
-  if (!layout.parsedGoal.template(file)) return fail(`The template "${file}" was not found, or is not readable.`);
+  if (!(await evaluator.slicer.budget.run(() => layout.parsedGoal.template(file))))
+    return fail(`The template "${file}" was not found, or is not readable.`);
   const goal = {
     ...templateGoal(desired, file, proposal.parameters),
     place: within(desired.place, proposal.givenBy),

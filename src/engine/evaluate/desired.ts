@@ -45,6 +45,7 @@ import type { Properties } from '../model/properties.js';
 import { plainProperties } from '../model/properties.js';
 import { safeReason } from '../model/secrets.js';
 import type { ResolvedType } from '../types/resolve-type.js';
+import { charge } from './charge.js';
 import { readCreationPolicy } from './creation-policy.js';
 import type { Entry } from './entry.js';
 import type { Evaluator } from './evaluator.js';
@@ -107,6 +108,7 @@ export function draft(scope: Scope, { definition }: Entry, type: ResolvedType, r
     const value = opened(evaluate(expression, scope, report));
     const excess = excessOf(value);
     if (excess) return fail(member, `The value of "${member}" is ${excess}.`);
+    if (!charge(scope, [definition.name, member], value, definition.place, report)) return UNKNOWN;
     return value === null || isMap(value) || isUnknown(value) ? value : fail(member, `"${member}" must be a map.`);
   }
 

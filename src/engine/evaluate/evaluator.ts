@@ -50,7 +50,7 @@ export interface Relatives {
 export class Evaluator {
   readonly catalog: Catalog;
   readonly clock: Clock;
-  readonly fetcher = new Fetcher();
+  readonly fetcher: Fetcher;
   readonly slicer: TimeSlicer;
   readonly names: Names;
   readonly views = new WeakMap<Instance, ResourceView>();
@@ -74,6 +74,7 @@ export class Evaluator {
     this.catalog = options.catalog;
     this.clock = options.services?.clock ?? SYSTEM_CLOCK;
     this.slicer = options.slicer ?? new TimeSlicer(options.projectId);
+    this.fetcher = new Fetcher(this.slicer.budget);
     this.names = new Names(options.catalog, options.cloud, options.tree);
   }
 

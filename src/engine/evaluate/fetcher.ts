@@ -1,6 +1,14 @@
 // Evaluation is synchronous, and some attributes need a call. So an evaluation notes what it lacks, and runs again
 // once that has been fetched.
-import { type Problem, type Report, UNKNOWN, type Unknown } from '../../template/index.js';
+import {
+  Budget,
+  currentStep,
+  outsideStep,
+  type Problem,
+  type Report,
+  UNKNOWN,
+  type Unknown,
+} from '../../template/index.js';
 
 type Fetched = { readonly value: unknown } | { readonly error: unknown };
 
@@ -16,6 +24,8 @@ export class Fetcher {
   /** Rises whenever evaluation uses something that may be different next time. */
   private volatileReads = 0;
 
+  constructor(private readonly budget = new Budget()) {}
+
   private get active(): Round {
     this.round ??= { fetched: new Map(), shared: new Map(), remembered: new Map(), wanted: [] };
     return this.round;
@@ -23,18 +33,25 @@ export class Fetcher {
 
   /** Runs `compute` until it lacks nothing. Only its last run's problems and errors count. */
   async settle<T>(compute: (report: Report) => T, report?: Report): Promise<T> {
-    let round: Round | undefined;
-    for (;;) {
-      const problems: Problem[] = [];
-      let outcome: Fetched;
+    let round = undefined as Round | undefined;
+    let problems: Problem[] = [];
+    const attempt = (): T => {
+      problems = [];
       this.round = round;
       try {
-        outcome = { value: compute((problem) => void problems.push(problem)) };
+        return compute((problem) => void problems.push(problem));
+      } finally {
+        round = this.round;
+        this.round = undefined;
+      }
+    };
+    for (;;) {
+      let outcome: Fetched;
+      try {
+        outcome = { value: await this.budget.run(attempt) };
       } catch (error) {
         outcome = { error };
       }
-      round = this.round;
-      this.round = undefined;
       if (round?.wanted.length) {
         round.remembered.clear();
         await Promise.all(round.wanted.splice(0));
@@ -63,7 +80,7 @@ export class Fetcher {
         return shared.get(name) as Promise<S>;
       };
       wanted.push(
-        fetch(share).then(
+        outsideStep(() => fetch(share)).then(
           (value) => void fetched.set(key, { value }),
           (error) => void fetched.set(key, { error }),
         ),
@@ -82,6 +99,8 @@ export class Fetcher {
     }
     const before = this.volatileReads;
     const value = compute();
+    // Code that takes any failure for null may have caught the suspension.
+    if (currentStep()?.pending) return value;
     if (this.volatileReads === before) lasting.set(key, value);
     else this.active.remembered.set(lasting, (this.active.remembered.get(lasting) ?? new Map()).set(key, value));
     return value;

@@ -1,6 +1,7 @@
 // Implicit dependencies. Types declare keys from their properties, with a token in place of each reference.
 
 import type { Key, OrderContext } from '../../plugin/index.js';
+import type { Problem, Report } from '../../template/index.js';
 import {
   evaluate,
   isMap,
@@ -11,8 +12,11 @@ import {
   type Value,
 } from '../../template/index.js';
 import type { Layout } from '../model/layout.js';
+import { excessOf } from '../model/limits.js';
 import { standInScope } from '../model/scope.js';
+import type { TimeSlicer } from '../model/time-slicer.js';
 import type { KnownType } from '../types/catalog.js';
+import { charge } from './charge.js';
 import type { Entry } from './entry.js';
 
 const TOKEN = '\u0001';
@@ -32,7 +36,12 @@ function* stringsIn(plain: unknown): Generator<string> {
     for (const member of Object.values(plain)) yield* stringsIn(member);
 }
 
-export function addImplicitOrder(layout: Layout, entries: ReadonlyMap<string, Entry>): void {
+export async function addImplicitOrder(
+  layout: Layout,
+  entries: ReadonlyMap<string, Entry>,
+  slicer: TimeSlicer,
+  report: Report,
+): Promise<void> {
   const ordered = [...entries.values()].filter((entry) => faceOf(entry)?.handlers.order);
   if (ordered.length === 0) return;
 
@@ -40,11 +49,19 @@ export function addImplicitOrder(layout: Layout, entries: ReadonlyMap<string, En
     TOKEN + resource + (attribute.length > 0 ? TOKEN + stringifyJson(attribute) : '');
   const scope = standInScope(layout, token);
   const known = new Map<Entry, Record<string, unknown>>();
+  // Other faults are found with the real values. This one may have passed by then, and would leave the order wrong.
+  let excess: Problem | undefined;
+  const noteExcess: Report = (problem) => {
+    if (problem.code === 'limit') excess ??= problem;
+  };
 
   function propertiesOf(entry: Entry): Record<string, unknown> {
     const { definition } = entry;
     if (!known.has(entry)) {
-      const given = definition.properties ? unwrap(evaluate(definition.properties, scope, () => {})) : null;
+      const value = definition.properties ? evaluate(definition.properties, scope, noteExcess) : null;
+      const isKept =
+        !excessOf(value) && charge(scope, [definition.name, 'properties'], value, definition.place, noteExcess);
+      const given = isKept ? unwrap(value) : null;
       const written = isMap(given) ? (faceOf(entry)?.handlers.translate?.(given) ?? given) : new Map();
       known.set(entry, toPlain(translateProperties(faceOf(entry)?.schemas ?? {}, written)) as Record<string, unknown>);
     }
@@ -58,7 +75,7 @@ export function addImplicitOrder(layout: Layout, entries: ReadonlyMap<string, En
   };
 
   const keysBySubject = new Map<string, Set<string>>();
-  for (const entry of ordered) {
+  function findKeys(entry: Entry): void {
     try {
       const context = { properties: propertiesOf(entry), reference: token(entry.definition.name), sibling };
       const { provides, after } = faceOf(entry)?.handlers.order?.(context) ?? {};
@@ -74,11 +91,15 @@ export function addImplicitOrder(layout: Layout, entries: ReadonlyMap<string, En
   }
 
   // What a nested stack does with a network is not known here, so it comes after all that completes that network.
-  for (const entry of entries.values()) {
-    if (!faceOf(entry)?.handlers.composite) continue;
+  function followSubjects(entry: Entry): void {
+    if (!faceOf(entry)?.handlers.composite) return;
     const after = new Set(entry.after);
     for (const subject of stringsIn(propertiesOf(entry)))
       for (const key of keysBySubject.get(subject) ?? []) after.add(key);
     entry.after = [...after];
   }
+
+  await slicer.each(ordered, findKeys, report);
+  await slicer.each(entries.values(), followSubjects, report);
+  if (excess) report(excess);
 }

@@ -1,7 +1,15 @@
 // Reading a stack: its resources, and the values that need evaluation.
 
 import type { ResourceSummary, StackSummary, Store } from '../../store/index.js';
-import { diagnosticLine, isUnknown, locate, type Problem, ProblemError, type Value } from '../../template/index.js';
+import {
+  currentStep,
+  diagnosticLine,
+  isUnknown,
+  locate,
+  type Problem,
+  ProblemError,
+  type Value,
+} from '../../template/index.js';
 import { messageOf, Refusal } from '../model/errors.js';
 import type { Instance, StackNode } from '../model/instance.js';
 import type { Layout } from '../model/layout.js';
@@ -49,18 +57,25 @@ export async function readOutputs(
     const [place] = error instanceof ProblemError ? locate([error.problem], layout.parsedGoal.goal.bundle.files) : [];
     return safeReason(place ? diagnosticLine(place) : messageOf(error), [...layout.parameters.values()]);
   }
+  // One round serves all outputs, so that they share each attribute's one reading.
   const outcomes = await evaluator.fetcher.settle(() =>
     Array.from(layout.template.outputs.values(), ({ name: key, description }): Output & { thrown?: unknown } => {
       try {
         return { key, description, value: (wanted(key) ? view.output(key) : null) ?? null };
       } catch (thrown) {
+        if (currentStep()?.pending) throw thrown;
         return { key, description, value: null, thrown };
       }
     }),
   );
-  return outcomes.map(({ thrown, ...output }) =>
-    thrown === undefined ? output : { ...output, error: explain(thrown), cause: causeOf(thrown) },
+  const outputs: Output[] = [];
+  await evaluator.slicer.each(
+    outcomes,
+    ({ thrown, ...output }) =>
+      outputs.push(thrown === undefined ? output : { ...output, error: explain(thrown), cause: causeOf(thrown) }),
+    () => {},
   );
+  return outputs;
 }
 
 /** The declared attributes, but those that are given only on request, and those in `more`. One that fails is null. */

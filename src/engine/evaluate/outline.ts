@@ -8,6 +8,7 @@ import {
   type Place,
   type Reference,
   type Report,
+  type ResourceDefinition,
   referencesOf,
   type Scope,
   suggest,
@@ -98,11 +99,10 @@ export async function outlineOf(
 ): Promise<Outline> {
   const scope = standInScope(layout, () => UNKNOWN);
   const outline = new Map<string, Entry>();
-  for (const definition of layout.template.resources.values()) {
-    if (outline.size % 256 === 255 && slicer.isDue) await slicer.rest();
-    const enabled = isEnabled(definition.condition, scope, report);
-    if (enabled === false) continue;
-    const type = resolveType(catalog, layout, definition, report);
+  function add(definition: ResourceDefinition, note: Report): void {
+    const enabled = isEnabled(definition.condition, scope, note);
+    if (enabled === false) return;
+    const type = resolveType(catalog, layout, definition, note);
     outline.set(definition.name, {
       definition,
       certain: !isUnknown(enabled),
@@ -112,7 +112,11 @@ export async function outlineOf(
       after: NONE,
     });
   }
-  for (const entry of outline.values()) entry.needs = needsOf(entry, scope, outline, report);
+  function findNeeds(entry: Entry, note: Report): void {
+    entry.needs = needsOf(entry, scope, outline, note);
+  }
+  await slicer.each(layout.template.resources.values(), add, report);
+  await slicer.each(outline.values(), findNeeds, report);
 
   const circle = findCircle(outline) ?? [];
   const first = outline.get(circle[0] as string)?.definition;
@@ -122,7 +126,7 @@ export async function outlineOf(
     const suggestion = 'Remove one of the references or "depends_on" entries that close the circle.';
     report({ severity: 'error', ...first.place, atKey: true, message, suggestion, code: 'circle' });
   }
-  addImplicitOrder(layout, outline);
+  await addImplicitOrder(layout, outline, slicer, report);
   return outline;
 }
 

@@ -15,6 +15,7 @@ import {
 import type { Layout } from '../model/layout.js';
 import { excessOf } from '../model/limits.js';
 import { scopeOf } from '../model/scope.js';
+import { charge } from './charge.js';
 import type { Fetcher } from './fetcher.js';
 
 export interface ResourceView extends MemberView {
@@ -94,6 +95,9 @@ export function evaluateOutput(definition: OutputDefinition, scope: Scope, repor
   const value = evaluate(definition.value, scope, report);
   const excess = excessOf(value);
   if (excess) throw new ProblemError({ severity: 'error', ...definition.place, message: `The output is ${excess}.` });
+  charge(scope, [definition.name], value, definition.place, (problem) => {
+    throw new ProblemError(problem);
+  });
   return value;
 }
 

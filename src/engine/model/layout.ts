@@ -1,6 +1,7 @@
 // One stack's template with its parameters bound: all that evaluation needs besides the resources.
 import type { MemberDefinition } from '../../plugin/index.js';
 import {
+  type Budget,
   bindParameters,
   type Environment,
   isMap,
@@ -9,6 +10,7 @@ import {
   literal,
   mapMembers,
   type Place,
+  type Problem,
   pseudoParameters,
   type Registry,
   type Report,
@@ -81,7 +83,7 @@ export function rootLayout(
   missing: 'error' | 'unknown',
   report: Report,
 ): Layout | undefined {
-  if (!parsedGoal.root) return undefined;
+  if (!parsedGoal.root || parsedGoal.isOverBudget) return undefined;
   const { template, environment } = parsedGoal.root;
   const requested = parsedGoal.goal.parameters;
   const { values, lookups } = bindParameters({
@@ -104,6 +106,24 @@ export function rootLayout(
     goal: undefined,
     isAlone: missing === 'unknown',
   };
+}
+
+export const NO_IDENTITY: StackIdentity = { id: UNKNOWN, name: UNKNOWN, projectId: UNKNOWN };
+
+export const hasPatterns = ({ parameters }: Template): boolean =>
+  [...parameters.values()].some(({ constraints }) => constraints.some(({ kind }) => kind === 'allowed_pattern'));
+
+/** Runs the patterns of a new goal's parameters where they can be waited for. `rootLayout` then finds their verdicts. */
+export async function runPatterns(parsedGoal: ParsedGoal, budget: Budget): Promise<void> {
+  if (!parsedGoal.root || !hasPatterns(parsedGoal.root.template)) return;
+  const excess = await budget.run(() => {
+    const problems: Problem[] = [];
+    rootLayout(parsedGoal, NO_IDENTITY, 'unknown', (problem) => problems.push(problem));
+    return problems.find(({ code }) => code === 'limit');
+  });
+  if (!excess) return;
+  parsedGoal.problems.push(excess);
+  parsedGoal.isOverBudget = true;
 }
 
 function hideEncrypted(values: Map<string, Value>, { encryptedParamNames }: Environment): Map<string, Value> {

@@ -1,5 +1,5 @@
 import type { Environment, ParameterDefinition, Problem, Template, ValueMap } from '../../template/index.js';
-import { parseDocument, readEnvironment, readTemplate } from '../../template/index.js';
+import { currentStep, parseDocument, readEnvironment, readTemplate } from '../../template/index.js';
 import type { Goal } from './goal.js';
 
 /** A goal, parsed. No file is parsed twice, however many stacks use it. */
@@ -8,6 +8,10 @@ export class ParsedGoal {
   readonly problems: Problem[] = [];
   /** Set once the goal is stored. */
   goalId = '';
+  /** The project whose budget paid for the parsing. */
+  readonly projectId = currentStep()?.budget.projectId ?? '';
+  /** Checking its parameters used up a budget. `problems` says so, and they are not checked again. */
+  isOverBudget = false;
   private readonly templates = new Map<string, Template | undefined>();
   /** Absent if the root template is unreadable. */
   readonly root: { readonly template: Template; readonly environment: Environment } | undefined;
@@ -56,8 +60,12 @@ export class ParsedGoal {
   template(file: string): Template | undefined {
     if (!this.templates.has(file)) {
       const text = this.goal.bundle.files.get(file);
-      const document = text === undefined ? undefined : parseDocument(text, file, this.report);
-      this.templates.set(file, document === undefined ? undefined : readTemplate(document, file, this.report));
+      // Reading may be suspended and done again, so problems count only once it has ended.
+      const problems: Problem[] = [];
+      const note = (problem: Problem): void => void problems.push(problem);
+      const document = text === undefined ? undefined : parseDocument(text, file, note);
+      this.templates.set(file, document === undefined ? undefined : readTemplate(document, file, note));
+      problems.forEach(this.report);
     }
     return this.templates.get(file);
   }

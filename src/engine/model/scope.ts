@@ -7,6 +7,7 @@ export function scopeOf(layout: Layout, answers: ResourceAnswers): Scope {
   const { template, parameters, conditions } = layout;
   const { bundle } = layout.parsedGoal.goal;
   return {
+    path: layout.path,
     template,
     parameters,
     conditions,

@@ -1,3 +1,6 @@
+import { Budget, currentStep, isOverLimit, type Problem, type Report } from '../../template/index.js';
+import { Refusal } from './errors.js';
+
 const SLICE_MS = 12;
 
 /** By project, in the order of their turns: the work that waits for a slice. */
@@ -21,16 +24,46 @@ function turnOf(projectId: string): Promise<void> {
   return new Promise((resolve) => queue.push(resolve));
 }
 
+/** An excess that the work does not report at a place in a template is a refusal. */
+class RefusingBudget extends Budget {
+  protected override failure(error: unknown): unknown {
+    return isOverLimit(error) ? new Refusal('limit', `Too much work: ${error.message}.`) : error;
+  }
+}
+
 /** Breaks long work into slices, so that one large stack does not hold up other requests. */
 export class TimeSlicer {
   private sliceEnd = performance.now() + SLICE_MS;
   private resting: Promise<void> | undefined;
+  /** What the work may spend on evaluation, as a whole. */
+  readonly budget: Budget;
 
   /** `between` runs in each pause; an owner uses it to keep unwritten changes from piling up. */
   constructor(
-    private readonly projectId = '',
+    projectId = '',
     private readonly between?: () => Promise<void>,
-  ) {}
+  ) {
+    this.budget = new RefusingBudget(projectId, this);
+  }
+
+  /** Visits the items in order, under the budget. A visit may be suspended and made again; only its last problems count. */
+  async each<T>(items: Iterable<T>, visit: (item: T, report: Report) => void, report: Report): Promise<void> {
+    const iterator = items[Symbol.iterator]();
+    let next = iterator.next();
+    while (!next.done) {
+      while (this.isDue) await this.rest();
+      await this.budget.run(() => {
+        while (!next.done) {
+          const problems: Problem[] = [];
+          visit(next.value, (problem) => void problems.push(problem));
+          if (currentStep()?.pending) return;
+          for (const problem of problems) report(problem);
+          next = iterator.next();
+          if (this.isDue) return;
+        }
+      });
+    }
+  }
 
   get isDue(): boolean {
     return this.resting !== undefined || performance.now() > this.sliceEnd;
@@ -39,10 +72,13 @@ export class TimeSlicer {
   rest(): Promise<void> {
     this.resting ??= (async () => {
       await this.between?.();
-      await turnOf(this.projectId);
+      await turnOf(this.budget.projectId);
       this.sliceEnd = performance.now() + SLICE_MS;
       this.resting = undefined;
     })();
     return this.resting;
   }
 }
+
+/** A budget whose work takes its project's turns. */
+export const budgetFor = (projectId = ''): Budget => new TimeSlicer(projectId).budget;

@@ -6,6 +6,7 @@ import {
   checkConditions,
   isEnabled,
   isUnknown,
+  type OutputDefinition,
   type Problem,
   ProblemError,
   type Report,
@@ -48,6 +49,7 @@ export class Planner {
   readonly problems: Problem[] = [];
   private resourceCount = 0;
   private isRunaway = false;
+  private isOverLimit = false;
 
   constructor(
     private readonly evaluator: Evaluator,
@@ -61,6 +63,7 @@ export class Planner {
     return (problem) => {
       // A template that includes itself twice would otherwise be followed down every branch.
       this.isRunaway ||= problem.code === 'nesting';
+      this.isOverLimit ||= problem.code === 'limit' && problem.severity === 'error';
       this.problems.push(via.length > 0 ? { ...problem, via } : problem);
     };
   }
@@ -85,7 +88,10 @@ export class Planner {
     if (!this.admits(layout, report)) return { layout, items: [], view };
 
     const scope = view.scope(layout);
-    checkConditions(scope, report);
+    // A validation has no stack to say whose it is.
+    evaluator.slicer.budget.projectId ||= layout.parsedGoal.projectId;
+    if (layout.template.conditions.size > 0)
+      await evaluator.fetcher.settle((note) => checkConditions(scope, note), report);
     outline = await outlineOf(evaluator.catalog, layout, evaluator.slicer, report);
     const situation = { evaluator, layout, scope, stack, ...this.rules };
     await graphOf(outline).walk(
@@ -99,7 +105,7 @@ export class Planner {
     );
     // After the resources, since a parameter may name something that this stack creates.
     await Promise.all(layout.lookups.map((lookup) => evaluator.names.resolve(lookup, report)));
-    this.checkOutputs(layout, outline, report);
+    await this.checkOutputs(layout, outline, report);
 
     const kept = [...outline.keys()].flatMap((name) => items.get(name) ?? []);
     return { layout, items: [...kept, ...this.leftovers(layout, stack, outline, items, certain, report)], view };
@@ -113,7 +119,7 @@ export class Planner {
       const message = `The stack and its nested stacks hold more resources than the limit of ${maxResources}.`;
       report({ severity: 'error', ...(goal?.place ?? { file: template.file, path: [] }), message, code: 'limit' });
     }
-    return this.resourceCount <= maxResources && !this.isRunaway;
+    return !this.isOverLimit && !this.isRunaway;
   }
 
   private async planResource(
@@ -124,7 +130,7 @@ export class Planner {
   ): Promise<Planned | undefined> {
     const { evaluator } = this;
     const { definition, type } = entry;
-    if (!type || this.resourceCount > evaluator.maxResources) return undefined;
+    if (!type || this.isOverLimit) return undefined;
     const place = { ...definition.place, atKey: true };
     let decision: Decision;
     try {
@@ -218,16 +224,18 @@ export class Planner {
   }
 
   /** An output that cannot be evaluated fails by itself, as in Heat. So does one with a reference that Heat lets pass. */
-  private checkOutputs(layout: Layout, outline: Outline, report: Report): void {
+  private checkOutputs(layout: Layout, outline: Outline, reportAll: Report): Promise<void> {
     const scope = standInScope(layout, () => UNKNOWN);
-    for (const output of scope.template.outputs.values()) {
+    function check(output: OutputDefinition, report: Report): void {
       const enabled = isEnabled(output.condition, scope, report);
-      if (enabled === false) continue;
-      const known = this.problems.length;
+      if (enabled === false) return;
+      let isSound = true;
       const warn: Report = (problem) => report({ ...problem, severity: 'warning' });
-      const note: Report = (problem) => (enabled === true && problem.code !== SPOILS_OUTPUT ? report : warn)(problem);
-      checkedReferences(output.value, scope, outline, note);
-      if (this.problems.length > known) continue;
+      checkedReferences(output.value, scope, outline, (problem) => {
+        isSound = false;
+        (enabled === true && problem.code !== SPOILS_OUTPUT ? report : warn)(problem);
+      });
+      if (!isSound) return;
       try {
         evaluateOutput(output, scope, warn);
       } catch (error) {
@@ -235,6 +243,7 @@ export class Planner {
         warn(error.problem);
       }
     }
+    return this.evaluator.slicer.each(scope.template.outputs.values(), check, reportAll);
   }
 
   private leftovers(

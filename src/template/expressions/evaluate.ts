@@ -3,18 +3,41 @@ import { Fault, problemOf, wrongKind } from '../diagnostics/fault.js';
 import { suggest } from '../diagnostics/suggest.js';
 import { limits } from '../limits.js';
 import type { Call, CallContext, Expression, Scope } from '../model.js';
-import { weigh } from '../size.js';
+import { footprint } from '../size.js';
+import { identical } from '../values/identical.js';
 import { hasSecret, UNKNOWN, type Unknown, unwrap, type Value, type ValueMap } from '../values/value.js';
+import { inStep, type Step, SUSPENDED } from '../work/budget.js';
+
+/** A call that took longer is not made again when its step is. */
+const WORTH_SAVING_MS = 0.05;
+
+type Argument = Exclude<Value, Unknown>;
+
+/** A call that an earlier run of the step made, or was making when it was suspended. */
+interface SavedCall {
+  readonly argument: Argument;
+  readonly result?: Value;
+  readonly size?: number;
+}
 
 /** In a scope's conditions, marks one that is being decided. */
 const DECIDING = Symbol('deciding');
 
 class Evaluation implements CallContext {
+  /** A call that leaves this unchanged depends on its argument alone. */
+  private scopeReads = 0;
+
   constructor(
-    readonly scope: Scope,
+    private readonly givenScope: Scope,
+    private readonly step: Step,
     private readonly report?: Report,
     private readonly conditionDepth = 0,
   ) {}
+
+  get scope(): Scope {
+    this.scopeReads++;
+    return this.givenScope;
+  }
 
   /** Gives `undefined` for what is left out. */
   value(expression: Expression): Value | undefined {
@@ -66,9 +89,10 @@ class Evaluation implements CallContext {
     }
     conditions.set(name, DECIDING);
     try {
-      conditions.set(name, new Evaluation(this.scope, undefined, this.conditionDepth + 1).value(definition));
+      conditions.set(name, new Evaluation(this.scope, this.step, undefined, this.conditionDepth + 1).value(definition));
     } catch (error) {
-      conditions.set(name, error);
+      if (this.step.pending) conditions.delete(name);
+      else conditions.set(name, error);
       throw error;
     }
     return conditions.get(name);
@@ -78,14 +102,56 @@ class Evaluation implements CallContext {
     const argument = this.value(call.argument) ?? null;
     if (argument === UNKNOWN) return UNKNOWN;
     try {
-      if (call.argument.kind !== 'literal') call.function.check?.(unwrap(argument));
-      const result = call.function.apply(argument, this);
-      if (typeof result === 'object') weigh(result);
-      return result;
+      return this.apply(call, argument);
     } catch (error) {
+      if (this.step.pending) throw SUSPENDED;
       if (error instanceof ProblemError) return this.fail(error.problem);
       return this.fail(problemOf(error, call.place, call.name && `${call.name}: `, hasSecret(argument)));
     }
+  }
+
+  private apply(call: Call, given: Argument): Value {
+    const { step, scopeReads } = this;
+    step.check();
+    const earlier = this.savedCalls?.get(call)?.findLast(({ argument }) => identical(argument, given));
+    if (earlier?.result !== undefined) {
+      step.replay(earlier.size ?? 0);
+      return earlier.result;
+    }
+    // Sliced work finds its progress by the identity of the argument.
+    const argument = earlier?.argument ?? given;
+    const start = performance.now();
+    let isSaved = false;
+    try {
+      if (call.argument.kind !== 'literal') call.function.check?.(unwrap(argument));
+      const result = call.function.apply(argument, this);
+      if (this.scopeReads !== scopeReads) {
+        if (typeof result === 'object') footprint(result);
+        return result;
+      }
+      const size = footprint(result);
+      step.build(size);
+      const milliseconds = performance.now() - start;
+      if (step.maySuspend && (earlier || milliseconds > WORTH_SAVING_MS)) {
+        this.save(call, { argument, result, size });
+        isSaved = true;
+        step.save(milliseconds);
+      }
+      return result;
+    } catch (error) {
+      if (step.pending && !isSaved && !earlier) this.save(call, { argument });
+      throw error;
+    }
+  }
+
+  /** Stacks that share a template share its calls, so these are kept for each stack. */
+  private get savedCalls(): Map<Call, SavedCall[]> | undefined {
+    return this.step.memo.get(this.givenScope.conditions) as Map<Call, SavedCall[]> | undefined;
+  }
+
+  private save(call: Call, saved: SavedCall): void {
+    const calls = this.savedCalls ?? new Map<Call, SavedCall[]>();
+    this.step.memo.set(this.givenScope.conditions, calls.set(call, [...(calls.get(call) ?? []), saved]));
   }
 
   private fail(problem: Problem): Unknown {
@@ -98,7 +164,7 @@ class Evaluation implements CallContext {
 /** Without `report`, the first failing call throws a `ProblemError`. With it, each is reported and gives UNKNOWN. */
 export function evaluate(expression: Expression, scope: Scope, report?: Report): Value {
   if (expression.kind === 'literal') return expression.value;
-  return new Evaluation(scope, report).value(expression) ?? null;
+  return inStep((step) => new Evaluation(scope, step, report).value(expression) ?? null);
 }
 
 /** Whether the condition of a resource or an output holds. */
@@ -109,10 +175,9 @@ export function isEnabled(condition: Expression | undefined, scope: Scope, repor
 
 /** Warns of named conditions that cannot be decided. As in Heat, only the use of one is an error. */
 export function checkConditions(scope: Scope, report: Report): void {
-  const evaluation = new Evaluation(scope);
   for (const name of scope.template.conditions.keys()) {
     try {
-      evaluation.decide(name);
+      inStep((step) => new Evaluation(scope, step).decide(name));
     } catch (error) {
       if (!(error instanceof ProblemError)) throw error;
       report({ ...error.problem, severity: 'warning' });

@@ -1,8 +1,10 @@
 import { Fault, wrongKind } from '../diagnostics/fault.js';
 import { limits } from '../limits.js';
 import type { TemplateFunction } from '../model.js';
-import { checkWeight, joinText, splitText, weigh } from '../size.js';
+import { checkWeight, footprint, joinText, splitText, weigh } from '../size.js';
 import { isMap, Secret, secret, UNKNOWN, unwrap, type Value, type ValueMap } from '../values/value.js';
+import { inStep } from '../work/budget.js';
+import { inSlices, type Sliced } from '../work/slices.js';
 import { asList, asMap, asText, isNull, mapOf, secretIf } from './arguments.js';
 import { checkSearch } from './replace.js';
 
@@ -55,7 +57,10 @@ function itemsOf(given: Value, takesMaps: boolean): Value[] {
   return asList(given, 'each value in "for_each"');
 }
 
-function repeat(members: ValueMap, rules: Rules): Value {
+/** The weight of the copies that are made in one slice. */
+const SLICE_WEIGHT = 50_000;
+
+function* repeat(members: ValueMap, rules: Rules): Sliced<Value> {
   const permutes = rules.takesPermutations && members.has('permutations') ? members.get('permutations') : true;
   if (members.get('for_each') === UNKNOWN || permutes === UNKNOWN) return UNKNOWN;
   if (typeof permutes !== 'boolean') throw wrongKind('"permutations"', 'a boolean', permutes ?? null);
@@ -77,21 +82,26 @@ function repeat(members: ValueMap, rules: Rules): Value {
   const weight = count * (weigh(template) + limits.memberWeight);
   checkWeight(weight);
   checkSearch(weight * loops.length);
+  inStep((step) => step.checkRoom(count * footprint(template)));
   const filler = new Filler(weight);
-  return Array.from({ length: count }, (_, index) => {
+  const perSlice = Math.ceil((SLICE_WEIGHT * count) / weight / loops.length);
+  const copies: Value[] = [];
+  for (let index = 0; index < count; index++) {
     let period = count;
     const bindings = loops.map(({ placeholder, items }): Binding => {
       period /= items.length;
       return [placeholder, items[permutes ? Math.floor(index / period) % items.length : index] ?? null];
     });
-    return filler.fill(template, bindings);
-  });
+    copies.push(filler.fill(template, bindings));
+    if (copies.length % perSlice === 0) yield;
+  }
+  return copies;
 }
 
 const repeater = (rules: Rules): TemplateFunction => ({
   description: 'Makes a list of copies of a template, one for each item or combination of items.',
   check: mapOf(['for_each', 'template']),
-  apply: (argument) => repeat(asMap(argument), rules),
+  apply: (argument) => inSlices(argument, () => repeat(asMap(argument), rules)),
 });
 
 export const repeatLists = repeater({});

@@ -1,6 +1,7 @@
 import { wrongKind } from '../diagnostics/fault.js';
 import type { TemplateFunction } from '../model.js';
 import { isMap, Secret, UNKNOWN, unwrap } from '../values/value.js';
+import { offloaded } from '../work/offload.js';
 import { evaluateYaql, parseExpression } from '../yaql/index.js';
 import { asMap, asText, mapOf, secretIf } from './arguments.js';
 
@@ -18,8 +19,9 @@ export const yaql: TemplateFunction = {
     const members = asMap(argument);
     const expression = members.get('expression');
     if (expression === UNKNOWN) return UNKNOWN;
-    const data = members.get('data');
-    const result = evaluateYaql(asText(expression, 'the expression'), data === undefined ? new Map() : data);
+    const text = asText(expression, 'the expression');
+    const data = members.has('data') ? (members.get('data') ?? null) : new Map();
+    const result = offloaded('yaql', [text, data], () => evaluateYaql(text, data));
     return secretIf(expression instanceof Secret, result);
   },
 };

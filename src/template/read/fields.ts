@@ -3,6 +3,7 @@ import { errorAt, kindOf, quote } from '../diagnostics/fault.js';
 import { suggest } from '../diagnostics/suggest.js';
 import { isTruthy, pythonText } from '../values/python.js';
 import { isMap, type Value, type ValueMap } from '../values/value.js';
+import { atOnce, type Sliced } from '../work/slices.js';
 
 const EMPTY: ValueMap = new Map();
 
@@ -83,11 +84,16 @@ export class Fields {
 
   /** Reads each member, which must be a map. */
   readEach<T>(what: string, read: (name: string, fields: Fields) => T | undefined): Map<string, T> {
+    return atOnce(this.readInSlices(what, read));
+  }
+
+  *readInSlices<T>(what: string, read: (name: string, fields: Fields) => T | undefined): Sliced<Map<string, T>> {
     const results = new Map<string, T>();
     for (const [name, value] of this.members) {
       const fields = Fields.of(value, within(this.place, name), what, this.report);
       const result = fields && read(name, fields);
       if (result !== undefined) results.set(name, result);
+      if (results.size % 64 === 0) yield;
     }
     return results;
   }

@@ -1,4 +1,4 @@
-import type { Report } from '../diagnostics/diagnostic.js';
+import type { Problem, Report } from '../diagnostics/diagnostic.js';
 import { errorAt, quote } from '../diagnostics/fault.js';
 import { suggest } from '../diagnostics/suggest.js';
 import { Compiler } from '../expressions/compile.js';
@@ -7,6 +7,8 @@ import { deletionPolicy } from '../functions/logic.js';
 import type { Expression, OutputDefinition, ResourceDefinition, Template } from '../model.js';
 import { pythonText } from '../values/python.js';
 import { isMap, type Value } from '../values/value.js';
+import { inStep } from '../work/budget.js';
+import { inSlices, type Sliced } from '../work/slices.js';
 import { Fields } from './fields.js';
 import { checkParameterGroups, readParameters } from './parameters.js';
 
@@ -75,7 +77,7 @@ class TemplateReader {
     else if (this.hasConditions) this.resourceKeys.push('external_id');
   }
 
-  read(): Template {
+  *read(): Sliced<Template> {
     const { top, words, version, isHot } = this;
     const sections = [words.description, words.parameters, words.resources, words.outputs];
     sections.push(isHot ? 'parameter_groups' : 'Mappings', ...(this.hasConditions ? [words.conditions] : []));
@@ -91,8 +93,8 @@ class TemplateReader {
       parameterGroups: top.members.get('parameter_groups') ?? undefined,
       conditions: this.conditions(),
       mappings: top.section('Mappings').members,
-      resources: this.resources.readEach('A resource', (name, fields) => this.resource(name, fields)),
-      outputs: top.section(words.outputs).readEach('An output', (name, fields) => this.output(name, fields)),
+      resources: yield* this.resources.readInSlices('A resource', (name, fields) => this.resource(name, fields)),
+      outputs: yield* top.section(words.outputs).readInSlices('An output', (name, fields) => this.output(name, fields)),
       document: top.members,
     };
   }
@@ -200,9 +202,22 @@ class TemplateReader {
   }
 }
 
+function* read(document: Value, file: string): Sliced<{ template?: Template; problems: Problem[] }> {
+  const problems: Problem[] = [];
+  const top = Fields.of(document, { file, path: [] }, 'A template', (problem) => void problems.push(problem));
+  const version = top && readVersion(top);
+  return { template: version && (yield* new TemplateReader(top, version).read()), problems };
+}
+
 /** Reports every fault of shape, and still gives a template unless it cannot tell what kind of document this is. */
 export function readTemplate(document: Value, file: string, report: Report): Template | undefined {
-  const top = Fields.of(document, { file, path: [] }, 'A template', report);
-  const version = top && readVersion(top);
-  return version && new TemplateReader(top, version).read();
+  const { template, problems } = inStep(({ memo }) => {
+    // Files with the same text share a document, and a template knows its file.
+    const key = memo.get(`template ${file}`) as { document: Value } | undefined;
+    const own = key?.document === document ? key : { document };
+    memo.set(`template ${file}`, own);
+    return inSlices(own, () => read(document, file));
+  });
+  for (const problem of problems) report(problem);
+  return template;
 }

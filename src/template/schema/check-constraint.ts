@@ -1,6 +1,6 @@
 import type { Constraint } from '../constraints/constraint.js';
 import { localConstraints } from '../constraints/local.js';
-import { compilePattern } from '../constraints/pattern.js';
+import { isAllowedBy } from '../constraints/pattern.js';
 import type { Place } from '../diagnostics/diagnostic.js';
 import { Fault, type Quote, quote as show } from '../diagnostics/fault.js';
 import { suggest } from '../diagnostics/suggest.js';
@@ -68,7 +68,7 @@ function check(constraint: Constraint, value: Value): void {
     const suggestion = suggest(pythonText(stray), constraint.values.map(pythonText));
     fail((quote) => `${quote(stray)} is not one of ${constraint.values.map(show).join(', ')}`, suggestion);
   } else if (constraint.kind === 'allowed_pattern') {
-    if (compilePattern(constraint.pattern).spans(pythonText(value))) return;
+    if (isAllowedBy(constraint.pattern, pythonText(value))) return;
     fail((quote) => `${quote(value)} does not match the pattern ${constraint.pattern}`);
   } else if (constraint.kind === 'custom') {
     const local = localConstraints.get(constraint.name);

@@ -9,6 +9,7 @@ import type { ParameterDefinition, Template } from '../model.js';
 import { pythonJson } from '../values/json-text.js';
 import { pythonText } from '../values/python.js';
 import { hasSecret, MASK, Secret, UNKNOWN, type Unknown, unwrap, type Value, type ValueMap } from '../values/value.js';
+import { inStep } from '../work/budget.js';
 import { checkConstraints, type Lookup, lookupsOf } from './check-constraint.js';
 import { parameterConversions, providerConversions } from './conversion.js';
 
@@ -81,7 +82,9 @@ function sourceOf(definition: ParameterDefinition, binding: Binding): Source | u
 }
 
 /** Converts and checks the values. One that is faulty or missing becomes UNKNOWN. */
-export function bindParameters(binding: Binding): { values: Map<string, Value>; lookups: Lookup[] } {
+export const bindParameters = (binding: Binding): ReturnType<typeof bind> => inStep(() => bind(binding));
+
+function bind(binding: Binding): { values: Map<string, Value>; lookups: Lookup[] } {
   const { template, placeOf, report, asProperties } = binding;
   const noun = asProperties ? 'property' : 'parameter';
   for (const name of binding.given.keys()) {

@@ -2,8 +2,10 @@ import type { Place, Report } from '../diagnostics/diagnostic.js';
 import { errorAt } from '../diagnostics/fault.js';
 import { Lines, withoutByteOrderMark } from '../diagnostics/lines.js';
 import { limits } from '../limits.js';
-import { JsonSyntaxError, parseJson } from '../values/json.js';
+import { JsonSyntaxError, readJson } from '../values/json.js';
 import type { Value } from '../values/value.js';
+import { offloaded } from '../work/offload.js';
+import { inSlices, type Sliced } from '../work/slices.js';
 import { duplicateKey, parseYaml, YamlError } from './yaml.js';
 
 type Doubt = [offset: number, message: string, suggestion: string];
@@ -11,16 +13,43 @@ type Doubt = [offset: number, message: string, suggestion: string];
 /** A file full of one slip would otherwise bury its errors. */
 const MAX_DOUBTS = 100;
 
-function parse(text: string): { value: Value; doubts: Doubt[] } {
+/** The worst YAML of this length is read in about 30 ms. */
+export const QUICK_YAML_LENGTH = 100_000;
+
+/** It is a value, so that another thread can give it. */
+type Reading = [value: Value, doubts: Doubt[], failure: [offset: number, message: string] | null];
+
+export function readYaml(text: string): Reading {
   const doubts: Doubt[] = [];
+  const warn = (...doubt: Doubt): unknown => doubts.length < MAX_DOUBTS && doubts.push(doubt);
   try {
-    return { value: parseJson(text, (key, offset) => doubts.push([offset, ...duplicateKey(key)])), doubts };
+    return [parseYaml(text, { warn }).value, doubts, null];
   } catch (error) {
-    if (!(error instanceof JsonSyntaxError)) throw error;
-    doubts.length = 0;
-    return { value: parseYaml(text, { warn: (...doubt) => doubts.push(doubt) }).value, doubts };
+    if (!(error instanceof YamlError)) throw error;
+    return [null, [], [error.offset, error.message]];
   }
 }
+
+function* read(text: string): Sliced<Reading | undefined> {
+  const doubts: Doubt[] = [];
+  const warn = (key: string, offset: number): unknown =>
+    doubts.length < MAX_DOUBTS && doubts.push([offset, ...duplicateKey(key)]);
+  try {
+    return [yield* readJson(text, warn), doubts, null];
+  } catch (error) {
+    if (!(error instanceof JsonSyntaxError)) throw error;
+    return text.length > QUICK_YAML_LENGTH ? undefined : readYaml(text);
+  }
+}
+
+function parse(text: string): { value: Value; doubts: Doubt[] } {
+  const [value, doubts, failure] = inSlices(text, () => read(text)) ?? readLongYaml(text);
+  if (failure) throw new YamlError(failure[1], failure[0]);
+  return { value, doubts };
+}
+
+/** A spent budget is thrown, not reported: it says nothing of the file, and callers keep what they learn of files. */
+const readLongYaml = (text: string): Reading => offloaded('yaml', [text], () => readYaml(text), true) as Reading;
 
 /** Reads JSON, or else YAML. An empty document is null; one that cannot be read is reported, and gives `undefined`. */
 export function parseDocument(source: string, file: string, report: Report): Value | undefined {
@@ -37,7 +66,7 @@ export function parseDocument(source: string, file: string, report: Report): Val
   };
   try {
     const { value, doubts } = parse(text);
-    for (const [offset, message, suggestion] of doubts.slice(0, MAX_DOUBTS)) {
+    for (const [offset, message, suggestion] of doubts) {
       report({ ...placeAt(offset), severity: 'warning', message, suggestion });
     }
     return value;

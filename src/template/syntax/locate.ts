@@ -1,15 +1,45 @@
 // Problems to what users read.
 import type { Diagnostic, Problem } from '../diagnostics/diagnostic.js';
+import { Fault } from '../diagnostics/fault.js';
 import { MAX_QUOTED_LENGTH } from '../diagnostics/lines.js';
 import { Origins, originsFileOf } from '../diagnostics/origins.js';
 import { compareText } from '../values/python.js';
+import { offloaded } from '../work/offload.js';
+import { QUICK_YAML_LENGTH } from './document.js';
 import { SourceFile } from './source-file.js';
+
+/** For long files, the last problems that were located in them. A caller that cannot wait finds them here. */
+const located = new WeakMap<object, { readonly problems: string; readonly diagnostics: string }>();
 
 /**
  * Finds each problem's line and column, at its origin if its file was generated. The result is sorted; of equal
  * problems one stays, an error if any is.
  */
-export function locate(problems: Iterable<Problem>, files: ReadonlyMap<string, string>): Diagnostic[] {
+export function locate(given: Iterable<Problem>, files: ReadonlyMap<string, string>): Diagnostic[] {
+  const all = [...given];
+  if (all.length === 0 || [...files.values()].reduce((sum, { length }) => sum + length, 0) <= QUICK_YAML_LENGTH)
+    return findDiagnostics(all, files);
+  const problems = JSON.stringify(all);
+  let known = located.get(files);
+  if (known?.problems !== problems) {
+    known = { problems, diagnostics: locateInLongFiles(problems, files) };
+    located.set(files, known);
+  }
+  return JSON.parse(known.diagnostics);
+}
+
+function locateInLongFiles(problems: string, files: ReadonlyMap<string, string>): string {
+  const findIn = (some: typeof files): string => JSON.stringify(findDiagnostics(JSON.parse(problems), some));
+  try {
+    return offloaded('locate', [problems, new Map(files)], () => findIn(files), true) as string;
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    // Past a limit, the problems are still told, without their lines.
+    return findIn(new Map());
+  }
+}
+
+export function findDiagnostics(problems: readonly Problem[], files: ReadonlyMap<string, string>): Diagnostic[] {
   const sources = new Map(Array.from(files, ([name, text]) => [name, new SourceFile(text)]));
   const found = new Map<string, Diagnostic>();
   const origins = new Map<string, Origins>();

@@ -4,6 +4,7 @@ import { Lines, withoutByteOrderMark } from '../diagnostics/lines.js';
 import { limits } from '../limits.js';
 import { isTruthy, pythonText } from '../values/python.js';
 import { isMap, type Value } from '../values/value.js';
+import { parseDocument } from './document.js';
 import { parseYaml, skipBlanks, YamlError, type YamlNode } from './yaml.js';
 
 const MENTIONS_SECRETS = /hidden|NoEcho|encrypted_param_names/;
@@ -62,8 +63,9 @@ export class SourceFile {
   /** The parameters that this file declares hidden, or asks to have encrypted. */
   hiddenNames(): string[] {
     if (!MENTIONS_SECRETS.test(this.text)) return [];
-    const parameters = memberOf(this.root?.value, 'parameters', 'Parameters');
-    const encrypted = memberOf(this.root?.value, 'encrypted_param_names');
+    const document = this.parsed?.value ?? parseDocument(this.text, '', () => {});
+    const parameters = memberOf(document, 'parameters', 'Parameters');
+    const encrypted = memberOf(document, 'encrypted_param_names');
     const hidden = [...(isMap(parameters) ? parameters : [])].filter(([, definition]) =>
       isTruthy(memberOf(definition, 'hidden', 'NoEcho')),
     );

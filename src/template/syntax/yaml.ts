@@ -65,6 +65,8 @@ export function skipBlanks(text: string, offset: number): number {
 class Builder {
   root = new YamlNode(null, 0, 0);
   firstShortCall?: number;
+  private collections = 0;
+  private values = 0;
   private readonly nodes: YamlNode[] = [];
   /** For each open node: its offset, and where its children start among `nodes`. */
   private readonly open: number[] = [];
@@ -96,10 +98,16 @@ class Builder {
 
   private build(state: ParserState, from: number, first: number): YamlNode {
     const { result } = state;
+    // A tree takes about twice the memory.
+    this.values += this.options.keepTree ? 2 : 1;
+    if (this.values > limits.yamlValues)
+      throw new Fault(`the document passes the limit of ${limits.yamlValues} keys and values`);
     const node = new YamlNode(null, from, state.position);
     if (typeof result === 'string') this.fillScalar(node, result, state.tag === '?');
     else if (result instanceof YamlNode) this.copy(node, result);
     else if (result === null) return this.emptyOrDash(node, state);
+    else if (++this.collections > limits.documentCollections)
+      throw new Fault(`the document passes the limit of ${limits.documentCollections} lists and maps`);
     else if (state.kind === 'mapping') this.fillMap(node, first, this.nodes.length);
     else if (state.kind === 'sequence') this.fillList(node, result, first);
     else throw new Fault('an alias may not be inside its own anchor');

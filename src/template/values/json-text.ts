@@ -46,6 +46,54 @@ export function stringifyJson(data: unknown): string {
   }
 }
 
+const PIECE_LENGTH = 200_000;
+
+interface Open {
+  readonly members: Iterator<readonly [unknown, unknown]>;
+  readonly isList: boolean;
+  isEmpty: boolean;
+}
+
+/** The text of `stringifyJson`, in pieces that are each quick to write. */
+export function* jsonPieces(whole: unknown): Generator<string, void> {
+  const open: Open[] = [];
+  let parts: string[] = [];
+  let length = 0;
+  function write(text: string): void {
+    parts.push(text);
+    length += text.length;
+  }
+  function begin(marked: unknown): void {
+    const data = marked instanceof Secret ? marked.value : marked;
+    const isList = Array.isArray(data);
+    const isScalar = typeof data !== 'object' || data === null || data instanceof Float || data instanceof Date;
+    if (isScalar) write(stringifyJson(data));
+    else {
+      write(isList ? '[' : '{');
+      open.push({
+        members: isList || data instanceof Map ? data.entries() : Object.entries(data).values(),
+        isList,
+        isEmpty: true,
+      });
+    }
+  }
+  begin(whole);
+  for (let top = open.at(-1); top; top = open.at(-1)) {
+    if (length > PIECE_LENGTH) {
+      yield parts.join('');
+      [parts, length] = [[], 0];
+    }
+    const { done, value: member } = top.members.next();
+    if (done) write(open.pop()?.isList ? ']' : '}');
+    else if (top.isList || member[1] !== undefined) {
+      write((top.isEmpty ? '' : ',') + (top.isList ? '' : `${jsonString(String(member[0]))}:`));
+      top.isEmpty = false;
+      begin(member[1]);
+    }
+  }
+  yield parts.join('');
+}
+
 export const unicodeEscape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
 const asciiString = (text: string): string => jsonString(text).replace(/[\u007f-\uffff]/g, unicodeEscape);

@@ -1,5 +1,6 @@
 // JSON text to values. `JSON.parse` would lose `1.0`, large integers and the order of keys that look like numbers.
 import { limits } from '../limits.js';
+import type { Sliced } from '../work/slices.js';
 import { Float, integer, type Value, type ValueMap } from './value.js';
 
 const NUMBER = /-?(?:0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?/y;
@@ -24,18 +25,37 @@ export class JsonSyntaxError extends SyntaxError {
   }
 }
 
+const VALUES_PER_SLICE = 5000;
+
 class JsonReader {
+  result: Value = null;
   private at = 0;
+  private collections = 0;
+  /** The lists and maps that are not closed yet. */
+  private readonly open: (Value[] | ValueMap)[] = [];
 
   constructor(
     private readonly text: string,
     private readonly onDuplicate?: (key: string, offset: number) => void,
   ) {}
 
-  document(): Value {
-    const value = this.value(0);
-    if (this.peek() !== undefined) this.fail('Expected the end of the text');
-    return value;
+  /** Reads up to `count` values, and says whether the text is finished. */
+  read(count: number): boolean {
+    const { open } = this;
+    for (let left = count; left > 0; left--) {
+      const depth = open.length;
+      const holder = open[depth - 1];
+      if (!holder) this.result = this.value();
+      else if (Array.isArray(holder)) holder.push(this.value());
+      else this.member(holder);
+      if (open.length > depth) continue;
+      while (open.length > 0 && !this.takes(',')) {
+        const end = Array.isArray(open.pop()) ? ']' : '}';
+        if (!this.takes(end)) this.fail(`Expected "," or "${end}"`);
+      }
+      if (open.length === 0) return this.peek() === undefined || this.fail('Expected the end of the text');
+    }
+    return false;
   }
 
   private fail(reason: string): never {
@@ -54,35 +74,27 @@ class JsonReader {
     return true;
   }
 
-  private value(depth: number): Value {
+  /** A list or a map is given empty, and filled by the reads that follow. */
+  private value(): Value {
     const first = this.peek();
     if (first === '"') return this.string();
     if (first !== '{' && first !== '[') return this.word();
-    if (depth >= limits.nesting) this.fail(`Nesting passes the limit of ${limits.nesting} levels`);
+    if (this.open.length >= limits.nesting) this.fail(`Nesting passes the limit of ${limits.nesting} levels`);
+    if (++this.collections > limits.documentCollections)
+      this.fail(`The text passes the limit of ${limits.documentCollections} lists and maps`);
     this.at++;
-    return first === '{' ? this.map(depth + 1) : this.list(depth + 1);
+    const collection = first === '{' ? new Map() : [];
+    if (!this.takes(first === '{' ? '}' : ']')) this.open.push(collection);
+    return collection;
   }
 
-  private list(depth: number): Value[] {
-    const items: Value[] = [];
-    if (this.takes(']')) return items;
-    do items.push(this.value(depth));
-    while (this.takes(','));
-    return this.takes(']') ? items : this.fail('Expected "," or "]"');
-  }
-
-  private map(depth: number): ValueMap {
-    const map: ValueMap = new Map();
-    if (this.takes('}')) return map;
-    do {
-      if (this.peek() !== '"') this.fail('Expected a key in double quotes');
-      const { at } = this;
-      const { size } = map;
-      const key = this.string();
-      if (!this.takes(':')) this.fail('Expected ":"');
-      if (map.set(key, this.value(depth)).size === size) this.onDuplicate?.(key, at);
-    } while (this.takes(','));
-    return this.takes('}') ? map : this.fail('Expected "," or "}"');
+  private member(map: ValueMap): void {
+    if (this.peek() !== '"') this.fail('Expected a key in double quotes');
+    const { at } = this;
+    const { size } = map;
+    const key = this.string();
+    if (!this.takes(':')) this.fail('Expected ":"');
+    if (map.set(key, this.value()).size === size) this.onDuplicate?.(key, at);
   }
 
   private string(): string {
@@ -123,5 +135,14 @@ class JsonReader {
 
 /** Reads JSON as Python does. Of two equal keys the last wins. */
 export function parseJson(text: string, onDuplicate?: (key: string, offset: number) => void): Value {
-  return new JsonReader(text, onDuplicate).document();
+  const reader = new JsonReader(text, onDuplicate);
+  reader.read(Infinity);
+  return reader.result;
+}
+
+/** `parseJson`, in slices. */
+export function* readJson(text: string, onDuplicate?: (key: string, offset: number) => void): Sliced<Value> {
+  const reader = new JsonReader(text, onDuplicate);
+  while (!reader.read(VALUES_PER_SLICE)) yield;
+  return reader.result;
 }

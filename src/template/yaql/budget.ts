@@ -2,10 +2,17 @@
 import { Fault } from '../diagnostics/fault.js';
 import { limits } from '../limits.js';
 
+import { endTrial, trialTime } from '../work/offload.js';
+
+/** The clock is read once in this many steps. */
+const CLOCK_STEPS = 256;
+
+let nextClockStep = 0;
 let steps = 0;
 let characters = 0;
 
 export function resetBudget(): void {
+  nextClockStep = CLOCK_STEPS;
   steps = 0;
   characters = 0;
 }
@@ -13,10 +20,14 @@ export function resetBudget(): void {
 export function spendSteps(count = 1): void {
   steps += count;
   if (steps > limits.yaqlSteps) throw new Fault(`the expression passes the limit of ${limits.yaqlSteps} steps`);
+  if (steps < nextClockStep) return;
+  nextClockStep = steps + CLOCK_STEPS;
+  if (trialTime() < 0) endTrial();
 }
 
 export function spendCharacters(count: number): void {
   characters += count;
+  if (count > CLOCK_STEPS && trialTime() < count / 100_000) endTrial();
   if (characters > limits.yaqlCharacters) {
     throw new Fault(`the expression passes the limit of ${limits.yaqlCharacters} characters of text`);
   }

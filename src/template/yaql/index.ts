@@ -18,7 +18,12 @@ import { strings } from './strings.js';
 // The narrower of two functions with one name comes first: sets before lists, and both before any value.
 register([...math, ...strings, ...regexes, ...maps, ...lists, ...queries, ...control]);
 
-const parsed = new LRUCache<string, Node>({ max: 1000, memoMethod: (text) => parse(text) });
+const parsed = new LRUCache<string, Node>({
+  max: 1000,
+  maxSize: 1_000_000,
+  sizeCalculation: (_, text) => text.length + 1,
+  memoMethod: (text) => parse(text),
+});
 
 export const parseExpression = (text: string): Node => parsed.memo(text);
 

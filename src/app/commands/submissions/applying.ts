@@ -16,7 +16,7 @@ import { SETTINGS, STACK_PATH } from '../../inputs.js';
 import { requireStack } from '../../lookup.js';
 import type { StackIdentity } from '../../reports/resource-view.js';
 import { exactly, flag, type Static, text, typed } from '../../schema.js';
-import { discreetly } from '../../secrets/diagnostics.js';
+import { discreetly, prepareRefusal } from '../../secrets/diagnostics.js';
 import { adoptGoal, bundleOfDocument } from '../transfer.js';
 
 const STACK_SETTINGS = exactly(SETTINGS);
@@ -42,6 +42,7 @@ async function submit(
 ): Promise<string> {
   const caller = await access.caller(request.stack);
   const plan = await planGoal(supervisor, caller, request);
+  await prepareRefusal(catalog, plan);
   const applying = applyGoal(supervisor, caller, request, plan, {
     ...options,
     maxStacks: access.rules?.maxStacks,
@@ -55,7 +56,7 @@ async function update(
   { stack: path, submission, settings, isPatch, refresh }: Static<typeof UPDATE>,
 ): Promise<void> {
   const stack = await requireStack(context, path);
-  const parsedGoal = await goalOfSubmission(context, submission, isPatch ? stack : undefined);
+  const parsedGoal = await goalOfSubmission(context, submission, stack, isPatch);
   const tags = settings.tags ?? (isPatch ? undefined : []);
   await submit(context, { name: stack.name, stack, parsedGoal, refresh }, { ...settings, tags, isAbsolute: !isPatch });
 }

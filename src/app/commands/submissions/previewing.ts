@@ -16,7 +16,7 @@ import { requireStack } from '../../lookup.js';
 import { secretsOfPlan } from '../../reports/reports.js';
 import { type ResourceState, stateOf } from '../../reports/resource-view.js';
 import { exactly, flag, text } from '../../schema.js';
-import { invalidGoal } from '../../secrets/diagnostics.js';
+import { invalidGoal, prepareRefusal } from '../../secrets/diagnostics.js';
 import { UPDATE_MEMBERS } from './applying.js';
 
 export interface PreviewedResource extends Pick<PlanItem, 'name' | 'type' | 'action' | 'needs'> {
@@ -62,6 +62,7 @@ function previewOf(
 
 async function validPlan({ supervisor, catalog, access }: Context, request: PlanRequest): Promise<Plan> {
   const plan = await planGoal(supervisor, await access.caller(request.stack), request);
+  await prepareRefusal(catalog, plan);
   if (!plan.isValid) throw invalidGoal(catalog, plan);
   return plan;
 }
@@ -100,7 +101,7 @@ export const previewCommands = {
     ),
     async run(context, { stack: path, submission, isPatch, refresh, isDeep = false }): Promise<PreviewedResource[]> {
       const stack = await requireStack(context, path);
-      const parsedGoal = await goalOfSubmission(context, submission, isPatch ? stack : undefined);
+      const parsedGoal = await goalOfSubmission(context, submission, stack, isPatch);
       const plan = await validPlan(context, { name: stack.name, stack, parsedGoal, refresh });
       return previewOf(context, plan.root, secretsOfPlan(plan).ids, isDeep);
     },

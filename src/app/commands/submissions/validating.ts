@@ -16,7 +16,7 @@ import {
 import { type Context, query } from '../../command.js';
 import { goalOfSubmission, SUBMISSION } from '../../goals/submission.js';
 import { exactly, flag, text } from '../../schema.js';
-import { invalidGoal } from '../../secrets/diagnostics.js';
+import { invalidGoal, prepareRefusal } from '../../secrets/diagnostics.js';
 import { environmentOf } from '../records/contents.js';
 
 export interface ValidatedParameter extends Omit<ParameterDefinition, 'place'> {
@@ -96,6 +96,7 @@ export const validationCommands = {
     ),
     async run(context, { submission, isDeep, checksServices }): Promise<Validation> {
       const plan = await validate(context.catalog, await goalOfSubmission(context, submission));
+      await prepareRefusal(context.catalog, plan);
       const { layout, items } = plan.root;
       if (!plan.problems.every(isTolerated) || !layout) throw invalidGoal(context.catalog, plan);
       const types = checksServices ? Array.from(plan.items(), ({ item }) => item.resolvedType) : [];

@@ -1,0 +1,29 @@
+// What the other thread does with a job.
+import { compilePattern } from '../constraints/pattern.js';
+import { Fault } from '../diagnostics/fault.js';
+import { readYaml } from '../syntax/document.js';
+import { findDiagnostics } from '../syntax/locate.js';
+import type { Value } from '../values/value.js';
+import { evaluateYaql } from '../yaql/index.js';
+import type { JobName, JobReply } from './offload.js';
+import { type Parcel, pack, unpack } from './parcel.js';
+import { atOnce } from './slices.js';
+
+const JOBS: Record<JobName, (text: string, more: Value) => Value> = {
+  yaml: readYaml,
+  yaql: evaluateYaql,
+  locate: (problems, files) => JSON.stringify(findDiagnostics(JSON.parse(problems), files as Map<string, string>)),
+  pattern: (source, text) => compilePattern(source).spans(text as string),
+};
+
+export function runJob(name: JobName, input: Parcel): JobReply {
+  const start = performance.now();
+  try {
+    const [text, more] = atOnce(unpack(input)) as [string, Value];
+    return { result: atOnce(pack(JOBS[name](text, more))), milliseconds: performance.now() - start };
+  } catch (error) {
+    const fault = error instanceof Fault ? error : new Fault((error as Error).message);
+    const { message, discreetMessage, suggestion, about } = fault;
+    return { message, discreetMessage, suggestion, about, milliseconds: performance.now() - start };
+  }
+}
