@@ -4,10 +4,11 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { getHeapStatistics } from 'node:v8';
 import { Fault } from '../diagnostics/fault.js';
 import { limits } from '../limits.js';
+import { startStopwatch } from './stopwatch.js';
 
 const SLICE_MS = 15;
-/** No single run counts for more, since the process may have been frozen meanwhile. */
-const LONGEST_RUN_MS = 5000;
+/** A stopwatch costs calls to the system, so only a run that has taken this long, or a costly budget's, starts one. */
+const UNTIMED_MS = 1000;
 /** The heap is looked at each time that a budget's work has built this much more. */
 const HEAP_CHECK_SIZE = 16_000_000;
 
@@ -31,6 +32,7 @@ export class Step {
   /** The size of what functions have built in this run. */
   private built = 0;
   private startedAt = 0;
+  private stopwatch: (() => number) | undefined;
   /** Milliseconds of this run that the next one need not spend again. */
   private saved = 0;
   private notes: Map<unknown, unknown> | undefined;
@@ -52,11 +54,12 @@ export class Step {
     this.pending = undefined;
     this.built = this.saved = 0;
     this.startedAt = performance.now();
+    this.stopwatch = this.budget.isCostly ? startStopwatch() : undefined;
     try {
       return compute();
     } finally {
       current = outer;
-      this.budget.spendTime(Math.min(this.elapsed, LONGEST_RUN_MS));
+      this.budget.spendTime(this.worked());
     }
   }
 
@@ -64,10 +67,21 @@ export class Step {
     return performance.now() - this.startedAt;
   }
 
+  /** The milliseconds that this run costs its budget. */
+  private worked(): number {
+    const { elapsed } = this;
+    if (elapsed <= limits.freeMilliseconds) return 0;
+    if (!this.stopwatch && elapsed > UNTIMED_MS) {
+      const since = startStopwatch();
+      this.stopwatch = () => UNTIMED_MS + since();
+    }
+    return this.stopwatch?.() ?? elapsed;
+  }
+
   /** Call it before work that may be costly. */
   check(): void {
     if (this.pending) throw SUSPENDED;
-    this.budget.checkTime(this.elapsed);
+    this.budget.checkTime(this.elapsed > UNTIMED_MS ? this.worked() : 0);
     this.checkRoom(0);
   }
 
@@ -154,6 +168,10 @@ export class Budget {
   /** What `run` throws for an error of its work. */
   protected failure(error: unknown): unknown {
     return error;
+  }
+
+  get isCostly(): boolean {
+    return this.milliseconds > UNTIMED_MS;
   }
 
   spendTime(milliseconds: number): void {

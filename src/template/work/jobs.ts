@@ -8,6 +8,7 @@ import { evaluateYaql } from '../yaql/index.js';
 import type { JobName, JobReply } from './offload.js';
 import { type Parcel, pack, unpack } from './parcel.js';
 import { atOnce } from './slices.js';
+import { startStopwatch } from './stopwatch.js';
 
 const JOBS: Record<JobName, (text: string, more: Value) => Value> = {
   yaml: readYaml,
@@ -17,13 +18,13 @@ const JOBS: Record<JobName, (text: string, more: Value) => Value> = {
 };
 
 export function runJob(name: JobName, input: Parcel): JobReply {
-  const start = performance.now();
+  const worked = startStopwatch();
   try {
     const [text, more] = atOnce(unpack(input)) as [string, Value];
-    return { result: atOnce(pack(JOBS[name](text, more))), milliseconds: performance.now() - start };
+    return { result: atOnce(pack(JOBS[name](text, more))), milliseconds: worked() };
   } catch (error) {
     const fault = error instanceof Fault ? error : new Fault((error as Error).message);
     const { message, discreetMessage, suggestion, about } = fault;
-    return { message, discreetMessage, suggestion, about, milliseconds: performance.now() - start };
+    return { message, discreetMessage, suggestion, about, milliseconds: worked() };
   }
 }
