@@ -53,11 +53,15 @@ export async function residentOf(
   return stack && { name: stack.name, home: await homeOf(services, stack) };
 }
 
-/** A user at their own machine. `onSandbox` is told when the sandbox is the cloud in use. */
+/**
+ * A user at their own machine. `onSandbox` is told when the sandbox is the cloud in use. With `isTeam`, as with shared
+ * state, the sandbox must be named.
+ */
 export function localAccess(
   services: { readonly store: Store; readonly clouds: Clouds },
   cloudName?: string,
   onSandbox?: () => void,
+  isTeam = false,
 ): Access {
   const { clouds } = services;
   return {
@@ -70,10 +74,10 @@ export function localAccess(
         !home || home.isSandbox ? { kind: 'sandbox' } : { kind: 'named', name: home.cloud };
       const configured = clouds.configured(cloudName);
       // Otherwise a CI job that has lost its credentials would deploy to the sandbox, and succeed.
-      if (!configured && remembered.kind === 'sandbox' && services.store.isShared) {
+      if (!configured && remembered.kind === 'sandbox' && (isTeam || services.store.isShared)) {
         throw new Refusal(
           'wrong-cloud',
-          'No cloud is configured. Give --cloud, or set OS_CLOUD or the OS_* variables. With shared state, the sandbox is used only if you name it.',
+          'No cloud is configured. Give --cloud, or set OS_CLOUD or the OS_* variables. With shared state or stacks.yaml, the sandbox is used only if you name it.',
         );
       }
       const credential = configured ?? remembered;

@@ -60,6 +60,18 @@ export class Client {
     return this.run('up', { ...options, stack, target });
   }
 
+  showSaved(stack: string, saved: string): Reply<'showSaved'> {
+    return this.run('showSaved', { stack, saved });
+  }
+
+  applySaved(stack: string, saved: string): Reply<'applySaved'> {
+    return this.run('applySaved', { stack, saved });
+  }
+
+  stacksRead(stack: string, input?: StackInput): Reply<'stacksRead'> {
+    return this.run('stacksRead', { stack, input });
+  }
+
   down(stack: string, options?: Options<'down'>): Reply<'down'> {
     return this.run('down', { ...options, stack });
   }
@@ -146,6 +158,19 @@ export class Client {
 
   findUnmanaged(selection: InputOf<'findUnmanaged'> = {}): Reply<'findUnmanaged'> {
     return this.run('findUnmanaged', selection);
+  }
+
+  importOne(
+    stack: string,
+    id: string,
+    path: string,
+    options?: Options<'importOne', 'stack' | 'id' | 'path'>,
+  ): Reply<'importOne'> {
+    return this.run('importOne', { ...options, stack, id, path });
+  }
+
+  forget(stack: string, resource: string, options?: Options<'forget', 'stack' | 'resource'>): Reply<'forget'> {
+    return this.run('forget', { ...options, stack, resource });
   }
 
   move(stack: string, resource: string, to: string, toStack?: string): Reply<'move'> {

@@ -38,6 +38,8 @@ export type * from './reports/reports.js';
 export { NOT_KNOWN, statusOf } from './reports/reports.js';
 export type { ResourceState, StackIdentity } from './reports/resource-view.js';
 export type { StepReport, TimingReport } from './reports/timing.js';
+export type { SavedReport } from './saved-plans.js';
+export { inReadingOrder } from './stack-order.js';
 export {
   CONSOLE_COMMANDS,
   type InputOf,

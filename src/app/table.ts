@@ -16,6 +16,7 @@ import { submissionCommands } from './commands/submissions/applying.js';
 import { previewCommands } from './commands/submissions/previewing.js';
 import { validationCommands } from './commands/submissions/validating.js';
 import { templateCommands } from './commands/templates.js';
+import { testCommands } from './commands/tests.js';
 import { transferCommands } from './commands/transfer.js';
 import { typeCommands } from './commands/types.js';
 import { type Visible, visibleTo } from './secrets/visibility.js';
@@ -45,6 +46,7 @@ const COMMANDS = {
   ...resourceRecordCommands,
   ...eventRecordCommands,
   ...softwareCommands,
+  ...testCommands,
 };
 
 /** Remote clients and services must agree on this. Release 0.1, whose arguments were a list, counts as 1. */

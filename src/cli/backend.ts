@@ -13,7 +13,17 @@ export interface Backend {
   readonly runtime?: Runtime;
 }
 
-export async function withBackend(flags: CommonFlags, work: (backend: Backend) => Promise<void>): Promise<void> {
+let isTold = false;
+
+function tellOfSandbox(): void {
+  if (!isTold) notice('Using the sandbox, a simulated cloud. For a real one, give --cloud or set OS_CLOUD.');
+  isTold = true;
+}
+
+export async function withBackend<Result>(
+  flags: CommonFlags,
+  work: (backend: Backend) => Promise<Result>,
+): Promise<Result> {
   if (flags.server) {
     return work({ stacks: new Client((await import('./remote.js')).remoteRunner(flags.server, flags.cloud)) });
   }
@@ -25,24 +35,20 @@ export async function withBackend(flags: CommonFlags, work: (backend: Backend) =
     plugins: await loadPlugins(flags.plugins),
     onError,
   });
-  let isTold = false;
-  const access = localAccess(runtime, flags.cloud, () => {
-    if (!isTold) notice('Using the sandbox, a simulated cloud. For a real one, give --cloud or set OS_CLOUD.');
-    isTold = true;
-  });
-  await work({
+  const access = localAccess(runtime, flags.cloud, tellOfSandbox, flags.project !== undefined);
+  return await work({
     stacks: new Client(runnerFor(runtime, access)),
     runtime,
   });
 }
 
 /** For a command that changes the stack, or with `isApplying` false plans to. */
-export function withGuests(
+export function withGuests<Result>(
   name: string,
   flags: CommonFlags & GuestFlags,
-  work: (backend: Backend) => Promise<void>,
+  work: (backend: Backend) => Promise<Result>,
   isApplying = true,
-): Promise<void> {
+): Promise<Result> {
   if (flags.server && (flags.listen || flags.publicUrl || flags.guests))
     throw new Error(
       'With --server the service listens for guests, so --listen, --public-url and --guests do not apply.',
@@ -55,6 +61,6 @@ export function withGuests(
     });
     // The process that holds a busy stack has the port, and the engine says who that is.
     await using _listening = await openToGuests(runtime, remembered, flags, isApplying && !isHeld);
-    await work(backend);
+    return await work(backend);
   });
 }

@@ -3,9 +3,9 @@ import type { PlanReport } from '../app/index.js';
 import { confirm } from './confirm.js';
 import type { ConfirmFlags } from './options.js';
 import { counted } from './output.js';
-import { planText } from './plan-text.js';
+import { planText, type ShownPlan } from './plan-text.js';
 
-export function showBeforeApply(plan: PlanReport): void {
+export function showBeforeApply(plan: ShownPlan): void {
   process.stderr.write(`${planText(plan, process.stderr, { brief: true })}\n`);
 }
 

@@ -29,6 +29,7 @@ export function choosingTypes(plain: Command): Command {
 export function takingTemplate(plain: Command): Command {
   return choosingTypes(plain)
     .option('-P, --parameter <name=value>', 'a parameter, kept until it is given again', collectAssignment)
+    .option('--parameter-file <name=file>', 'a parameter, such as a secret one, from a file', collectAssignment)
     .option('--unset <name>', 'forget a parameter, or a --use, that was given before', collect)
     .option('--prices <file>', 'for TOSCA: the prices by which to choose')
     .option('--library <dir>', 'for TOSCA: a folder of profiles and substituting templates', collect);

@@ -1,4 +1,5 @@
 // The commands, by group.
+import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { onCall } from '../openstack/call-log.js';
@@ -35,9 +36,10 @@ function addDebug(command: Command): void {
   for (const each of command.commands) addDebug(each);
 }
 
-function beforeAction(_program: Command, command: Command): void {
+async function beforeAction(_program: Command, command: Command): Promise<void> {
   if (command.optsWithGlobals().debug) onCall((line) => notice(`debug: ${line}`));
   if (!UNATTENDED.includes(command.name())) setUser(terminalUser());
+  if (existsSync('stacks.yaml')) await (await import('./project/binding.js')).bindToProject(command);
 }
 
 export function buildProgram(): Command {

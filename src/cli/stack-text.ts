@@ -1,4 +1,5 @@
 // How a stack and its outputs are printed.
+import { SANDBOX } from '../clouds/clouds.js';
 import type { OutputReport, StackDetails } from '../runtime/index.js';
 import { parseJson, type Value } from '../template/index.js';
 import { paintStatus, print, printable } from './output.js';
@@ -27,8 +28,8 @@ export function printOutputs(outputs: readonly OutputReport[], indent = ''): voi
     print(printable(`${indent}${output.key}: ${output.error ? `(error) ${output.error}` : outputText(output)}`));
 }
 
-export function printOutcome({ name, status, outputs }: StackDetails): void {
-  print(`${name}: ${paintStatus(status)}`);
+export function printOutcome({ name, status, cloud, outputs }: StackDetails): void {
+  print(`${name}: ${paintStatus(status)}${cloud === SANDBOX ? ' (in the sandbox, a simulated cloud)' : ''}`);
   if (outputs.length > 0) print('Outputs:');
   printOutputs(outputs, '  ');
 }

@@ -52,7 +52,7 @@ export async function watch(
   // What failed may well be the cloud, which outputs would ask again.
   const { id, operation } = started;
   const stack = ended.status.endsWith('COMPLETE') ? await stacks.show(id, { operation }) : ended;
-  if (isWanted(stack.status)) return flags.json ? printJson(stackJson(stack)) : printOutcome(stack);
+  if (isWanted(stack.status)) return flags.json ? (flags.onJson ?? printJson)(stackJson(stack)) : printOutcome(stack);
   const why = stack.status.endsWith('IN_PROGRESS')
     ? 'Run the same command again to finish it.'
     : stack.status === 'ROLLBACK_COMPLETE'

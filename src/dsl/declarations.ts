@@ -1,5 +1,5 @@
 // What a program declares, as it is recorded before it becomes a template.
-import type { Anything, Condition, Mapping, OneOf, Ref, Step, Text } from './inputs.js';
+import type { Anything, Condition, Flag, List, Mapping, Members, OneOf, Ref, Step, Text } from './inputs.js';
 import type { Site } from './site.js';
 
 /** A declared resource. Used as a value, it stands for the id of the resource. */
@@ -21,6 +21,14 @@ export interface ResourceOptions {
   readonly update_policy?: Mapping;
   readonly deletion_policy?: OneOf<'Delete' | 'Retain' | 'Snapshot'>;
   readonly external_id?: Text;
+  /** Heat does not have this. */
+  readonly lifecycle?: Members<{
+    /** Refuses to replace, erase or delete it, until a program says `protect: false`. */
+    protect?: Flag;
+    /** `PROPERTY` or `PROPERTY.KEY`: what someone else manages once it is made. */
+    ignore?: List<Text>;
+    replace?: OneOf<'create_first' | 'delete_first'>;
+  }>;
   /** A template, or a published one's name, that stands for the type. Heat does not have this. */
   readonly provider?: string | URL;
 }

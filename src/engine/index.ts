@@ -60,15 +60,26 @@ export { changesAnything, type PlanItem, type PlannedStack } from './plan/plan-i
 export { OVER_QUOTA } from './plan/quota.js';
 export { differences, type StackChange } from './plan/stack-changes.js';
 export { type Caller, evaluatorFor } from './requests/caller.js';
-export { type ApplyOptions, applyGoal, type PlanRequest, planGoal } from './requests/goals.js';
+export {
+  type ApplyOptions,
+  applyGoal,
+  instancesToReplace,
+  type PlanRequest,
+  planGoal,
+  type Standing,
+  standingOf,
+} from './requests/goals.js';
 export { changedMeanwhile, idleStack } from './requests/idle-change.js';
 export { actOn, cancel, deleteStack, planDelete, setProtection, undoRequest } from './requests/operations.js';
 export { answerHook, clearHook, markHealth, signalResource } from './requests/resources.js';
 export { deleteSnapshot, takeSnapshot } from './requests/snapshots.js';
 export { checkIsFree, checkIsLiveRoot, checkStackName, readCurrent } from './requests/stack-checks.js';
+export { dropTemplateProtection } from './requests/still-needed.js';
 export { abandonDocument, checkMayAbandon, forgetStack, keptDocument, templateOf } from './transfer/abandon.js';
 export { type AbandonDocument, readAbandonDocument } from './transfer/abandon-document.js';
 export { type Adoption, adoptStack } from './transfer/adoption.js';
+export { type Forgotten, forgetResource } from './transfer/forget.js';
+export { type Imported, importResource } from './transfer/import-one.js';
 export { moveResource } from './transfer/move.js';
 export { type LeftOut, type Selection, survey } from './transfer/survey.js';
 export { Catalog, type KnownType } from './types/catalog.js';

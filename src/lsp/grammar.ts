@@ -1,7 +1,7 @@
 // The fixed keys of templates and environments, for completion, hover and the JSON Schema.
 
 import { versions } from '../template/expressions/versions.js';
-import { type Path, type PropertySchemas, prop, schemasOf } from '../template/index.js';
+import { LIFECYCLE, type Path, type PropertySchemas, prop, schemasOf } from '../template/index.js';
 import { CFN_WORDS, HOT_WORDS, type Words } from '../template/read/template.js';
 import type { Source } from './source.js';
 
@@ -85,7 +85,13 @@ export const HOT = grammar(HOT_WORDS, {
       }),
     ),
   }),
-  resource: schemasOf({ external_id: prop.string('The id of something that exists, to use and never change.') }),
+  resource: {
+    ...schemasOf({ external_id: prop.string('The id of something that exists, to use and never change.') }),
+    lifecycle: {
+      ...prop.map('Rules for its updates and its deletion. Heat does not have this.').schema,
+      members: LIFECYCLE,
+    },
+  },
 });
 
 const CFN = grammar(CFN_WORDS, {

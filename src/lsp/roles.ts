@@ -26,7 +26,16 @@ export function isExpression({ words, version }: Source, [section, name, key]: P
   if (section === words.conditions) return true;
   if (section === words.outputs) return key === words.value || key === words.condition;
   const { properties, metadata, updatePolicy, deletionPolicy, condition } = words;
-  const keys = [properties, metadata, updatePolicy, deletionPolicy, condition, 'external_id', 'CreationPolicy'];
+  const keys = [
+    properties,
+    metadata,
+    updatePolicy,
+    deletionPolicy,
+    condition,
+    'external_id',
+    'lifecycle',
+    'CreationPolicy',
+  ];
   return section === words.resources && keys.includes(String(key));
 }
 

@@ -5,6 +5,7 @@ import type { Json, Props } from '../template/index.js';
 import type { Attribute } from './attribute.js';
 import type { ReadContext, ResourceState } from './context.js';
 import type { Composite } from './nested.js';
+import type { OtherStacks } from './other-stacks.js';
 import type { SignalContext, SignalHandlers } from './signal.js';
 
 /** The members of `values` that hold a look-up's result, and the stack's files. */
@@ -38,7 +39,7 @@ export interface GuestHandlers<P> {
 
 export interface BuiltinMembers<P> extends GuestHandlers<P> {
   /** For a type that only reads the cloud. It runs in every plan and apply, and `values` then hold its result under `FOUND`. */
-  lookUp?(properties: P, cloud: Cloud): Promise<unknown>;
+  lookUp?(properties: P, cloud: Cloud, stacks: OtherStacks): Promise<unknown>;
   readonly composite?: Composite<P>;
   /** For an old name of another type: that type. An operator's plugin for it applies here too. */
   readonly successor?: string;

@@ -21,6 +21,7 @@ export * from './importer.js';
 export * from './members.js';
 export * from './nested.js';
 export * from './notice.js';
+export * from './other-stacks.js';
 export * from './plugin.js';
 export * from './quota.js';
 export * from './resource-type.js';

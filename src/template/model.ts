@@ -71,6 +71,7 @@ export interface ResourceDefinition {
   /** Gives `Delete`, `Retain` or `Snapshot`, however the template spells it. */
   readonly deletionPolicy?: Expression;
   readonly externalId?: Expression;
+  readonly lifecycle?: Expression;
   readonly condition?: Expression;
   readonly dependsOn: readonly string[];
   readonly place: Place;

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { inReadingOrder, runnerFor } from '../app/index.js';
 import type { Variables } from '../clouds/clouds.js';
 import { isStack } from '../dsl/stack.js';
 import type { Session } from '../openstack/index.js';
@@ -135,10 +136,14 @@ export class TestCloud implements AsyncDisposable {
 
   /** Deletes the stacks that are left, and then the state. */
   async close(): Promise<void> {
-    for (const { name } of await this.stacks.list()) {
+    const reads = new Map<string, string[]>();
+    const left = await this.stacks.list();
+    for (const { name } of left) reads.set(name, left.length > 1 ? await this.stacks.stacksRead(name) : []);
+    for (const name of inReadingOrder(reads).reverse()) {
       // A test's protection ends with the test, or its resources would stay in the cloud with no record.
       const { resources } = await this.stacks.protect(name, [], false);
       if (resources.length > 0) await this.stacks.protect(name, resources, false);
+      await runnerFor(this.runtime, localAccess(this.runtime))('dropTemplateProtection', { stack: name });
       await this.down(name);
     }
     await this.forget();

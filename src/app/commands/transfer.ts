@@ -8,9 +8,13 @@ import {
   adoptStack,
   changedMeanwhile,
   checkMayAbandon,
+  type Forgotten,
+  forgetResource,
   forgetStack,
   type Goal,
+  type Imported,
   idleStack,
+  importResource,
   type LeftOut,
   moveResource,
   type ParsedGoal,
@@ -29,7 +33,7 @@ import { sourcesOf } from '../goals/sources.js';
 import { OWN_FILES } from '../goals/submission.js';
 import { ANY_STACK, OF_ROOT_STACK, RESOURCE, ROOT_STACK, STACK_INPUT } from '../inputs.js';
 import { openForReading, requireStack } from '../lookup.js';
-import { ANY_MAP, exactly, mapOf, refined, TEXTS, text } from '../schema.js';
+import { ANY_MAP, exactly, flag, mapOf, refined, TEXTS, text } from '../schema.js';
 import { discreetly } from '../secrets/diagnostics.js';
 
 export interface Abandonment {
@@ -49,6 +53,9 @@ export interface ImportReport {
   readonly left_out: readonly LeftOut[];
   readonly notices: readonly string[];
 }
+
+const DRY_RUN = flag('Say what would happen, and change nothing.');
+const MANAGED_ELSEWHERE = mapOf(text('What manages the thing with this id.'));
 
 const ENVIRONMENT_FILE = '(adopted environment)';
 
@@ -160,7 +167,7 @@ export const transferCommands = {
     summary: 'Writes a template, and a document to adopt, for resources that no stack manages',
     // It reads the cloud's own documents, in which nothing marks the secrets.
     role: 'member',
-    input: exactly({ ids: TEXTS, tags: TEXTS, managedElsewhere: mapOf(text('What manages the thing with this id.')) }),
+    input: exactly({ ids: TEXTS, tags: TEXTS, managedElsewhere: MANAGED_ELSEWHERE }),
     async run({ supervisor, access }, selection): Promise<ImportReport> {
       const { template, things, leftOut } = await survey(supervisor, await access.caller(), selection);
       const resources = Array.from(things, ([name, { type, physicalId }]) => ({ name, type, physical_id: physicalId }));
@@ -172,6 +179,38 @@ export const transferCommands = {
         left_out: leftOut,
         notices: [...things].flatMap(([name, { notices = [] }]) => notices.map((notice) => `${name}: ${notice}`)),
       };
+    },
+  }),
+
+  importOne: change({
+    summary: 'Brings one object of the cloud into a stack, without touching the cloud',
+    input: exactly(
+      {
+        stack: ROOT_STACK,
+        id: text("The object's id."),
+        path: RESOURCE,
+        managedElsewhere: MANAGED_ELSEWHERE,
+        dryRun: DRY_RUN,
+      },
+      'stack',
+      'id',
+      'path',
+    ),
+    async run(context, { stack: name, ...request }): Promise<Imported> {
+      const { supervisor, access } = context;
+      const stack = await requireStack(context, name);
+      return importResource(supervisor, await access.caller(stack), await idleStack(supervisor, stack), request);
+    },
+  }),
+
+  forget: change({
+    summary: 'Stops managing one resource, and leaves it in the cloud',
+    input: exactly({ stack: ROOT_STACK, resource: RESOURCE, dryRun: DRY_RUN }, 'stack', 'resource'),
+    async run(context, { stack: name, resource, dryRun }): Promise<Forgotten[]> {
+      const { supervisor, access } = context;
+      const stack = await requireStack(context, name);
+      const caller = await access.caller(stack);
+      return forgetResource(supervisor, caller, await idleStack(supervisor, stack), resource, { dryRun });
     },
   }),
 

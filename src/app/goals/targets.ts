@@ -1,10 +1,19 @@
 // A target says what a stack should become. This plans one.
-import { type Caller, type Kept, type Plan, type PlanRequest, planGoal, undoRequest } from '../../engine/index.js';
+import {
+  type Caller,
+  instancesToReplace,
+  type Kept,
+  type Plan,
+  type PlanRequest,
+  planGoal,
+  Refusal,
+  undoRequest,
+} from '../../engine/index.js';
 import { inputOf } from '../../loader/input.js';
 import type { StackSummary } from '../../store/index.js';
 import type { Context } from '../command.js';
 import { STACK_INPUT, type StackAddress } from '../inputs.js';
-import { findRootStack, requireStack } from '../lookup.js';
+import { findRootStack, requireStack, resourceAt } from '../lookup.js';
 import {
   ANY_MAP,
   exactly,
@@ -40,6 +49,11 @@ const GOALS = {
 
 const MANNER = {
   refresh: flag('Take into account what was changed in the cloud by hand. A repair always does.'),
+  only: refined(TEXTS, { description: 'Undo changes by hand only at or under these paths.' }),
+  replace: refined(TEXTS, { description: 'The paths of resources to replace, even if they have not changed.' }),
+  awaited: refined(TEXTS, {
+    description: 'For a plan: other stacks that will change first. Their outputs count as unknown.',
+  }),
   skipQuotas: flag(),
 };
 
@@ -105,7 +119,13 @@ export async function planTarget(
   isShown: boolean,
 ): Promise<Planned> {
   const { caller, kept, request: asked } = await requestFor(context, address, target);
-  const { refresh, skipQuotas = asked.isUndo } = target;
-  const request = { refresh, checkQuotas: !skipQuotas, isShown, ...asked };
+  const { refresh, only, replace: paths = [], skipQuotas = asked.isUndo } = target;
+  const { stack, name } = asked;
+  if (!stack && paths.length > 0)
+    throw new Refusal('not-found', `There is no stack named "${name}" to replace a resource in.`);
+  if (stack) for (const path of only ?? []) await resourceAt(context, stack, path);
+  const replace = stack && paths.length > 0 ? await instancesToReplace(context.supervisor, stack, paths) : undefined;
+  const awaited = isShown ? target.awaited : undefined;
+  const request = { refresh, only, replace, awaited, checkQuotas: !skipQuotas, isShown, ...asked };
   return { caller, request, kept, plan: await planGoal(context.supervisor, caller, request) };
 }

@@ -59,6 +59,10 @@ export interface PlanReport {
   readonly kept: Kept;
   /** Pass it to `up`, which refuses it if the stack has changed since, and stops rather than lose anything else. */
   readonly approval: Approval;
+  /** The parameters that need a value. Absent if there are none. */
+  readonly missing?: readonly { readonly name: string; readonly hidden: boolean }[];
+  /** If it was asked for, and the plan is valid: the text of the plan's file. */
+  readonly saved?: string;
 }
 
 export interface OutputReport {
@@ -175,6 +179,15 @@ export function secretsOfPlan(plan: Plan): { sent: SecretTexts; ids: SecretTexts
   };
 }
 
+function missingParameters({ problems, parsedGoal }: Plan): PlanReport['missing'] {
+  const names = problems.flatMap(({ code, via, path }) =>
+    code === 'missing-parameter' && !via ? String(path.at(-1)) : [],
+  );
+  if (names.length === 0) return undefined;
+  const hidden = parsedGoal.hiddenParameterNames;
+  return names.map((name) => ({ name, hidden: hidden.has(name) }));
+}
+
 export function planReport(catalog: Catalog, plan: Plan, kept: Kept, more: readonly StackChange[]): PlanReport {
   const { isValid: valid, approval } = plan;
   const { sent, ids } = secretsOfPlan(plan);
@@ -201,6 +214,7 @@ export function planReport(catalog: Catalog, plan: Plan, kept: Kept, more: reado
     stack_changes,
     kept,
     approval,
+    missing: missingParameters(plan),
   };
 }
 

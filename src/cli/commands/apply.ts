@@ -4,19 +4,16 @@ import type { Target } from '../../runtime/index.js';
 import { withGuests } from '../backend.js';
 import { consentTo, showBeforeApply } from '../consent.js';
 import type { ApplyFlags, TemplateFlags } from '../options.js';
-import { showDiagnostics } from '../output.js';
+import { boundTemplate } from '../project/binding.js';
 import { type PendingInput, pendingInputFrom } from '../template-input.js';
 import { watch } from '../watch.js';
-import { requireValid, showPlan, targetOf } from './check.js';
+import { planned, requireValid, settingsOf, showPlan } from './check.js';
+import { applySaved } from './saved-plan.js';
 
 function reach(name: string, goal: Target | PendingInput, flags: ApplyFlags): Promise<void> {
   return withGuests(name, flags, async (backend) => {
-    const { target, warnings } = await targetOf(goal, name, backend, flags);
-    showDiagnostics(warnings);
-    // Only `up` sets a stack's settings. A rollback, a repair and a restore leave them as they are.
-    const settings =
-      'input' in target ? { timeoutMinutes: flags.timeout, rollback: flags.rollback ?? false, tags: flags.tag } : {};
-    const plan = await backend.stacks.plan(name, target, { ...settings, exclusive: true });
+    const settings = typeof goal === 'function' ? settingsOf(flags) : {};
+    const { target, plan } = await planned(backend, name, goal, flags, { ...settings, exclusive: true });
     requireValid(plan);
     showBeforeApply(plan);
     await consentTo(name, plan, flags);
@@ -32,8 +29,10 @@ function reach(name: string, goal: Target | PendingInput, flags: ApplyFlags): Pr
   });
 }
 
-export async function up(name: string, template: string, flags: TemplateFlags & ApplyFlags): Promise<void> {
-  await reach(name, await pendingInputFrom(template, flags), flags);
+export async function up(name: string, given: string | undefined, flags: TemplateFlags & ApplyFlags): Promise<void> {
+  if (flags.plan) return applySaved(name, flags.plan, flags);
+  const [template, bound] = boundTemplate(name, given, flags);
+  await reach(name, await pendingInputFrom(template, bound), bound);
 }
 
 export function rollback(name: string, flags: ApplyFlags & { to?: number }): Promise<void> {
@@ -44,8 +43,7 @@ export function restore(name: string, snapshot: string, flags: ApplyFlags): Prom
   return reach(name, { snapshot }, flags);
 }
 
-export function drift(name: string, flags: ApplyFlags & { fix?: boolean }): Promise<void> {
-  return flags.fix
-    ? reach(name, { repair: true }, flags)
-    : showPlan(name, { repair: true }, { ...flags, check: true, quotaCheck: false });
+export async function drift(name: string, paths: string[], flags: ApplyFlags & { fix?: boolean }): Promise<void> {
+  const goal = { repair: true, only: paths.length > 0 ? paths : undefined } as const;
+  await (flags.fix ? reach(name, goal, flags) : showPlan(name, goal, { ...flags, check: true, quotaCheck: false }));
 }

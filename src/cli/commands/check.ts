@@ -12,11 +12,14 @@ import {
 import { locateState } from '../../runtime/runtime.js';
 import { type Backend, withBackend, withGuests } from '../backend.js';
 import type { PlanFlags, TemplateFlags } from '../options.js';
-import { CommandFailure, EXIT, print, printJson, showDiagnostics } from '../output.js';
+import { CommandFailure, EXIT, notice, print, printJson, showDiagnostics } from '../output.js';
+import { askFor } from '../parameters.js';
 import { githubText, sarifText } from '../pipeline-text.js';
 import { planMarkdown } from '../plan-markdown.js';
-import { hasChanges, planText } from '../plan-text.js';
+import { hasChanges, planText, type ShownPlan } from '../plan-text.js';
+import { boundTemplate } from '../project/binding.js';
 import { type PendingInput, pendingInputFrom } from '../template-input.js';
+import { readSaved, savePlan } from './saved-plan.js';
 
 type Verdict = Pick<PlanReport, 'valid' | 'diagnostics'>;
 
@@ -34,11 +37,7 @@ export async function withValidator<T>(
 ): Promise<T> {
   const { folder, db } = locateState(flags);
   if (flags.server || flags.use || db || existsSync(folder)) {
-    let result: T | undefined;
-    await withBackend(flags, async (backend) => {
-      result = await use((input) => backend.stacks.validate(input), backend);
-    });
-    return result as T;
+    return withBackend(flags, (backend) => use((input) => backend.stacks.validate(input), backend));
   }
   // Without state nothing is published, and none need be made.
   const plugins = await loadPlugins(flags.plugins);
@@ -84,44 +83,92 @@ export async function validate(
   else print(`${template} is valid.`);
 }
 
-export async function targetOf(
-  goal: Target | PendingInput,
-  name: string,
+type PlanOptions = NonNullable<Parameters<Backend['stacks']['plan']>[2]>;
+
+/** The settings that `up` gives a stack. A rollback, a repair and a restore leave them as they are. */
+export const settingsOf = ({
+  timeout,
+  rollback = false,
+  tag,
+}: PlanFlags): Pick<PlanOptions, 'timeoutMinutes' | 'rollback' | 'tags'> => ({
+  timeoutMinutes: timeout,
+  rollback,
+  tags: tag,
+});
+
+/** Plans a goal. On a terminal, it asks for the parameters that have no value. */
+export async function planned(
   backend: Backend,
+  name: string,
+  goal: Target | PendingInput,
   flags: PlanFlags,
-): Promise<{ target: Target; warnings: readonly Diagnostic[] }> {
-  const { warnings, ...target } = typeof goal === 'function' ? await goal(backend, name) : { ...goal, warnings: [] };
-  return { target: { ...target, refresh: flags.refresh, skipQuotas: flags.quotaCheck === false }, warnings };
+  options: PlanOptions,
+): Promise<{ target: Target; plan: PlanReport }> {
+  const { warnings, ...given } = typeof goal === 'function' ? await goal(backend, name) : { ...goal, warnings: [] };
+  const { refresh, replace, awaited, quotaCheck } = flags;
+  let target: Target = {
+    ...given,
+    refresh,
+    replace,
+    ...(awaited?.length ? { awaited } : {}),
+    skipQuotas: quotaCheck === false,
+  };
+  let plan = await backend.stacks.plan(name, target, options);
+  const { input } = target;
+  const answers = input && (await askFor(plan.missing));
+  if (answers) {
+    target = { ...target, input: { ...input, parameters: { ...input.parameters, ...answers } } };
+    plan = await backend.stacks.plan(name, target, options);
+  }
+  return { target, plan: { ...plan, diagnostics: [...warnings, ...plan.diagnostics] } };
 }
 
-type ShowFlags = PlanFlags & { readonly check?: boolean; readonly format?: 'text' | 'markdown' };
+type ShowFlags = PlanFlags & { readonly check?: boolean; readonly format?: 'text' | 'markdown'; readonly out?: string };
+export type PlanCommandFlags = TemplateFlags & ShowFlags;
 
 /** With `check`, the exit status says whether there are changes. */
-export function showPlan(name: string, goal: Target | PendingInput, flags: ShowFlags): Promise<void> {
-  return withGuests(
-    name,
-    flags,
-    async (backend) => {
-      const { target, warnings } = await targetOf(goal, name, backend, flags);
-      const { valid, approval: _, diagnostics: found, ...plan } = await backend.stacks.plan(name, target);
-      const diagnostics = [...warnings, ...found];
-      // A plan that does not fit in the quotas, or that protection forbids, is still worth seeing.
-      const isWhole = diagnostics.every(
-        ({ severity, code }) => severity !== 'error' || code === 'quota' || code === 'protected',
-      );
-      if (isWhole && !flags.json)
-        print(flags.format === 'markdown' ? planMarkdown(name, plan, diagnostics) : planText(plan, process.stdout));
-      requireValid({ valid, diagnostics }, flags.json, isWhole ? plan : {});
-      if (flags.json) printJson({ ...plan, diagnostics });
-      if (flags.check && hasChanges(plan)) process.exitCode = EXIT.differences;
-    },
-    false,
+function show(name: string, plan: ShownPlan, { valid, diagnostics }: Verdict, flags: ShowFlags): void {
+  // A plan that does not fit in the quotas, or that protection forbids, is still worth seeing.
+  const isWhole = diagnostics.every(
+    ({ severity, code }) => severity !== 'error' || code === 'quota' || code === 'protected',
   );
+  if (isWhole && !flags.json)
+    print(flags.format === 'markdown' ? planMarkdown(name, plan, diagnostics) : planText(plan, process.stdout));
+  requireValid({ valid, diagnostics }, flags.json, isWhole ? plan : {});
+  if (flags.json) (flags.onJson ?? printJson)({ ...plan, diagnostics });
+  if (flags.check && hasChanges(plan)) process.exitCode = EXIT.differences;
 }
 
-export async function plan(name: string, template: string, flags: TemplateFlags & ShowFlags): Promise<void> {
+export function showPlan(name: string, goal: Target | PendingInput, flags: ShowFlags): Promise<ShownPlan> {
+  const { out, timeout, rollback, tag } = flags;
+  const hasSettings = [out, timeout, rollback, tag].some((each) => each !== undefined);
+  async function work(backend: Backend): Promise<ShownPlan> {
+    const options = hasSettings ? { ...settingsOf(flags), save: out !== undefined } : {};
+    const { changes, stack_changes, kept, saved, ...verdict } = (await planned(backend, name, goal, flags, options))
+      .plan;
+    const plan = { changes, stack_changes, kept };
+    if (out && saved) await savePlan(name, out, saved);
+    show(name, plan, verdict, flags);
+    return plan;
+  }
+  return withGuests(name, flags, work, false);
+}
+
+function showSaved(name: string, file: string, flags: ShowFlags): Promise<ShownPlan> {
+  return withBackend(flags, async (backend) => {
+    const [{ diagnostics, standing, ...plan }] = await readSaved(backend, name, file);
+    show(name, plan, { valid: true, diagnostics }, flags);
+    if (standing === 'stale') notice('This plan is stale: its stack has changed since it was made.');
+    if (standing === 'applied') notice('This plan has been applied.');
+    return plan;
+  });
+}
+
+export async function plan(name: string, given: string | undefined, flags: PlanCommandFlags): Promise<ShownPlan> {
+  if (flags.plan) return showSaved(name, flags.plan, flags);
+  const [template, bound] = boundTemplate(name, given, flags);
   try {
-    await showPlan(name, await pendingInputFrom(template, flags), flags);
+    return await showPlan(name, await pendingInputFrom(template, bound), bound);
   } catch (error) {
     const failure = error as CommandFailure;
     const isShown = 'changes' in (failure.members ?? {});

@@ -6,7 +6,8 @@ import { type Backend, withBackend, withGuests } from '../backend.js';
 import { confirm } from '../confirm.js';
 import type { GuestFlags } from '../guests.js';
 import type { CommonFlags, ConfirmFlags, TemplateFlags } from '../options.js';
-import { counted, notice, print, printJson } from '../output.js';
+import { counted, notice, print, printable, printJson } from '../output.js';
+import { givenParameters } from '../parameters.js';
 import { printOutcome, stackJson } from '../stack-text.js';
 import { inputFrom } from '../template-input.js';
 import { type HeatFlags, readFromHeat } from './heat-source.js';
@@ -69,7 +70,8 @@ interface AdoptFlags extends TemplateFlags, HeatFlags, GuestFlags {
 }
 
 /** Without a file, the stack comes from Heat. */
-export async function adopt(name: string, file: string | undefined, flags: AdoptFlags): Promise<void> {
+export async function adopt(name: string, file: string | undefined, given: AdoptFlags): Promise<void> {
+  const flags = { ...given, parameter: await givenParameters(given), parameterFile: {} };
   const inHeat = typeof flags.fromHeat === 'string' ? flags.fromHeat : name;
   const live = file === undefined ? await readFromHeat(inHeat, flags) : undefined;
   const document = live?.document ?? (await readFile(file ?? '', 'utf8'));
@@ -77,7 +79,7 @@ export async function adopt(name: string, file: string | undefined, flags: Adopt
   const work = async (backend: Backend): Promise<void> => {
     const { id, notices } = await backend.stacks.adopt(name, document, {
       input,
-      parameters: live?.parameters ?? flags.parameter,
+      parameters: { ...input?.parameters, ...(live?.parameters ?? flags.parameter) },
     });
     if (!live) return showAdopted(backend, id, notices, flags);
     const patch = fileInState(flags, 'retiring', id);
@@ -87,6 +89,18 @@ export async function adopt(name: string, file: string | undefined, flags: Adopt
     });
   };
   await withGuests(name, flags, work, false);
+}
+
+export function forget(name: string, path: string, flags: ConfirmFlags): Promise<void> {
+  return withBackend(flags, async ({ stacks }) => {
+    const lost = (await stacks.forget(name, path, { dryRun: true })).filter(({ loses_data }) => loses_data);
+    if (lost.length > 0) await confirm(`lose the data of ${lost.map((each) => each.path).join(', ')}`, flags, { name });
+    const forgotten = await stacks.forget(name, path);
+    if (flags.json) return printJson({ name, forgotten });
+    for (const each of forgotten)
+      print(printable(`${each.path} (${each.type}, ${each.physical_id}) is no longer managed.`));
+    notice(`Nothing in the cloud was changed. Take ${path} out of the template, or the next "up" makes a new one.`);
+  });
 }
 
 export function move(name: string, from: string, to: string, flags: CommonFlags & { toStack?: string }): Promise<void> {

@@ -4,7 +4,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '../../app/index.js';
 import { withBackend } from '../backend.js';
-import { CommandFailure, counted, notice, printJson } from '../output.js';
+import { CommandFailure, counted, notice, print, printable, printJson } from '../output.js';
 import { saveNew, showAdopted } from './handover.js';
 import { type HeatFlags, withHeat } from './heat-source.js';
 
@@ -17,15 +17,34 @@ interface ImportFlags extends HeatFlags {
 
 const FILE = 'template.yaml';
 
-export async function importResources(name: string, flags: ImportFlags): Promise<void> {
-  const warnings: string[] = [];
-  const managedElsewhere = await withHeat(flags, (heat) => heat.managedIds()).catch((error) => {
+function managedByHeat(flags: HeatFlags, warnings: string[]): Promise<Record<string, string> | undefined> {
+  return withHeat(flags, (heat) => heat.managedIds()).catch((error) => {
     if (flags.heatUrl) throw error;
     warnings.push(
       `warning: the catalog's Heat could not be asked, so what its stacks manage is not left out. ${messageOf(error)}`,
     );
     return undefined;
   });
+}
+
+export async function importOne(name: string, id: string, path: string, flags: ImportFlags): Promise<void> {
+  const warnings: string[] = [];
+  const managedElsewhere = await managedByHeat(flags, warnings);
+  const { dryRun } = flags;
+  const imported = await withBackend(flags, ({ stacks }) =>
+    stacks.importOne(name, id, path, { managedElsewhere, dryRun }),
+  );
+  const notices = [...imported.notices, ...warnings];
+  if (flags.json) return printJson({ name, path, ...imported, notices });
+  const { type, definition } = imported;
+  const advice = definition ? ' Add this to the resources of its template, and run "plan":' : '';
+  notice([...notices, `${id} ${dryRun ? 'would be' : 'is now'} ${path} (${type}) in ${name}.${advice}`].join('\n'));
+  if (definition) print(printable(definition.trimEnd()));
+}
+
+export async function importResources(name: string, flags: ImportFlags): Promise<void> {
+  const warnings: string[] = [];
+  const managedElsewhere = await managedByHeat(flags, warnings);
   await withBackend(flags, async (backend) => {
     const { stacks } = backend;
     const { template, document, notices, ...report } = await stacks.findUnmanaged({

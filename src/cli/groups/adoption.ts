@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { collect, collectAssignment } from '../arguments.js';
 import { choosingTypes, stackCommand } from '../flags.js';
 import { hearingGuests } from '../guests.js';
@@ -31,6 +31,7 @@ export function addAdoption(program: Command): void {
     .option('--from-heat [stack]', 'read the stack of this name, or the one given, from Heat; nothing changes there')
     .option('--template <file>', "the stack's own template, in place of the copy that Heat or the document has")
     .option('-P, --parameter <name=value>', 'a parameter, such as a hidden one', collectAssignment)
+    .option('--parameter-file <name=file>', 'a parameter from a file', collectAssignment)
     .action(async (name, file, flags, command: Command) => {
       if ((file === undefined) === (flags.fromHeat === undefined))
         command.error('error: give either a file or --from-heat');
@@ -40,11 +41,22 @@ export function addAdoption(program: Command): void {
   askingHeat(
     stackCommand(program, 'import <name>', 'write a template for resources that no stack manages, and adopt them'),
   )
-    .requiredOption('--out <dir>', 'the folder for template.yaml')
+    .option('--out <dir>', 'the folder for template.yaml')
+    .addOption(
+      new Option('--as <path>', 'add the one resource of --id to a stack that exists').conflicts(['tag', 'out']),
+    )
     .option('--id <id>', 'only this resource, with what it depends on', collect)
     .option('--tag <tag>', 'only resources with this tag, with what they depend on', collect)
     .option('--dry-run', 'write the template, but adopt nothing')
-    .action(async (name, flags) => (await import('../commands/import.js')).importResources(name, flags));
+    .action(async (name, flags, command: Command) => {
+      if (flags.as === undefined && !flags.out) command.error('error: give --out, or --id with --as');
+      if (flags.as !== undefined && flags.id?.length !== 1) command.error('error: --as goes with exactly one --id');
+      const { importOne, importResources } = await import('../commands/import.js');
+      await (flags.as === undefined ? importResources(name, flags) : importOne(name, flags.id[0], flags.as, flags));
+    });
+  stackCommand(program, 'forget <name> <resource>', 'stop managing a resource, and leave it in the cloud')
+    .option('-y, --yes', 'do not ask, even if its record holds a secret that the cloud cannot give back')
+    .action(async (name, path, flags) => (await handover()).forget(name, path, flags));
   stackCommand(program, 'move <name> <from> <to>', "change a resource's name or stack, without touching the cloud")
     .option('--to-stack <name>', 'another stack to move it to')
     .action(async (name, from, to, flags) => (await handover()).move(name, from, to, flags));

@@ -1,5 +1,13 @@
 // What the functions and options of `convect/dsl` take, so that a converted program passes the compiler.
-import { isMap, type Prop, type PropertyKind, type PropertySchema, prop, type Value } from '../../template/index.js';
+import {
+  isMap,
+  LIFECYCLE,
+  type Prop,
+  type PropertyKind,
+  type PropertySchema,
+  prop,
+  type Value,
+} from '../../template/index.js';
 
 export const ANY = prop.any('').schema;
 export const STRING = prop.string('').schema;
@@ -127,5 +135,6 @@ export const RESOURCE_OPTIONS: Readonly<Record<string, PropertySchema>> = {
   update_policy: MAP,
   deletion_policy: text.oneOf('Delete', 'Retain', 'Snapshot').schema,
   external_id: STRING,
+  lifecycle: { ...MAP, members: LIFECYCLE },
   condition: TEST,
 };

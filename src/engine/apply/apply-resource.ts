@@ -7,11 +7,13 @@ import { holdingsOf, type Keys } from '../evaluate/holdings.js';
 import { defaultNameOf } from '../evaluate/resource-state.js';
 import { faultsAsErrors } from '../model/faults.js';
 import type { Instance } from '../model/instance.js';
-import { isRecorded, newInstance, transition } from '../model/instance.js';
+import { isRecorded, newInstance, pathOf, transition } from '../model/instance.js';
 import { isReleased } from '../model/lifecycle.js';
 import { plainProperties } from '../model/properties.js';
+import type { Clearing } from '../plan/clearing.js';
 import type { Decision } from '../plan/decide.js';
 import { decide } from '../plan/decide.js';
+import { cannotCreateFirst } from '../plan/rules.js';
 import { areAlike, differingFrom } from '../plan/succession.js';
 import type { ResolvedType } from '../types/resolve-type.js';
 import { applyComposite } from './apply-composite.js';
@@ -22,7 +24,7 @@ import { freshenFollowers, repeatOf } from './freshen.js';
 import type { HandlerContext } from './handler-context.js';
 import { pauseAtHook } from './hooks.js';
 import { type ClearedWay, locksOf, makeWay } from './make-way.js';
-import { confirm, recordApplied, recordPlacement } from './record.js';
+import { confirm, recordApplied, recordPlacement, recordRules } from './record.js';
 import { retire } from './remove.js';
 import type { Run } from './run.js';
 import { failure, perform, recover } from './step.js';
@@ -94,12 +96,18 @@ async function prepare(run: Run, instance: Instance, decision: Decision, keys: K
   await checkUpdate(run, instance, decision);
   const { claims, footprint, blockers } = desired.type.known.handlers;
   const isTaking = difference.action !== 'none' || isReleased(instance.lifecycle);
-  if (!isTaking || !(claims ?? footprint ?? blockers) || desired.externalId !== undefined) return undefined;
+  const order = decision.rules?.replace;
+  if (!isTaking || !(claims ?? footprint ?? blockers ?? order) || desired.externalId !== undefined) return undefined;
   const holdings = holdingsOf(run.evaluator);
   const wanted = difference.action === 'none' ? holdings.keysOf(instance) : keys;
   // A resource that has this one's object as a part may be just now deciding whether to delete that.
   const sharing = (): Instance[] => [instance, ...(wanted.identity ? holdings.holdersOf(wanted.identity) : [])];
-  return makeWay(run, (clearing) => clearing.beforeChange(instance, decision, wanted), sharing);
+  async function find(clearing: Clearing): Promise<void> {
+    await clearing.beforeChange(instance, decision, wanted);
+    const deletesOld = clearing.steps.some((step) => step.kind === 'delete' && step.instance === decision.prior);
+    if (deletesOld && order === 'create_first') throw new Error(cannotCreateFirst(pathOf(instance).join('/')));
+  }
+  return makeWay(run, find, sharing);
 }
 
 /** Decides again for as long as another resource, in making way for itself, changes the instance under the decision. */
@@ -144,6 +152,7 @@ export async function applyResource(applying: Applying, entry: Entry): Promise<v
     const lingering = instance.requires.filter((id) => run.outgoing.has(id));
     if (recordPlacement(instance, entry, decision.desired, hooks, lingering)) run.journal.touch(instance);
     way = await prepare(run, instance, decision, keys);
+    if (recordRules(instance, decision.rules)) run.journal.touch(instance);
   } catch (error) {
     if (!isRecorded(instance)) throw error;
     throw failure(run, instance, instance.lifecycle.phase === 'live' ? 'UPDATE' : 'CREATE', error);

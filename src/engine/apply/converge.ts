@@ -10,6 +10,7 @@ import { newInstance, pathOf } from '../model/instance.js';
 import type { Layout } from '../model/layout.js';
 import { movedFault } from '../plan/decide.js';
 import { refreshOf } from '../plan/drift.js';
+import { rulesOf } from '../plan/rules.js';
 import { applyResource } from './apply-resource.js';
 import { repeatOf } from './freshen.js';
 import { requirementsOf } from './record.js';
@@ -52,6 +53,12 @@ export async function converge(run: Run, stack: StackNode, layout: Layout, { isP
   const outline = await faultsAsErrors(layout, (report) =>
     outlineOf(evaluator.catalog, layout, evaluator.slicer, report),
   );
+  for (const [name, entry] of outline)
+    if (entry.definition.lifecycle)
+      run.gate.heed(
+        [...stack.path, name].join('/'),
+        rulesOf(layout, entry, () => {}),
+      );
   if (!isPartial) {
     const counter = counterOf(run);
     if (!repeatOf(run).isRepeating) counter.resources += outline.size;

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { hasSecret, mask, same } from '../../template/index.js';
 import type { Desired } from '../evaluate/desired.js';
 import type { Entry } from '../evaluate/entry.js';
-import type { Instance, Placement, StackNode } from '../model/instance.js';
+import type { Instance, LifecycleRules, Placement, StackNode } from '../model/instance.js';
 import { transition } from '../model/instance.js';
 import { isDamaged, isReleased } from '../model/lifecycle.js';
 import type { Decision } from '../plan/decide.js';
@@ -49,6 +49,13 @@ export function recordPlacement(
   if (!isSame)
     Object.assign(instance, { type: entry.definition.type, requires, updatePolicy: desired.updatePolicy, placement });
   return !isSame;
+}
+
+/** Records the member `lifecycle`, and says whether it has changed. */
+export function recordRules({ features }: Instance, rules: LifecycleRules | undefined): boolean {
+  if (isDeepStrictEqual(features.rules, rules)) return false;
+  features.rules = rules;
+  return true;
 }
 
 /** Records the desired state as the one applied. */

@@ -8,6 +8,7 @@ import {
   GIVE_GUEST_ADDRESS,
   LookupFailed,
   NO_GUEST_ADDRESS,
+  type OtherStacks,
 } from '../../plugin/index.js';
 import {
   conformProperties,
@@ -222,12 +223,17 @@ export function withFiles(desired: Desired, { parsedGoal: { goal, root, hiddenPa
 }
 
 /** For a type that only reads the cloud: adds what it finds there now. */
-export async function withFound(evaluator: Evaluator, desired: Desired, report: Report): Promise<Desired> {
+export async function withFound(
+  evaluator: Evaluator,
+  desired: Desired,
+  stacks: OtherStacks,
+  report: Report,
+): Promise<Desired> {
   const { cloud } = evaluator.options;
   let found: Value = UNKNOWN;
   try {
     if (cloud && !hasUnknown(desired.values))
-      found = fromPlain(await desired.type.known.handlers.lookUp?.(plainProperties(desired.values), cloud));
+      found = fromPlain(await desired.type.known.handlers.lookUp?.(plainProperties(desired.values), cloud, stacks));
   } catch (error) {
     if (!(error instanceof LookupFailed)) throw error;
     report({

@@ -20,6 +20,14 @@ export interface Placement {
   readonly deleteHooks?: readonly string[];
 }
 
+/** A resource's member `lifecycle`. */
+export interface LifecycleRules {
+  /** False lifts the protection at once. If it is absent, the protection lasts to the end of the operation. */
+  readonly protect?: boolean;
+  readonly ignore?: readonly string[];
+  readonly replace?: 'create_first' | 'delete_first';
+}
+
 /** What a restore laid over the template's properties. It stays in force until the template changes those. */
 export interface Restored {
   /** The restore's number. Absent in the plan of one that has not begun. */
@@ -53,6 +61,8 @@ export interface FeatureState {
   formerId?: string;
   /** apply/record.ts. */
   restored?: Restored;
+  /** apply/record.ts: the rules that its template last gave it. */
+  rules?: LifecycleRules;
   /** transfer/move.ts: the default name that it had before it was moved. */
   defaultName?: string;
   /** transfer/move.ts: the goals from before it was moved here. They lack it, so they may not delete it. */

@@ -25,6 +25,8 @@ export interface Approval {
   /** What these paths hold was not known, so anything at or under them may be replaced or deleted. */
   readonly deferred: readonly string[];
   readonly repairs: readonly Repair[];
+  /** Names the saved plan that this came from, so that the same file can resume its operation. */
+  readonly savedPlan?: string;
 }
 
 export interface OperationRequest {
@@ -35,6 +37,10 @@ export interface OperationRequest {
   readonly approval?: Approval;
   /** Repair what was changed in the cloud by hand. */
   readonly refresh?: boolean;
+  /** Repair only at or under these paths. */
+  readonly only?: readonly string[];
+  /** The ids of the instances to replace, whatever their properties. */
+  readonly replace?: readonly string[];
   /** The snapshot to take, or to restore from. */
   readonly snapshotId?: string;
   /** For a rollback that follows a failure or a cancel: the number of the operation that it undoes. */

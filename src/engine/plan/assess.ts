@@ -39,6 +39,7 @@ export async function assess(
   all: readonly PlacedItem[],
   sequence: Sequence,
 ): Promise<Assessment> {
+  for (const { path, item } of all) gate.heed(path, item.decision?.rules);
   const changing = all.filter(({ item }) => item.instance && (item.action !== 'none' || item.deferred));
   const consequences = new Map<PlanItem, Consequence>();
   async function assessOne({ item, place }: PlacedItem): Promise<Problem[]> {

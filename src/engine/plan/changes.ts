@@ -2,7 +2,7 @@
 
 import type { Cascade, Impact } from '../../plugin/index.js';
 import type { Registry, Value } from '../../template/index.js';
-import { isMap, same } from '../../template/index.js';
+import { fromPlain, isMap, same } from '../../template/index.js';
 import { namesById } from '../evaluate/names.js';
 import type { PropertyChange } from './diff.js';
 import { mayExist } from './effects.js';
@@ -40,6 +40,7 @@ function ruleChanges({ item, layout }: PlacedItem, earlier: Registry | undefined
   const rules: Record<string, [Value, Value]> = {
     deletion_policy: [prior?.placement.deletionPolicy ?? 'Delete', desired.deletionPolicy],
     update_policy: [prior?.updatePolicy ?? desired.updatePolicy, desired.updatePolicy],
+    lifecycle: [fromPlain(prior?.features.rules ?? {}), fromPlain(decision.rules ?? {})],
     external: [prior ? prior.placement.external === true : isExternal, isExternal],
     hooks: [before?.hooks(name).sort() ?? [], layout.registry.hooks(name).sort()],
     restricted_actions: [before?.restrictedActions(name).sort() ?? [], layout.registry.restrictedActions(name).sort()],

@@ -8,7 +8,7 @@ import { InstanceState } from '../evaluate/resource-state.js';
 import { type Instance, isRetained, pathOf } from '../model/instance.js';
 import { type Properties, plainProperties } from '../model/properties.js';
 import type { Decision } from './decide.js';
-import { removalEffectOf } from './effects.js';
+import { mayExist, removalEffectOf } from './effects.js';
 import { canHandOver } from './succession.js';
 
 /** What the operation is still going to do with an instance. */
@@ -68,12 +68,18 @@ export class Clearing {
     const othersWith = (key: string): Instance[] =>
       holdings.holdersOf(key).filter((other) => other !== instance && !other.placement.external);
     this.updating.add(instance);
+    if (decision.rules?.replace === 'delete_first' && instance.lifecycle.phase !== 'live' && !decision.isGone) {
+      for (const old of instance.stack.named(instance.name))
+        if (old !== instance && mayExist(old) && !isRetained(old))
+          await this.deleteFirst(old, await prospects.fateOf(old));
+    }
     for (const key of keys.shared) {
       for (const giver of othersWith(key).filter((other) => holdings.keysOf(other).identity === key)) {
         const isLeaving = (await prospects.fateOf(giver)).kind !== 'stays';
         // A replacement that repairs drift needs a new object.
         const hasDrifted = giver === decision.prior && decision.drifted !== undefined;
-        if (isLeaving && !hasDrifted && (await canHandOver(evaluator, giver, desired))) this.givers.add(giver);
+        if (isLeaving && !hasDrifted && !this.deleted.has(giver) && (await canHandOver(evaluator, giver, desired)))
+          this.givers.add(giver);
       }
     }
     for (const claim of keys.claims) {

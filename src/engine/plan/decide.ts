@@ -2,13 +2,14 @@
 
 import { TYPE } from '../../plugin/index.js';
 import type { Report, Scope, ValueMap } from '../../template/index.js';
-import { within } from '../../template/index.js';
+import { same, within } from '../../template/index.js';
 import type { Desired } from '../evaluate/desired.js';
 import { checkDesired, draft, withFiles, withFound, withIds } from '../evaluate/desired.js';
 import type { Entry } from '../evaluate/entry.js';
 import type { Evaluator } from '../evaluate/evaluator.js';
+import { otherStacks } from '../evaluate/other-stacks.js';
 import { REFUSED_CHANGE } from '../model/errors.js';
-import type { Instance, StackNode } from '../model/instance.js';
+import type { Instance, LifecycleRules, StackNode } from '../model/instance.js';
 import type { Layout } from '../model/layout.js';
 import { placeOfMember } from '../model/layout.js';
 import type { Tree } from '../model/tree.js';
@@ -19,6 +20,7 @@ import type { Refresh } from './drift.js';
 import { readAgain } from './drift.js';
 import type { Restoring } from './restore.js';
 import { fromSnapshot, keepingRestored, valuesBeforeRestore } from './restore.js';
+import { leavingIgnored, rulesOf, withIgnored } from './rules.js';
 import { valuesAsSuccessor } from './succession.js';
 
 export interface Decision {
@@ -28,10 +30,11 @@ export interface Decision {
   readonly prior: Instance | undefined;
   /** The values that were compared with, where those are not the prior's recorded ones. */
   readonly previous?: ValueMap;
-  /** The names of the properties that were changed by hand. */
+  /** Present if the cloud's object is not to be trusted. It names the properties that were changed by hand. */
   readonly drifted?: readonly string[];
   /** The prior's service says that it no longer exists. */
   readonly isGone?: boolean;
+  readonly rules?: LifecycleRules;
 }
 
 export interface Situation {
@@ -43,6 +46,8 @@ export interface Situation {
   readonly restoring?: Restoring;
   /** Compare with what the cloud has now, not only with what was recorded. */
   readonly refresh?: Refresh;
+  /** For a plan: the names of other stacks that will change first, so that their outputs are not known yet. */
+  readonly awaited?: readonly string[];
 }
 
 function refusalOf(layout: Layout, name: string, { action, certain, refusal }: Difference): Difference['refusal'] {
@@ -75,14 +80,48 @@ function succession(prior: Instance, desired: Desired, previous: ValueMap): Deci
   return { desired, prior, previous, difference };
 }
 
+/** The properties that were changed by hand, but for their ignored parts. */
+function heededDrift(drifted: ValueMap, recorded: ValueMap, ignore: readonly string[]): ValueMap {
+  if (ignore.length === 0) return drifted;
+  const heeded = withIgnored(drifted, recorded, ignore);
+  const values = Array.from(drifted.keys(), (name) => [name, heeded.get(name) ?? null] as const);
+  return new Map(values.filter(([name, value]) => !same(value, recorded.get(name) ?? null)));
+}
+
+/** An update may send a whole map or document, so it must carry the ignored parts as the cloud has them now. */
+async function withPresentIgnored(
+  evaluator: Evaluator,
+  decision: Decision,
+  ignore: readonly string[],
+): Promise<Decision> {
+  const { desired, prior, difference } = decision;
+  if (!prior || ignore.length === 0 || difference.action !== 'update') return decision;
+  const reading = await readAgain(evaluator, prior, desired.type.known, { compared: 'all' });
+  if (reading.isGone || reading.drifted.size === 0) return decision;
+  const present = new Map([...prior.values, ...reading.drifted]);
+  return {
+    ...decision,
+    desired: { ...desired, values: withIgnored(desired.values, present, ignore) },
+    previous: withIgnored(decision.previous ?? prior.values, present, ignore),
+  };
+}
+
+function forcedReplacement(decision: Decision): Decision {
+  const { difference, drifted = [], isGone } = decision;
+  if (isGone) return decision;
+  const reason = 'Its replacement was asked for.';
+  return { ...decision, drifted, difference: { ...difference, action: 'replace', certain: true, reason } };
+}
+
 /** What it would take for an instance that exists to serve. */
 async function consider(
   { evaluator, refresh }: Situation,
   prior: Instance,
   written: Desired,
+  ignore: readonly string[],
   report: Report,
 ): Promise<Decision> {
-  const drafted = keepingRestored(written, prior);
+  const drafted = leavingIgnored(keepingRestored(written, prior), prior, ignore);
   const desired = drafted.lookups.length > 0 ? await withIds(evaluator, drafted, prior.names, report) : drafted;
   const inherited = await valuesAsSuccessor(evaluator, prior, desired);
   if (inherited) return succession(prior, desired, inherited);
@@ -91,7 +130,8 @@ async function consider(
     return { desired, prior, isGone: true, difference: { ...creation(desired, GONE), action: 'replace' } };
 
   const recorded = valuesBeforeRestore(prior, desired);
-  const { drifted, isUsable } = reading;
+  const { isUsable } = reading;
+  const drifted = heededDrift(reading.drifted, recorded, ignore);
   if (drifted.size === 0 && recorded === prior.values)
     return { desired, prior, difference: diff(prior, desired, isUsable) };
   const previous = new Map([...recorded, ...drifted]);
@@ -108,7 +148,8 @@ async function draftOf(situation: Situation, entry: Entry, type: ResolvedType, r
   const saved = restoring?.saved.get([...layout.path, entry.definition.name].join('/'));
   if (restoring && saved) drafted = fromSnapshot(drafted, saved, restoring, report);
   if (type.known.handlers.takesFiles) drafted = withFiles(drafted, layout);
-  return type.known.handlers.lookUp ? withFound(evaluator, drafted, report) : drafted;
+  if (!type.known.handlers.lookUp) return drafted;
+  return withFound(evaluator, drafted, otherStacks(evaluator, situation.awaited), report);
 }
 
 export async function decide(
@@ -120,6 +161,8 @@ export async function decide(
   const { evaluator, layout, stack } = situation;
   const { definition } = entry;
   const drafted = await draftOf(situation, entry, type, report);
+  const rules = rulesOf(layout, entry, report);
+  const ignore = rules?.ignore ?? [];
 
   let decision: Decision | undefined;
   // The current instance comes first. If that cannot serve, one that it was to replace may: a rollback reuses a survivor.
@@ -127,7 +170,8 @@ export async function decide(
   const candidates = instances.length > 1 ? instances.toSorted((a, b) => +b.current - +a.current) : instances;
   for (const prior of candidates) {
     if (!prior.current && prior.lifecycle.phase !== 'live' && !type.known.handlers.composite) continue;
-    const candidate = await consider(situation, prior, drafted, report);
+    const considered = await consider(situation, prior, drafted, ignore, report);
+    const candidate = situation.refresh?.replaced?.has(prior.id) ? forcedReplacement(considered) : considered;
     if (candidate.difference.action !== 'replace') {
       decision = candidate;
       break;
@@ -138,6 +182,8 @@ export async function decide(
     const desired = await withIds(evaluator, drafted, undefined, report);
     decision = decision ? { ...decision, desired } : { desired, prior: undefined, difference: creation(desired) };
   }
+
+  if (rules) decision = { ...(await withPresentIgnored(evaluator, decision, ignore)), rules };
 
   const { desired, difference, prior, isGone } = decision;
   if (difference.action === 'none') return decision;

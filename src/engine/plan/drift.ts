@@ -9,8 +9,15 @@ import { isDamaged } from '../model/lifecycle.js';
 import type { OperationRequest, Repair } from '../model/request.js';
 import type { KnownType } from '../types/catalog.js';
 
-/** Which resources to compare with the cloud: all, or by path just what an approved plan showed. */
-export type Refresh = 'all' | ReadonlyMap<string, Repair>;
+/** What an operation is to mend, besides what its template changes. */
+export interface Refresh {
+  /** Which resources to compare with the cloud: all, or by path just what an approved plan showed. */
+  readonly compared?: 'all' | ReadonlyMap<string, Repair>;
+  /** Narrows `all` to what lies at or under these paths. */
+  readonly only?: readonly string[];
+  /** The ids of the instances that a user wants replaced. */
+  readonly replaced?: ReadonlySet<string>;
+}
 
 export type Reading =
   | { readonly isGone: true }
@@ -24,9 +31,10 @@ export type Reading =
 
 const UNCHANGED: Reading = { isGone: false, isUsable: true, drifted: NO_VALUES };
 
-export function refreshOf({ refresh, approval }: OperationRequest): Refresh | undefined {
-  if (!refresh) return undefined;
-  return approval?.repairs ? new Map(approval.repairs.map((repair) => [repair.path, repair])) : 'all';
+export function refreshOf({ refresh, approval, only, replace, undoes }: Omit<OperationRequest, 'credential'>): Refresh {
+  const shown = approval?.repairs && new Map(approval.repairs.map((repair) => [repair.path, repair]));
+  // A rollback returns to the very instances that its operation was to replace.
+  return { compared: refresh ? (shown ?? 'all') : undefined, only, replaced: new Set(undoes ? [] : replace) };
 }
 
 /** `undefined` if the resource is gone. */
@@ -55,14 +63,16 @@ export async function readAgain(
   evaluator: Evaluator,
   instance: Instance,
   type: KnownType,
-  refresh: Refresh | undefined,
+  { compared, only }: Refresh = {},
 ): Promise<Reading> {
   const { lifecycle } = instance;
   const { handlers } = type;
   if (handlers.composite || instance.resolvedType !== handlers.type) return UNCHANGED;
   const isLive = lifecycle.phase === 'live';
-  const shown = refresh === 'all' ? undefined : refresh?.get(pathOf(instance).join('/'));
-  const isCompared = isLive && (refresh === 'all' || shown !== undefined);
+  const path = compared ? pathOf(instance).join('/') : '';
+  const shown = compared === 'all' ? undefined : compared?.get(path);
+  const isChosen = compared === 'all' && (only?.some((each) => `${path}/`.startsWith(`${each}/`)) ?? true);
+  const isCompared = isLive && (isChosen || shown !== undefined);
   if (!isCompared && !isDamaged(lifecycle)) return UNCHANGED;
 
   const state = new InstanceState(evaluator, instance);

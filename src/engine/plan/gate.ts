@@ -3,11 +3,12 @@
 import type { Cascade, Effect } from '../../plugin/index.js';
 import type { Evaluator } from '../evaluate/evaluator.js';
 import { listResources } from '../evaluate/inspect.js';
-import type { Instance } from '../model/instance.js';
+import type { Instance, LifecycleRules } from '../model/instance.js';
 import { isRetained, pathOf } from '../model/instance.js';
 import { MAX_NESTING } from '../model/limits.js';
 import type { Approval } from '../model/request.js';
 import { mayExist } from './effects.js';
+import { liftHint, ProtectionElsewhere, protectedByTemplate, protectorOf } from './protection.js';
 
 export interface Step {
   readonly instance: Instance;
@@ -29,11 +30,6 @@ export interface GateRules {
 /** The code of a problem that the gate has raised. */
 export const PROTECTED = 'protected';
 
-/** The protected path that is this one, holds it, or lies within it. */
-export function protectorOf(protectedPaths: readonly string[], path: string): string | undefined {
-  return protectedPaths.find((other) => `${path}/`.startsWith(`${other}/`) || other.startsWith(`${path}/`));
-}
-
 export const unprotectHint = (stack: string, paths: readonly string[]): string =>
   `To allow it, run "convect unprotect ${[stack, ...paths].join(' ')}".`;
 
@@ -42,11 +38,15 @@ type ApprovedSets = Record<'destructive' | 'dataLoss' | 'cascades' | 'deferred',
 export class Gate {
   private readonly approved: ApprovedSets | undefined;
   private guarded: Promise<Map<string, string>> | undefined;
+  private readonly byTemplate: Set<string>;
+  private readonly elsewhere: ProtectionElsewhere;
 
   constructor(
     private readonly evaluator: Evaluator,
     private readonly rules: GateRules,
   ) {
+    this.byTemplate = protectedByTemplate(evaluator.options.tree);
+    this.elsewhere = new ProtectionElsewhere(evaluator);
     const { approval } = rules;
     this.approved = approval && {
       destructive: new Set(approval.destructive),
@@ -57,7 +57,13 @@ export class Gate {
   }
 
   private get isGuarding(): boolean {
-    return this.approved !== undefined || this.rules.protectedPaths.length > 0;
+    return this.approved !== undefined || this.rules.protectedPaths.length + this.byTemplate.size > 0;
+  }
+
+  /** Takes in what the new template says of a resource. If it says nothing, the recorded protection holds. */
+  heed(path: string, rules: LifecycleRules | undefined): void {
+    if (rules?.protect) this.byTemplate.add(path);
+    else if (rules?.protect === false) this.byTemplate.delete(path);
   }
 
   /** Why the step may not be taken, if it may not. */
@@ -85,12 +91,15 @@ export class Gate {
     // Protection that a user gave this very resource holds even against the operation that made it.
     const protector = protectorOf(this.rules.protectedPaths, path);
     if (protector !== undefined && (!isOwn || protector === path)) {
-      const who = protector === path ? `"${path}" is protected` : `"${protector}" is protected`;
-      const what = verb === 'update' ? `lose the data of "${path}"` : `${verb} "${path}"`;
       const hint = unprotectHint(this.evaluator.options.tree?.root.row.name ?? '', [protector]);
-      return [`${who}, and this would ${what}.`, effect?.text, hint].filter(Boolean).join(' ');
+      return forbidden(step, path, protector, hint);
     }
-    return isOwn || this.isApproved(step, path) ? undefined : unapproved(step, path);
+    if (isOwn) return undefined;
+    // A template's protection would otherwise keep a failed create, or what an update left over, for ever.
+    const isInUse = instance.current && instance.lifecycle.phase !== 'creating';
+    const ruling = isInUse ? protectorOf(this.byTemplate, path) : undefined;
+    if (ruling !== undefined) return forbidden(step, path, ruling, liftHint(ruling));
+    return this.isApproved(step, path) ? undefined : unapproved(step, path);
   }
 
   /** Whether the step only takes back what the running operation, or the one that it undoes, has done. */
@@ -116,9 +125,13 @@ export class Gate {
     if (!effect?.cascades?.length) return undefined;
     this.guarded ??= this.findGuarded();
     const guarded = await this.guarded;
-    const taken = effect.cascades.find(({ physicalId }) => guarded.has(physicalId));
-    if (!taken) return undefined;
-    return `Deleting "${pathOf(instance).join('/')}" would also delete ${nameOf(taken)}, ${guarded.get(taken.physicalId)}`;
+    for (const taken of effect.cascades) {
+      const { physicalId } = taken;
+      const why =
+        guarded.get(physicalId) ?? (effect.impact === 'data' ? await this.elsewhere.reasonFor(physicalId) : undefined);
+      if (why) return `Deleting "${pathOf(instance).join('/')}" would also delete ${nameOf(taken)}, ${why}`;
+    }
+    return undefined;
   }
 
   /** By physical id, why an object must outlast this operation: any stack of the project protects it, or this one keeps it. */
@@ -126,9 +139,12 @@ export class Gate {
     const { store, project, options } = this.evaluator;
     const guarded = new Map<string, string>();
     for (const instance of options.tree?.instances() ?? []) {
-      if (instance.physicalId === undefined || !isRetained(instance)) continue;
-      const why = `which the template keeps as "${pathOf(instance).join('/')}". Detach it first.`;
-      guarded.set(instance.physicalId, why);
+      const { physicalId } = instance;
+      if (physicalId === undefined || (!isRetained(instance) && this.byTemplate.size === 0)) continue;
+      const path = pathOf(instance).join('/');
+      const protector = protectorOf(this.byTemplate, path);
+      if (protector) guarded.set(physicalId, `which is protected as "${protector}". ${liftHint(protector)}`);
+      else if (isRetained(instance)) guarded.set(physicalId, `which the template keeps as "${path}". Detach it first.`);
     }
     for (const { rootId, paths } of await project.protectedPaths()) {
       const stack = await project.stacks.get(rootId);
@@ -144,6 +160,11 @@ export class Gate {
 }
 
 const nameOf = ({ noun, physicalId }: Cascade): string => `the ${noun} ${physicalId}`;
+
+function forbidden({ verb, effect }: Step, path: string, protector: string, hint: string): string {
+  const what = verb === 'update' ? `lose the data of "${path}"` : `${verb} "${path}"`;
+  return [`"${protector}" is protected, and this would ${what}.`, effect?.text, hint].filter(Boolean).join(' ');
+}
 
 function unapproved({ verb, effect }: Step, path: string): string {
   const loss = effect?.impact === 'data' ? ` ${effect.text}` : '';

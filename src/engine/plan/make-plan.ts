@@ -128,7 +128,11 @@ export async function planDeletion(evaluator: Evaluator, tree: Tree, snapshots: 
 }
 
 /** Checks a goal with no cloud and no stack. A parameter with no value is taken as unknown. */
-export function validate(catalog: Catalog, parsedGoal: ParsedGoal): Promise<Plan> {
-  const identity = { id: UNKNOWN, name: UNKNOWN, projectId: UNKNOWN } as const;
+export function validate(
+  catalog: Catalog,
+  parsedGoal: ParsedGoal,
+  name: StackIdentity['name'] = UNKNOWN,
+): Promise<Plan> {
+  const identity = { id: UNKNOWN, name, projectId: UNKNOWN } as const;
   return makePlan(new Evaluator({ catalog }), parsedGoal, { identity, missing: 'unknown' });
 }

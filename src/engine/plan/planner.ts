@@ -31,7 +31,7 @@ import { PlannedResource, unknownResource } from './planned-view.js';
 import type { QuotaCheck } from './quota.js';
 import { areAlike, canHandOver } from './succession.js';
 
-export interface PlanRules extends Pick<Situation, 'restoring' | 'refresh'> {
+export interface PlanRules extends Pick<Situation, 'restoring' | 'refresh' | 'awaited'> {
   readonly quotas?: QuotaCheck;
   /** By instance, the kinds of change to other resources that reach it. */
   readonly stale?: ReadonlyMap<Instance, ReadonlySet<string>>;

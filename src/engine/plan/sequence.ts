@@ -10,6 +10,7 @@ import { safeReason } from '../model/secrets.js';
 import { Clearing, type ClearingStep, type Obstacle } from './clearing.js';
 import type { Outlook } from './outlook.js';
 import { mayRemove, type PlacedItem } from './plan-item.js';
+import { cannotCreateFirst } from './rules.js';
 
 export class Sequence {
   /** By instance, a sentence on what happens to it out of the usual order. */
@@ -27,6 +28,12 @@ export class Sequence {
   async work(all: readonly PlacedItem[]): Promise<this> {
     await Promise.all(all.map((placed) => this.placeChange(placed)));
     await Promise.all(all.map((placed) => this.placeRemoval(placed)));
+    for (const placed of all) {
+      const { instance, decision, certain } = placed.item;
+      if (!instance || decision?.rules?.replace !== 'create_first' || !this.deletedFirst.has(instance)) continue;
+      const suggestion = 'Give the new one a name or an address of its own, or drop that rule.';
+      this.report(placed, { message: cannotCreateFirst(placed.path), suggestion }, certain);
+    }
     return this;
   }
 

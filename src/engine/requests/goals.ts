@@ -9,11 +9,13 @@ import type { Goal, PackedGoal } from '../model/goal.js';
 import { packGoal } from '../model/goal.js';
 import { rootLayout } from '../model/layout.js';
 import type { ParsedGoal } from '../model/parsed-goal.js';
-import type { Approval, OperationHandle } from '../model/request.js';
+import { requireInstance } from '../model/paths.js';
+import type { Approval, OperationHandle, OperationRequest } from '../model/request.js';
 import { requestOf } from '../model/request.js';
 import { shownGoal } from '../model/shown.js';
 import type { StackAction } from '../model/stack-actions.js';
 import type { Supervisor } from '../ownership/supervisor.js';
+import { refreshOf } from '../plan/drift.js';
 import { makePlan } from '../plan/make-plan.js';
 import type { Plan } from '../plan/plan.js';
 import { invalid } from '../plan/plan.js';
@@ -46,6 +48,12 @@ export interface PlanRequest {
   readonly isUndo?: boolean;
   /** Take into account what was changed in the cloud by hand. */
   readonly refresh?: boolean;
+  /** Do that only at or under these paths. */
+  readonly only?: readonly string[];
+  /** The instances to replace, as `instancesToReplace` gives them. */
+  readonly replace?: readonly string[];
+  /** Other stacks that will change first. The plan takes their outputs as unknown. */
+  readonly awaited?: readonly string[];
   readonly checkQuotas?: boolean;
   /** For a restore. */
   readonly snapshotId?: string;
@@ -78,6 +86,46 @@ async function restoringOf(records: TreeRecords, current: Current, snapshotId: s
   return readRestoring(records, snapshotId, isResumed ? interrupted.number : undefined);
 }
 
+/** What was asked of the stack's newest operation, if that was interrupted. */
+async function interruptedRequest(supervisor: Supervisor, { id }: StackSummary): Promise<OperationRequest | undefined> {
+  const records = supervisor.store.tree(id);
+  const interrupted = await interruptedOperation(records, await readCurrent(supervisor, records));
+  return interrupted && requestOf(interrupted);
+}
+
+/** `begun`: its own operation was interrupted. `applied`: that operation has completed, and none has followed. */
+export type Standing = 'fresh' | 'begun' | 'applied' | 'stale';
+
+export async function standingOf(
+  supervisor: Supervisor,
+  stack: StackSummary | undefined,
+  { base, savedPlan }: Approval,
+): Promise<Standing> {
+  if (!stack) return base === NO_STACK ? 'fresh' : 'stale';
+  const records = supervisor.store.tree(stack.id);
+  const current = await readCurrent(supervisor, records);
+  if (base === baseOf(current.stack, current.root)) return 'fresh';
+  const newest = await records.operations.get(current.root.operation);
+  if (!newest || newest.action === 'ROLLBACK' || requestOf(newest).approval?.savedPlan !== savedPlan) return 'stale';
+  return newest.status === 'IN_PROGRESS' ? 'begun' : newest.status === 'COMPLETE' ? 'applied' : 'stale';
+}
+
+/** Instances are named by id, so that an operation that is resumed does not replace its own replacements. */
+export async function instancesToReplace(
+  supervisor: Supervisor,
+  stack: StackSummary,
+  paths: readonly string[],
+): Promise<string[]> {
+  const tree = await supervisor.trees.read(stack.id);
+  const begun = new Set((await interruptedRequest(supervisor, stack))?.replace);
+  return paths.flatMap((path) => {
+    const { stack: holder, name, placement } = requireInstance(tree, path);
+    if (placement.external) throw new Refusal('invalid', `"${path}" is external, so the stack cannot replace it.`);
+    const ids = holder.named(name).map(({ id }) => id);
+    return ids.some((id) => begun.has(id)) ? ids.filter((id) => begun.has(id)) : ids;
+  });
+}
+
 export async function planGoal(supervisor: Supervisor, caller: Caller, request: PlanRequest): Promise<Plan> {
   const { store, catalog, parsedGoals } = supervisor;
   const { name, stack, parsedGoal, snapshotId } = request;
@@ -93,7 +141,8 @@ export async function planGoal(supervisor: Supervisor, caller: Caller, request: 
     identity: { id: stack?.id ?? UNKNOWN, name, projectId, region: caller.region },
     missing: 'error',
     isShown: request.isShown,
-    refresh: request.refresh ? 'all' : undefined,
+    refresh: refreshOf(request),
+    awaited: request.awaited,
     quotas: request.checkQuotas ? new QuotaCheck(catalog, caller.cloud) : undefined,
     restoring: records && current && snapshotId ? await restoringOf(records, current, snapshotId) : undefined,
     gate: {
@@ -132,7 +181,7 @@ export async function applyGoal(
   options: ApplyOptions = {},
 ): Promise<OperationHandle> {
   const { store, parsedGoals, clock, guests } = supervisor;
-  const { name, stack, snapshotId, refresh } = request;
+  const { name, stack, snapshotId, refresh, only, replace } = request;
   const { approval, exclusive, maxStacks, tags, timeoutMinutes, rollback } = options;
   checkApproval(request, plan, approval);
   const isBarred = plan.problems.some(
@@ -147,7 +196,7 @@ export async function applyGoal(
   const { id: goalId, blobs } = packed(supervisor, plan.parsedGoal);
   parsedGoals.remember(goalId, plan.parsedGoal);
   const goal = { goalId, ...shownGoal(layout) };
-  const asked = await requestFor(caller, id, { approval, refresh, snapshotId });
+  const asked = await requestFor(caller, id, { approval, refresh, only, replace, snapshotId });
   return supervisor.submit(id, async (transaction) => {
     if (!stack)
       await insertStack(transaction, newRootStack(id, name, caller, goal, clock.now()), caller.home, maxStacks);

@@ -17,6 +17,7 @@ import { evaluatorFor } from './caller.js';
 import type { PlanRequest } from './goals.js';
 import type { Current } from './stack-checks.js';
 import { baseOf, checkIsFree, checkIsLiveRoot, checkMayDelete, readCurrent, stalePlan } from './stack-checks.js';
+import { checkIsNotNeeded } from './still-needed.js';
 import type { StartOptions } from './submit.js';
 import { requestFor, startOrResume } from './submit.js';
 
@@ -30,6 +31,7 @@ export async function planDelete(supervisor: Supervisor, caller: Caller, stack: 
   const records = supervisor.store.tree(stack.id);
   const current = await readCurrent(supervisor, records);
   checkMayDelete(current);
+  await checkIsNotNeeded(supervisor, stack);
   const evaluator = await evaluatorFor(supervisor, caller, stack, { makesNothing: true });
   const plan = await planDeletion(evaluator, evaluator.options.tree as Tree, await records.snapshots.list());
   return plan.basedOn(baseOf(current.stack, current.root));
@@ -44,7 +46,7 @@ export async function deleteStack(
   checkIsLiveRoot(stack);
   // A cascade can reach what another stack protects, and only a plan finds that before anything is deleted.
   const mayCascade = !approval && (await supervisor.store.project(stack.projectId).protectedPaths()).length > 0;
-  if (mayCascade) await planDelete(supervisor, caller, stack);
+  await (mayCascade ? planDelete(supervisor, caller, stack) : checkIsNotNeeded(supervisor, stack));
   const asked = await requestFor(caller, stack.id, { approval });
   return supervisor.submit(stack.id, async (transaction) => {
     const current = await readCurrent(supervisor, transaction);

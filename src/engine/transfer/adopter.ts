@@ -4,21 +4,23 @@ import { type AdoptContext, CloudUnavailable } from '../../plugin/index.js';
 import { ForeignId } from '../../store/index.js';
 import { hasUnknown, isUnknown, type Problem, type Report, type Scope } from '../../template/index.js';
 import { newChild, recordGoal } from '../apply/child-stack.js';
-import { recordApplied, recordPlacement } from '../apply/record.js';
+import { recordApplied, recordPlacement, recordRules } from '../apply/record.js';
 import { proposeChild } from '../evaluate/child-goal.js';
 import { type Desired, draft, withFiles, withFound, withIds } from '../evaluate/desired.js';
 import type { Entry } from '../evaluate/entry.js';
 import type { Evaluator } from '../evaluate/evaluator.js';
 import { nameKey } from '../evaluate/names.js';
+import { otherStacks } from '../evaluate/other-stacks.js';
 import { graphOf, isComposite, outlineOf } from '../evaluate/outline.js';
 import { identityOf, recordedStack } from '../evaluate/recorded.js';
 import { defaultNameOf, InstanceState, indexReference } from '../evaluate/resource-state.js';
-import { messageOf } from '../model/errors.js';
+import { messageOf, Refusal } from '../model/errors.js';
 import { type Instance, mergeData, newInstance, pathOf, StackNode, transition } from '../model/instance.js';
 import { childLayout, type Layout } from '../model/layout.js';
 import type { Properties } from '../model/properties.js';
 import { safeReason } from '../model/secrets.js';
 import type { Tree } from '../model/tree.js';
+import { rulesOf } from '../plan/rules.js';
 import { PROVIDER } from '../types/provider.js';
 import type { ResolvedType } from '../types/resolve-type.js';
 import { overlaid } from '../types/wrap-type.js';
@@ -83,6 +85,24 @@ export class Adopter {
     });
   }
 
+  /** Adds one resource of the layout to a stack that has its others already. */
+  async adoptOne(stack: StackNode, layout: Layout, name: string, given: AbandonEntry | undefined): Promise<Instance> {
+    const { evaluator } = this;
+    const report: Report = (problem) => void this.problems.push({ ...problem, via: layout.path });
+    const entry = (await outlineOf(evaluator.catalog, layout, evaluator.slicer, report)).get(name);
+    if (!entry?.type) throw new Refusal('invalid', `The template has "${name}" switched off, or lacks its type.`);
+    const { handlers } = entry.type.known;
+    if (handlers.composite || handlers.local || entry.definition.externalId)
+      throw new Refusal('invalid', `The template's "${name}" does not manage one object of the cloud.`);
+    for (const standIn of stack.named(name)) stack.remove(standIn);
+    const instance = this.planned(stack, entry.definition, handlers.type);
+    stack.add(instance);
+    await this.visit({ stack, layout, scope: recordedStack(evaluator, stack).scope(layout), report }, entry, given);
+    if (instance.action !== ADOPTED.action && this.problems.every(({ severity }) => severity !== 'error'))
+      throw new Refusal('invalid', `"${name}" depends on resources that the stack has not made yet.`);
+    return instance;
+  }
+
   private planned(stack: StackNode, definition: Pick<Instance, 'name' | 'type'>, resolvedType: string): Instance {
     return newInstance(stack, definition, resolvedType, this.evaluator.clock.now());
   }
@@ -129,7 +149,7 @@ export class Adopter {
     const { handlers } = type.known;
     let drafted = await evaluator.fetcher.settle((note) => draft(scope, entry, type, note), report);
     if (handlers.takesFiles) drafted = withFiles(drafted, layout);
-    if (handlers.lookUp) drafted = await withFound(evaluator, drafted, report);
+    if (handlers.lookUp) drafted = await withFound(evaluator, drafted, otherStacks(evaluator), report);
     if (this.refused.has(instance)) return;
 
     const { externalId, lookups } = drafted;
@@ -147,6 +167,7 @@ export class Adopter {
     if (this.refused.has(instance) || hasUnknown(desired.values)) return;
     recordApplied(instance, desired);
     recordPlacement(instance, entry, desired, layout.registry.hooks(instance.name));
+    recordRules(instance, rulesOf(layout, entry, report));
 
     if (handlers.composite && externalId === undefined)
       await this.adoptNested(site, instance, desired, await this.asStack(instance, given));

@@ -1,6 +1,6 @@
 // Gives a resource another name or another stack. Only the records change.
 import type { Protection, StackTransaction } from '../../store/index.js';
-import { encodeValue, suggest } from '../../template/index.js';
+import { encodeValue } from '../../template/index.js';
 import { newChild } from '../apply/child-stack.js';
 import { Evaluator } from '../evaluate/evaluator.js';
 import { defaultNameOf, InstanceState } from '../evaluate/resource-state.js';
@@ -9,6 +9,7 @@ import { EMPTY_GOAL, packGoal } from '../model/goal.js';
 import { type Instance, newInstance, pathOf, StackNode, transition } from '../model/instance.js';
 import { MAX_NESTING, MAX_RESOURCES } from '../model/limits.js';
 import { childGoalToValue } from '../model/nested-goal.js';
+import { requireInstance } from '../model/paths.js';
 import { Tree } from '../model/tree.js';
 import type { Supervisor } from '../ownership/supervisor.js';
 import { settledGoalOf } from '../ownership/undo.js';
@@ -22,18 +23,24 @@ export interface MoveEnd extends IdleStack {
 
 const MAX_NAME_LENGTH = 255;
 
-function requireResource(tree: Tree, { stack, path }: MoveEnd): Instance {
-  const made = new Map(
-    [...tree.instances()].flatMap((each) =>
-      each.current && each.physicalId ? [[pathOf(each).join('/'), each] as const] : [],
-    ),
-  );
-  const instance = made.get(path);
-  if (!instance)
-    throw new Refusal(
-      'not-found',
-      `The stack ${stack.name} has no resource "${path}". ${suggest(path, made.keys()) ?? ''}`.trim(),
-    );
+/** The names in a path that a resource is to get. */
+export function namesInNewPath(path: string): string[] {
+  const names = path.split('/');
+  if (names.length > MAX_NESTING + 1)
+    throw new Refusal('limit', `Stacks would be nested deeper than the limit of ${MAX_NESTING}.`);
+  if (names.some((name) => name === '' || name.length > MAX_NAME_LENGTH))
+    throw new Refusal('invalid', `Each name in the new path must have 1 to ${MAX_NAME_LENGTH} characters.`);
+  return names;
+}
+
+/** The goals that the stack has, or would roll back to. They know nothing of a resource that arrives now. */
+export async function earlierGoalsOf({ store }: Supervisor, { stack, root }: IdleStack): Promise<string[]> {
+  const settled = await settledGoalOf(store.tree(stack.id), root);
+  return [...new Set([stack.goalId, settled?.goalId ?? packGoal(store.keys, EMPTY_GOAL).id])];
+}
+
+function requireResource(tree: Tree, { path }: MoveEnd): Instance {
+  const instance = requireInstance(tree, path);
   if (instance.lifecycle.phase !== 'live' || instance.stack.named(instance.name).length > 1)
     throw new Refusal('not-supported', `The last change to ${path} did not finish. Run "up" first.`);
   return instance;
@@ -147,11 +154,7 @@ async function isAddressed(supervisor: Supervisor, tree: Tree, instance: Instanc
 /** Gives notices for the user. The stacks must be in one project of one cloud. */
 export async function moveResource(supervisor: Supervisor, from: MoveEnd, to: MoveEnd): Promise<string[]> {
   const { store } = supervisor;
-  const names = to.path.split('/');
-  if (names.length > MAX_NESTING + 1)
-    throw new Refusal('limit', `Stacks would be nested deeper than the limit of ${MAX_NESTING}.`);
-  if (names.some((name) => name === '' || name.length > MAX_NAME_LENGTH))
-    throw new Refusal('invalid', `Each name in the new path must have 1 to ${MAX_NAME_LENGTH} characters.`);
+  const names = namesInNewPath(to.path);
   const isOneStack = from.stack.id === to.stack.id;
   if (isOneStack && to.path.startsWith(`${from.path}/`))
     throw new Refusal('invalid', `${from.path} cannot move into itself.`);
@@ -170,10 +173,8 @@ export async function moveResource(supervisor: Supervisor, from: MoveEnd, to: Mo
   if (!isOneStack && [...target.instances()].length + leaving.length > limit)
     throw new Refusal('limit', `The stack ${to.stack.name} would hold more resources than the limit of ${limit}.`);
 
-  const settled = await settledGoalOf(store.tree(to.stack.id), to.root);
-  const earlierGoals = new Set([to.stack.goalId, settled?.goalId ?? packGoal(store.keys, EMPTY_GOAL).id]);
   const time = supervisor.clock.now();
-  const move = new Move(source, target, [...earlierGoals], time);
+  const move = new Move(source, target, await earlierGoalsOf(supervisor, to), time);
   const parent = names.slice(0, -1).reduce((stack, name) => move.nested(stack, name), target.root);
   move.place(instance, parent, names.at(-1) ?? '', `moved from ${from.path} of ${from.stack.name}`);
   // Nested stacks read their templates from their root's goals.

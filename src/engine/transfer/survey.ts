@@ -12,6 +12,8 @@ export interface Selection {
   readonly ids?: readonly string[];
   /** A thing with any of them is chosen. */
   readonly tags?: readonly string[];
+  /** Take only what `ids` names, without what that depends on or is joined to. */
+  readonly isAlone?: boolean;
   /** By physical id, the stack of another engine that manages it. */
   readonly managedElsewhere?: Readonly<Record<string, string>>;
 }
@@ -37,7 +39,7 @@ async function listAll({ catalog }: Supervisor, { cloud }: Caller): Promise<Map<
 export async function survey(
   supervisor: Supervisor,
   caller: Caller,
-  { ids = [], tags = [], managedElsewhere = {} }: Selection,
+  { ids = [], tags = [], managedElsewhere = {}, isAlone }: Selection,
 ): Promise<Survey> {
   const { store, catalog } = supervisor;
   const all = await listAll(supervisor, caller);
@@ -60,6 +62,11 @@ export async function survey(
   for (const thing of ids.flatMap((id) => whole(id) ?? [])) {
     const reason = objection(thing);
     if (reason) throw new Refusal('invalid', `The ${thing.noun} ${thing.physicalId} cannot be imported. ${reason}`);
+  }
+
+  if (isAlone) {
+    const named = ids.flatMap((id) => (absorbers.has(id) ? [] : (all.get(id) ?? [])));
+    return { ...(await templateFor(catalog, caller.cloud, named, absorbers)), leftOut: [] };
   }
 
   const isAsked = (thing: Importable): boolean =>

@@ -1,13 +1,18 @@
+import { randomUUID } from 'node:crypto';
 import {
   type Cloud,
+  type Context,
   type Document,
   defineResource,
   FOUND,
+  isUnknown,
   type Json,
   LookupFailed,
   prop,
   type Query,
+  readerIdOf,
   selectPath,
+  unwrap,
 } from '../../plugin/index.js';
 
 interface Kind {
@@ -82,20 +87,27 @@ async function listAll(cloud: Cloud, kind: string, filters: Record<string, Json>
   return cloud.service(service).list(path, items, { query: query as Query });
 }
 
+/** The id says which stack the look-up reads, if it reads one. */
+async function recordId({ values, physicalId, record }: Context<unknown>): Promise<void> {
+  if (unwrap(values.get('kind') ?? null) === 'stack')
+    await record({ physicalId: readerIdOf(String(unwrap(selectPath(values, [FOUND, 'id']) ?? null))) });
+  else if (physicalId?.startsWith(readerIdOf(''))) await record({ physicalId: randomUUID() });
+}
+
 export const lookup = defineResource({
   type: 'Convect::Lookup',
   description:
-    'Finds something that is already in the cloud. Each of its fields is an attribute, and get_resource gives its id. It is read in every plan, and changes nothing.',
+    'Finds something that is already in the cloud, or another stack of the project. Each of its fields is an attribute, and get_resource gives its id. It is read in every plan, and changes nothing.',
   local: true,
   properties: {
     kind: prop
       .string('What to look for.')
       .required()
-      .oneOf(...Object.keys(KINDS))
+      .oneOf(...Object.keys(KINDS), 'stack')
       .updatable(),
     filters: prop
       .map(
-        'From fields to what they must be. A list field must hold the given items; a number may be given as {min, max}.',
+        'From fields to what they must be. A list field must hold the given items; a number may be given as {min, max}. A stack is found by its name alone.',
       )
       .default({})
       .updatable(),
@@ -114,13 +126,27 @@ export const lookup = defineResource({
       compute: ({ values }) => selectPath(values, [FOUND, 'id']),
       inPlan: true,
     },
+    outputs: {
+      kind: 'map',
+      description: 'For a stack: its outputs. Those that are secret stay so.',
+      compute: ({ values }) => selectPath(values, [FOUND, 'outputs']),
+      inPlan: true,
+    },
   },
   otherAttribute: (name) => ({
     compute: ({ values }) => selectPath(values, name === 'show' ? [FOUND] : [FOUND, name]),
     inPlan: true,
   }),
   referenceId: ({ values }) => selectPath(values, [FOUND, 'id']) ?? null,
-  async lookUp({ kind, filters, sort_by }, cloud) {
+  handover: { sharesId: true },
+  check({ properties: { kind, filters }, report }) {
+    if (kind === 'stack' && !isUnknown(filters) && Object.keys(filters ?? {}).join() !== 'name')
+      report.error('filters', 'A stack is found by its name alone.', 'Write "filters: {name: NAME}".');
+  },
+  create: recordId,
+  update: recordId,
+  async lookUp({ kind, filters, sort_by }, cloud, stacks) {
+    if (kind === 'stack') return stacks.read(String(filters.name ?? ''));
     const found = (await listAll(cloud, kind, filters)).filter((item) => matches(item, filters));
     const missing = sort_by.find((field) => found.length > 0 && !found.some((item) => field.replace(/^-/, '') in item));
     if (missing) throw new LookupFailed(`No ${kind} has the field "${missing.replace(/^-/, '')}" to sort by.`);

@@ -4,9 +4,12 @@ import {
   isInnerAttribute,
   type MemberDefinition,
   type MembersGoal,
+  mapMembers,
   type NestedStack,
   prop,
   type RolloutContext,
+  Secret,
+  secret,
   selectPath,
   type Value,
 } from '../../plugin/index.js';
@@ -45,6 +48,19 @@ export function groupAttribute(nested: NestedStack, name: string, path: readonly
   }
   if (isInnerAttribute(name)) return innerAttribute(nested, name, path);
   return nested.members().map((member) => nested.attribute(member.name, name, path));
+}
+
+/** Puts `text` in place of `variable`, at any depth. */
+export function withText(value: Value, variable: string, text: string): Value {
+  if (typeof value === 'string') return value.replaceAll(variable, () => text);
+  if (value instanceof Secret) return secret(withText(value.value, variable, text));
+  return mapMembers(value, (member) => withText(member, variable, text));
+}
+
+/** The members of the goal that are still to be made, or have failed. */
+export function unmade({ nested }: RolloutContext<unknown>, goal: MembersGoal): string[] {
+  const made = new Set(nested.members().flatMap(({ name, physicalId, failed }) => (physicalId && !failed ? name : [])));
+  return [...goal.members.keys()].filter((name) => !made.has(name));
 }
 
 export const batching = {

@@ -6,7 +6,6 @@ import {
   isMap,
   isUnknown,
   type MemberDefinition,
-  mapMembers,
   prop,
   Secret,
   secret,
@@ -16,7 +15,16 @@ import {
   unwrap,
   type Value,
 } from '../../plugin/index.js';
-import { type Batching, batching, groupAttribute, inBatches, MAX_MEMBERS, minInService } from './group.js';
+import {
+  type Batching,
+  batching,
+  groupAttribute,
+  inBatches,
+  MAX_MEMBERS,
+  minInService,
+  unmade,
+  withText,
+} from './group.js';
 
 const properties = {
   count: prop.integer('How many members.').default(1).range({ min: 0 }).updatable(),
@@ -47,12 +55,6 @@ const properties = {
 };
 type State = CompositeState<Infer<typeof properties>>;
 
-function withIndex(value: Value, variable: string, index: string): Value {
-  if (typeof value === 'string') return value.replaceAll(variable, index);
-  if (value instanceof Secret) return secret(withIndex(value.value, variable, index));
-  return mapMembers(value, (member) => withIndex(member, variable, index));
-}
-
 function membersNamed(
   { values, properties: { resource_def, index_var } }: State,
   names: readonly string[],
@@ -64,7 +66,7 @@ function membersNamed(
   const given = part('properties') instanceof Secret ? secret(kept) : kept;
   const metadata = part('metadata') ?? undefined;
   return new Map(
-    names.map((name) => [name, { type: resource_def.type, properties: withIndex(given, index_var, name), metadata }]),
+    names.map((name) => [name, { type: resource_def.type, properties: withText(given, index_var, name), metadata }]),
   );
 }
 
@@ -149,10 +151,7 @@ export const resourceGroup = defineResource({
     async rollout(context, goal) {
       const { rolling_update, batch_create } = toPlain(context.updatePolicy) as Record<string, Batching | undefined>;
       if (!rolling_update && !batch_create) return;
-      const made = new Set(
-        context.nested.members().flatMap(({ name, physicalId, failed }) => (physicalId && !failed ? name : [])),
-      );
-      const missing = [...goal.members.keys()].filter((name) => !made.has(name));
+      const missing = unmade(context, goal);
       if (context.isCreating) return batch_create && inBatches(context, goal, missing, batch_create);
       const outdated = rolling_update ? await context.outdated() : [];
       if (!rolling_update || outdated.length === 0) return;

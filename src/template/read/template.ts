@@ -73,6 +73,8 @@ class TemplateReader {
     const { type, provider, properties, metadata, dependsOn, deletionPolicy, updatePolicy, description } = this.words;
     this.resourceKeys = [type, provider, properties, metadata, dependsOn, deletionPolicy, updatePolicy, description];
     if (this.hasConditions) this.resourceKeys.push(this.words.condition);
+    // Heat refuses this key in HOT. In the other style it ignores stray keys, so there the key must stay without effect.
+    if (this.isHot) this.resourceKeys.push('lifecycle');
     if (!this.isHot) this.resourceKeys.push('CreationPolicy');
     else if (this.hasConditions) this.resourceKeys.push('external_id');
   }
@@ -176,6 +178,7 @@ class TemplateReader {
       creationPolicy: this.isHot ? undefined : this.member(fields, 'CreationPolicy', 'a map'),
       deletionPolicy: this.deletionPolicy(fields),
       externalId: this.isHot ? this.member(fields, 'external_id', 'a string') : undefined,
+      lifecycle: this.isHot ? this.member(fields, 'lifecycle', 'a map') : undefined,
       condition: this.condition(fields),
       dependsOn: this.dependsOn(fields),
       place: fields.place,

@@ -1,0 +1,3 @@
+parameters:
+  network_stack: network-dev
+  servers: {a: {}}

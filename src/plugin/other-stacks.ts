@@ -1,0 +1,10 @@
+// How a resource reads another stack of its project.
+import type { Unknown, ValueMap } from '../template/index.js';
+
+export interface OtherStacks {
+  /** Secret outputs keep their marks. It is unknown in the plan of a stack that waits for the other one to change. */
+  read(name: string): Promise<{ id: string; name: string; outputs: ValueMap } | Unknown>;
+}
+
+/** The physical id of a resource that reads a stack. That stack cannot be deleted while a resource has it. */
+export const readerIdOf = (stackId: string): string => `outputs-of-${stackId}`;
