@@ -4,7 +4,7 @@
 import { existsSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
-import { cachedDataVersionTag, setFlagsFromString } from 'node:v8';
+import { cachedDataVersionTag } from 'node:v8';
 import { Script } from 'node:vm';
 
 const url = new URL('../dist/command.js', import.meta.url);
@@ -18,7 +18,6 @@ const cachedData = existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
 const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData });
 
 function saveCache(status) {
-  setFlagsFromString('--no-expose-gc');
   if (status !== 0 || cachedDataVersionTag() !== tag) return;
   const draft = `${cacheFile}.${process.pid}.cache`;
   try {

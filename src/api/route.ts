@@ -73,6 +73,7 @@ export interface Incoming {
   /** The address of this service, as the client reaches it. */
   readonly origin: string;
   readonly body: string | undefined;
+  readonly idempotencyKey?: string;
 }
 
 const CHARACTERS_PER_TURN = 30_000;

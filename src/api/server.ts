@@ -83,6 +83,7 @@ export function buildServer(parts: ServerParts, audience: 'all' | 'guests' | 'co
       origin,
       url: new URL(request.url.startsWith('/') ? origin + request.url : request.url),
       body: request.body as string | undefined,
+      idempotencyKey: request.headers['idempotency-key']?.toString(),
     });
     const handle = (): Promise<unknown> => call.readBody().then(() => route.handle(call));
     try {

@@ -96,8 +96,8 @@ export class Client {
     return this.run('markHealth', { stack, resource, unhealthy, reason });
   }
 
-  signal(stack: string, resource: string, payload?: Json): Promise<void> {
-    return this.run('signal', { stack, resource, payload });
+  signal(stack: string, resource: string, payload?: Json, idempotencyKey?: string): Promise<void> {
+    return this.run('signal', { stack, resource, payload, idempotencyKey });
   }
 
   hooks(stack: string): Reply<'hooks'> {

@@ -48,7 +48,10 @@ export async function backUpDatabase(location: DatabaseLocation, file: string): 
 }
 
 /** Gives the number of values that were encrypted anew. */
-export async function rotateDatabaseKey(location: DatabaseLocation): Promise<{ values: number; keyFile?: string }> {
+export async function rotateDatabaseKey(
+  location: DatabaseLocation,
+  endsGuestKeys = false,
+): Promise<{ values: number; keyFile?: string }> {
   await using store = await open(location);
-  return { values: await store.rotateKey(), keyFile: store.keyFile };
+  return { values: await store.rotateKey({ endsGuestKeys }), keyFile: store.keyFile };
 }

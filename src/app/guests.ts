@@ -45,7 +45,7 @@ export async function reportToPolicy(
       `${instance.name} is ${statusOf(instance)}, and no CreationPolicy of it waits for a signal.`,
     );
   const payload = { UniqueId: uniqueId, Status: status, Reason: `Received ${status} signal with UniqueId ${uniqueId}` };
-  await signalResource(supervisor, instance.stack.row, instance.name, payload, instance);
+  await signalResource(supervisor, instance.stack.row, instance.name, payload, { instance });
 }
 
 /** A resource that a guest has been found to have a right to. */
@@ -56,7 +56,7 @@ export interface GuestResource {
   readonly queuesSignals: boolean;
   /** With every secret in plain, since it is for the guest. */
   metadata(): Promise<Value>;
-  signal(payload: Json): Promise<void>;
+  signal(payload: Json, idempotencyKey?: string): Promise<void>;
   reportToPolicy(report: PolicyReport): Promise<void>;
 }
 
@@ -67,7 +67,8 @@ function guestResource(services: Services, instance: Instance): GuestResource {
     state: stateOf(instance),
     queuesSignals: catalog.types.get(instance.resolvedType)?.handlers.signal?.whenIdle ?? false,
     metadata: async () => reveal(new Map((await metadataOf(supervisor, instance)).flatMap((part) => [...part]))),
-    signal: (payload) => signalResource(supervisor, instance.stack.row, instance.name, payload, instance),
+    signal: (payload, idempotencyKey) =>
+      signalResource(supervisor, instance.stack.row, instance.name, payload, { instance, idempotencyKey }),
     reportToPolicy: (report) => reportToPolicy(services, instance, report),
   };
 }

@@ -61,6 +61,8 @@ export function withGuests<Result>(
     });
     // The process that holds a busy stack has the port, and the engine says who that is.
     await using _listening = await openToGuests(runtime, remembered, flags, isApplying && !isHeld);
-    return await work(backend);
+    const result = await work(backend);
+    if (isApplying) await runtime.purgeOldStacks();
+    return result;
   });
 }

@@ -12,6 +12,16 @@ import type { SignalContext, SignalHandlers } from './signal.js';
 export const FOUND = '(found)';
 export const FILES = '(files)';
 
+/** From `find`: more than one object has the instance's marker. */
+export class SeveralFound extends Error {
+  constructor(
+    readonly ids: readonly string[],
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
 export interface ResourceAddress {
   readonly stackId: string;
   readonly name: string;

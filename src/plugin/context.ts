@@ -71,6 +71,8 @@ export interface Context<P> extends ReadContext<P> {
   readonly isAbandoned: boolean;
   /** Makes progress durable. `data` is merged into what is there, and `undefined` removes a key. */
   record(progress: { physicalId?: string; data?: Readonly<Record<string, Json | undefined>> }): Promise<void>;
+  /** Call it before sending again a create that had no clear answer. What `find` later finds twice is then deleted. */
+  mayArriveLate(): Promise<void>;
   /** Asks at once and then ever more slowly, until `check` gives something other than `undefined` or `false`. */
   waitFor<T>(what: string, check: () => Promise<T | undefined | false>): Promise<T>;
   sleep(milliseconds: number): Promise<void>;

@@ -4,7 +4,7 @@ import type { MayReach } from '../openstack/index.js';
 import type { Plugin } from '../plugin/index.js';
 import { catalogWith } from '../registry/catalog.js';
 import { Registry } from '../registry/registry.js';
-import { type GuestSettings, locateState, Store } from '../store/index.js';
+import { type GuestSettings, isPostgresUrl, locateState, Store } from '../store/index.js';
 import { type MayNotify, WebhookSender } from '../webhooks/sender.js';
 
 export interface RuntimeOptions
@@ -23,6 +23,8 @@ export interface RuntimeOptions
   /** By default a webhook may be at any address. */
   readonly mayNotify?: MayNotify;
 }
+
+const KEEP_DELETED_MS = 30 * 86_400_000;
 
 export type { GuestSettings };
 export { locateState };
@@ -82,6 +84,13 @@ export class Runtime implements AsyncDisposable {
   /** Resolves once this process is no longer working on the stack. */
   async idle(stackId: string): Promise<void> {
     await this.supervisor.released(stackId);
+  }
+
+  /** For a state folder, which no service purges: forgets the stacks that were deleted or abandoned long ago. */
+  async purgeOldStacks(): Promise<void> {
+    const { store, supervisor } = this;
+    if (!store.isShared && !isPostgresUrl(store.name))
+      await store.purgeDeletedStacks(supervisor.clock.now() - KEEP_DELETED_MS);
   }
 
   /** Lets calls in flight finish and starts no more, but keeps the state open for reading. */

@@ -25,6 +25,8 @@ export interface Backend {
   snapshot<T>(work: (db: Database) => Promise<T>): Promise<T>;
   /** Refuses if another process has the database open. */
   claimAlone(): Promise<void>;
+  /** Only for a file. After the database is closed, this lets go of the file's log and locks at once. It is slow. */
+  release?(): Promise<void>;
   /** Only for a server, whose locks outlast a client that has frozen. */
   endFrozenTransactions?(): Promise<void>;
 }

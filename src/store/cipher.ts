@@ -8,16 +8,33 @@ const TAG_BYTES = 16;
 
 export const isSealed = (stored: string): boolean => stored.startsWith(PREFIX);
 
+const derived = (key: Buffer, purpose: string): string =>
+  Buffer.from(hkdfSync('sha256', key, purpose, 'convect secrets', KEY_BYTES)).toString('hex');
+
 /** AES-256-GCM for what the store keeps secret. */
 export class Cipher {
   constructor(
     readonly key: Buffer,
-    /** Guests' keys and the names of content come from this one, so that they outlast a rotation. */
+    /** The names of content come from this one, so that they outlast a rotation. */
     private readonly firstKey: Buffer = key,
+    /** Guests' keys and signed URLs come from this one. They outlast a rotation, unless that is to end them. */
+    private readonly guestKey: Buffer = firstKey,
   ) {}
 
-  firstKeySealedBy(other: Cipher): string {
-    return other.seal(this.firstKey.toString('base64'));
+  /** The keys that outlast a rotation, sealed by the next cipher. */
+  lastingKeysFor(next: Cipher, endsGuestKeys: boolean): { firstKey: string; guestKey: string } {
+    const guestKey = endsGuestKeys ? randomBytes(KEY_BYTES) : this.guestKey;
+    return { firstKey: next.seal(this.firstKey.toString('base64')), guestKey: next.seal(guestKey.toString('base64')) };
+  }
+
+  /** For a physical id, and for a row of a tree that must load even if that row is damaged. */
+  openOrKeep(stored: string): string {
+    return (isSealed(stored) ? this.decrypt(stored) : undefined) ?? stored;
+  }
+
+  /** As `derive`, for a secret that is given to a guest or a webhook's receiver. */
+  deriveForGuest(purpose: string): string {
+    return derived(this.guestKey, purpose);
   }
 
   seal(text: string): string {
@@ -32,11 +49,6 @@ export class Cipher {
     const text = isSealed(stored) ? this.decrypt(stored) : undefined;
     if (text !== undefined) return text;
     throw new UnusableStore('The state is damaged: a value is not encrypted with its key. Restore it from a backup.');
-  }
-
-  /** Only for a resource's state and a nested stack's goal, which may be stored unsealed if they hold no secret. */
-  openIfSealed(stored: string): string {
-    return isSealed(stored) ? this.open(stored) : stored;
   }
 
   private decrypt(stored: string): string | undefined {
@@ -57,7 +69,7 @@ export class Cipher {
 
   /** A secret for one purpose, in hexadecimal. It tells nothing of the key, or of another purpose's secret. */
   derive(purpose: string): string {
-    return Buffer.from(hkdfSync('sha256', this.firstKey, purpose, 'convect secrets', KEY_BYTES)).toString('hex');
+    return derived(this.firstKey, purpose);
   }
 
   /** Names content. It is keyed, so that a short secret cannot be guessed from its name. */

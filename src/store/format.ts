@@ -8,10 +8,10 @@ import type { Database } from './tables.js';
 export const FORMAT = MIGRATIONS.length;
 
 /**
- * `keyProof` is a sealed word. `firstKey`, also sealed, is there once the key has been rotated. Only shared state, which
- * is encrypted as a whole, may hold the `key` itself.
+ * `keyProof` is a sealed word. `firstKey` and `guestKey`, also sealed, are there once the key has been rotated. Only
+ * shared state, which is encrypted as a whole, may hold the `key` itself.
  */
-export type Settings = Partial<Record<'version' | 'keyProof' | 'firstKey' | 'key', string>>;
+export type Settings = Partial<Record<'version' | 'keyProof' | 'firstKey' | 'guestKey' | 'key', string>>;
 
 const UNDEFINED_TABLE = '42P01';
 
@@ -42,10 +42,12 @@ export function formatOf({ version = '0' }: Settings): number {
   );
 }
 
-export function cipherFor({ keyProof, firstKey }: Settings, keys: readonly Buffer[]): Cipher {
+export function cipherFor({ keyProof, firstKey, guestKey }: Settings, keys: readonly Buffer[]): Cipher {
   const key = keys.find((each) => keyProof === undefined || new Cipher(each).canOpen(keyProof));
   if (!key) throw new UnusableStore('The encryption key is not the one that this database was written with.');
-  return new Cipher(key, firstKey === undefined ? key : Buffer.from(new Cipher(key).open(firstKey), 'base64'));
+  const opened = (sealed: string | undefined): Buffer | undefined =>
+    sealed === undefined ? undefined : Buffer.from(new Cipher(key).open(sealed), 'base64');
+  return new Cipher(key, opened(firstKey), opened(guestKey));
 }
 
 /** Makes the tables that a database of this format lacks. */

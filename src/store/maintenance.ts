@@ -8,7 +8,7 @@ import { Cipher, isSealed } from './cipher.js';
 import { UnusableStore } from './errors.js';
 import { createSettings, migrate, readSettings, writeSettings } from './format.js';
 import { addKey } from './key-file.js';
-import { pagesOf, TABLE_NAMES, TABLES } from './rows.js';
+import { pagesOf, type Row, TABLE_NAMES, TABLES } from './rows.js';
 import type { Database, Tables } from './tables.js';
 
 /** A new database is given its tables. One that a process has only started on is taken as it is. */
@@ -51,7 +51,12 @@ export async function copyStore(source: Backend, target: Backend, cipher: Cipher
 }
 
 /** The file gains the new key first, so that it opens the database whether or not the change is committed. */
-export async function rotateKey(backend: Backend, cipher: Cipher, keyFile: string): Promise<number> {
+export async function rotateKey(
+  backend: Backend,
+  cipher: Cipher,
+  keyFile: string,
+  endsGuestKeys: boolean,
+): Promise<number> {
   await backend.claimAlone();
   const next = new Cipher(addKey(keyFile));
   const count = await inTransaction(backend, async (db) => {
@@ -60,13 +65,20 @@ export async function rotateKey(backend: Backend, cipher: Cipher, keyFile: strin
       const { key, sealed } = TABLES[table];
       if (!sealed) continue;
       for await (const page of pagesOf(db, table)) {
-        const rows = page.filter((row) => isSealed(String(row[sealed])));
-        for (const row of rows) row[sealed] = next.seal(cipher.open(String(row[sealed])));
-        await writeRows(db, table, rows, key);
-        values += rows.length;
+        const changed = new Set<Row>();
+        for (const row of page) {
+          for (const column of new Set([sealed, 'physicalId'])) {
+            const stored = String(row[column]);
+            if (column === 'physicalId' ? !cipher.canOpen(stored) : !isSealed(stored)) continue;
+            row[column] = next.seal(cipher.open(stored));
+            changed.add(row);
+            values++;
+          }
+        }
+        await writeRows(db, table, [...changed], key);
       }
     }
-    await writeSettings(db, { keyProof: next.seal('convect'), firstKey: cipher.firstKeySealedBy(next) });
+    await writeSettings(db, { keyProof: next.seal('convect'), ...cipher.lastingKeysFor(next, endsGuestKeys) });
     return values;
   });
   // Otherwise free pages would keep what the old key opens.

@@ -202,9 +202,29 @@ async function revisions(db: Database): Promise<void> {
     .execute();
 }
 
+/** What keeps a stack's trouble, its scaling, its repeated signals and its long texts within bounds. */
+async function safeguards(db: Database, kind: Backend['kind']): Promise<void> {
+  for (const counter of ['failures', 'retakeAt'])
+    await db.schema
+      .alterTable('roots')
+      .addColumn(counter, 'bigint', (c) => c.notNull().defaultTo(0))
+      .execute();
+  for (const column of ['scaling', 'dueAt']) await db.schema.alterTable('roots').addColumn(column, 'bigint').execute();
+  await db.schema.createIndex('dueRoots').on('roots').column('dueAt').where(sql.ref('dueAt'), 'is not', null).execute();
+  for (const table of ['stacks', 'resources', 'events', 'softwareConfigs'])
+    await db.schema.alterTable(table).addColumn('texts', 'text').execute();
+  await db.schema.alterTable('softwareConfigs').addColumn('rootId', 'text').execute();
+  await createIndex(db, 'softwareConfigs', 'rootId');
+
+  const createTable = tableMaker(db, kind);
+  await createTable('doubts', ['rootId', 'id'], { rootId: 'text', id: 'text', body: 'text' });
+  await createTable('signalKeys', ['rootId', 'id'], { rootId: 'text', id: 'text', time: 'bigint' });
+  await createIndex(db, 'signalKeys', 'rootId', 'time');
+}
+
 /** Append only: the format's version is the number of these that have run. */
 export const MIGRATIONS: readonly ((db: Database, kind: Backend['kind']) => Promise<void>)[] = [
   firstTables,
   heldRoots,
-  revisions,
+  (db, kind) => revisions(db).then(() => safeguards(db, kind)),
 ];

@@ -5,14 +5,16 @@ import type { Database, Tables } from './tables.js';
 export type Row = Record<string, unknown>;
 type Table = Exclude<keyof Tables, 'settings'>;
 
-/** Each table's key, and the column that may be sealed. */
+/** Each table's key, and the column that may be sealed. A physical id may be sealed too. */
 export const TABLES: { [T in Table]: { key: (keyof Tables[T] & string)[]; sealed?: keyof Tables[T] & string } } = {
   stacks: { key: ['id'], sealed: 'nestedGoal' },
   roots: { key: ['id'] },
   operations: { key: ['rootId', 'number'], sealed: 'request' },
   blobs: { key: ['rootId', 'id'], sealed: 'content' },
   resources: { key: ['rootId', 'stackId', 'id'], sealed: 'state' },
-  events: { key: ['sequence'] },
+  doubts: { key: ['rootId', 'id'], sealed: 'body' },
+  signalKeys: { key: ['rootId', 'id'] },
+  events: { key: ['sequence'], sealed: 'physicalId' },
   inbox: { key: ['sequence'], sealed: 'body' },
   outbox: { key: ['sequence'], sealed: 'content' },
   snapshots: { key: ['id'], sealed: 'data' },

@@ -96,8 +96,8 @@ function prepared(file: string, sqlite: DatabaseSyncInstance, text: string): Sql
 }
 
 /**
- * SQLite folds its log into the file, and gives up its locks, only when the last statement of a closed connection is
- * finalized. The driver leaves that to the garbage collector, so without this a closed file could still be incomplete.
+ * SQLite removes its log, and gives up its locks, only when the last statement of a closed connection is finalized. The
+ * driver leaves that to the garbage collector.
  */
 async function finalizeStatements(): Promise<void> {
   setFlagsFromString('--expose-gc');
@@ -105,7 +105,17 @@ async function finalizeStatements(): Promise<void> {
   await nextTurn();
 }
 
+/** Folds the log into the file, which is then whole by itself. It waits for no other process: the last one will do it. */
+function checkpoint(sqlite: DatabaseSyncInstance): void {
+  try {
+    sqlite.exec('pragma busy_timeout = 0; pragma wal_checkpoint(truncate)');
+  } catch {
+    // On a full disk the log stays, and holds every commit for the next process.
+  }
+}
+
 export function openSqlite(file: string): Backend {
+  let isClaimed = false;
   const sqlite = explained(file, () => connect(file));
   const statements = new LRUCache<string, SqliteStatement>({
     max: 200,
@@ -116,9 +126,10 @@ export function openSqlite(file: string): Backend {
   class ImmediateDriver extends SqliteDriver {
     override async destroy(): Promise<void> {
       if (!sqlite.isOpen) return;
+      checkpoint(sqlite);
       await super.destroy();
       statements.clear();
-      if (file !== ':memory:') await finalizeStatements();
+      if (isClaimed) await finalizeStatements();
     }
 
     /** A plain BEGIN fails at once if another process writes between its read and its write. */
@@ -147,7 +158,11 @@ export function openSqlite(file: string): Backend {
         await sql`begin`.execute(connection);
         return work(connection).finally(() => sql`rollback`.execute(connection));
       }),
+    release: finalizeStatements,
     async claimAlone() {
+      // Connections that this process has closed may still hold locks.
+      await finalizeStatements();
+      isClaimed = true;
       sqlite.exec('pragma busy_timeout = 0');
       sqlite.exec('pragma locking_mode = EXCLUSIVE');
       await db

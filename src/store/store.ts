@@ -22,7 +22,7 @@ export interface Copy {
 }
 
 /** Secrets and names that derive from the store's key, and reveal nothing of it. */
-export type Keys = Pick<Cipher, 'derive' | 'fingerprint'>;
+export type Keys = Pick<Cipher, 'derive' | 'deriveForGuest' | 'fingerprint'>;
 
 export class Store extends Records {
   readonly keys: Keys;
@@ -85,11 +85,11 @@ export class Store extends Records {
   }
 
   /** For an owner that has failed. It stays on record as the holder, which may be the only sign of unfinished work. */
-  expireLease(lease: Lease): Promise<void> {
-    return expireLease(this.connection, lease);
+  expireLease(lease: Lease, failures?: number): Promise<void> {
+    return expireLease(this.connection, lease, failures);
   }
 
-  /** The root stacks that have no live owner, but an unfinished operation, unread messages or an owner that died. */
+  /** The root stacks that have no live owner, and whose time has come: for an operation, messages or work that was put off. */
   unattendedRoots(asker: LeaseHolder): Promise<string[]> {
     return unattendedRoots(this.connection, asker);
   }
@@ -113,7 +113,10 @@ export class Store extends Records {
     const target = isSharedUrl(db)
       ? (await openSharedState(db, folder, { ...options, mayCreate: true })).backend
       : await openBackend(db);
-    const rows = await copyStore(this.backend, target, connection.cipher).finally(() => target.db.destroy());
+    const rows = await copyStore(this.backend, target, connection.cipher).finally(async () => {
+      await target.db.destroy();
+      await target.release?.();
+    });
     const { name, shared, kind } = target;
     if (shared) return { name, rows };
     if (this.keyFile) return { name, rows, keyFile: this.keyFile };
@@ -123,13 +126,13 @@ export class Store extends Records {
   }
 
   /** Encrypts all with a new key, and gives the number of values. The store must be closed afterwards. */
-  async rotateKey(): Promise<number> {
+  async rotateKey({ endsGuestKeys = false } = {}): Promise<number> {
     if (this.keyFile === undefined) {
       const advice =
         'To change its passphrase, copy it to a file with `convect db copy`, and from there to a new place.';
       throw new UnusableStore(`${this.name} has no key file. ${advice}`);
     }
-    return rotateKey(this.backend, this.connection.cipher, this.keyFile);
+    return rotateKey(this.backend, this.connection.cipher, this.keyFile, endsGuestKeys);
   }
 
   /** Ends the transactions of other processes that froze while they held locks. */

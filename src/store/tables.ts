@@ -50,6 +50,14 @@ export interface RootRow {
   holder: string | null;
   leaseExpiresAt: number;
   fence: number;
+  /** How many owners in a row have died or failed on it, with no progress in between. */
+  failures: number;
+  /** If its owner dies or fails, no service takes it again unasked before this. */
+  retakeAt: number;
+  /** When a service is to take up what the last owner had to put off. */
+  dueAt: number | null;
+  /** The number of the scaling operation in progress. A newer operation may be waiting for it. */
+  scaling: number | null;
 }
 
 export interface OperationRow {
@@ -78,6 +86,7 @@ export interface ResourceRow {
   action: string;
   status: Status;
   reason: string;
+  /** Sealed if a secret went into it, as is an event's. */
   physicalId: string | null;
   /** 0 once it is replaced or removed, and only waits to be deleted. */
   current: number;
@@ -186,21 +195,31 @@ export interface PublishedRow {
   publishedAt: number;
 }
 
+/** The ids, between spaces, of the blobs that hold the row's long texts. See records/long-texts.ts. */
+export interface WithTexts {
+  texts: string | null;
+}
+
 export interface Tables {
   published: PublishedRow;
   settings: { name: string; value: string };
-  stacks: StackRow;
+  stacks: StackRow & WithTexts;
   roots: RootRow;
   operations: OperationRow;
-  /** Sealed content by its keyed hash: goals and their files. */
+  /** Sealed content by its keyed hash: goals, their files, and long texts. */
   blobs: { rootId: string; id: string; content: string };
-  resources: ResourceRow;
-  events: EventRow & { sequence: Generated<number> };
+  resources: ResourceRow & WithTexts;
+  /** Sealed: a create that the cloud never clearly answered. */
+  doubts: { rootId: string; id: string; body: string };
+  /** The fingerprints of the idempotency keys of recent signals. */
+  signalKeys: { rootId: string; id: string; time: number };
+  events: EventRow & WithTexts & { sequence: Generated<number> };
   inbox: MessageRow & { sequence: Generated<number> };
   outbox: NoticeRow & { sequence: Generated<number> };
   snapshots: SnapshotRow;
   grants: GrantRow;
-  softwareConfigs: SoftwareConfigRow;
+  /** `rootId` is the stack that made it, and has its long texts. */
+  softwareConfigs: SoftwareConfigRow & WithTexts & { rootId: string | null };
   deployments: DeploymentRow;
   /** Sealed: how to reach a server that does not poll Convect. */
   mailboxes: { projectId: string; serverId: string; body: string };

@@ -4,6 +4,7 @@ import type { Backend } from './backend.js';
 import { addJob } from './jobs.js';
 import { type Batch, writeBatch } from './records/batch.js';
 import type { Connection } from './records/connection.js';
+import { stackEvent } from './records/events.js';
 import { type Lease, type LeaseHolder, releaseLease, renewLease, takeLease } from './records/leases.js';
 import {
   finishOperation,
@@ -14,12 +15,14 @@ import {
   resumeOperation,
   type StackSettings,
   startOperation,
+  startScaling,
 } from './records/operations.js';
 import { AllProjects, ProjectRecords } from './records/project.js';
 import { PublishedRecords } from './records/published.js';
 import type { GuestSettings, Protection, Root } from './records/roots.js';
 import { type StackSummary, stackToRow } from './records/stacks.js';
 import { TreeRecords } from './records/tree.js';
+import { trimHistory } from './records/trim.js';
 import type { RootRow } from './tables.js';
 
 /** The ways to the rows, in a transaction or outside one. */
@@ -49,7 +52,7 @@ export class StackTransaction extends TreeRecords {
   constructor(
     connection: Connection,
     rootId: string,
-    private readonly backend: Backend,
+    protected readonly backend: Backend,
   ) {
     super(connection, rootId);
   }
@@ -75,14 +78,22 @@ export class StackTransaction extends TreeRecords {
       .insertInto('stacks')
       .values(stackToRow(connection, { ...stack, nestedGoal: null }))
       .execute();
-    const blank = { operation: 0, revision: 0, protection: '{}', leaseExpiresAt: 0, fence: 0 };
+    const blank = {
+      operation: 0,
+      revision: 0,
+      protection: '{}',
+      leaseExpiresAt: 0,
+      fence: 0,
+      failures: 0,
+      retakeAt: 0,
+    };
     await connection.db
       .insertInto('roots')
       .values({ id, home: JSON.stringify(home), ...blank })
       .execute();
   }
 
-  private async updateRoot(change: Partial<RootRow>): Promise<void> {
+  protected async updateRoot(change: Partial<RootRow>): Promise<void> {
     await this.connection.db.updateTable('roots').set(change).where('id', '=', this.rootId).execute();
   }
 
@@ -155,7 +166,47 @@ export class FencedTransaction extends StackTransaction {
     return writeBatch(this.connection, this.rootId, batch);
   }
 
-  /** Only for the newest operation. */
+  /** Only while no operation is in progress. */
+  startScaling(operation: Omit<NewOperation, 'action'>): Promise<void> {
+    return startScaling(this.connection, this.rootId, operation);
+  }
+
+  /** The stack has shown that it does its owner no harm. */
+  clearFailures(): Promise<void> {
+    return this.updateRoot({ failures: 0, retakeAt: 0 });
+  }
+
+  /** Fails the stack and all that is unfinished in it, and drops its messages. It reads no row that could be to blame. */
+  async failAll(reason: string): Promise<void> {
+    const { rootId } = this;
+    const { db, now } = this.connection;
+    const failed = { status: 'FAILED', reason } as const;
+    const unfinished = { rootId, status: 'IN_PROGRESS' } as const;
+    for (const table of ['resources', 'stacks', 'snapshots'] as const)
+      await db
+        .updateTable(table)
+        .set(failed)
+        .where((row) => row.and(unfinished))
+        .execute();
+    await db
+      .updateTable('operations')
+      .set({ ...failed, finishedAt: now() })
+      .where((row) => row.and(unfinished))
+      .execute();
+    await db.deleteFrom('inbox').where('rootId', '=', rootId).execute();
+    await this.updateRoot({ scaling: null });
+    const root = db.updateTable('stacks').set(failed).where('id', '=', rootId).where('deletedAt', 'is', null);
+    const stacks = await root.returning(['id', 'rootId', 'action', 'status', 'reason']).execute();
+    await this.write({ events: stacks.map((stack) => stackEvent(stack, now())) });
+  }
+
+  /** Forgets the oldest history. `filesOf` gives the blobs that a goal needs besides its own. */
+  async trimHistory(filesOf: (goalId: string) => Promise<readonly string[]>): Promise<void> {
+    // Shared state is a log, from which events cannot be taken.
+    if (!this.backend.shared) await trimHistory(this.connection, this.rootId, filesOf);
+  }
+
+  /** Only for the newest operation, or for the scaling that it waits for. */
   finishOperation(operation: Pick<Operation, 'number' | 'action'>, outcome: Outcome): Promise<void> {
     return finishOperation(this.connection, { ...operation, rootId: this.rootId }, outcome);
   }
@@ -172,7 +223,7 @@ export class FencedTransaction extends StackTransaction {
       .execute();
   }
 
-  releaseLease(): Promise<void> {
-    return releaseLease(this.connection, this.lease);
+  releaseLease(more: Partial<Pick<RootRow, 'failures' | 'dueAt'>> = {}): Promise<void> {
+    return releaseLease(this.connection, this.lease, more);
   }
 }

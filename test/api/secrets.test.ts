@@ -56,12 +56,8 @@ const files = { 'inner.yaml': JSON.stringify(inner, null, 1), 'payload.txt': 'pl
 function expectSealed(folder) {
   const state = readdirSync(folder).filter((name) => name.startsWith('convect.'));
   expect(state).toContain('convect.db');
-  // The store keeps physical ids in plain, and a key pair's id is its name.
-  for (const name of state)
-    expect(
-      readFileSync(join(folder, name), 'latin1').replaceAll('planted-key-name', '').match(SECRET)?.[0],
-      name,
-    ).toBeUndefined();
+
+  for (const name of state) expect(readFileSync(join(folder, name), 'latin1').match(SECRET)?.[0], name).toBeUndefined();
 }
 
 test('a reader gets no secret from any route and makes nothing, and none is in the log or the state', async () => {

@@ -1,4 +1,4 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { sql } from 'kysely';
@@ -31,7 +31,10 @@ test('a closed database is one whole file', async () => {
   const { db } = openSqlite(file);
   await sql`create table notes (body text)`.execute(db);
   await db.destroy();
-  expect(existsSync(`${file}-wal`)).toBe(false);
+  copyFileSync(file, `${file}.copy`);
+  const copy = openSqlite(`${file}.copy`).db;
+  onTestFinished(() => copy.destroy());
+  expect((await sql`select * from notes`.execute(copy)).rows).toEqual([]);
 });
 
 test('a file that is no database is refused with its path', () => {

@@ -82,7 +82,10 @@ export function serveLogins(server: FastifyInstance, runtime: Runtime, bodyLimit
     return reply.type('application/json').send(stringifyJson({ metadata }));
   });
   server.post(`${RESOURCE}/signal`, { bodyLimit, config: { role: 'member' } }, async (request, reply) => {
-    await (await target(runtime, request, 'signal')).signal(jsonIn(request.body));
+    await (await target(runtime, request, 'signal')).signal(
+      jsonIn(request.body),
+      headerOf(request.headers, 'idempotency-key'),
+    );
     return reply.type('application/json').send('null');
   });
 }

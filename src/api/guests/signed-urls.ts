@@ -3,6 +3,7 @@ import type { GuestResource } from '../../app/guests.js';
 import { resourceOfUrl } from '../../app/guests.js';
 import type { SignedUrlKind } from '../../plugin/index.js';
 import type { Runtime } from '../../runtime/runtime.js';
+import { headerOf } from '../auth/principal.js';
 import { forbidden } from '../fault.js';
 import { RateLimit } from '../rate-limit.js';
 import { jsonIn } from './body.js';
@@ -39,7 +40,7 @@ export function serveSignedUrls(server: FastifyInstance, runtime: Runtime, bodyL
         const { id, state, queuesSignals, signal } = await addressee(runtime, kind, request);
         // Other signals are taken at once, and may rightly come in their thousands.
         if (queuesSignals) limit.admit(id, state.name);
-        await signal(jsonIn(request.body));
+        await signal(jsonIn(request.body), headerOf(request.headers, 'idempotency-key'));
         return reply.send({ resource: state.name });
       },
     });

@@ -71,7 +71,8 @@ async function metadata(call: Call): Promise<object> {
 async function signal(call: Call): Promise<void> {
   const target = { stack: call.stack, resource: call.parameter('resource') };
   const hook = isMap(call.json) ? call.body.text('unset_hook') : undefined;
-  if (hook === undefined) await call.run('signal', { ...target, payload: toPlain(call.json) as Json });
+  const idempotencyKey = call.incoming.idempotencyKey;
+  if (hook === undefined) await call.run('signal', { ...target, payload: toPlain(call.json) as Json, idempotencyKey });
   else await call.run('clearHook', { ...target, hook });
 }
 

@@ -1,4 +1,5 @@
 // A closer look at a stack, for the console. Every secret is masked.
+
 import {
   Evaluator,
   type Instance,
@@ -10,6 +11,7 @@ import {
 } from '../../engine/index.js';
 import { FILES, FOUND } from '../../plugin/index.js';
 import type { StackSummary } from '../../store/index.js';
+import { SCALE } from '../../store/index.js';
 import { dumpYaml, hasSecret, isMap, mask, stringifyJson, type Value } from '../../template/index.js';
 import { type Context, query } from '../command.js';
 import { OF_ROOT_STACK, RESOURCE, ROOT_STACK } from '../inputs.js';
@@ -143,8 +145,10 @@ export const inspectingCommands = {
     async run(context, input): Promise<FailureReport | null> {
       const { store, supervisor, catalog } = context;
       const stack = await requireStack(context, input.stack);
-      const operations = await store.tree(stack.id).operations.list();
-      const failed = operations.at(stack.status !== 'FAILED' && stack.action === 'ROLLBACK' ? -2 : -1);
+      const all = await store.tree(stack.id).operations.list();
+      const operations = all.filter(({ action }) => action !== SCALE);
+      const own = operations.at(stack.status !== 'FAILED' && stack.action === 'ROLLBACK' ? -2 : -1);
+      const failed = all.at(-1)?.status === 'FAILED' ? all.at(-1) : own;
       if (failed?.status !== 'FAILED') return null;
       const { path = '', reason = failed.reason } = (await firstFailed(context, stack)) ?? {};
       const tree = await supervisor.trees.read(stack.id);

@@ -1,6 +1,6 @@
 // The commands that report on root stacks.
 import { Refusal, requestOf } from '../../engine/index.js';
-import type { Root, StackSummary } from '../../store/index.js';
+import { type Root, SCALE, type StackSummary } from '../../store/index.js';
 import { hasSecret, mask, stringifyJson } from '../../template/index.js';
 import { homeOf } from '../access.js';
 import { type Context, query } from '../command.js';
@@ -37,7 +37,16 @@ async function stackReport(context: Context, stack: StackSummary): Promise<Stack
 /** The operation is read last, so that one which has just ended is not taken for interrupted. */
 async function isInterrupted({ store, supervisor }: Context, root: Root): Promise<boolean> {
   if (supervisor.isAttended(root)) return false;
-  return (await store.tree(root.id).operations.get(root.operation))?.status === 'IN_PROGRESS';
+  return (await store.tree(root.id).operations.summary(root.operation))?.status === 'IN_PROGRESS';
+}
+
+/** Scaling shows as the stack's status while it runs, and after it has failed. The stack's own record knows nothing of it. */
+async function withScaling({ store }: Context, stack: StackSummary): Promise<StackSummary> {
+  const records = store.tree(stack.id);
+  const root = stack.status === 'IN_PROGRESS' ? undefined : await records.root();
+  const newest = root && (await records.operations.summary(root.operation));
+  if (newest?.action !== SCALE || newest.status === 'COMPLETE') return stack;
+  return { ...stack, action: SCALE, status: newest.status, reason: newest.reason };
 }
 
 /** The state of one operation, or of the rollback that has followed its failure. */
@@ -75,7 +84,7 @@ export const readingCommands = {
     input: exactly({}),
     async run(context): Promise<StackReport[]> {
       const stacks = await ownStacks(context).list({}, { sortKeys: ['name'], ascending: true });
-      return Promise.all(stacks.map((stack) => stackReport(context, stack)));
+      return Promise.all(stacks.map(async (stack) => stackReport(context, await withScaling(context, stack))));
     },
   }),
 
@@ -90,7 +99,10 @@ export const readingCommands = {
       { stack: name, outputs = true, reveal, operation },
     ): Promise<Omit<StackDetails, 'outputs'> & { outputs: MarkedOutput[] }> {
       const found = await requireStack(context, name);
-      const stack = operation === undefined ? found : { ...found, ...(await stateOf(context, found, operation)) };
+      const stack =
+        operation === undefined
+          ? await withScaling(context, found)
+          : { ...found, ...(await stateOf(context, found, operation)) };
       const root = await context.store.tree(stack.id).root();
       const protection = root?.protection ?? {};
       return {

@@ -20,10 +20,20 @@ export const steeringCommands = {
 
   signal: change({
     summary: 'Sends a signal to a resource',
-    input: exactly({ ...ONE_RESOURCE, payload: anything('What the signal says.') }, 'stack', 'resource'),
+    input: exactly(
+      {
+        ...ONE_RESOURCE,
+        payload: anything('What the signal says.'),
+        idempotencyKey: text('Signals with the same key count once.'),
+      },
+      'stack',
+      'resource',
+    ),
     async run(context, input): Promise<void> {
       const { stack, name } = await requireResource(context, input.stack, input.resource);
-      await signalResource(context.supervisor, stack, name, input.payload ?? null);
+      await signalResource(context.supervisor, stack, name, input.payload ?? null, {
+        idempotencyKey: input.idempotencyKey,
+      });
     },
   }),
 

@@ -48,8 +48,9 @@ export async function copy(target: string, flags: DbFlags): Promise<void> {
   report(flags, { to: name, rows }, `Copied ${totalOf(rows)} to ${name}. ${key}`);
 }
 
-export async function rotateKey(flags: DbFlags): Promise<void> {
-  const { values, keyFile } = await rotateDatabaseKey(await locationOf(flags));
+export async function rotateKey(flags: DbFlags & { endGuestKeys?: boolean }): Promise<void> {
+  const { values, keyFile } = await rotateDatabaseKey(await locationOf(flags), flags.endGuestKeys);
   const text = `Encrypted ${counted(values, 'value')} with a new key. Give every process the new ${keyFile}.`;
-  report(flags, { values, key_file: keyFile }, text);
+  const ended = " Guests' keys and signed URLs have ended. Update each stack to hand out the new ones.";
+  report(flags, { values, key_file: keyFile }, flags.endGuestKeys ? text + ended : text);
 }

@@ -17,10 +17,14 @@ function payloadOf(text: string): Json {
   }
 }
 
-export function signal(name: string, path: string, flags: CommonFlags & { data?: string }): Promise<void> {
+export function signal(
+  name: string,
+  path: string,
+  flags: CommonFlags & { data?: string; idempotencyKey?: string },
+): Promise<void> {
   const payload = payloadOf(flags.data ?? 'null');
   return withBackend(flags, async (backend) => {
-    await backend.stacks.signal(name, path, payload);
+    await backend.stacks.signal(name, path, payload, flags.idempotencyKey);
     await seeThrough(backend, name);
     if (flags.json) printJson({ signalled: path });
     else print(`${path} has the signal. "convect events ${name}" shows what came of it.`);

@@ -35,6 +35,7 @@ export function addLifecycle(program: Command): void {
 
   stackCommand(program, 'signal <name> <resource>', 'send a signal to a resource, such as a scaling policy')
     .option('--data <json>', 'what the signal says')
+    .option('--idempotency-key <key>', 'signals with the same key count once')
     .action(async (name, path, flags) => (await import('../commands/signal.js')).signal(name, path, flags));
   const hook = program.command('hook').description('see and clear the hooks at which resources wait');
   stackCommand(hook, 'list <name>', 'list the resources that wait').action(async (name, flags) =>

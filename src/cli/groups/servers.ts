@@ -20,9 +20,9 @@ export function addDatabase(program: Command): void {
   onDatabase(db, 'copy <target>', 'copy it to an empty database, given as --db is').action(async (target, flags) =>
     (await commands()).copy(target, flags),
   );
-  onDatabase(db, 'rotate-key', 'encrypt it with a new key, while nothing else uses it').action(async (flags) =>
-    (await commands()).rotateKey(flags),
-  );
+  onDatabase(db, 'rotate-key', 'encrypt it with a new key, while nothing else uses it')
+    .option('--end-guest-keys', "after a leak: also end all guests' keys and signed URLs")
+    .action(async (flags) => (await commands()).rotateKey(flags));
 }
 
 export function addServers(program: Command): void {

@@ -9,7 +9,7 @@ import { failure, inChild } from './step.js';
 
 async function removeLeftover(run: Run, instance: Instance): Promise<void> {
   // In the middle of a walk, what still uses the instance has yet to move on by itself.
-  const isAfterWalk = run.isOperation && !foresightOf(run).isWalking;
+  const isAfterWalk = !run.isScaling && !foresightOf(run).isWalking;
   const isDeleted = (each: Instance): boolean => isRecorded(each) && !reasonToKeep(run, each);
   const hasBlockers = (each: Instance): boolean => run.evaluator.findType(each)?.handlers.blockers !== undefined;
   const blocked = isAfterWalk && isDeleted(instance) ? [...run.tree.within(instance)].filter(hasBlockers) : [];

@@ -14,8 +14,11 @@ import { foresightOf } from './foresight.js';
 import { repeatOf } from './freshen.js';
 import { giveBack, reconnect } from './give-back.js';
 import { removeAll } from './remove.js';
+import { resizeDue } from './resize.js';
 import type { Run } from './run.js';
+import { recoverDeletionPolicies } from './salvage.js';
 import { deleteAllSnapshots, discardUnfinishedSnapshot } from './snapshots.js';
+import { removeTwins } from './twins.js';
 
 /** Attributes that follow each other in a longer chain are left for the next update. */
 const MAX_WALKS = 4;
@@ -31,6 +34,7 @@ async function walkAndCleanUp(run: Run, layout: Layout): Promise<void> {
     instance.features.lent = undefined;
     run.journal.touch(instance);
   }
+  await removeTwins(run);
   await cleanUp(run, run.tree.root);
   await reconnect(run);
 }
@@ -61,9 +65,15 @@ async function convergeRoot(run: Run): Promise<void> {
 
 export async function execute(run: Run): Promise<void> {
   const { action } = run.options.operation;
+  if (action !== 'DELETE') run.tree.checkIsReadable();
+  if (run.isScaling) return resizeDue(run);
   await discardUnfinishedSnapshot(run);
   if (rulesOf(action).converges) return convergeRoot(run);
   if (action !== 'DELETE') return actOnStack(run, run.tree.root, action as StackAction);
+  await recoverDeletionPolicies(run);
   await deleteAllSnapshots(run);
+  // A twin may use what is about to be deleted, as a port uses its network.
+  await removeTwins(run);
   await removeAll(run, run.tree.root);
+  await removeTwins(run, 'last');
 }

@@ -99,6 +99,15 @@ export class HandlerContext extends InstanceState implements Context<Properties>
     };
   }
 
+  get mayArriveLate(): Context<Properties>['mayArriveLate'] {
+    const { instance, run } = this;
+    return async () => {
+      if (instance.physicalId !== undefined) return;
+      instance.features.doubtedAt = run.clock.now();
+      await this.record({});
+    };
+  }
+
   get notices(): Notices {
     const { journal, evaluator, clock } = this.run;
     return {

@@ -9,13 +9,15 @@ import { mask, stringifyJson } from '../../template/index.js';
 import type { Clock } from '../model/clock.js';
 import type { Instance, Recorder, StackNode } from '../model/instance.js';
 import { pathOf } from '../model/instance.js';
-import { instanceEvent, instanceToRecord } from '../model/instance-record.js';
+import { type Doubt, doubtOf, instanceEvent, instanceToRecord } from '../model/instance-record.js';
 import { eventNotices } from './notices.js';
 
 /** How long a change that nobody waits for may stay unwritten. */
 const LINGER_MS = 100;
 /** Unwritten rows at which work pauses, so that no transaction holds the database for long. */
 const BACKLOG_ROWS = 4000;
+
+const CHANGES = ['CREATE', 'UPDATE', 'DELETE'];
 
 export type EventListener = (event: EventRow, path: readonly string[]) => void;
 
@@ -34,6 +36,10 @@ export class Journal implements Recorder {
   private removed = new Map<string, string[]>();
   private events: EventRow[] = [];
   private handled: number[] = [];
+  /** By instance. `undefined` deletes one. */
+  private readonly doubts = new Map<string, Instance | undefined>();
+  /** Whether a resource has been made, changed or deleted under this owner. */
+  hasProgressed = false;
   private readonly notices: Notice[] = [];
   /** The event sinks of the goal that is being worked on. The owner sets them before each run. */
   sinks: readonly EventSink[] = [];
@@ -59,7 +65,19 @@ export class Journal implements Recorder {
     this.timer ??= setTimeout(() => this.commit().catch(() => {}), LINGER_MS);
   }
 
+  get hasUnwrittenDoubts(): boolean {
+    return this.doubts.size > 0;
+  }
+
+  /** No twin of this instance is to be looked for any more. */
+  endDoubt(id: string): void {
+    this.doubts.set(id, undefined);
+    this.linger();
+  }
+
   touch(instance: Instance): void {
+    // The doubt must always know the instance's own object, which may be retained, from a twin.
+    if (instance.features.doubtedAt !== undefined) this.doubts.set(instance.id, instance);
     this.instances.add(instance);
     this.unhurried.delete(instance);
     this.linger();
@@ -97,9 +115,16 @@ export class Journal implements Recorder {
     if (!this.shown.has(values)) this.shown.set(values, stringifyJson(mask(values)));
     const event = Object.assign(instanceEvent(instance, this.options.clock.now(), this.shown.get(values)), instead);
     this.events.push(event);
+    this.hasProgressed ||= !instead?.reason && event.status === 'COMPLETE' && CHANGES.includes(event.action);
     this.touch(instance);
     this.tellSinks(event, stack);
     this.options.onEvent?.(event, pathOf(instance));
+  }
+
+  /** Adds an event about an instance that is not to be saved. */
+  noteAbout(instance: Instance, what: Pick<EventRow, 'physicalId' | 'action' | 'status' | 'reason'>): void {
+    this.events.push(Object.assign(instanceEvent(instance, this.options.clock.now()), what));
+    this.linger();
   }
 
   noteStack(stack: StackNode): void {
@@ -167,6 +192,9 @@ export class Journal implements Recorder {
     this.timer = undefined;
     if (this.unhurried.size > 0) this.linger();
     const softwareConfigs = new Map(this.softwareConfigs);
-    return { stacks, resources, removed, events, handled, notices: this.notices.splice(0), softwareConfigs };
+    const doubts = new Map<string, Doubt | undefined>();
+    for (const [id, instance] of this.doubts) doubts.set(id, instance && doubtOf(instance));
+    this.doubts.clear();
+    return { stacks, resources, doubts, removed, events, handled, notices: this.notices.splice(0), softwareConfigs };
   }
 }

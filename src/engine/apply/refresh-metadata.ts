@@ -4,16 +4,33 @@ import { evaluate, hasUnknown, same } from '../../template/index.js';
 import { readLayout } from '../evaluate/inspect.js';
 import { recordedStack } from '../evaluate/recorded.js';
 import { InstanceState } from '../evaluate/resource-state.js';
-import type { Instance, StackNode } from '../model/instance.js';
+import { isStoreTrouble, messageOf } from '../model/errors.js';
+import { type Instance, isRecorded, pathOf, type StackNode } from '../model/instance.js';
+import { safeReason } from '../model/secrets.js';
+import type { Tree } from '../model/tree.js';
 import type { Run } from './run.js';
 import { perRun } from './run.js';
 
-/** The instances whose dependants' metadata is still to be refreshed. */
-const changedIn = perRun(() => new Set<Instance>());
+const PAUSE_MS = { shortest: 1000, longest: 600_000 };
+const GIVE_UP_MS = 24 * 3_600_000;
 
-/** A signal has changed what the instance's attributes give. */
+/** `changed` has those that were signalled since the present attempt began. */
+const attemptsIn = perRun(() => ({ nextAt: 0, changed: new Set<Instance>() }));
+
+/** When to try again after a refresh has failed. Each pause is as long as the failure has lasted. */
+export function nextRefreshAt({ signalled }: Tree, now: number): number | null {
+  let newest = 0;
+  for (const { features } of signalled) newest = Math.max(newest, features.signalledAt ?? 0);
+  return signalled.size === 0 ? null : now + Math.min(PAUSE_MS.longest, Math.max(PAUSE_MS.shortest, now - newest));
+}
+
+/** A signal has changed what the instance's attributes give. The mark is stored with that change. */
 export function markChanged(run: Run, instance: Instance): void {
-  changedIn(run).add(instance);
+  instance.features.signalledAt = run.clock.now();
+  run.tree.signalled.add(instance);
+  run.journal.touch(instance);
+  attemptsIn(run).changed.add(instance);
+  attemptsIn(run).nextAt = 0;
   run.evaluator.views.delete(instance);
   run.news.emit(instance.id);
 }
@@ -26,31 +43,59 @@ async function refreshOne(run: Run, instance: Instance): Promise<void> {
   const metadata = await evaluator.fetcher.settle((report) =>
     evaluate(expression, recordedStack(evaluator, instance.stack).scope(layout), report),
   );
-  if (
-    hasUnknown(metadata) ||
-    same(metadata, instance.metadata) ||
-    !instance.stack.named(instance.name).includes(instance)
-  )
-    return;
-  instance.metadata = metadata;
-  run.journal.touch(instance);
-  await evaluator.typeOf(instance).handlers.copyMetadata?.(new InstanceState(evaluator, instance));
+  if (hasUnknown(metadata) || !isRecorded(instance)) return;
+  const { handlers } = evaluator.typeOf(instance);
+  if (!same(metadata, instance.metadata)) {
+    instance.metadata = metadata;
+    instance.features.isUncopied = handlers.copyMetadata && true;
+    run.journal.touch(instance);
+  }
+  if (!instance.features.isUncopied) return;
+  await handlers.copyMetadata?.(new InstanceState(evaluator, instance));
+  instance.features.isUncopied = undefined;
+  if (isRecorded(instance)) run.journal.touch(instance);
 }
 
 /** It may call the cloud, which must not hold up the lease's renewal, so it works in the run's background. */
 export function refreshMetadata(run: Run): void {
-  if (changedIn(run).size > 0) run.inBackground(() => refreshDependants(run));
+  const isDue = (): boolean => run.tree.signalled.size > 0 && run.clock.now() >= attemptsIn(run).nextAt;
+  if (isDue()) run.inBackground(async () => (isDue() ? attempt(run) : undefined));
 }
 
-async function refreshDependants(run: Run): Promise<void> {
+async function attempt(run: Run): Promise<void> {
+  const { tree, journal, clock } = run;
+  const attempts = attemptsIn(run);
+  const [signalled, isFirst] = [[...tree.signalled], attempts.changed.size > 0];
+  attempts.changed.clear();
+  let hasFailed = false;
+  for (const instance of dependantsOf(run, signalled)) {
+    await refreshOne(run, instance).catch((error) => {
+      hasFailed = true;
+      if (isStoreTrouble(error)) return;
+      const cause = safeReason(messageOf(error), run.secretsAround(instance, instance.metadata));
+      run.options.onError(new Error(`The metadata of ${pathOf(instance).join('/')} could not be refreshed: ${cause}`));
+      const reason = `Its metadata could not be refreshed yet, and will be tried again: ${cause}`;
+      if (isFirst && isRecorded(instance)) journal.note(instance, { action: 'SIGNAL', status: 'FAILED', reason });
+    });
+  }
+  for (const instance of signalled) {
+    const isOwed = hasFailed && clock.now() - (instance.features.signalledAt ?? 0) < GIVE_UP_MS;
+    if (isOwed || attempts.changed.has(instance)) continue;
+    tree.signalled.delete(instance);
+    instance.features.signalledAt = undefined;
+    if (isRecorded(instance)) journal.touch(instance);
+  }
+  if (hasFailed && attempts.changed.size === 0) attempts.nextAt = nextRefreshAt(tree, clock.now()) ?? 0;
+}
+
+function* dependantsOf(run: Run, signalled: readonly Instance[]): Generator<Instance> {
   const byStack = new Map<StackNode, Set<string>>();
-  for (const changed of changedIn(run)) {
+  for (const changed of signalled) {
     for (let each: Instance | undefined = changed; each; each = each.stack.parentResource) {
       run.evaluator.views.delete(each);
       byStack.set(each.stack, (byStack.get(each.stack) ?? new Set<string>()).add(each.id));
     }
   }
-  changedIn(run).clear();
 
   for (const [stack, ids] of byStack) {
     // A wait condition's attributes are those of its handle.
@@ -58,6 +103,6 @@ async function refreshDependants(run: Run): Promise<void> {
       ids.add(id);
     const depends = ({ current, metadata, lifecycle, requires }: Instance): boolean =>
       current && metadata !== null && lifecycle.phase !== 'deleting' && requires.some((id) => ids.has(id));
-    for (const instance of stack.instances().filter(depends)) await refreshOne(run, instance);
+    yield* stack.instances().filter(depends);
   }
 }

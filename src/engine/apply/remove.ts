@@ -69,6 +69,8 @@ function successorOf({ evaluator }: Run, instance: Instance): Instance | undefin
 
 export function reasonToKeep(run: Run, instance: Instance): string | undefined {
   if (instance.placement.external) return 'external, so it stays';
+  if (instance.features.isUnreadable && instance.placement.deletionPolicy === 'Retain')
+    return 'left in the cloud, since its record is damaged and its deletion policy may be to retain it';
   if (instance.placement.deletionPolicy === 'Retain') return 'retained by its deletion policy';
   const successor = successorOf(run, instance);
   const how = successor?.placement.external ? 'names it as external' : 'has taken it over';

@@ -2,7 +2,7 @@
 
 import { isUnknown } from '../../template/index.js';
 import { CompositeInstanceState, recordedStack } from '../evaluate/recorded.js';
-import { isInterruption } from '../model/errors.js';
+
 import type { Instance, StackNode } from '../model/instance.js';
 import type { Layout } from '../model/layout.js';
 import type { ChildGoal } from '../model/nested-goal.js';
@@ -10,7 +10,7 @@ import { converge } from './converge.js';
 import { withGoal } from './reconverge.js';
 import { retire } from './remove.js';
 import { Rollout } from './rollout.js';
-import type { Run } from './run.js';
+import { perRun, type Run } from './run.js';
 
 export function requestResize(run: Run, group: Instance): void {
   group.features.due = (group.features.due ?? 0) + 1;
@@ -47,22 +47,28 @@ function resize(run: Run, group: Instance, child: StackNode): Promise<void> {
   });
 }
 
-/** Resizes one group that is due. A failure shows on the group, and the next signal tries again. */
-export async function resizeDue(run: Run): Promise<void> {
-  const { tree, journal, halt } = run;
+/** A scaling operation resizes one group, for the signals that it had when the run began. */
+const targetOf = perRun(({ tree }) => {
   const [group] = tree.due;
-  if (!group) return;
-  const { due } = group.features;
-  const child = tree.childOf(group);
-  try {
-    if (child && group.current && group.lifecycle.phase === 'live') await resize(run, group, child);
-  } catch (error) {
-    const hasFailedMeanwhile = halt.reason?.kind === 'retry' && halt.failure;
-    if (halt.stopped && isInterruption(error) && !hasFailedMeanwhile) return;
-  }
-  // Another signal has come meanwhile, so the group stays due.
-  if (group.features.due !== due) return;
+  return group && { group, signals: group.features.due };
+});
+
+export async function resizeDue(run: Run): Promise<void> {
+  const group = targetOf(run)?.group;
+  const child = group && run.tree.childOf(group);
+  if (child && group.current && group.lifecycle.phase === 'live') await resize(run, group, child);
+}
+
+export function dropResize({ tree, journal }: Run, group: Instance): void {
   tree.due.delete(group);
   group.features.due = undefined;
-  if (child) journal.touch(group);
+  if (tree.childOf(group)) journal.touch(group);
+}
+
+/** Call it when a scaling operation has completed or failed. After a failure, the next signal tries again. */
+export function endResize(run: Run): void {
+  const target = targetOf(run);
+  // A signal that has come meanwhile keeps the group due, unless a user has asked for the scaling to stop.
+  if (target && (target.group.features.due === target.signals || run.halt.reason?.kind === 'cancelled'))
+    dropResize(run, target.group);
 }

@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import type { Cloud, SoftwareConfigs } from '../../plugin/index.js';
-import type { OperationSummary, ProjectRecords, Status } from '../../store/index.js';
+import { type OperationSummary, type ProjectRecords, SCALE, type Status } from '../../store/index.js';
 import type { Value } from '../../template/index.js';
 import type { Services } from '../evaluate/evaluator.js';
 import { Evaluator } from '../evaluate/evaluator.js';
@@ -33,6 +33,8 @@ export interface RunOptions {
   readonly span?: Span;
   /** Throws if another process may own the stack by now. */
   checkLease(): void;
+  /** For the log: work that no operation waits for has failed. */
+  onError(error: unknown): void;
   readonly retries: RetryState;
   readonly deadline: number;
   readonly operation: OperationSummary;
@@ -115,6 +117,10 @@ export class Run {
     return this.options.operation.status === 'IN_PROGRESS';
   }
 
+  get isScaling(): boolean {
+    return this.isOperation && this.options.operation.action === SCALE;
+  }
+
   get isClosed(): boolean {
     return this.isOver;
   }
@@ -128,9 +134,9 @@ export class Run {
     return pause;
   }
 
-  /** Runs one piece of work at a time. What fails here is put right by the next update. */
+  /** Runs one piece of work at a time. */
   inBackground(work: () => Promise<void>): void {
-    this.background = this.background.then(work).catch(() => {});
+    this.background = this.background.then(work).catch(this.options.onError);
   }
 
   /** Call it once the run's work has returned, with what that threw. */

@@ -1,5 +1,6 @@
 // Runs one handler on one instance: the intent first, then the work, then the outcome.
 
+import { CloudError, SeveralFound } from '../../plugin/index.js';
 import type { Value, ValueMap } from '../../template/index.js';
 import { isInterruption, isStoreTrouble, messageOf, ResourceFailure, Stopped } from '../model/errors.js';
 import type { Instance, StackNode } from '../model/instance.js';
@@ -81,7 +82,8 @@ export async function perform(
     const error = unlessRetried(run, instance, action, thrown, values);
     if ((action === 'CREATE' || action === 'UPDATE') && !isInterruption(error))
       transition(run.journal, instance, { kind: 'handler-failed' });
-    if (action === 'CREATE' && thrown instanceof Stopped && !context.resumed && instance.physicalId === undefined)
+    const isAnswered = thrown instanceof Stopped || (thrown instanceof CloudError && thrown.status < 500);
+    if (action === 'CREATE' && isAnswered && !context.resumed && instance.physicalId === undefined)
       transition(run.journal, instance, { kind: 'calls-answered', isCertain: true });
     throw failure(run, instance, action, error, values);
   }
@@ -112,10 +114,17 @@ export async function recover(run: Run, instance: Instance, context: HandlerCont
     transition(run.journal, instance, { kind: 'calls-answered', isCertain: false });
     await context.record({});
   }
-  let physicalId = await handlers.find(context);
+  // Of several that calls of this instance have made, one is taken over. The others are twins: see twins.ts.
+  const find = async (): Promise<string | undefined> =>
+    handlers.find?.(context).catch((error) => {
+      if (error instanceof SeveralFound && instance.features.doubtedAt !== undefined) return error.ids[0];
+      throw error;
+    });
+  let physicalId = await find();
   if (physicalId === undefined && mayBeInFlight) {
     await context.sleep(inFlightUntil - run.clock.now());
-    physicalId = await handlers.find(context);
+    physicalId = await find();
   }
   if (physicalId !== undefined) await context.record({ physicalId });
+  else if (!lifecycle.answered) await context.mayArriveLate();
 }

@@ -1,4 +1,4 @@
-// A resource's key and URLs. They derive from the store's key and the instance's id, so nothing has to be kept or revoked.
+// A resource's key and URLs. They derive from the store's key for guests and the instance's id, so none has to be kept.
 
 import type { GuestAccess, SignedUrlKind } from '../../plugin/index.js';
 import type { Keys } from '../../store/index.js';
@@ -14,10 +14,11 @@ const SIMULATION = 'simulation';
 export const GUEST_API = '/guest/v1';
 export const GUEST_IDENTITY = '/guest/identity/v3';
 
-export const keySecret = (keys: Keys, keyId: string): string => keys.derive(`guest key ${keyId}`);
-export const keyToken = (keys: Keys, keyId: string): string => `${keyId}.${keys.derive(`guest token ${keyId}`)}`;
+export const keySecret = (keys: Keys, keyId: string): string => keys.deriveForGuest(`guest key ${keyId}`);
+export const keyToken = (keys: Keys, keyId: string): string =>
+  `${keyId}.${keys.deriveForGuest(`guest token ${keyId}`)}`;
 export const urlSignature = (keys: Keys, keyId: string, kind: SignedUrlKind): string =>
-  keys.derive(`guest url ${kind} ${keyId}`);
+  keys.deriveForGuest(`guest url ${kind} ${keyId}`);
 
 export const HOOK_ROUTE = '/v1/hooks';
 
@@ -28,7 +29,7 @@ export interface HookTicket {
 }
 
 export const hookSignature = (keys: Keys, { stackId, ticket }: HookTicket): string =>
-  keys.derive(`hook ${stackId} ${ticket}`);
+  keys.deriveForGuest(`hook ${stackId} ${ticket}`);
 
 /** The URL that ends one pause. Null if Convect listens nowhere. */
 export function hookUrl(

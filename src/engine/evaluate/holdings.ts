@@ -98,7 +98,12 @@ export class Holdings implements Relatives {
     const from = [values, data, physicalId];
     const known = this.known.get(instance);
     if (known?.from.every((source, index) => source === from[index])) return known.keys;
-    const keys = declaredKeys(this.evaluator, instance);
+    let keys = NO_KEYS;
+    try {
+      keys = declaredKeys(this.evaluator, instance);
+    } catch {
+      // A type's fault must not keep its resource from being deleted. `desiredKeys` reports it for one that is to stay.
+    }
     this.known.set(instance, { from, keys });
     return keys;
   }

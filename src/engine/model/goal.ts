@@ -77,6 +77,12 @@ export function packGoal(keys: Keys, { bundle, parameters, providers, use, unset
   return { id: add(JSON.stringify(manifest)), blobs };
 }
 
+/** The blobs that a goal needs besides its own. */
+export async function blobsOfGoal({ blobs }: TreeRecords, id: string): Promise<string[]> {
+  const { files }: Manifest = JSON.parse(await blobs.read(id));
+  return files.map(([, blob]) => blob);
+}
+
 export async function readGoal({ blobs }: TreeRecords, id: string): Promise<Goal> {
   const { template, environments, providers, use, unset, ...manifest }: Manifest = JSON.parse(await blobs.read(id));
   const files = new Map<string, string>();

@@ -1,10 +1,30 @@
 // An instance in the form that the store keeps. Its state is two lines: flat JSON, and then its exact values.
-import type { EventRow, ResourceRecord } from '../../store/index.js';
+import type { NewEvent, ResourceRecord } from '../../store/index.js';
 import { decodeValue, encodeValue, hasSecret, type Value, type ValueMap } from '../../template/index.js';
 import type { Instance, StackNode } from './instance.js';
-import { NO_VALUES } from './instance.js';
+import { NO_VALUES, newInstance } from './instance.js';
+import { SecretTexts } from './secrets.js';
 
 type ExactValues = [values: ValueMap, metadata: Value, updatePolicy: ValueMap, attributes: ValueMap];
+
+export const UNREADABLE = 'Its record in the state is damaged. Restore a backup, or delete or abandon the stack.';
+
+/** A create that the cloud never clearly answered, with what it takes to look for a twin once the instance is gone. */
+export interface Doubt {
+  readonly record: ResourceRecord;
+  readonly stackName: string;
+  readonly time: number;
+}
+
+export function doubtOf(instance: Instance): Doubt {
+  // What the handlers have recorded is of the instance's own object, not of a twin.
+  const record = instanceToRecord({ ...instance, data: {} });
+  return { record, stackName: instance.stack.row.name, time: instance.features.doubtedAt ?? 0 };
+}
+
+function hasSecretId({ physicalId, values }: Instance): boolean {
+  return physicalId !== undefined && hasSecret(values) && SecretTexts.in(values).isIn(physicalId);
+}
 
 export function instanceToRecord(instance: Instance): ResourceRecord {
   const { values, metadata, updatePolicy, attributes, data, lifecycle, placement, features, names, source } = instance;
@@ -26,12 +46,35 @@ export function instanceToRecord(instance: Instance): ResourceRecord {
     state: `${JSON.stringify([flat, data])}\n${encodeValue(exact)}`,
     isSecret:
       Object.keys(data).length > 0 || Boolean(features.restored ?? features.fed ?? features.lent) || hasSecret(exact),
+    hasSecretId: hasSecretId(instance),
     createdAt: instance.createdAt,
     updatedAt: instance.updatedAt,
   };
 }
 
+/** What a record's columns still tell. Its deletion policy is lost, so it counts as retained. */
+function salvaged(stack: StackNode, record: ResourceRecord): Instance {
+  const { id, action, physicalId, current, requires } = record;
+  return {
+    ...newInstance(stack, record, record.resolvedType, record.createdAt),
+    ...{ id, action, physicalId: physicalId ?? undefined, current, requires },
+    lifecycle: { phase: 'live', damaged: true },
+    status: 'FAILED',
+    reason: UNREADABLE,
+    placement: { deletionPolicy: 'Retain' },
+    features: { isUnreadable: true },
+  };
+}
+
 export function instanceFromRecord(stack: StackNode, record: ResourceRecord): Instance {
+  try {
+    return decoded(stack, record);
+  } catch {
+    return salvaged(stack, record);
+  }
+}
+
+function decoded(stack: StackNode, record: ResourceRecord): Instance {
   const split = record.state.indexOf('\n');
   const [flat, data] = JSON.parse(record.state.slice(0, split));
   const [values, metadata, updatePolicy, attributes] = decodeValue(record.state.slice(split + 1)) as ExactValues;
@@ -67,8 +110,18 @@ export function instanceFromRecord(stack: StackNode, record: ResourceRecord): In
 }
 
 /** An event with the instance's present state. `properties` is JSON with its secrets masked. */
-export function instanceEvent(instance: Instance, time: number, properties: string | null = null): EventRow {
+export function instanceEvent(instance: Instance, time: number, properties: string | null = null): NewEvent {
   const { stack, name, type, physicalId = null, action, status, reason } = instance;
   const subject = { rootId: stack.row.rootId, stackId: stack.row.id, resourceName: name, resourceType: type };
-  return { ...subject, kind: null, physicalId, action, status, reason, properties, time };
+  return {
+    ...subject,
+    kind: null,
+    physicalId,
+    action,
+    status,
+    reason,
+    properties,
+    time,
+    hasSecretId: hasSecretId(instance),
+  };
 }

@@ -51,6 +51,14 @@ export interface FeatureState {
   awaitsSignals?: boolean;
   /** apply/resize.ts: how many signals have asked for its nested stack to converge again, until that is done. */
   due?: number;
+  /** apply/refresh-metadata.ts: since when the metadata that depends on it has been out of date. */
+  signalledAt?: number;
+  /** apply/refresh-metadata.ts: its type has yet to copy its metadata to where its guest reads that. */
+  isUncopied?: boolean;
+  /** apply/step.ts: when a create of it last went without a clear answer, so that the cloud may yet make a twin. */
+  doubtedAt?: number;
+  /** model/instance-record.ts: its stored state could not be read, so it can only be deleted or abandoned. */
+  isUnreadable?: boolean;
   /** apply/reconverge.ts: for a provider, by the name of each group that feeds it, items for its list parameters. */
   fed?: Record<string, Readonly<Record<string, Json[]>>>;
   /** apply/snapshots.ts: its part of a snapshot that is being taken. `saved` is set once its handler has finished. */

@@ -13,7 +13,7 @@ interface Touched {
 }
 
 interface Unconfirmed {
-  /** The create stopped in a wait, with no id yet and every call answered. So none of its calls can still arrive. */
+  /** The create stopped in a wait or was refused, with no id yet and every call answered. So none of its calls can still arrive. */
   readonly answered?: boolean;
 }
 

@@ -2,9 +2,10 @@
 
 import type { GuestSettings, StackRecord, TreeRecords } from '../../store/index.js';
 import { decodeValue } from '../../template/index.js';
+import { Refusal } from './errors.js';
 import type { Instance } from './instance.js';
-import { StackNode } from './instance.js';
-import { instanceFromRecord } from './instance-record.js';
+import { pathOf, StackNode } from './instance.js';
+import { instanceFromRecord, UNREADABLE } from './instance-record.js';
 import type { ChildGoal } from './nested-goal.js';
 import { childGoalFromValue } from './nested-goal.js';
 
@@ -12,6 +13,8 @@ export class Tree {
   readonly stacks = new Map<string, StackNode>();
   /** The groups that a signal has given another size. */
   readonly due = new Set<Instance>();
+  /** The instances that a signal has changed, and whose dependants' metadata is still to be refreshed. */
+  readonly signalled = new Set<Instance>();
   /** Those with which the root's last operation began. */
   guests: GuestSettings = {};
   readonly root: StackNode;
@@ -34,11 +37,19 @@ export class Tree {
         const instance = instanceFromRecord(stack, record);
         stack.add(instance);
         if (instance.features.due) tree.due.add(instance);
+        if (instance.features.signalledAt !== undefined) tree.signalled.add(instance);
         const child = tree.childOf(instance);
         if (child) child.parentResource = instance;
       }
     }
     return tree;
+  }
+
+  /** Refuses a tree that has a damaged record, since nothing can be planned on that. */
+  checkIsReadable(): void {
+    for (const instance of this.instances())
+      if (instance.features.isUnreadable)
+        throw new Refusal('not-supported', `The resource ${pathOf(instance).join('/')} cannot be read. ${UNREADABLE}`);
   }
 
   childOf(instance: Instance): StackNode | undefined {

@@ -8,11 +8,15 @@ import { eventNotices } from '../apply/notices.js';
 import type { Run } from '../apply/run.js';
 import { collectSnapshot } from '../apply/snapshots.js';
 import { messageOf, rootCause } from '../model/errors.js';
+import { blobsOfGoal } from '../model/goal.js';
 import { instanceToRecord } from '../model/instance-record.js';
 import { rulesOf } from '../model/stack-actions.js';
 import { startUndo } from './undo.js';
 
 type Ending = Extract<RunOutcome, { kind: 'done' | 'failed' | 'superseded' }>;
+
+/** In operations. */
+const TRIM_EVERY = 20;
 
 function outcomeOf(action: string, ending: Ending): Outcome {
   if (ending.kind === 'failed') return { status: 'FAILED', reason: messageOf(ending.error) };
@@ -36,7 +40,7 @@ export async function finish(transaction: FencedTransaction, run: Run, ending: E
   const { action } = operation;
   const root = transaction.rootAtStart;
   // What a superseded snapshot has saved stays on the instances, and the operation that follows deletes it.
-  if (root.operation !== operation.number) return;
+  if ((root.scaling ?? root.operation) !== operation.number) return;
 
   const outcome = outcomeOf(action, ending);
   if (action === 'SNAPSHOT' && request.snapshotId) {
@@ -46,6 +50,10 @@ export async function finish(transaction: FencedTransaction, run: Run, ending: E
     await transaction.write({ resources: instances.map(instanceToRecord) });
   }
   await transaction.finishOperation(operation, outcome);
+  if (operation.number % TRIM_EVERY === 0 && action !== 'DELETE')
+    await transaction.trimHistory((goalId) => blobsOfGoal(transaction, goalId));
+  // Event sinks get what Heat would send, and there a root stack does not change while it scales.
+  if (run.isScaling) return;
   const { row } = run.tree.root;
   const event = stackEvent({ ...row, action, ...outcome }, run.clock.now());
   await transaction.write({ notices: eventNotices(run.journal.sinks, event, row.name) });

@@ -12,6 +12,8 @@ function handle(message: Message, run: Run): boolean {
   const { operation } = run.options;
   if (message.kind === 'wake') return true;
   if (message.kind === 'cancel') {
+    // An operation that waits for scaling to end is cancelled when its turn comes.
+    if (message.operation > operation.number) return false;
     if (operation.number !== message.operation || !run.isOperation) return true;
     run.halt.stop('cancelled', `Stack ${operation.action} cancelled.`);
     // The cancel stays in the store until the operation has ended, since another run or owner may take that up.
@@ -25,7 +27,7 @@ function handle(message: Message, run: Run): boolean {
   }
   const instance = addressees.find(({ id }) => id === message.instanceId);
   const whenIdle = instance && signalHandlersOf(run.evaluator.catalog, instance)?.whenIdle;
-  if (whenIdle && run.isOperation) return false;
+  if (whenIdle && run.isOperation && !run.isScaling) return false;
   if (instance && !(whenIdle && operation.action === 'SUSPEND'))
     receiveSignal(run, instance, message.payload, message.time);
   return true;

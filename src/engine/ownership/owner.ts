@@ -2,14 +2,14 @@
 
 import { CloudUnavailable } from '../../plugin/index.js';
 import type { FencedTransaction, Lease, Operation, Root, TreeRecords } from '../../store/index.js';
-import { LEASE_MS, LeaseLost, stackEvent } from '../../store/index.js';
+import { LEASE_MS, LeaseLost, MAX_FAILURES, stackEvent } from '../../store/index.js';
 import type { Json } from '../../template/index.js';
 import { execute } from '../apply/execute.js';
 import type { RunOutcome } from '../apply/halt.js';
 import type { EventListener } from '../apply/journal.js';
 import { Journal } from '../apply/journal.js';
-import { refreshMetadata } from '../apply/refresh-metadata.js';
-import { resizeDue } from '../apply/resize.js';
+import { nextRefreshAt, refreshMetadata } from '../apply/refresh-metadata.js';
+import { dropResize, endResize } from '../apply/resize.js';
 import type { RetryPolicy } from '../apply/retry.js';
 import { RetryState } from '../apply/retry.js';
 import { Run } from '../apply/run.js';
@@ -18,10 +18,12 @@ import type { Services } from '../evaluate/evaluator.js';
 import { pause } from '../model/clock.js';
 import { isStoreTrouble, messageOf } from '../model/errors.js';
 import { DEFAULT_TIMEOUT_MINUTES } from '../model/limits.js';
-import { postMessage, requestOf } from '../model/request.js';
+import { requestOf } from '../model/request.js';
+import { safeReason } from '../model/secrets.js';
 import type { Tracer, WatchableCloud } from '../model/tracing.js';
 import type { Tree } from '../model/tree.js';
 import { CoalescedCheck } from './coalesced-check.js';
+import { giveUp, reasonToGiveUp, SUSPECT_FAILURES, TRIAL_MS, WAY_OUT } from './failures.js';
 import { finish } from './finish.js';
 import { Inbox } from './inbox.js';
 import type { Trees } from './trees.js';
@@ -40,6 +42,8 @@ export interface OwnerHooks {
   /** The outbox may have more in it. */
   onNotice?(): void;
   onFinished?(operation: Operation): void;
+  /** An owner has failed, or so has work that no operation waits for. */
+  onError?(error: unknown, rootId: string): void;
 }
 
 /** What an owner needs of its process. */
@@ -57,8 +61,12 @@ export class Owner {
   private readonly retries: RetryState;
   private readonly newsCheck = new CoalescedCheck(
     () => this.lookNow(),
-    (error) => this.leave(messageOf(error)),
+    (error) => this.fail(error),
   );
+  /** What has made this owner leave, if the stack itself is to blame. */
+  private fault: unknown;
+  /** As on the lease, until the stack has shown that it does no harm. */
+  private failures: number;
   private run: Run | undefined;
   private isLeaving = false;
   private isReleased = false;
@@ -69,7 +77,8 @@ export class Owner {
   ) {
     const { store, clock, hooks } = services;
     this.records = store.tree(lease.rootId);
-    this.journal = new Journal({ ...hooks, store, clock }, lease, (error) => this.leave(messageOf(error)));
+    this.journal = new Journal({ ...hooks, store, clock }, lease, (error) => this.fail(error));
+    this.failures = lease.failures;
     this.inbox = new Inbox(this.records);
     this.retries = new RetryState(clock, services.retryPolicy);
   }
@@ -78,6 +87,15 @@ export class Owner {
   leave(why: string): void {
     this.isLeaving = true;
     this.run?.halt.stop('shutdown', why);
+  }
+
+  private fail(error: unknown): void {
+    if (!isStoreTrouble(error)) this.fault ??= error;
+    this.leave(messageOf(error));
+  }
+
+  get hasSuspect(): boolean {
+    return this.failures >= SUSPECT_FAILURES;
   }
 
   private get leaseAge(): number {
@@ -104,7 +122,12 @@ export class Owner {
     const root = await this.records.root();
     if (root?.fence !== this.lease.fence) throw new LeaseLost();
     if (!run) return;
-    if (root.operation > run.options.operation.number) run.halt.stop('superseded', 'A newer operation took over.');
+    if (this.failures > 0 && (this.journal.hasProgressed || run.clock.now() - this.lease.takenAt > TRIAL_MS)) {
+      await this.journal.write((transaction) => transaction.clearFailures());
+      this.failures = 0;
+    }
+    if ((root.scaling ?? root.operation) > run.options.operation.number)
+      run.halt.stop('superseded', 'A newer operation took over.');
     if (run.clock.now() > run.options.deadline) run.halt.stop('timeout', 'Timed out.');
     await this.inbox.deliverTo(run);
     refreshMetadata(run);
@@ -114,37 +137,67 @@ export class Owner {
   async work(): Promise<void> {
     const { services, lease, records } = this;
     const ticker = setInterval(() => void this.look(), services.isInCluster ? LOOK_MS.inCluster : LOOK_MS.alone);
+    let loaded: Tree | undefined;
     try {
+      const verdict = await reasonToGiveUp(records, lease);
+      if (verdict) return await this.giveUp(verdict);
       const tree = await services.trees.take(lease);
+      loaded = tree;
       while (!this.isReleased) {
         const root = await records.root();
-        const operation = root && (await records.operations.get(root.operation));
+        const operation = root && (await records.operations.get(root.scaling ?? root.operation));
         if (!root || !operation) throw new LeaseLost();
+        if (this.fault) throw this.fault;
         if (this.isLeaving) await this.journal.write((transaction) => this.releaseIfIdle(transaction, tree));
         else await this.attend(tree, root, operation);
       }
       if (!this.isLeaving) services.trees.keep(lease, tree);
+    } catch (error) {
+      // If even these writes fail, the lease runs out by itself.
+      if (isStoreTrouble(error)) await services.store.expireLease(lease).catch(() => {});
+      else await this.countFailure(error, loaded).catch(() => {});
+      throw error;
     } finally {
       clearInterval(ticker);
-      // If even this write fails, the lease runs out by itself.
-      if (!this.isReleased) await services.store.expireLease(lease).catch(() => {});
     }
   }
 
+  /** A service tries again, ever later. A command has a user to tell at once. */
+  private countFailure(error: unknown, tree: Tree | undefined): Promise<void> {
+    const { store, retryPolicy } = this.services;
+    const failures = this.failures + 1;
+    if (retryPolicy && failures < MAX_FAILURES) return store.expireLease(this.lease, failures);
+    const cause = safeReason(
+      messageOf(error),
+      Array.from(tree?.instances() ?? [], ({ values }) => values),
+    );
+    return this.giveUp(`Convect cannot work on this stack. ${WAY_OUT} The cause: ${cause}`);
+  }
+
+  private async giveUp(reason: string): Promise<void> {
+    this.isReleased = true;
+    await giveUp(this.services.store, this.lease, reason);
+    this.services.hooks.onError?.(new Error(`The stack is marked as failed. ${reason}`), this.lease.rootId);
+  }
+
+  /** Starts scaling if a group is due. With nothing left to do, or if this owner is leaving, it gives the lease up. */
   private async releaseIfIdle(transaction: FencedTransaction, tree: Tree): Promise<void> {
     // With shared state a transaction may run again, and then find work that was not there before.
     this.isReleased = false;
-    if (!this.isLeaving) {
-      const isBusy = tree.due.size > 0 || (await transaction.newestOperation())?.status === 'IN_PROGRESS';
-      if (isBusy || !(await transaction.inbox.isEmpty())) return;
+    const newest = (await transaction.newestOperation()) as Operation;
+    const isBusy = newest.status === 'IN_PROGRESS';
+    if (!isBusy && tree.due.size > 0) {
+      const { goalId, description, parameters } = (await transaction.stacks.get(newest.rootId)) ?? newest;
+      const { credential, region } = requestOf(newest);
+      const asked = { userName: newest.userName, request: { credential, region } };
+      await transaction.startScaling({ goalId, description, parameters, ...asked });
     }
-    // A message is the only sign to other processes that a group still has to be resized.
-    if (tree.due.size > 0) await postMessage(transaction, { kind: 'wake' });
-    await transaction.releaseLease();
+    if (!this.isLeaving && (isBusy || tree.due.size > 0 || !(await transaction.inbox.isEmpty()))) return;
+    await transaction.releaseLease({ dueAt: nextRefreshAt(tree, this.services.clock.now()) });
     this.isReleased = true;
   }
 
-  /** Runs the newest operation if it is unfinished. Otherwise it acts on signals, with that operation's credential. */
+  /** Runs the operation if it is unfinished. Otherwise it acts on signals, with that operation's credential. */
   private async attend(tree: Tree, root: Root, operation: Operation): Promise<void> {
     const { services, journal, retries } = this;
     const { hooks, clock } = services;
@@ -172,6 +225,7 @@ export class Owner {
       span,
       cloud: cloud instanceof Error ? undefined : cloud,
       checkLease: () => this.checkLease(),
+      onError: (error) => hooks.onError?.(error, root.id),
       deadline: startedAt + (stack.timeoutMinutes ?? DEFAULT_TIMEOUT_MINUTES) * 60_000,
       protectedPaths: root.protection.resources ?? [],
     });
@@ -190,15 +244,21 @@ export class Owner {
     const isRetry = retries.beginRun(operation);
     if (this.isLeaving) run.halt.stop('shutdown', 'Shutting down.');
     try {
-      journal.sinks = await services.parsedGoals.sinksOf(operation.rootId, operation.goalId);
-      if (run.isOperation && !isRetry) journal.tellSinks(stackEvent(tree.root.row, run.clock.now()), tree.root);
+      journal.sinks = await services.parsedGoals.sinksOf(operation.rootId, operation.goalId).catch((error) => {
+        // A stack whose goal cannot be read can still be deleted.
+        if (operation.action !== 'DELETE' || isStoreTrouble(error)) throw error;
+        return [];
+      });
+      if (run.isOperation && !run.isScaling && !isRetry)
+        journal.tellSinks(stackEvent(tree.root.row, run.clock.now()), tree.root);
       await this.inbox.deliverTo(run);
       if (isRetry) await pause(run.clock, retries.resumeAt - run.clock.now(), run.halt.signal);
-      if (!run.isOperation) await resizeDue(run);
-      else if (!noCloud) await execute(run);
+      if (!run.isOperation) return undefined;
+      if (!noCloud) await execute(run);
       return noCloud;
     } catch (error) {
-      if (isStoreTrouble(error)) this.leave(messageOf(error));
+      // Outside an operation, nothing else would show the error or stop it from coming again.
+      if (isStoreTrouble(error) || !run.isOperation) this.fail(error);
       else run.scheduleRetry('', error);
       return error;
     } finally {
@@ -208,9 +268,11 @@ export class Owner {
   }
 
   private async conclude(run: Run, outcome: RunOutcome, operation: Operation): Promise<void> {
-    if (outcome.kind === 'retry' || outcome.kind === 'left') return;
+    if (outcome.kind === 'retry' || outcome.kind === 'left' || this.fault) return;
     this.retries.clear();
     if (outcome.kind === 'failed') failUnreached(run, outcome.error);
+    if (run.isScaling && outcome.kind !== 'superseded') endResize(run);
+    if (['SUSPEND', 'DELETE'].includes(operation.action)) for (const group of run.tree.due) dropResize(run, group);
     const cancels = this.inbox.takeCancels(operation.number);
     await this.journal.write(async (transaction) => {
       if (run.isOperation) await finish(transaction, run, outcome);

@@ -9,6 +9,7 @@ import { ParsedGoals } from '../model/parsed-goals.js';
 import type { Message } from '../model/request.js';
 import { postMessage } from '../model/request.js';
 import type { Catalog } from '../types/catalog.js';
+import { SUSPECT_FAILURES } from './failures.js';
 import { newLeaseHolder } from './lease-holder.js';
 import type { OwnerHooks, OwnerServices } from './owner.js';
 import { Owner } from './owner.js';
@@ -23,8 +24,6 @@ export interface SupervisorOptions extends OwnerHooks {
   readonly clock?: Clock;
   /** The most resources in a stack with its nested stacks. */
   readonly maxResources?: number;
-  /** An owner stopped because the store failed it. Its stack stays resumable. */
-  onError?(error: unknown, rootId: string): void;
 }
 
 export class Supervisor implements OwnerServices {
@@ -116,10 +115,16 @@ export class Supervisor implements OwnerServices {
     await this.owners.get(rootId)?.owner.look();
   }
 
-  /** Becomes the stack's owner, unless it has one. */
+  /** Becomes the stack's owner, unless it has one, or would be a second suspect in this process. */
   async takeOver(rootId: string): Promise<void> {
     if (this.isClosing) return;
-    const lease = await this.store.withStack(rootId, (transaction) => transaction.takeLease(this.leaseHolder));
+    const lease = await this.store.withStack(rootId, async (transaction) => {
+      const isTrying = [...this.owners.values()].some(({ owner }) => owner.hasSuspect);
+      const root = isTrying ? await transaction.root() : undefined;
+      // The death of the last holder, if there is one on record, has not been counted yet.
+      if (root && root.failures + Number(root.holder !== null) >= SUSPECT_FAILURES) return undefined;
+      return transaction.takeLease(this.leaseHolder);
+    });
     if (lease) this.own(lease);
   }
 

@@ -137,7 +137,9 @@ export async function planGoal(supervisor: Supervisor, caller: Caller, request: 
   const records = stack && store.tree(stack.id);
   const current = records && (await readCurrent(supervisor, records));
   const { projectId } = stack ?? caller;
-  const plan = await makePlan(await evaluatorFor(supervisor, caller, stack, { makesNothing: true }), parsedGoal, {
+  const evaluator = await evaluatorFor(supervisor, caller, stack, { makesNothing: true });
+  evaluator.options.tree?.checkIsReadable();
+  const plan = await makePlan(evaluator, parsedGoal, {
     identity: { id: stack?.id ?? UNKNOWN, name, projectId, region: caller.region },
     missing: 'error',
     isShown: request.isShown,

@@ -7,7 +7,7 @@ import { instanceEvent, instanceToRecord } from '../model/instance-record.js';
 import { checkIsIdle } from '../model/stack-actions.js';
 import type { Supervisor } from '../ownership/supervisor.js';
 import type { Current } from './stack-checks.js';
-import { checkIsFree, checkIsLiveRoot, readCurrent } from './stack-checks.js';
+import { activityOf, checkIsAtRest, checkIsLiveRoot, readCurrent } from './stack-checks.js';
 
 export interface IdleStack extends Current {
   /** Differs once anything at all has changed the stack's records, since each owner raises the fence. */
@@ -17,8 +17,8 @@ export interface IdleStack extends Current {
 export async function idleStack(supervisor: Supervisor, stack: StackSummary): Promise<IdleStack> {
   checkIsLiveRoot(stack);
   const current = await readCurrent(supervisor, supervisor.store.tree(stack.id));
-  checkIsFree(supervisor, current);
-  checkIsIdle(current.state);
+  checkIsAtRest(supervisor, current);
+  checkIsIdle(activityOf(current));
   return { ...current, revision: `${current.root.revision}.${current.root.fence}` };
 }
 

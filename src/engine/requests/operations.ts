@@ -1,6 +1,6 @@
 // Requests for operations that keep the stack's goal: delete, suspend, resume, check and cancel.
 
-import type { Protection, StackSummary } from '../../store/index.js';
+import { type Protection, SCALE, type StackSummary } from '../../store/index.js';
 import { Refusal } from '../model/errors.js';
 import { EMPTY_GOAL } from '../model/goal.js';
 import { ParsedGoal } from '../model/parsed-goal.js';
@@ -16,7 +16,15 @@ import type { Caller } from './caller.js';
 import { evaluatorFor } from './caller.js';
 import type { PlanRequest } from './goals.js';
 import type { Current } from './stack-checks.js';
-import { baseOf, checkIsFree, checkIsLiveRoot, checkMayDelete, readCurrent, stalePlan } from './stack-checks.js';
+import {
+  activityOf,
+  baseOf,
+  checkIsAtRest,
+  checkIsLiveRoot,
+  checkMayDelete,
+  readCurrent,
+  stalePlan,
+} from './stack-checks.js';
 import { checkIsNotNeeded } from './still-needed.js';
 import type { StartOptions } from './submit.js';
 import { requestFor, startOrResume } from './submit.js';
@@ -77,7 +85,10 @@ export interface CancelOptions {
   readonly approval?: Approval;
 }
 
-export function checkMayCancel({ state: { action, status } }: Current, rollback: boolean): void {
+export function checkMayCancel(current: Current, rollback: boolean): void {
+  const { action, status } = activityOf(current);
+  if (rollback && action === SCALE)
+    throw new Refusal('not-supported', 'Scaling cannot be rolled back. Cancel it without that.');
   if (status !== 'IN_PROGRESS' || (rollback && !rulesOf(action).isUndoable))
     throw new Refusal('not-supported', `There is nothing to cancel: the stack is ${action}_${status}.`);
 }
@@ -106,7 +117,8 @@ export async function cancel(
     const { root } = current;
     checkMayCancel(current, rollback);
     if (approval && approval.base !== baseOf(current.stack, root)) throw stalePlan(stack.name);
-    if (!asked) await postMessage(transaction, { kind: 'cancel', operation: root.operation });
+    for (const operation of asked ? [] : new Set([root.scaling ?? root.operation, root.operation]))
+      await postMessage(transaction, { kind: 'cancel', operation });
     const operation = asked
       ? await startUndo(transaction, supervisor.store.keys, root, asked.userName, asked.request)
       : root.operation;
@@ -127,7 +139,7 @@ export function setProtection(
     const { action, status } = current.state;
     // A running operation has read the protection already, so it could still destroy what is protected now.
     const isAtRisk = paths.length > 0 || (action === 'DELETE' && status === 'IN_PROGRESS');
-    if (isProtected && isAtRisk) checkIsFree(supervisor, current);
+    if (isProtected && isAtRisk) checkIsAtRest(supervisor, current);
 
     const { resources = [], ...rest } = current.root.protection;
     const others = resources.filter((path) => !paths.includes(path));

@@ -1,6 +1,6 @@
 // Requests about one resource.
 
-import type { StackSummary } from '../../store/index.js';
+import { MAX_FAILURES, type StackSummary } from '../../store/index.js';
 import type { Json } from '../../template/index.js';
 import { signalHandlersOf } from '../apply/creation-policy.js';
 import type { HookTicket } from '../evaluate/guest-access.js';
@@ -8,11 +8,21 @@ import { instanceNamed, loneState } from '../guests/keys.js';
 import { messageOf, Refusal } from '../model/errors.js';
 import type { Instance } from '../model/instance.js';
 import { transition } from '../model/instance.js';
+import { postMessage } from '../model/request.js';
 import { Tree } from '../model/tree.js';
 import type { Supervisor } from '../ownership/supervisor.js';
 import { idleStack, RecordChanges, whileUnchanged } from './idle-change.js';
 
 const MAX_SIGNAL_CHARACTERS = 1_048_576;
+
+const MAX_KEY_CHARACTERS = 255;
+
+export interface SignalOptions {
+  /** One that is not the current instance of the name. */
+  readonly instance?: Instance;
+  /** For a day, further signals to this resource with the same key are accepted and do nothing. */
+  readonly idempotencyKey?: string;
+}
 
 const noSuchResource = (stack: StackSummary, name: string): Refusal =>
   new Refusal('not-found', `The Resource (${name}) could not be found in Stack ${stack.name}.`);
@@ -48,14 +58,16 @@ export async function markHealth(
   );
 }
 
-/** Accepts a signal durably. The stack's owner acts on it afterwards. `instance` picks one that is not the current one. */
+/** Accepts a signal durably. The stack's owner acts on it afterwards. */
 export async function signalResource(
   supervisor: Supervisor,
   stack: StackSummary,
   name: string,
   payload: Json,
-  instance?: Instance,
+  { instance, idempotencyKey }: SignalOptions = {},
 ): Promise<void> {
+  if (idempotencyKey && idempotencyKey.length > MAX_KEY_CHARACTERS)
+    throw new Refusal('invalid', `An idempotency key holds at most ${MAX_KEY_CHARACTERS} characters.`);
   const target = instance ?? (await instanceNamed(supervisor, stack, name));
   if (!target) throw noSuchResource(stack, name);
   const signal = signalHandlersOf(supervisor.catalog, target);
@@ -76,7 +88,12 @@ export async function signalResource(
   }
 
   const addressee = { stackId: stack.id, resource: name, instanceId: target.id };
-  await supervisor.send(stack.rootId, { kind: 'signal', ...addressee, payload, time: supervisor.clock.now() });
+  await supervisor.submit(stack.rootId, async (transaction) => {
+    if (((await transaction.root())?.failures ?? 0) >= MAX_FAILURES)
+      throw new Refusal('not-supported', `The stack ${root.name} has failed, and takes no signal until it is updated.`);
+    if (idempotencyKey && !(await transaction.inbox.admitKey(`${target.id} ${idempotencyKey}`))) return;
+    await postMessage(transaction, { kind: 'signal', ...addressee, payload, time: supervisor.clock.now() });
+  });
 }
 
 export async function clearHook(

@@ -1,5 +1,5 @@
 // What must be true of a stack before it takes a request.
-import type { ProjectRecords, Root, StackSummary, TreeRecords } from '../../store/index.js';
+import { type ProjectRecords, type Root, SCALE, type StackSummary, type TreeRecords } from '../../store/index.js';
 import { Refusal } from '../model/errors.js';
 import type { StackState } from '../model/stack-actions.js';
 import { describeHolder } from '../ownership/lease-holder.js';
@@ -36,9 +36,21 @@ export async function readCurrent(supervisor: Supervisor, records: TreeRecords):
   return { stack, root, state: { name, action, status, isAttended: supervisor.isAttended(root) } };
 }
 
-/** Refuses a stack that a live process is working on, or whose operation waits for a worker. */
-export function checkIsFree(supervisor: Supervisor, { root, state }: Current): void {
-  const { name, action, status, isAttended } = state;
+/** Refuses a stack whose operation a live process is working on, or waits for a worker. Scaling does not count. */
+export function checkIsFree(supervisor: Supervisor, current: Current): void {
+  if (current.state.status === 'IN_PROGRESS') checkIsAtRest(supervisor, current);
+}
+
+/** The stack's state, or that of the scaling that runs while the stack has no other operation. */
+export function activityOf({ root, state }: Current): StackState {
+  const isScaling = root.scaling !== null && state.status !== 'IN_PROGRESS';
+  return isScaling ? { ...state, action: SCALE, status: 'IN_PROGRESS' } : state;
+}
+
+/** Refuses a stack on which any work goes on, also for a signal. */
+export function checkIsAtRest(supervisor: Supervisor, current: Current): void {
+  const { root } = current;
+  const { name, action, status, isAttended } = activityOf(current);
   const isHeld = supervisor.isHeld(root);
   if (!isHeld && !(isAttended && status === 'IN_PROGRESS')) return;
   const who = isHeld ? `${describeHolder(root.holder ?? '')} holds it` : 'it waits for a worker';

@@ -5,7 +5,7 @@ import type { Json } from '../../template/index.js';
 import type { OperationHandle, OperationRequest } from '../model/request.js';
 import { requestOf } from '../model/request.js';
 import type { StackAction } from '../model/stack-actions.js';
-import { checkMayStart } from '../model/stack-actions.js';
+import { checkMayStart, rulesOf } from '../model/stack-actions.js';
 import type { Supervisor } from '../ownership/supervisor.js';
 import type { Caller } from './caller.js';
 import type { Current } from './stack-checks.js';
@@ -73,7 +73,8 @@ export async function startOrResume(
   }
   checkMayStart(action, state);
   const { goalId, description, parameters } = submission.goal ?? stack;
-  const operation = { action, goalId, description, parameters, userName, request };
+  const waitsForScaling = action !== 'DELETE' && (exclusive || !rulesOf(action).supersedes);
+  const operation = { action, goalId, description, parameters, userName, request, waitsForScaling };
   return { stackId: stack.id, operation: await transaction.startOperation(operation, settings) };
 }
 

@@ -1,5 +1,6 @@
 // Describes a stack as Heat's abandon document, and forgets it without touching the cloud.
 
+import type { ResourceType } from '../../plugin/index.js';
 import type { Operation, StackSummary } from '../../store/index.js';
 import { fromPlain, isMap, type Value, type ValueMap } from '../../template/index.js';
 import type { Evaluator } from '../evaluate/evaluator.js';
@@ -44,8 +45,13 @@ function filesOf({ goal }: ParsedGoal): { files: Map<string, string>; template_n
   return ofTemplates.length > 0 ? { files: own, template_name: template, links: new Map(ofTemplates) } : { files: own };
 }
 
+/** A stack can be abandoned even if a record of it is damaged, or a plugin is no longer loaded. */
+function handlersOf(evaluator: Evaluator, instance: Instance): Partial<ResourceType> {
+  return (instance.features.isUnreadable ? undefined : evaluator.findType(instance)?.handlers) ?? {};
+}
+
 async function dataOf(evaluator: Evaluator, instance: Instance): Promise<object> {
-  const { handover } = evaluator.typeOf(instance).handlers;
+  const { handover } = handlersOf(evaluator, instance);
   const { [HEAT_DATA]: ofHeat, ...own } = instance.data;
   const isCarried = !handover?.adopt && Object.keys(own).length > 0;
   return {
@@ -69,7 +75,7 @@ async function resourceEntry(
     const resource_id = counterpart && (child.current(counterpart.principal ?? '')?.physicalId ?? child.row.name);
     return { ...(await stackEntry(evaluator, tree, child, environment)), type, resource_id, resource_data };
   }
-  const added = await evaluator.typeOf(instance).handlers.addedMetadata?.(new InstanceState(evaluator, instance));
+  const added = await handlersOf(evaluator, instance).addedMetadata?.(new InstanceState(evaluator, instance));
   const all = new Map<string, unknown>([...(isMap(metadata) ? metadata : []), ...Object.entries(added ?? {})]);
   return { name, type, action, status, resource_id: physicalId, metadata: all, resource_data };
 }

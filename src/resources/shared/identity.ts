@@ -5,6 +5,7 @@ import {
   type Context,
   type ReadContext,
   type ResourceState,
+  SeveralFound,
 } from '../../plugin/index.js';
 import { makeOnce } from './patience.js';
 
@@ -28,7 +29,7 @@ export const AS_MADE = { adopt: ({ keep }: AdoptContext<unknown>): void => keep(
 /** The id of the one match, if there is any. */
 export function onlyId(matches: readonly { id?: unknown }[]): string | undefined {
   const ids = [...new Set(matches.map(({ id }) => String(id)))];
-  if (ids.length > 1) throw lookAlikes(ids);
+  if (ids.length > 1) throw new SeveralFound(ids, lookAlikes(ids).message);
   return ids[0];
 }
 

@@ -34,7 +34,7 @@ export async function whenAllowed<T>(
 
 /** Sends a call that makes something. After a 503, which may hide a success, it looks before it sends it again. */
 export async function makeOnce<T>(
-  context: Waiter,
+  context: Waiter & Pick<Context<unknown>, 'mayArriveLate'>,
   send: () => Promise<T>,
   look: () => Promise<T | undefined>,
 ): Promise<T> {
@@ -45,6 +45,7 @@ export async function makeOnce<T>(
     } catch (error) {
       const mayRetry = error instanceof CloudUnavailable && error.status === 503 && attempts < ATTEMPTS_THROUGH_GATEWAY;
       if (!mayRetry) throw error;
+      await context.mayArriveLate();
       return undefined;
     }
   };

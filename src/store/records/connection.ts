@@ -12,4 +12,11 @@ export interface Connection {
 
 export const sealJson = ({ cipher }: Connection, value: unknown): string => cipher.seal(JSON.stringify(value));
 
+/** A secret may have gone into a physical id, as a hidden name goes into a key pair's. */
+export const storedId = ({ cipher }: Connection, id: string | null, isSecret = false): string | null =>
+  id !== null && isSecret ? cipher.seal(id) : id;
+
+export const openId = ({ cipher }: Connection, stored: string | null): string | null =>
+  stored && cipher.openOrKeep(stored);
+
 export const openJson = <T>({ cipher }: Connection, sealed: string): T => JSON.parse(cipher.open(sealed));

@@ -76,12 +76,13 @@ export class DeploymentRecords implements Deployments {
       .execute();
     // Names are sorted here, since the database's collation may not be by code point.
     const order = (a: string, b: string): number => Number(a > b) - Number(a < b);
-    return rows
-      .sort((a, b) => order(a.name ?? '', b.name ?? ''))
-      .map((row) => ({
-        ...configFromRow(connection, row),
+    rows.sort((a, b) => order(a.name ?? '', b.name ?? ''));
+    return Promise.all(
+      rows.map(async (row) => ({
+        ...(await configFromRow(connection, row)),
         creation_time: `${new Date(row.createdAt).toISOString().slice(0, 19)}Z`,
-      }));
+      })),
+    );
   }
 
   async mailboxOf(serverId: string): Promise<Json | undefined> {

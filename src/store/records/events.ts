@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
-import type { EventRow } from '../tables.js';
-
-import type { Connection } from './connection.js';
+import type { EventRow, WithTexts } from '../tables.js';
+import { type Connection, openId, storedId } from './connection.js';
+import { TextReader, type TextWriter } from './long-texts.js';
 
 export const STACK_TYPE = 'OS::Heat::Stack';
 
@@ -12,6 +12,19 @@ export function stackEvent(
 ): EventRow {
   const subject = { rootId, stackId: id, resourceName: null, resourceType: STACK_TYPE, physicalId: id };
   return { ...subject, kind: status === 'FAILED' ? null : 'routine', action, status, reason, properties: null, time };
+}
+
+export interface NewEvent extends EventRow {
+  readonly hasSecretId?: boolean;
+}
+
+export function eventToRow(
+  connection: Connection,
+  { hasSecretId, ...event }: NewEvent,
+  writer: TextWriter,
+): EventRow & WithTexts {
+  const [properties, texts] = writer.shorten(event.properties);
+  return Object.assign(event, { physicalId: storedId(connection, event.physicalId, hasSecretId), properties, texts });
 }
 
 export interface StoredEvent extends EventRow {
@@ -28,7 +41,9 @@ export interface EventFilter {
   readonly oneOf?: Partial<Record<'resourceType' | 'physicalId' | 'action' | 'status', readonly string[]>>;
   /** A stack's own events go by the stack's name. */
   readonly names?: readonly string[];
+  /** One event. Only then are properties that hold a long text given. */
   readonly sequence?: number;
+  readonly exceptAction?: string;
   /** Sorts by the resource's type, and by time only within a type. */
   readonly byType?: boolean;
   readonly ascending?: boolean;
@@ -37,7 +52,8 @@ export interface EventFilter {
   readonly limit?: number;
 }
 
-export function listEvents({ db }: Connection, rootId: string, filter: EventFilter): Promise<StoredEvent[]> {
+export async function listEvents(connection: Connection, rootId: string, filter: EventFilter): Promise<StoredEvent[]> {
+  const { db } = connection;
   const { stackIds, names, after, ascending } = filter;
   let query = db
     .selectFrom('events')
@@ -53,10 +69,19 @@ export function listEvents({ db }: Connection, rootId: string, filter: EventFilt
     if (values?.length) query = query.where(`events.${column as 'action'}`, 'in', values);
   }
   if (names?.length) query = query.where((row) => row(row.fn.coalesce('resourceName', 'stacks.name'), 'in', names));
+  if (filter.exceptAction) query = query.where('events.action', '!=', filter.exceptAction);
   if (filter.sequence !== undefined) query = query.where('sequence', '=', filter.sequence);
   if (after !== undefined && filter.byType) {
     const last = db.selectFrom('events').select(keys).where('sequence', '=', after);
     query = query.where(sql`(${sql.ref('resourceType')}, ${sql.ref('sequence')})`, ascending ? '>' : '<', sql`${last}`);
   } else if (after !== undefined) query = query.where('sequence', ascending ? '>' : '<', after);
-  return (filter.limit === undefined ? query : query.limit(filter.limit)).execute();
+  const events: StoredEvent[] = [];
+  for (const { texts, ...event } of await (filter.limit === undefined ? query : query.limit(filter.limit)).execute()) {
+    event.physicalId = openId(connection, event.physicalId);
+    if (texts !== null && filter.sequence === undefined) event.properties = null;
+    else if (texts !== null)
+      event.properties = await new TextReader(connection).restore(event.properties ?? '', { rootId, texts });
+    events.push(event);
+  }
+  return events;
 }

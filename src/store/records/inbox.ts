@@ -1,6 +1,8 @@
 // Messages that wait for a root stack's owner. Any process may post one.
 import { type Connection, openJson, sealJson } from './connection.js';
 
+const KEEP_KEYS_MS = 24 * 3_600_000;
+
 export class InboxRecords {
   constructor(
     private readonly connection: Connection,
@@ -13,6 +15,24 @@ export class InboxRecords {
       .insertInto('inbox')
       .values({ rootId, body: sealJson(connection, message) })
       .execute();
+  }
+
+  /** Remembers a sender's idempotency key for a day. False if it is known already. Call it in the stack's transaction. */
+  async admitKey(key: string): Promise<boolean> {
+    const { rootId } = this;
+    const { db, cipher, now } = this.connection;
+    await db
+      .deleteFrom('signalKeys')
+      .where('rootId', '=', rootId)
+      .where('time', '<', now() - KEEP_KEYS_MS)
+      .execute();
+    const added = await db
+      .insertInto('signalKeys')
+      .values({ rootId, id: cipher.fingerprint(key), time: now() })
+      .onConflict((conflict) => conflict.doNothing())
+      .returning('id')
+      .executeTakeFirst();
+    return added !== undefined;
   }
 
   async isEmpty(): Promise<boolean> {

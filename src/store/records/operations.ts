@@ -2,7 +2,11 @@
 import type { OperationRow, Status } from '../tables.js';
 import { type Connection, openJson, sealJson } from './connection.js';
 import { stackEvent } from './events.js';
+import { MAX_FAILURES } from './leases.js';
 import { packTags, type StackSummary } from './stacks.js';
+
+/** The action of an operation that resizes a group. It changes neither the stack's own row nor its revision. */
+export const SCALE = 'SCALE';
 
 export type OperationSummary = Omit<OperationRow, 'parameters' | 'request'> & Pick<StackSummary, 'parameters'>;
 
@@ -11,7 +15,13 @@ export interface Operation extends OperationSummary {
   readonly request: object;
 }
 
-export type NewOperation = Pick<Operation, 'action' | 'goalId' | 'description' | 'parameters' | 'userName' | 'request'>;
+export type NewOperation = Pick<
+  Operation,
+  'action' | 'goalId' | 'description' | 'parameters' | 'userName' | 'request'
+> & {
+  /** Scaling that is in progress goes on first, instead of being superseded. */
+  readonly waitsForScaling?: boolean;
+};
 
 /** Those that are absent stay as they are. */
 export type StackSettings = Partial<Pick<StackSummary, 'tags' | 'timeoutMinutes' | 'rollback' | 'updatedAt'>>;
@@ -35,14 +45,20 @@ export class Operations {
     private readonly rootId: string,
   ) {}
 
+  private row(number: number): Promise<OperationRow | undefined> {
+    const rows = this.connection.db.selectFrom('operations').selectAll();
+    return rows.where((each) => each.and({ rootId: this.rootId, number })).executeTakeFirst();
+  }
+
   async get(number: number): Promise<Operation | undefined> {
-    const { connection, rootId } = this;
-    const row = await connection.db
-      .selectFrom('operations')
-      .selectAll()
-      .where((each) => each.and({ rootId, number }))
-      .executeTakeFirst();
-    return row && { ...summaryOf(row), request: openJson(connection, row.request) };
+    const row = await this.row(number);
+    return row && { ...summaryOf(row), request: openJson(this.connection, row.request) };
+  }
+
+  /** It decrypts nothing. */
+  async summary(number: number): Promise<OperationSummary | undefined> {
+    const row = await this.row(number);
+    return row && summaryOf(row);
   }
 
   /** Oldest first. */
@@ -71,6 +87,36 @@ const settingColumns = ({ tags, rollback, ...rest }: StackSettings): object => (
   rollback: rollback === undefined ? undefined : Number(rollback),
 });
 
+/** Adds the operation's row and its first event, and gives what the stack's row may show of it. */
+async function insertOperation(
+  connection: Connection,
+  rootId: string,
+  number: number,
+  { action, goalId, description, parameters, userName, request }: NewOperation,
+  reason: string,
+): Promise<Pick<OperationRow, 'action' | 'status' | 'reason' | 'goalId' | 'description' | 'parameters'>> {
+  const { db } = connection;
+  const time = connection.now();
+  const state = { action, status: 'IN_PROGRESS', reason } as const;
+  const shown = { ...state, goalId, description, parameters: JSON.stringify(parameters) };
+  const asked = { userName, request: sealJson(connection, request) };
+  await db
+    .insertInto('operations')
+    .values({ rootId, number, ...shown, ...asked, requestedAt: time, finishedAt: null })
+    .execute();
+  await db
+    .insertInto('events')
+    .values(stackEvent({ ...state, id: rootId, rootId }, time))
+    .execute();
+  return shown;
+}
+
+/** A user's request earns even a stack that was given up another try. */
+async function giveAnotherTry({ db }: Connection, rootId: string): Promise<void> {
+  const failures = MAX_FAILURES - 2;
+  await db.updateTable('roots').set({ failures }).where('id', '=', rootId).where('failures', '>', failures).execute();
+}
+
 export async function startOperation(
   connection: Connection,
   rootId: string,
@@ -78,39 +124,49 @@ export async function startOperation(
   settings: StackSettings,
 ): Promise<number> {
   const { db } = connection;
-  const { action, goalId, description } = operation;
-  const time = connection.now();
-  const { operation: number } = await db
+  const { action, waitsForScaling } = operation;
+  const { operation: number, scaling } = await db
     .updateTable('roots')
     .set((root) => ({ operation: root('operation', '+', 1), revision: root('revision', '+', 1) }))
     .where('id', '=', rootId)
-    .returning('operation')
+    .returning(['operation', 'scaling'])
     .executeTakeFirstOrThrow();
+  await giveAnotherTry(connection, rootId);
   const superseded = { status: 'FAILED', reason: `Superseded by ${action}` } as const;
-  await updateOperation(connection, rootId, number - 1, { ...superseded, finishedAt: time });
+  const ended = { ...superseded, finishedAt: connection.now() };
+  if (scaling !== number - 1) await updateOperation(connection, rootId, number - 1, ended);
+  if (scaling !== null && !waitsForScaling) {
+    await updateOperation(connection, rootId, scaling, ended);
+    await db.updateTable('roots').set({ scaling: null }).where('id', '=', rootId).execute();
+  }
   await db
     .updateTable('snapshots')
     .set(superseded)
     .where((each) => each.and({ rootId, status: 'IN_PROGRESS' }))
     .execute();
 
-  const state = { action, status: 'IN_PROGRESS', reason: `Stack ${action} started` } as const;
-  const shown = { goalId, description, parameters: JSON.stringify(operation.parameters) };
-  const asked = { userName: operation.userName, request: sealJson(connection, operation.request) };
-  await db
-    .insertInto('operations')
-    .values({ rootId, number, ...state, ...shown, ...asked, requestedAt: time, finishedAt: null })
-    .execute();
+  const reason = `Stack ${action} ${scaling !== null && waitsForScaling ? 'waits for scaling to end' : 'started'}`;
+  const shown = await insertOperation(connection, rootId, number, operation, reason);
   await db
     .updateTable('stacks')
-    .set({ ...settingColumns(settings), ...state, ...shown })
+    .set({ ...settingColumns(settings), ...shown })
     .where('id', '=', rootId)
     .execute();
-  await db
-    .insertInto('events')
-    .values(stackEvent({ ...state, id: rootId, rootId }, time))
-    .execute();
   return number;
+}
+
+export async function startScaling(
+  connection: Connection,
+  rootId: string,
+  operation: Omit<NewOperation, 'action'>,
+): Promise<void> {
+  const { operation: number } = await connection.db
+    .updateTable('roots')
+    .set((root) => ({ operation: root('operation', '+', 1), scaling: root('operation', '+', 1) }))
+    .where('id', '=', rootId)
+    .returning('operation')
+    .executeTakeFirstOrThrow();
+  await insertOperation(connection, rootId, number, { ...operation, action: SCALE }, `Stack ${SCALE} started`);
 }
 
 export async function resumeOperation(
@@ -121,6 +177,7 @@ export async function resumeOperation(
 ): Promise<void> {
   const renewed = { request: sealJson(connection, request), requestedAt: connection.now() };
   await updateOperation(connection, rootId, number, renewed);
+  await giveAnotherTry(connection, rootId);
   await connection.db
     .updateTable('stacks')
     .set({ ...settingColumns(settings), status })
@@ -136,11 +193,15 @@ export async function finishOperation(
   const { db } = connection;
   const time = connection.now();
   await updateOperation(connection, rootId, number, { status, reason, finishedAt: time });
-  await db
-    .updateTable('stacks')
-    .set({ status, reason, deletedAt: deleted ? time : null })
-    .where('id', '=', rootId)
-    .execute();
+  if (action === SCALE) {
+    const roots = db.updateTable('roots').set({ scaling: null }).where('id', '=', rootId);
+    const { operation: newest } = await roots.returning('operation').executeTakeFirstOrThrow();
+    // An operation that has waited gets its whole time from now.
+    await updateOperation(connection, rootId, newest, { requestedAt: time });
+  } else {
+    const stacks = db.updateTable('stacks').set({ status, reason, deletedAt: deleted ? time : null });
+    await stacks.where('id', '=', rootId).execute();
+  }
   if (settled) await db.updateTable('roots').set({ settled: number }).where('id', '=', rootId).execute();
   await db
     .insertInto('events')

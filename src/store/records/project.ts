@@ -1,6 +1,6 @@
 // The rows of one project, and the few look-ups that an administrator makes across projects.
 
-import type { Connection } from './connection.js';
+import { type Connection, openId } from './connection.js';
 import { DeploymentRecords } from './deployments.js';
 import { type ResourceRecord, Resources } from './resources.js';
 import type { Protection } from './roots.js';
@@ -62,7 +62,7 @@ export class ProjectRecords {
       .where('rootId', 'in', roots)
       .where('resolvedType', '=', resolvedType)
       .execute();
-    return new Set(rows.flatMap(({ physicalId }) => physicalId ?? []));
+    return new Set(rows.flatMap(({ physicalId }) => openId(this.connection, physicalId) ?? []));
   }
 
   /** The resources, in all the project's stacks, that have one of these physical ids. */
@@ -76,7 +76,8 @@ export class ProjectRecords {
       .execute();
     const records: RecordOfObject[] = [];
     // States are large, so only those that match are read.
-    for (const { rootId, stackId, id, physicalId, stackName } of keys) {
+    for (const { rootId, stackId, id, physicalId: stored, stackName } of keys) {
+      const physicalId = openId(this.connection, stored);
       if (physicalId === null || !physicalIds.has(physicalId)) continue;
       const [record] = await new Resources(this.connection, rootId).find(stackId, { id });
       if (record) records.push({ ...record, physicalId, stackName });

@@ -2,6 +2,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { sql } from 'kysely';
 import type { Database } from '../tables.js';
+import { deleteBlobsBut, textsIn } from './trim.js';
 
 const STEP_ROWS = 1000;
 
@@ -12,7 +13,8 @@ const ROWS_OF_ROOT = {
   resources: 'id',
   snapshots: 'id',
   operations: 'number',
-  blobs: 'id',
+  doubts: 'id',
+  signalKeys: 'id',
 } as const;
 
 async function inSteps(step: () => Promise<{ numDeletedRows: bigint }>): Promise<number> {
@@ -43,6 +45,12 @@ export async function purgeDeletedStacks(db: Database, time: number): Promise<nu
   }
   const removedFromLiveRoots = old.where('depth', '>', 0).limit(STEP_ROWS);
   await inSteps(() => db.deleteFrom('stacks').where('id', 'in', removedFromLiveRoots).executeTakeFirst());
+  // A software config may outlive the stack that made it, and then keeps its long texts.
+  const left = db.selectFrom('blobs').select('rootId').except(db.selectFrom('roots').select('id as rootId'));
+  for (const { rootId } of await left.execute()) {
+    await deleteBlobsBut(db, rootId, await textsIn(db, rootId, ['softwareConfigs']));
+    await nextTurn();
+  }
   return roots.length;
 }
 

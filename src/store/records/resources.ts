@@ -2,8 +2,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { isSealed } from '../cipher.js';
-import type { ResourceRow } from '../tables.js';
-import type { Connection } from './connection.js';
+import type { ResourceRow, Tables } from '../tables.js';
+import { type Connection, openId, storedId } from './connection.js';
+import { TextReader, type TextWriter } from './long-texts.js';
+
+type Row = Tables['resources'];
 
 const PAGE_ROWS = 2000;
 
@@ -19,23 +22,43 @@ export interface ResourceRecord extends ResourceSummary {
   readonly state: string;
   /** Whether `state` must be encrypted. Most states need not be, which spares a large stack much work. */
   readonly isSecret: boolean;
+  readonly hasSecretId?: boolean;
 }
 
-const summaryOf = ({ state: _, ...row }: ResourceRow): ResourceSummary => ({
+const summaryOf = (connection: Connection, { state: _, texts: __, ...row }: Row): ResourceSummary => ({
   ...row,
+  physicalId: openId(connection, row.physicalId),
   current: row.current === 1,
   requires: row.requires ? row.requires.split(' ') : [],
 });
 
-export const resourceFromRow = ({ cipher }: Connection, row: ResourceRow): ResourceRecord =>
-  Object.assign(summaryOf(row), { state: cipher.openIfSealed(row.state), isSecret: isSealed(row.state) });
+/** A state that cannot be decrypted is given as it is stored, so that the rest of its tree can still be read. */
+async function recordsOf(connection: Connection, rows: readonly Row[]): Promise<ResourceRecord[]> {
+  const reader = new TextReader(connection);
+  const records: ResourceRecord[] = [];
+  for (const row of rows) {
+    const opened = connection.cipher.openOrKeep(row.state);
+    const state = row.texts === null ? opened : await reader.restore(opened, row);
+    records.push(Object.assign(summaryOf(connection, row), { state, isSecret: isSealed(row.state) }));
+  }
+  return records;
+}
 
-export const resourceToRow = ({ cipher }: Connection, { isSecret, ...record }: ResourceRecord): ResourceRow => ({
-  ...record,
-  current: Number(record.current),
-  requires: record.requires.join(' '),
-  state: isSecret ? cipher.seal(record.state) : record.state,
-});
+export function resourceToRow(
+  connection: Connection,
+  { isSecret, hasSecretId, ...record }: ResourceRecord,
+  writer: TextWriter,
+): Row {
+  const [state, texts] = writer.shorten(record.state);
+  return {
+    ...record,
+    physicalId: storedId(connection, record.physicalId, hasSecretId),
+    current: Number(record.current),
+    requires: record.requires.join(' '),
+    state: isSecret ? connection.cipher.seal(state) : state,
+    texts,
+  };
+}
 
 export class Resources {
   constructor(
@@ -44,7 +67,7 @@ export class Resources {
   ) {}
 
   /** In pages, so that a large tree does not hold up other work. */
-  private async *pages(stackId?: string): AsyncGenerator<ResourceRow[]> {
+  private async *pages(stackId?: string): AsyncGenerator<Row[]> {
     let query = this.connection.db.selectFrom('resources').selectAll().where('rootId', '=', this.rootId);
     if (stackId !== undefined) query = query.where('stackId', '=', stackId);
     query = query.orderBy('stackId').orderBy('id').limit(PAGE_ROWS);
@@ -61,12 +84,12 @@ export class Resources {
   }
 
   async *all(): AsyncGenerator<ResourceRecord[]> {
-    for await (const page of this.pages()) yield page.map((row) => resourceFromRow(this.connection, row));
+    for await (const page of this.pages()) yield recordsOf(this.connection, page);
   }
 
-  /** Those of one stack, or of the whole tree. It decrypts nothing. */
+  /** Those of one stack, or of the whole tree. It reads no state. */
   async *summaries(stackId?: string): AsyncGenerator<ResourceSummary[]> {
-    for await (const page of this.pages(stackId)) yield page.map(summaryOf);
+    for await (const page of this.pages(stackId)) yield page.map((row) => summaryOf(this.connection, row));
   }
 
   async find(stackId: string, key: { name: string } | { id: string }): Promise<ResourceRecord[]> {
@@ -76,6 +99,6 @@ export class Resources {
       .selectAll()
       .where((row) => row.and({ ...key, rootId, stackId }))
       .execute();
-    return rows.map((row) => resourceFromRow(connection, row));
+    return recordsOf(connection, rows);
   }
 }

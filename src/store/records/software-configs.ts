@@ -1,8 +1,11 @@
 // Software configs belong to a project, so that one stack or a user can refer to another's.
 import type { SoftwareConfig } from '../../plugin/index.js';
 import { ForeignId } from '../errors.js';
-import type { SoftwareConfigRow } from '../tables.js';
-import { type Connection, openJson, sealJson } from './connection.js';
+import type { SoftwareConfigRow, Tables } from '../tables.js';
+import type { Connection } from './connection.js';
+import { TextReader, type TextWriter } from './long-texts.js';
+
+type Row = Tables['softwareConfigs'];
 
 export type ConfigSummary = Omit<SoftwareConfigRow, 'body'>;
 
@@ -12,13 +15,25 @@ export interface ConfigPage {
   readonly limit?: number;
 }
 
-export function configToRow(connection: Connection, projectId: string, config: SoftwareConfig): SoftwareConfigRow {
-  const { id, name, group, ...body } = config;
-  return { id, projectId, name, group, body: sealJson(connection, body), createdAt: connection.now() };
+/** A config that a stack makes shares its long texts with that stack. */
+export function configToRow(
+  { cipher, now }: Connection,
+  projectId: string,
+  { id, name, group, ...rest }: SoftwareConfig,
+  writer?: TextWriter,
+): Omit<Row, 'rootId'> {
+  const [body, texts] = writer?.shorten(JSON.stringify(rest)) ?? [JSON.stringify(rest), null];
+  return { id, projectId, name, group, body: cipher.seal(body), texts, createdAt: now() };
 }
 
-export function configFromRow(connection: Connection, { id, name, group, body }: SoftwareConfigRow): SoftwareConfig {
-  return { id, name, group, ...openJson<Omit<SoftwareConfig, 'id' | 'name' | 'group'>>(connection, body) };
+export async function configFromRow(connection: Connection, row: Row): Promise<SoftwareConfig> {
+  const { id, name, group, body } = row;
+  return {
+    id,
+    name,
+    group,
+    ...JSON.parse(await new TextReader(connection).restore(connection.cipher.open(body), row)),
+  };
 }
 
 /** Newest first. */

@@ -2,6 +2,9 @@
 import { type Expression, type ExpressionBuilder, type SelectQueryBuilder, type SqlBool, sql } from 'kysely';
 import type { StackRow, Tables } from '../tables.js';
 import type { Connection } from './connection.js';
+import { TextReader, type TextWriter } from './long-texts.js';
+
+type Row = Tables['stacks'];
 
 export interface StackSummary extends Omit<StackRow, 'nestedGoal' | 'parameters' | 'tags' | 'rollback'> {
   /** As they are shown, with secrets masked. */
@@ -38,26 +41,39 @@ const SUMMARY = [
   'createdAt',
   'updatedAt',
   'deletedAt',
+  'texts',
 ] as const;
 
 export const packTags = (tags: readonly string[]): string => (tags.length > 0 ? `,${tags.join(',')},` : '');
 
-function summaryOf(row: Omit<StackRow, 'nestedGoal'>): StackSummary {
+async function summaryOf(reader: TextReader, row: Omit<Row, 'nestedGoal'>): Promise<StackSummary> {
+  const { texts: _, ...columns } = row;
   const tags = row.tags ? row.tags.slice(1, -1).split(',') : [];
-  return { ...row, parameters: JSON.parse(row.parameters), tags, rollback: row.rollback === 1 };
+  const parameters = JSON.parse(await reader.restore(row.parameters, row));
+  return { ...columns, parameters, tags, rollback: row.rollback === 1 };
 }
 
-export function stackFromRow({ cipher }: Connection, row: StackRow): StackRecord {
-  return { ...summaryOf(row), nestedGoal: row.nestedGoal && cipher.openIfSealed(row.nestedGoal) };
+/** A goal that cannot be decrypted is given as it is stored. It fails where it is used, which a delete never does. */
+export async function stacksFromRows(connection: Connection, rows: readonly Row[]): Promise<StackRecord[]> {
+  const reader = new TextReader(connection);
+  const stacks: StackRecord[] = [];
+  for (const row of rows) {
+    const nestedGoal = row.nestedGoal && (await reader.restore(connection.cipher.openOrKeep(row.nestedGoal), row));
+    stacks.push({ ...(await summaryOf(reader, row)), nestedGoal });
+  }
+  return stacks;
 }
 
-export function stackToRow({ cipher }: Connection, stack: StackRecord): StackRow {
+export function stackToRow({ cipher }: Connection, stack: StackRecord, writer?: TextWriter): Row {
+  const whole: [string, string | null] = [JSON.stringify(stack.parameters), stack.nestedGoal];
+  const [parameters, nestedGoal, texts] = writer?.shorten(...whole) ?? [...whole, null];
   return {
     ...stack,
-    parameters: JSON.stringify(stack.parameters),
+    parameters,
     tags: packTags(stack.tags),
     rollback: Number(stack.rollback),
-    nestedGoal: stack.nestedGoal && cipher.seal(stack.nestedGoal),
+    nestedGoal: nestedGoal && cipher.seal(nestedGoal),
+    texts,
   };
 }
 
@@ -108,7 +124,7 @@ export class StackDirectory {
   /** A stack of any depth, also one that is deleted. */
   async get(id: string): Promise<StackSummary | undefined> {
     const row = await this.rows.select(SUMMARY).where('id', '=', id).executeTakeFirst();
-    return row && summaryOf(row);
+    return row && summaryOf(new TextReader(this.connection), row);
   }
 
   /** A live stack. A root stack comes before a nested one. */
@@ -116,7 +132,7 @@ export class StackDirectory {
     const live = this.rows.select(SUMMARY).where('name', '=', name).where('deletedAt', 'is', null);
     const row =
       (await live.where('depth', '=', 0).executeTakeFirst()) ?? (await live.where('depth', '>', 0).executeTakeFirst());
-    return row && summaryOf(row);
+    return row && summaryOf(new TextReader(this.connection), row);
   }
 
   private filtered(filter: StackFilter): Query {
@@ -144,7 +160,11 @@ export class StackDirectory {
       query = query.where(sql`(${sql.join(columns)})`, ascending ? '>' : '<', sql`(${last})`);
     }
     for (const column of columns) query = query.orderBy(column, ascending ? 'asc' : 'desc');
-    return (await (limit === undefined ? query : query.limit(limit)).execute()).map(summaryOf);
+    const reader = new TextReader(this.connection);
+    const stacks: StackSummary[] = [];
+    for (const row of await (limit === undefined ? query : query.limit(limit)).execute())
+      stacks.push(await summaryOf(reader, row));
+    return stacks;
   }
 
   async count(filter: StackFilter = {}): Promise<number> {

@@ -1,13 +1,14 @@
 // The rows of one root stack and all that is nested in it.
 import { Blobs } from './blobs.js';
 import type { Connection } from './connection.js';
+import { listDoubts } from './doubts.js';
 import { type EventFilter, listEvents, type StoredEvent } from './events.js';
 import { InboxRecords } from './inbox.js';
 import { type Operation, Operations } from './operations.js';
 import { Resources } from './resources.js';
 import { type Root, rootFromRow } from './roots.js';
 import { Snapshots } from './snapshots.js';
-import { StackDirectory, type StackRecord, stackFromRow } from './stacks.js';
+import { StackDirectory, type StackRecord, stacksFromRows } from './stacks.js';
 
 /** No query of this class, or of its members, reaches another tree's rows. */
 export class TreeRecords {
@@ -50,7 +51,11 @@ export class TreeRecords {
       .where((row) => row.or([row('deletedAt', 'is', null), row('depth', '=', 0)]))
       .orderBy('depth')
       .execute();
-    return rows.map((row) => stackFromRow(this.connection, row));
+    return stacksFromRows(this.connection, rows);
+  }
+
+  doubts<Doubt>(): Promise<Doubt[]> {
+    return listDoubts(this.connection, this.rootId);
   }
 
   events(filter: EventFilter): Promise<StoredEvent[]> {

@@ -1,5 +1,5 @@
 // The records of a stack's events.
-import type { EventFilter, StackSummary, StoredEvent } from '../../../store/index.js';
+import { type EventFilter, SCALE, type StackSummary, type StoredEvent } from '../../../store/index.js';
 import { parseJson, type Value } from '../../../template/index.js';
 import { type Context, query } from '../../command.js';
 import { STACK_PATH } from '../../inputs.js';
@@ -32,7 +32,12 @@ export const eventRecordCommands = {
     ): Promise<{ events: Restricted<EventView[]>; root?: StackIdentity }> {
       const stack = await requireStack(context, path, { orDeleted: true });
       const records = context.store.tree(stack.rootId);
-      const found = await records.events({ ...filter, ...(await stacksBelow(context, stack, depth)) });
+      // In Heat a root stack has no events of its own while one of its groups scales.
+      const found = await records.events({
+        ...filter,
+        exceptAction: SCALE,
+        ...(await stacksBelow(context, stack, depth)),
+      });
       const events = found.map(({ properties: _, ...event }) => event);
       const root = depth > 0 ? await records.stacks.get(stack.rootId) : undefined;
       return {
