@@ -99,7 +99,7 @@ function prepared(file: string, sqlite: DatabaseSyncInstance, text: string): Sql
  * SQLite removes its log, and gives up its locks, only when the last statement of a closed connection is finalized. The
  * driver leaves that to the garbage collector.
  */
-async function finalizeStatements(): Promise<void> {
+export async function finalizeStatements(): Promise<void> {
   setFlagsFromString('--expose-gc');
   runInNewContext('gc')();
   await nextTurn();

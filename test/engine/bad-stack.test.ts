@@ -98,7 +98,7 @@ test("a type whose `claims` has begun to throw does not keep its resource's stac
       return [];
     },
   });
-  await using sandbox = await startSandbox({ plugins: [{ name: 'acme', resources: [type] }] });
+  await using sandbox = await startSandbox({ plugins: [{ types: [type] }] });
   await sandbox.up('app', hot({ thing: { type: 'Acme::Thing' } }));
   await rows(sandbox).updateTable('resources').set({ current: 0 }).execute();
   await rows(sandbox).updateTable('roots').set({ fence: 100 }).execute();

@@ -18,7 +18,7 @@ async function closedState() {
 
 const change = (state, statement) => {
   const db = new DatabaseSync(join(state, 'convect.db'));
-  db.exec(statement);
+  db.exec(`${statement}; pragma wal_checkpoint(truncate)`);
   db.close();
 };
 

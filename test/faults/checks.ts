@@ -26,14 +26,12 @@ async function checkHistory(world, { id, name, accepted }) {
 }
 
 /** Gives how many counted. */
-async function checkSignals(world, { id, name, signals, doubtfulSignals }) {
+async function checkSignals(world, { id, name, signals }) {
   const events = rowsOf(world, 'events').where('rootId', '=', id).where('action', '=', 'SIGNAL');
   const reasons = (await events.orderBy('sequence').execute()).map(({ reason }) => reason);
   world.tally.check(
-    reasons.length >= signals &&
-      reasons.length <= signals + doubtfulSignals &&
-      reasons.every((reason, i) => reason === `group goes from ${i + 1} to ${i + 2}.`),
-    `${name}: ${signals} signals were accepted and ${doubtfulSignals} unanswered, but the events say: ${reasons}`,
+    reasons.length === signals && reasons.every((reason, i) => reason === `group goes from ${i + 1} to ${i + 2}.`),
+    `${name}: ${signals} signals were accepted, but the events say: ${reasons}`,
   );
   return reasons.length;
 }

@@ -12,7 +12,7 @@ export class Client {
   }
 
   /** The status is 0 if there was no answer. */
-  async call(method, path, body) {
+  async call(method, path, body, headers = {}) {
     const { world } = this;
     if (!this.token) await this.logIn();
     const api = this.dice.pick(world.apis);
@@ -20,7 +20,7 @@ export class Client {
     api.requests = (api.requests ?? 0) + 1;
     const reply = await fetch(`${api.url}/v1/-${path}`, {
       method,
-      headers: { 'x-auth-token': this.token, 'content-type': 'application/json' },
+      headers: { 'x-auth-token': this.token, 'content-type': 'application/json', ...headers },
       body: body && JSON.stringify(body),
       signal: AbortSignal.timeout(120_000),
     })

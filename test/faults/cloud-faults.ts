@@ -27,6 +27,17 @@ export function spoilCalls({ cloud, options, tally }, round) {
 }
 
 export const CLOUD_FAULTS = {
+  async 'cloud: 504, and the create lands after it was sent again'({ cloud, lateCreates, ending }, dice) {
+    let isMet = false;
+    const stop = cloud.intercept(({ method, path, stack }, proceed) => {
+      const isCreate = method === 'POST' && /\/(networks|routers|volumes)$/.test(path);
+      if (isMet || !isCreate || !stack || ending.has(stack)) return proceed();
+      isMet = true;
+      lateCreates.set(stack, Promise.all([lateCreates.get(stack), dice.pause(10_000, 14_000).then(proceed)]));
+      return trouble(504);
+    });
+    return until(10, () => isMet).finally(stop);
+  },
   async 'cloud: all tokens expired'({ cloud }) {
     let isMet = false;
     const stop = cloud.intercept(async (_call, proceed) => {

@@ -19,7 +19,7 @@ const AUDIT = `
 export async function startPostgres(folder, port) {
   const disk = smallDisk(join(folder, 'data'), 256);
   const control = (verb) => promisify(execFile)('.ci/postgres', [verb, folder, String(port)]);
-  const urlFor = (role) => `postgres://${role}@127.0.0.1:${port}/postgres`;
+  const urlFor = (role, through = port) => `postgres://${role}@127.0.0.1:${through}/postgres`;
   const url = urlFor('convect');
   const ask = (text) => query(url, text);
   await control('start');
@@ -41,9 +41,9 @@ export async function startPostgres(folder, port) {
       if (!(await until(60, isBack))) throw new Error('PostgreSQL did not come back.');
     },
     /** Each process logs in under its own name, which is how the audit tells them apart. */
-    async urlFor(name) {
+    async urlFor(name, through) {
       await ask(`create role ${name} superuser login`);
-      return urlFor(name);
+      return urlFor(name, through);
     },
     startAudit: () => ask(AUDIT),
     audit: () => ask('select writer, holder, count(*)::int as rows from audit group by 1, 2'),

@@ -45,7 +45,7 @@ const heldBy = async (world, { pid }) =>
   (await until(NEVER_SECONDS, () => world.leases())).filter((lease) => lease.pid === pid);
 
 /** As a supervisor would. A start fails while the database or Keystone is out of reach. */
-async function restart(process) {
+export async function restart(process) {
   let failure;
   const start = () =>
     process.start().then(
@@ -104,33 +104,45 @@ export const PROCESS_FAULTS = {
   },
 };
 
-export const FREEZES = {
-  async 'worker: frozen past its lease, then woken'(world, dice) {
-    const { tally } = world;
-    let since;
-    const worker = await ambush(world, isChange, ({ child }, proceed) => {
-      since = dice
-        .pause(0, 30)
-        .then(() => child.kill('SIGSTOP'))
-        .then(Date.now);
-      return proceed();
-    });
-    if (!worker) return false;
-    const frozenAt = await since;
-    const lost = await heldBy(world, worker);
-    await awaitTakeover(world, 'frozen worker', lost, frozenAt);
+/** Takes a worker out until it has lost its stacks. Once it is back, it must not touch those. */
+const outage = (kind, takeOut, bringBack) => async (world, dice) => {
+  const { tally } = world;
+  let since;
+  const worker = await ambush(world, isChange, (each, proceed) => {
+    since = dice
+      .pause(0, 30)
+      .then(() => takeOut(each))
+      .then(Date.now);
+    return proceed();
+  });
+  if (!worker) return false;
+  const outAt = await since;
+  const lost = await heldBy(world, worker);
+  await awaitTakeover(world, kind, lost, outAt);
 
-    const stop = world.cloud.intercept(async (call, proceed) => {
-      if (call.process === worker && isChange(call) && lost.some(({ name }) => name === call.stack)) {
-        const leases = await world.leases();
-        const hasItAgain = leases?.some(({ name, pid }) => name === call.stack && pid === worker.pid) ?? true;
-        tally.check(hasItAgain, `${worker.name} woke and sent ${call.method} ${call.path} for ${call.stack}.`);
-      }
-      return proceed();
-    });
-    worker.child.kill('SIGCONT');
-    await sleep(3000).finally(stop);
-    worker.isReady = true;
-    return lost.length > 0;
-  },
+  const stop = world.cloud.intercept(async (call, proceed) => {
+    if (call.process === worker && isChange(call) && lost.some(({ name }) => name === call.stack)) {
+      const leases = await world.leases();
+      const hasItAgain = leases?.some(({ name, pid }) => name === call.stack && pid === worker.pid) ?? true;
+      tally.check(hasItAgain, `${worker.name} came back and sent ${call.method} ${call.path} for ${call.stack}.`);
+    }
+    return proceed();
+  });
+  bringBack(worker);
+  await sleep(3000).finally(stop);
+  worker.isReady = true;
+  return lost.length > 0;
+};
+
+export const FREEZES = {
+  'worker: frozen past its lease, then woken': outage(
+    'frozen worker',
+    ({ child }) => child.kill('SIGSTOP'),
+    ({ child }) => child.kill('SIGCONT'),
+  ),
+  'worker: cut off from the database past its lease': outage(
+    'worker that was cut off',
+    ({ relay }) => relay.cut(),
+    ({ relay }) => relay.heal(),
+  ),
 };

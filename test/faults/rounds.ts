@@ -3,6 +3,7 @@ import { databaseOf } from '../support/database.js';
 import { chance } from './chance.js';
 import { checkAll, inventory } from './checks.js';
 import { CALL_FAULTS, spoilCalls } from './cloud-faults.js';
+import { meetKiller } from './killer.js';
 import { Tenant } from './tenant.js';
 
 const ROUNDS_TO_LAND = 4;
@@ -41,11 +42,18 @@ export async function runRounds(world, { lanes, stacks, seconds, faults }) {
       stopSpoiling();
     });
     await Promise.all([struck, ...tenants.map((tenant) => tenant.workWhile(() => isStriking))]);
+    await Promise.all(tenants.map((tenant) => tenant.outlastLateCreates()));
     await check();
     tally.count('rounds checked');
     tally.say(`Round ${round} is checked. ${tally.total} faults have landed.`);
     const missing = kinds.filter((kind) => !timesOf(kind));
     tally.check(round < ROUNDS_TO_LAND || missing.length === 0, `These never landed: ${missing.join('; ')}.`);
+  }
+  if (world.workers.length > 0) {
+    let isKilling = true;
+    const killed = meetKiller(world).finally(() => (isKilling = false));
+    await Promise.all([killed, ...tenants.slice(0, 2).map((tenant) => tenant.workWhile(() => isKilling))]);
+    tally.say('A stack has killed its owners.');
   }
   await Promise.all(tenants.map((tenant) => tenant.removeAll()));
   await check();

@@ -7,7 +7,7 @@ const USERS = ['demo', 'other', 'admin'];
 const STUCK_SECONDS = 300;
 
 export class Tenant {
-  /** Each has its `name`, `id`, `accepted` requests, and counts of `signals` and `doubtfulSignals`. */
+  /** Each has its `name`, `id`, `accepted` requests, and a count of `signals`. */
   stacks = [];
 
   constructor(world, number) {
@@ -56,10 +56,13 @@ export class Tenant {
     return reply.isAccepted;
   }
 
-  async create() {
+  /** With `resources`, the stack has only those. */
+  async create(resources) {
     const name = `stack${this.number}x${this.stacks.length}`;
-    const stack = { name, version: 1, accepted: [], signals: 0, doubtfulSignals: 0 };
-    const send = () => this.client.call('POST', '/stacks', { stack_name: name, ...stackBody(1) });
+    const stack = { name, version: 1, accepted: [], signals: 0 };
+    const body = stackBody(1);
+    if (resources) body.template.resources = resources;
+    const send = () => this.client.call('POST', '/stacks', { stack_name: name, ...body });
     if (await this.insist(`create ${name}`, send, 409)) stack.accepted.push('CREATE 1');
     const named = (db) => db.selectFrom('stacks').select('id').where('name', '=', name).executeTakeFirst();
     const row = await until(STUCK_SECONDS, () => this.world.read(named));
@@ -73,16 +76,27 @@ export class Tenant {
     if (await this.insist(`update ${stack.name}`, send)) stack.accepted.push(`UPDATE ${stack.version}`);
   }
 
-  signal(stack) {
-    return this.insist(`signal ${stack.name}`, async () => {
-      const reply = await this.client.call('POST', `${stack.path}/resources/grow/signal`, {});
-      if (reply.isAccepted) stack.signals++;
-      if (reply.isInDoubt) stack.doubtfulSignals++;
-      return reply;
-    });
+  /** Some are sent again even though they were accepted, as by a sender that lost the reply. */
+  async signal(stack) {
+    const headers = { 'idempotency-key': `signal ${stack.signals++}` };
+    const send = () => this.client.call('POST', `${stack.path}/resources/grow/signal`, {}, headers);
+    await this.insist(`signal ${stack.name}`, send);
+    if (this.dice.next() < 0.5 && (await this.insist(`repeat ${stack.name}`, send)))
+      this.world.tally.land('a signal is repeated');
+  }
+
+  /** A twin goes with the first update after it has turned up. */
+  async outlastLateCreates() {
+    const stack = this.stacks.at(-1);
+    if (!stack || stack.isDeleted || !this.world.lateCreates.has(stack.name)) return;
+    await this.world.lateCreates.get(stack.name);
+    await this.update(stack);
+    await this.settle(stack);
   }
 
   async remove(stack) {
+    this.world.ending.add(stack.name);
+    await this.world.lateCreates.get(stack.name);
     if (await this.insist(`delete ${stack.name}`, () => this.client.call('DELETE', stack.path), 404))
       stack.accepted.push(`DELETE ${stack.version}`);
     stack.isDeleted = true;
@@ -99,6 +113,7 @@ export class Tenant {
         .where('stacks.id', '=', id)
         .where('status', '!=', 'IN_PROGRESS')
         .where('holder', 'is', null)
+        .where('scaling', 'is', null)
         .where('stacks.id', 'not in', db.selectFrom('inbox').select('rootId'))
         .executeTakeFirst();
     const row = await until(STUCK_SECONDS, () => this.world.read(atRest));

@@ -8,12 +8,17 @@ import { startCloud } from './cloud.js';
 import { smallDisk } from './disk.js';
 import { startPostgres } from './postgres.js';
 import { Process } from './process.js';
+import { startRelay } from './relay.js';
 
 class World {
   apis = [];
   workers = [];
   /** Rises when the database is stopped and when it is back, so it is odd while it is down. */
   databaseEpoch = 0;
+  /** By a stack's name: resolves when the creates that the cloud is holding back have landed. */
+  lateCreates = new Map();
+  /** The names of the stacks that are about to be deleted. A create that lands after the delete is beyond Convect. */
+  ending = new Set();
 
   constructor(options, tally, name) {
     Object.assign(this, { options, tally, folder: join(options.scratch, name) });
@@ -63,8 +68,11 @@ export async function startCluster(options, tally) {
   world.disk = world.postgres.disk;
   world.store = await Store.open(state, { db: world.postgres.url });
   await world.postgres.startAudit();
-  const install = async (name, command) =>
-    new Process(world, name, command).install({ state, db: await world.postgres.urlFor(name), worker: false });
+  async function install(name, command) {
+    const relay = await startRelay(options.port);
+    const db = await world.postgres.urlFor(name, relay.port);
+    return Object.assign(await new Process(world, name, command).install({ state, db, worker: false }), { relay });
+  }
   for (const name of ['api1', 'api2']) world.apis.push(await install(name, 'serve'));
   for (const name of ['worker1', 'worker2', 'worker3']) world.workers.push(await install(name, 'worker'));
   await Promise.all(world.processes.map((each) => each.start()));

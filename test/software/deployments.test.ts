@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { eventually } from '../api/support.js';
 import { attr, heat, inputsFor, ref, send, server, startManual, withOutputs } from './support.js';
 
 const deploying = (properties = {}, serverProperties = {}, metadata = {}) =>
@@ -68,6 +69,33 @@ test('a guest can poll and report through Swift alone', async () => {
   await world.demo.remove(path);
   expect(world.cloud.list('swift_containers')).toEqual([]);
   expect((await world.demo.call('GET', '/software_configs')).json.software_configs).toEqual([]);
+});
+
+test('metadata that Swift refused to take after a signal is written later', async () => {
+  const world = await startManual();
+  const metadata = { heard: attr('wait', 'data') };
+  const template = withOutputs(
+    {
+      handle: heat('WaitConditionHandle', { signal_transport: 'CFN_SIGNAL' }),
+      wait: heat('WaitCondition', { handle: ref('handle'), timeout: 600 }),
+      server: server({ user_data_format: 'SOFTWARE_CONFIG', software_config_transport: 'POLL_TEMP_URL' }, { metadata }),
+    },
+    {},
+  );
+  const path = await world.demo.start('web', template);
+  await world.reaches(path, 'wait');
+  const signal = (id) =>
+    world.demo.call('POST', `${path}/resources/handle/signal`, { id, status: 'SUCCESS', data: id });
+  await signal('early');
+  await world.demo.settle(path, 'CREATE_COMPLETE');
+  const url = (await world.metadata(path, 'server'))['os-collect-config'].request.metadata_url;
+
+  const stop = world.cloud.intercept(async ({ method }) => (method === 'PUT' ? { status: 403, body: {} } : undefined));
+  await signal('late');
+  await eventually(async () => (await world.demo.call('GET', `${path}/events`)).text).toContain('will be tried again');
+  stop();
+  expect(JSON.stringify(world.log)).toContain('The metadata of server could not be refreshed');
+  await eventually(async () => (await send('GET', url)).text).toContain('late');
 });
 
 test("an agent's login is good for its own resource only", async () => {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Cipher } from '../../src/store/cipher.js';
 import { FORMAT, Store } from '../../src/store/index.js';
+import { finalizeStatements } from '../../src/store/sqlite.js';
 import { startSandbox } from '../../src/testing/index.js';
 import { folderWith } from '../api/support.js';
 import { databaseOf } from '../support/database.js';
@@ -70,6 +71,7 @@ test("after a rotation the old key opens nothing, and guests' URLs stay as they 
     expect((await run(state, 'db', 'rotate-key', '--db', db)).error.message).toMatch(/Stop (it|them) first/);
     expect(readFileSync(keyFile, 'utf8')).toBe(old);
   }
+  await finalizeStatements();
   expect((await run(state, 'db', 'rotate-key', '--db', db)).values).toBeGreaterThan(10);
   const [newest, ...former] = readFileSync(keyFile, 'utf8').trim().split('\n');
   expect(former).toEqual([old.trim()]);
@@ -89,6 +91,26 @@ test("after a rotation the old key opens nothing, and guests' URLs stay as they 
     expect(values.filter((value) => /^aes1:/.test(value) && oldCipher.canOpen(value))).toEqual([]);
   }
   await expectWhole(state, db);
+});
+
+test("a rotation can end guests' keys, and seals secret ids anew", async () => {
+  await using sandbox = await startSandbox();
+  const parameters = { name: { type: 'string', hidden: true, default: 'a-hidden-name' } };
+  const template = { ...hot({ key: os('Nova::KeyPair', { name: { get_param: 'name' } }) }), parameters };
+  const { id } = await sandbox.up('app', template);
+  const db = join(folderWith(), 'copy.db');
+  await sandbox.runtime.store.copyTo(db);
+  async function rotate(options) {
+    await using store = await Store.open(sandbox.runtime.folder, { db });
+    const [{ physicalId }] = await store.tree(id).resources.find(id, { name: 'key' });
+    expect([physicalId, readFileSync(db, 'latin1').includes(physicalId)]).toEqual(['a-hidden-name', false]);
+    await store.rotateKey(options);
+    return store.keys.deriveForGuest('a URL');
+  }
+  const [first, kept] = [await rotate({}), await rotate({ endsGuestKeys: true })];
+  const [fresh, keptAgain] = [await rotate({}), await rotate({})];
+  expect([kept, keptAgain]).toEqual([first, fresh]);
+  expect(fresh).not.toBe(first);
 });
 
 test('a newer format is refused', async () => {

@@ -11,9 +11,10 @@ import {
   UNKNOWN,
   type Unknown,
   type Value,
-  type ValueMap,
+  type ValueMap
 } from '../../template/index.js';
 import type { Instance, StackNode } from '../model/instance.js';
+import { hasSecretId } from '../model/instance-record.js';
 import { childLayout, type Layout, rootLayout, type StackIdentity } from '../model/layout.js';
 import type { Properties } from '../model/properties.js';
 import { markEchoes } from '../model/secrets.js';
@@ -127,7 +128,7 @@ class RecordedResource implements ResourceView {
     const { type, state, instance } = this;
     if (instance.physicalId === undefined) return null;
     if (state instanceof CompositeInstanceState) return type.composite?.reference?.(state) ?? instance.physicalId;
-    return type.referenceId?.(state) ?? instance.physicalId;
+    return type.referenceId?.(state) ?? (hasSecretId(instance) ? secret(instance.physicalId) : instance.physicalId);
   }
 
   attributeNames(): readonly string[] | Unknown {

@@ -22,7 +22,8 @@ export function doubtOf(instance: Instance): Doubt {
   return { record, stackName: instance.stack.row.name, time: instance.features.doubtedAt ?? 0 };
 }
 
-function hasSecretId({ physicalId, values }: Instance): boolean {
+/** Whether a secret went into its physical id, as a hidden name goes into a key pair's. */
+export function hasSecretId({ physicalId, values }: Instance): boolean {
   return physicalId !== undefined && hasSecret(values) && SecretTexts.in(values).isIn(physicalId);
 }
 
