@@ -12,7 +12,9 @@ export async function recoverDeletionPolicies({ tree, evaluator }: Run): Promise
       if (isStoreTrouble(error)) throw error;
     });
     const definition = layout?.template.resources.get(instance.name);
-    const isPlain = definition ? !definition.deletionPolicy && !definition.externalId : layout?.goal?.members;
+    const isPlain = definition
+      ? !definition.deletionPolicy && !definition.externalId && !definition.lifecycle
+      : layout?.goal?.members;
     if (isPlain) instance.placement = {};
   }
 }
