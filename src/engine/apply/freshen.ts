@@ -1,5 +1,6 @@
 // Drops the cached attributes that a change has made stale, and notes whether something has read one too early.
 
+import { RECLAIMED } from '../../plugin/index.js';
 import type { ValueMap } from '../../template/index.js';
 import { followersOf, follows, keepAttributes } from '../evaluate/freshness.js';
 import type { Instance } from '../model/instance.js';
@@ -23,6 +24,8 @@ export function freshenFollowers(run: Run, instance: Instance, values: ValueMap,
   if (instance.placement.external || run.options.operation.action === 'DELETE') return;
   for (const [follower, kind] of followersOf(run.evaluator, instance, values, changed)) {
     // What this operation has made keeps its first answers, so that a new stack is walked only once.
-    if (follower.features.createdIn !== run.options.operation.number) makeStale(run, follower, kind);
+        // In a new stack nothing steps aside, so what comes back from that is a change for those too.
+    const isNew = follower.features.createdIn === run.options.operation.number;
+    if (!isNew || changed?.has(RECLAIMED)) makeStale(run, follower, kind);
   }
 }

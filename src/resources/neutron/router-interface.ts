@@ -6,6 +6,7 @@ import {
   downtime,
   type Infer,
   type KeyContext,
+  objectKey,
   prop,
   type ReadContext,
   segment,
@@ -69,12 +70,14 @@ async function remove(context: Context<Properties>): Promise<void> {
   await whenAllowed(context, outlookOf(routers, 'delete'), () => unlessGone(call()));
 }
 
+const addressesBehind = (router: string): string => `addresses behind ${router}`;
+
 function claimsOf({ properties: given, sibling }: KeyContext<Properties>): Claim[] {
   // Neutron deletes an interface's port with it, so such an interface cannot come back.
   if (!given.subnet) return [{ key: portInterfaceKey(given.port), isFixed: true }];
   const range = rangeOf(sibling(given.subnet)?.properties.cidr);
   const block = {
-    key: `addresses behind ${given.router}`,
+    key: addressesBehind(given.router),
     range,
     what: 'a subnet that overlaps another on their router',
   };
@@ -97,8 +100,10 @@ async function blockersOf(context: ReadContext<Properties>): Promise<Blocker[]> 
     const isHit = (address: unknown): boolean => isWithin(address, rangeOf(subnet?.cidr));
     const needs = [gatewayAddressClaim(subnet_id), ANY_PORT_INTERFACE];
     const routes = (router?.routes ?? []).filter(({ nexthop }) => isHit(nexthop));
+    // The ports of a subnet that goes get addresses on another, where their floating IPs can follow them.
+    const goes = context.holdersOf(objectKey(subnet_id)).length > 0 && !(await context.isWanted(objectKey(subnet_id)));
     return [
-      ...floatingBlockers(ips, needs, isHit),
+      ...floatingBlockers(ips, goes ? [...needs, addressesBehind(given.router)] : needs, isHit),
       ...routes.map((route) => ({
         what: `the route to ${route.destination}`,
         heldBy: [routeKey(given.router, route)],
