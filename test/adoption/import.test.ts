@@ -71,6 +71,15 @@ async function unmanaged(sandbox) {
   return idsOf(made);
 }
 
+test('a Heat that cannot be asked stops the import, before anything is written or adopted', async () => {
+  await using sandbox = await startSandbox();
+  await unmanaged(sandbox);
+  const flags = ['--out', 'shop', '--heat-url', `${sandbox.cloud.url}/no-heat`];
+  const { code, stderr } = await sandbox.spawn('import', 'shop', ...flags).finished;
+  expect([code, stderr]).toEqual([1, expect.stringContaining('--ignore-heat')]);
+  expect(await sandbox.stacks.list()).toEqual([]);
+});
+
 test('what is imported has no plan and no drift, copies to another project, and deletes cleanly', async () => {
   await using sandbox = await startSandbox();
   const empty = await inventory(sandbox);

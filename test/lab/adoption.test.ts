@@ -170,7 +170,7 @@ test('what the openstack command made is imported with no plan and no drift, and
 
   const { folder } = target.runtime;
   const flags = ['--out', folder, '--state', folder, '--cloud', realCloud, '--id', made.server];
-  await run(process.execPath, [COMMAND, 'import', name, ...flags]);
+  await run(process.execPath, [COMMAND, 'import', name, '--ignore-heat', ...flags]);
 
   const template = readFileSync(join(folder, 'template.yaml'), 'utf8');
   expect(Object.values(idsOf(await target.show(name)))).toEqual(expect.arrayContaining(Object.values(made)));

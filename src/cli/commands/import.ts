@@ -13,38 +13,35 @@ interface ImportFlags extends HeatFlags {
   readonly id?: string[];
   readonly tag?: string[];
   readonly dryRun?: boolean;
+  readonly ignoreHeat?: boolean;
 }
 
 const FILE = 'template.yaml';
 
-function managedByHeat(flags: HeatFlags, warnings: string[]): Promise<Record<string, string> | undefined> {
+/** A stack that took over Heat's resources unawares would delete them with its own, so a silent Heat stops the import. */
+async function managedByHeat(flags: ImportFlags): Promise<Record<string, string> | undefined> {
+  if (flags.ignoreHeat) return undefined;
   return withHeat(flags, (heat) => heat.managedIds()).catch((error) => {
-    if (flags.heatUrl) throw error;
-    warnings.push(
-      `warning: the catalog's Heat could not be asked, so what its stacks manage is not left out. ${messageOf(error)}`,
-    );
-    return undefined;
+    const next = 'Try again, give --heat-url, or give --ignore-heat if no stack of Heat manages these resources.';
+    throw new CommandFailure(`Heat could not be asked what its stacks manage. ${messageOf(error)}\n${next}`);
   });
 }
 
 export async function importOne(name: string, id: string, path: string, flags: ImportFlags): Promise<void> {
-  const warnings: string[] = [];
-  const managedElsewhere = await managedByHeat(flags, warnings);
+  const managedElsewhere = await managedByHeat(flags);
   const { dryRun } = flags;
   const imported = await withBackend(flags, ({ stacks }) =>
     stacks.importOne(name, id, path, { managedElsewhere, dryRun }),
   );
-  const notices = [...imported.notices, ...warnings];
-  if (flags.json) return printJson({ name, path, ...imported, notices });
-  const { type, definition } = imported;
+  if (flags.json) return printJson({ name, path, ...imported });
+  const { type, definition, notices } = imported;
   const advice = definition ? ' Add this to the resources of its template, and run "plan":' : '';
   notice([...notices, `${id} ${dryRun ? 'would be' : 'is now'} ${path} (${type}) in ${name}.${advice}`].join('\n'));
   if (definition) print(printable(definition.trimEnd()));
 }
 
 export async function importResources(name: string, flags: ImportFlags): Promise<void> {
-  const warnings: string[] = [];
-  const managedElsewhere = await managedByHeat(flags, warnings);
+  const managedElsewhere = await managedByHeat(flags);
   await withBackend(flags, async (backend) => {
     const { stacks } = backend;
     const { template, document, notices, ...report } = await stacks.findUnmanaged({
@@ -58,7 +55,7 @@ export async function importResources(name: string, flags: ImportFlags): Promise
 
     const file = join(flags.out, FILE);
     await saveNew(file, template);
-    const told = [...notices, ...warnings, `Wrote ${counted(report.resources.length, 'resource')} to ${file}.`];
+    const told = [...notices, `Wrote ${counted(report.resources.length, 'resource')} to ${file}.`];
     if (flags.dryRun)
       return flags.json ? printJson({ notices: told, template: file, ...report }) : notice(told.join('\n'));
     const adopted = await stacks

@@ -47,6 +47,7 @@ export function addAdoption(program: Command): void {
     )
     .option('--id <id>', 'only this resource, with what it depends on', collect)
     .option('--tag <tag>', 'only resources with this tag, with what they depend on', collect)
+    .addOption(new Option('--ignore-heat', 'do not ask Heat what its stacks manage').conflicts('heatUrl'))
     .option('--dry-run', 'write the template, but adopt nothing')
     .action(async (name, flags, command: Command) => {
       if (flags.as === undefined && !flags.out) command.error('error: give --out, or --id with --as');
