@@ -7,7 +7,7 @@ const onPostgres = Boolean(process.env.CONVECT_TEST_POSTGRES);
 const SLOW = [
   'test/engine/{crash,limits,plan-matches-apply}.test.ts',
   'test/cloud/{faults,services-faults.sandbox,unique-keys.sandbox}.test.ts',
-  'test/api/{isolation,keystone,setbacks,survival}.test.ts',
+  'test/api/{budgets,isolation,keystone,setbacks,survival}.test.ts',
   'test/{plugins,testing,shared-state}/*.test.ts',
 ];
 

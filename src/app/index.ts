@@ -15,7 +15,7 @@ export {
 export { Client, type PublishOptions, type UpOptions } from './client.js';
 export type { Services } from './command.js';
 export type { Started } from './commands/changing.js';
-export type { FormField, FormGroup } from './commands/form.js';
+export type { FormField, FormGroup, FormReport } from './commands/form.js';
 export type { MaskedOutput, ResourceDetails, ShownValue } from './commands/inspecting.js';
 export type { OutputView, SnapshotView } from './commands/records/contents.js';
 export type { EventView } from './commands/records/events.js';

@@ -21,10 +21,13 @@ function publicUrl(text: string): string {
 export const guestsOption = (): Option =>
   new Option('--guests <who>', 'with "manual" the sandbox does not answer for its servers').choices(['auto', 'manual']);
 
+export const publicUrlOption = (): Option =>
+  new Option('--public-url <url>', 'the address by which guests reach that').argParser(publicUrl);
+
 export const hearingGuests = (plain: Command): Command =>
   plain
     .option('--listen <host:port>', 'listen here for guests; the stack remembers it', address)
-    .option('--public-url <url>', 'the address by which guests reach that', publicUrl)
+    .addOption(publicUrlOption())
     .addOption(guestsOption());
 
 /** Gives the runtime the flags, laid over what the stack remembers. The result stops listening. */

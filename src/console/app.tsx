@@ -8,7 +8,8 @@ import { Registry } from './reference/registry.js';
 import { Types } from './reference/types.js';
 import { useRemote } from './remote.js';
 import { href, type Place, usePlace } from './routing.js';
-import { isConnected, readSettings, readViewer, token } from './service.js';
+import { isConnected, readSettings, readViewer } from './service.js';
+import { logOut, token } from './session.js';
 import { useShared } from './shared.js';
 import { StackPage } from './stack/page.js';
 import { StackList } from './stack-list.js';
@@ -60,8 +61,8 @@ export function App(): VNode {
         )}
         <span class="who muted">{known && (known.user ? `${known.user} · ${known.role}` : 'This machine')}</span>
         <ThemeSwitch />
-        {known && (auth === 'keystone' || auth === 'token') && (
-          <button type="button" class="quiet" onClick={() => token.set('')}>
+        {held && !isRefused && (auth === 'keystone' || auth === 'token') && (
+          <button type="button" class="quiet" onClick={logOut}>
             Log out
           </button>
         )}

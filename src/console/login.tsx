@@ -1,12 +1,16 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { PasswordLogin } from '../api/console/login.js';
 import type { ConsoleSettings } from '../api/console/pages.js';
 import { Field, onSubmit } from './parts/field.js';
 import { Heading } from './parts/heading.js';
 import { Problem } from './parts/notices.js';
 import { useAction } from './remote.js';
-import { Failure, logIn, token } from './service.js';
+import { Failure, logIn } from './service.js';
+import { token } from './session.js';
+
+/** What a header can carry, and the service takes. */
+const TOKEN = /^[ -~]{1,8000}$/;
 
 function KeystoneFields(): VNode {
   return (
@@ -31,6 +35,8 @@ function KeystoneFields(): VNode {
 export function Login({ auth, refusal }: ConsoleSettings & { refusal?: Failure }): VNode {
   const [withPassword, setWithPassword] = useState(auth === 'keystone');
   const { run, isBusy, error } = useAction();
+  const form = useRef<HTMLFormElement>(null);
+  useEffect(() => form.current?.querySelector('input')?.focus(), [withPassword, refusal?.status]);
   if (auth === 'local' || auth === 'none') {
     return (
       <section class="login card">
@@ -49,18 +55,19 @@ export function Login({ auth, refusal }: ConsoleSettings & { refusal?: Failure }
   function submit(data: FormData): void {
     run(async () => {
       const given = withPassword ? await logIn(Object.fromEntries(data) as PasswordLogin) : String(data.get('token'));
+      if (!TOKEN.test(given.trim())) throw new Error('That is not a token: it is too long, or has other characters.');
       token.set(given.trim());
     });
   }
   const ended = refusal?.status === 401 ? new Failure('The token is not valid, or has ended.', 401) : refusal;
   return (
-    <form class="login card" onSubmit={onSubmit(submit)}>
+    <form class="login card" ref={form} onSubmit={onSubmit(submit)}>
       <Heading title="Log in" />
       {withPassword ? (
         <KeystoneFields />
       ) : (
         <Field label="Token">
-          {(own) => <input {...own} name="token" type="password" autocomplete="off" pattern="[ -~]+" required />}
+          {(own) => <input {...own} name="token" type="password" autocomplete="off" required />}
         </Field>
       )}
       <Problem error={error ?? ended} />

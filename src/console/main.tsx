@@ -1,6 +1,6 @@
 import { render } from 'preact';
 import { App } from './app.js';
-import { token } from './service.js';
+import { token } from './session.js';
 import './styles/base.css';
 import './styles/parts.css';
 import './styles/pages.css';

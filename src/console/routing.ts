@@ -19,6 +19,9 @@ export function go(to: string): void {
   location.hash = to;
 }
 
+/** The present page, with one more member in its query. */
+export const hereWith = (name: string): string => `${location.hash}${location.hash.includes('?') ? '&' : '?'}${name}`;
+
 export function usePlace(): Place {
   const [hash, setHash] = useState(location.hash);
   useEffect(() => {

@@ -3,15 +3,22 @@ import type { ConsoleSettings } from '../api/console/pages.js';
 import type { Viewer } from '../api/console/viewer.js';
 import type { InputOf, RemoteName, ResultOf } from '../app/index.js';
 import type { Diagnostic } from '../template/index.js';
+import { token } from './session.js';
 import { Shared } from './shared.js';
 
-const TOKEN_KEY = 'convect.token';
 /** A connection that hangs counts as lost. */
 const HEARTBEAT_TIMEOUT_MS = 15_000;
+const POLL_TIMEOUT_MS = 30_000;
+/** The commands that pages repeat, and that read only the store. The others take as long as the cloud does. */
+const POLLS: readonly RemoteName[] = ['list', 'show', 'events', 'resources', 'hooks', 'history', 'timing', 'failure'];
 
-/** It lasts as long as the tab. */
-export const token = new Shared(sessionStorage.getItem(TOKEN_KEY) ?? '');
-token.watch((value) => (value ? sessionStorage.setItem(TOKEN_KEY, value) : sessionStorage.removeItem(TOKEN_KEY)));
+/** When one request hangs, those beside it most likely do too. All are given up, so that their pages ask again. */
+let inFlight = new AbortController();
+
+function giveUp(): void {
+  inFlight.abort();
+  inFlight = new AbortController();
+}
 
 export const isConnected = new Shared(true);
 
@@ -26,7 +33,8 @@ export class Failure extends Error {
   }
 }
 
-async function request<T>(path: string, body?: object, signal?: AbortSignal): Promise<T> {
+async function request<T>(path: string, body?: object, timeoutMs?: number): Promise<T> {
+  const timer = timeoutMs && setTimeout(giveUp, timeoutMs);
   let reply: Response;
   let answer: { error?: { message: string }; diagnostics?: Diagnostic[] };
   try {
@@ -35,13 +43,15 @@ async function request<T>(path: string, body?: object, signal?: AbortSignal): Pr
       headers: { 'content-type': 'application/json', 'x-auth-token': token.value },
       body: JSON.stringify(body),
       cache: 'no-store',
-      signal,
+      signal: inFlight.signal,
     });
     // What is not JSON comes from a proxy that cannot reach the service.
     answer = await reply.json();
   } catch {
     isConnected.set(false);
     throw new Failure('The service did not answer.');
+  } finally {
+    clearTimeout(timer);
   }
   isConnected.set(true);
   if (reply.ok) return answer as T;
@@ -49,12 +59,12 @@ async function request<T>(path: string, body?: object, signal?: AbortSignal): Pr
 }
 
 export async function call<Name extends RemoteName>(name: Name, input: InputOf<Name>): Promise<ResultOf<Name>> {
-  return (await request<{ result: ResultOf<Name> }>(`../v1/-/convect/${name}`, input)).result;
+  const timeoutMs = POLLS.includes(name) ? POLL_TIMEOUT_MS : undefined;
+  return (await request<{ result: ResultOf<Name> }>(`../v1/-/convect/${name}`, input, timeoutMs)).result;
 }
 
 export const readSettings = (): Promise<ConsoleSettings> => request('settings');
-export const readViewer = (): Promise<Viewer> =>
-  request('../v1/-/viewer', undefined, AbortSignal.timeout(HEARTBEAT_TIMEOUT_MS));
+export const readViewer = (): Promise<Viewer> => request('../v1/-/viewer', undefined, HEARTBEAT_TIMEOUT_MS);
 
 export const logIn = async (login: PasswordLogin): Promise<string> =>
   (await request<{ token: string }>('login', login)).token;

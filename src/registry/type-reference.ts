@@ -9,7 +9,8 @@ export interface PropertyReference {
   readonly description: string;
   readonly required: boolean;
   readonly default?: Json;
-  readonly on_change: 'update' | 'replace' | 'refused';
+  /** `depends` is for a provider, whose own resources decide. */
+  readonly on_change: 'update' | 'replace' | 'refused' | 'depends';
   readonly constraints: readonly string[];
   readonly deprecated?: string;
 }

@@ -12,7 +12,7 @@ export { type Environment, readEnvironment, registryFiles } from './read/environ
 export type { EventSink } from './read/event-sinks.js';
 export { isTemplateName, type Mapping, Registry } from './read/registry.js';
 export { readTemplate } from './read/template.js';
-export type { Lookup } from './schema/check-constraint.js';
+export { expectationOf, type Lookup } from './schema/check-constraint.js';
 export { LIFECYCLE } from './schema/lifecycle.js';
 export {
   AS_GIVEN_TAG,

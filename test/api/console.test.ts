@@ -94,11 +94,44 @@ test('a form links the given files alone, shows no hidden value, and an update k
   await reaches('UPDATE_COMPLETE');
 
   const present = await run('form', { stack: 'web' });
-  expect(present.groups[0].fields).toMatchObject([{ hidden: true, given: true }, { value: 'large' }]);
+  expect(present.groups[0].fields).toMatchObject([{ hidden: true, source: 'stack' }, { value: 'large' }]);
   expect(JSON.stringify([form, present, await run('maskedOutputs', { stack: 'web' })])).not.toMatch(
     /by default|from the env|typed in/,
   );
   await expect(run('form', { input: { template: 'a.ts', files: { 'a.ts': '' } } })).rejects.toThrow('is a program');
+});
+
+test('a file stands only for its own path, or for one other if its folder is not known', async () => {
+  const { run } = await startLocal();
+  const reading = (...paths) => JSON.stringify(hot({ one: value(paths.map((path) => ({ get_file: path }))) }));
+  const input = (...paths) => ({ template: 't', files: { t: reading(...paths), 'setup.sh': 'another' } });
+  expect((await run('form', { input: input('scripts/setup.sh') })).used).toEqual(['t']);
+  const loose = ['setup.sh', 't'];
+  expect((await run('form', { input: input('scripts/setup.sh'), loose })).used).toEqual(loose);
+  await expect(run('form', { input: input('scripts/setup.sh', 'setup.sh'), loose })).rejects.toThrow('their folder');
+});
+
+test('after a rollback the cause points into the nested template, and a later cancel has its own', async () => {
+  const { run, reaches } = await startLocal();
+  const testing = (properties) => ({ type: 'OS::Heat::TestResource', properties });
+  const up = (inner, settings) => {
+    const files = {
+      t: JSON.stringify(hot(inner ? { part: { type: 'n.yaml' } } : {})),
+      'n.yaml': JSON.stringify(hot(inner)),
+    };
+    return run('up', { stack: 'web', target: { input: { template: 't', files } }, ...settings });
+  };
+  await up();
+  await reaches('CREATE_COMPLETE');
+  await up({ broken: testing({ fail: true }) }, { rollback: true });
+  await reaches('ROLLBACK_COMPLETE');
+  expect(await run('failure', { stack: 'web' })).toMatchObject({ path: 'part/broken', source: { file: 'n.yaml' } });
+
+  const { operation } = await up({ slow: testing({ action_wait_secs: { create: -1 } }) });
+  await expect(run('cancel', { stack: 'web', operation: operation - 1 })).rejects.toThrow('Nothing was cancelled');
+  await run('cancel', { stack: 'web', operation, rollback: true });
+  await reaches('ROLLBACK_COMPLETE');
+  expect((await run('failure', { stack: 'web' })).path).not.toContain('broken');
 });
 
 test('the cause of a failure outlasts a rollback, and its excerpt holds no hidden default', async () => {

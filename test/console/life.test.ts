@@ -1,29 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
-import { startLocalConsole } from '../../src/api/console/local.js';
-import { localAccess, Runtime, Stacks } from '../../src/runtime/index.js';
+import { expect, test } from 'vitest';
+import { localAccess, Stacks } from '../../src/runtime/index.js';
 import { folderWith } from '../api/support.js';
-import { openPage } from './support.js';
-
-async function openLocal() {
-  const runtime = await Runtime.open({ state: folderWith(), env: {} });
-  onTestFinished(() => runtime.close());
-  const served = await startLocalConsole(runtime, { host: '127.0.0.1', port: 0 }, 'sandbox');
-  onTestFinished(() => served[Symbol.asyncDispose]());
-  const ui = await openPage(served.url);
-  async function start(name, files) {
-    const folder = folderWith(files);
-    await ui.link('New stack').click();
-    await ui.page.getByLabel('Stack name').fill(name);
-    await ui.page.getByLabel('Choose files').setInputFiles(Object.keys(files).map((file) => join(folder, file)));
-  }
-  async function confirm(label, yes = label) {
-    await ui.button(label).click();
-    await ui.page.getByRole('dialog').getByRole('button', { name: yes, exact: true }).click();
-  }
-  return { ...ui, runtime, start, confirm };
-}
+import { openLocal } from './support.js';
 
 test('a stack is made from the form, updated with a replacement, rolled back, repaired and deleted', async () => {
   const { page, button, link, region, sees, reaches, audit, start, confirm, runtime } = await openLocal();
@@ -165,6 +145,7 @@ test('HTML stays text, secrets stay masked, a group scales, and a failure opens 
   const printed = { deploy_stdout: HTML, deploy_stderr: 'a warning', deploy_status_code: 0 };
   await new Stacks(runtime, localAccess(runtime, 'sandbox')).signal('app', 'setup', printed);
   await reaches('Create complete');
+  await button('Reveal what it printed').click();
   await page.getByRole('complementary').getByText(HTML, { exact: true }).waitFor();
   await audit('deployment');
   await link(/^key,/).click();

@@ -1,15 +1,17 @@
 import { join } from 'node:path';
 import axe from 'axe-core';
 import { chromium } from 'playwright-core';
-import { afterAll, expect, onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
+import { startLocalConsole } from '../../src/api/console/local.js';
+import { Runtime } from '../../src/runtime/index.js';
+import { folderWith } from '../api/support.js';
 import { launchOptions } from './chromium.js';
 
-let launched;
-afterAll(async () => (await launched)?.close());
-
+/** Its browser lasts as long as the test. */
 export async function newContext() {
-  launched ??= chromium.launch(launchOptions());
-  return (await launched).newContext({ viewport: WIDE, reducedMotion: 'reduce' });
+  const browser = await chromium.launch(launchOptions());
+  onTestFinished(() => browser.close());
+  return browser.newContext({ viewport: WIDE, reducedMotion: 'reduce' });
 }
 
 /** Fails the test if the page throws, breaks its policy, or asks for anything from elsewhere. */
@@ -39,8 +41,31 @@ export async function openPage(url) {
   };
 }
 
+/** The console of a fresh state folder. `start` begins a new stack from files that are chosen one by one. */
+export async function openLocal() {
+  const runtime = await Runtime.open({ state: folderWith(), env: {} });
+  onTestFinished(() => runtime.close());
+  const served = await startLocalConsole(runtime, { host: '127.0.0.1', port: 0 }, 'sandbox');
+  onTestFinished(() => served[Symbol.asyncDispose]());
+  const ui = await openPage(served.url);
+  async function choose(files) {
+    const folder = folderWith(files);
+    await ui.page.getByLabel('Choose files').setInputFiles(Object.keys(files).map((file) => join(folder, file)));
+  }
+  async function start(name, files) {
+    await ui.link('New stack').click();
+    await ui.page.getByLabel('Stack name').fill(name);
+    if (files) await choose(files);
+  }
+  async function confirm(label, yes = label) {
+    await ui.button(label).click();
+    await ui.page.getByRole('dialog').getByRole('button', { name: yes, exact: true }).click();
+  }
+  return { ...ui, runtime, start, choose, confirm };
+}
+
 const WIDE = { width: 1280, height: 800 };
-const LOOKS = { narrow: ['light', { width: 390, height: 800 }], dark: ['dark', WIDE], light: ['light', WIDE] };
+const LOOKS = { narrow: ['light', { width: 360, height: 800 }], dark: ['dark', WIDE], light: ['light', WIDE] };
 let audits = 0;
 
 /** With CONVECT_TEST_SCREENSHOTS set to a folder, it also leaves a picture of each look there. */

@@ -7,7 +7,6 @@ import { CORPUS, describe, errorsIn, load } from './support.js';
 /** Templates that Heat's shallow check accepts, with the real fault that Convect finds. See docs/differences.md. */
 const FAULTY = {
   'hot/openstack+heat-templates/hot/autohealing/autohealing_group.yaml': /"OS::(Zaqar|Mistral)::\w+" is not known/,
-  'hot/redhat-openstack+openshift-on-openstack/openshift.yaml': /no attribute "ca_(cert|key)"/,
   'hot/Juniper+vmx-heat-templates/openstack/vmx-components/ports/bridge_provider_port.yaml': /unknown parameter/,
   'hot/Juniper+vmx-heat-templates/openstack/vmx-components/ports/bridge_provider_sriov_port.yaml': /unknown parameter/,
   'hot/SUSE+caasp-openstack-heat-templates/caasp-stack.yaml': /"runcmd" may not be a list/,

@@ -20,6 +20,6 @@ export const viewerRoute: Route = {
   role: 'reader',
   replies: { 200: object({ user: text(), role: oneOf(...ROLES), scopes: listOf(oneOf(...SCOPES)) }, 'role', 'scopes') },
   handle({ principal: { user, role }, access }): Viewer {
-    return { user, role, scopes: SCOPES.filter((scope) => role !== 'reader' && access.mayPublish?.(scope)) };
+    return { user, role, scopes: SCOPES.filter((scope) => role !== 'reader' && (access.mayPublish?.(scope) ?? true)) };
   },
 };

@@ -30,7 +30,7 @@ import { ANY_STACK, APPROVAL, ROOT_STACK, SETTINGS, STACK_INPUT, type StackAddre
 import { findRootStack, requireStack } from '../lookup.js';
 import { type PlanReport, planReport } from '../reports/reports.js';
 import { effectsOf, readPlan, type SavedPlan, type SavedReport, type Settings, writePlan } from '../saved-plans.js';
-import { exactly, flag, oneOf, orNull, text } from '../schema.js';
+import { exactly, flag, oneOf, orNull, refined, text, whole } from '../schema.js';
 import { discreetly } from '../secrets/diagnostics.js';
 import { stacksReadBy } from '../stack-order.js';
 
@@ -235,11 +235,16 @@ export const changingCommands = {
   cancel: change({
     summary: 'Stops the operation in progress',
     input: exactly(
-      { stack: ANY_STACK, rollback: flag('Then return to the last goal that was reached.'), approval: APPROVAL },
+      {
+        stack: ANY_STACK,
+        operation: refined(whole(1), { description: 'Refuse if another operation than this one is in progress.' }),
+        rollback: flag('Then return to the last goal that was reached.'),
+        approval: APPROVAL,
+      },
       'stack',
     ),
-    run: (context, { stack, rollback = false, approval }): Promise<Started> =>
-      start(context, stack, (...on) => cancel(context.supervisor, ...on, { rollback, approval })),
+    run: (context, { stack, operation, rollback = false, approval }): Promise<Started> =>
+      start(context, stack, (...on) => cancel(context.supervisor, ...on, { operation, rollback, approval })),
   }),
 
   takeSnapshot: change({

@@ -1,17 +1,17 @@
-// What the console needs to ask for a template's parameters. It reads no file but those that it is given.
+// What the console needs to ask for a template's parameters: for each, the value that it would get and from where.
 
-import { posix } from 'node:path';
 import { type ParsedGoal, Refusal } from '../../engine/index.js';
-import { gather, type Source } from '../../loader/gather.js';
-import { bundleOf, inputOf, isProgram, type StackInput } from '../../loader/input.js';
+import type { StackInput } from '../../loader/input.js';
 import { describeConstraint } from '../../registry/type-reference.js';
 import {
-  type Bundle,
+  type Constraint,
   type Diagnostic,
+  expectationOf,
   hasSecret,
   isMap,
   isNumeric,
   locate,
+  OPTIONAL_TAG,
   type ParameterDefinition,
   type ParameterType,
   parameterText,
@@ -19,10 +19,12 @@ import {
   type Value,
 } from '../../template/index.js';
 import { query } from '../command.js';
+import { linked } from '../goals/chosen-files.js';
 import { goalOfInput, presentGoal } from '../goals/sources.js';
+import { presentInput } from '../goals/targets.js';
 import { ROOT_STACK, STACK_INPUT } from '../inputs.js';
 import { requireStack } from '../lookup.js';
-import { exactly } from '../schema.js';
+import { exactly, flag, refined, TEXTS } from '../schema.js';
 import { discreetDiagnostics } from '../secrets/diagnostics.js';
 
 export interface Bounds {
@@ -39,9 +41,14 @@ export interface FormField {
   readonly hidden: boolean;
   /** It is immutable, and the stack exists. */
   readonly locked: boolean;
-  /** An environment or the stack gives it a value. */
-  readonly given: boolean;
+  /** Where it gets its value if the user gives none. Absent if it has no value. */
+  readonly source?: 'stack' | 'environment' | 'default';
+  /** The file of that environment. */
+  readonly environment?: string;
+  /** The stack was given a value by name, and that environment takes its place. */
+  readonly overridesStack: boolean;
   readonly required: boolean;
+  /** What it gets if the user gives nothing. */
   readonly value?: string;
   readonly default?: string;
   readonly choices?: readonly string[];
@@ -61,6 +68,10 @@ export interface FormReport {
   readonly description?: string;
   readonly groups: readonly FormGroup[];
   readonly diagnostics: readonly Diagnostic[];
+  /** The stack's own environments, which stay since the input has none. */
+  readonly keptEnvironments: readonly string[];
+  /** Whether the stack rolls back when an update fails. */
+  readonly rollback: boolean;
   /** For the input: which of its files each name in them means. */
   readonly links?: StackInput['links'];
   /** For the input: the files that its template and environments lead to, themselves included. */
@@ -71,6 +82,25 @@ const MAX_PROBLEMS = 200;
 
 const numberOf = (bound: Value | undefined): number | undefined =>
   isNumeric(bound) ? Number(toPlain(bound)) : undefined;
+
+/** A custom constraint's name, such as `glance.image` or `ip_addr`, is for those who write templates. */
+function ruleOf(constraint: Constraint): string {
+  if (constraint.description) return constraint.description;
+  if (constraint.kind !== 'custom') return describeConstraint(constraint);
+  const thing = constraint.name.replace(/^.*\./, '').replaceAll('_', ' ');
+  return expectationOf(constraint.name) ?? `the name or id of one of the cloud's ${thing}s`;
+}
+
+function sourceOf(
+  { name, default: fallback = null }: ParameterDefinition,
+  { goal, root, givenParameters }: ParsedGoal,
+): Pick<FormField, 'source' | 'environment'> {
+  const isGiven = (givenParameters.get(name) ?? null) !== null;
+  if (isGiven && goal.parameters.has(name)) return { source: 'stack' };
+  if (isGiven || (root?.environment.parameterDefaults.get(name) ?? null) !== null)
+    return { source: 'environment', environment: root?.environment.placeOf(name)?.file };
+  return fallback === null ? {} : { source: 'default' };
+}
 
 function fieldOf(parameter: ParameterDefinition, parsedGoal: ParsedGoal, earlier: ParsedGoal | undefined): FormField {
   const { name, type, description, constraints } = parameter;
@@ -93,6 +123,7 @@ function fieldOf(parameter: ParameterDefinition, parsedGoal: ParsedGoal, earlier
     if (each.kind !== 'range' && each.kind !== 'length') return [];
     return { [each.kind]: { min: numberOf(each.min), max: numberOf(each.max) } };
   });
+  const origin = sourceOf(parameter, parsedGoal);
   return {
     name,
     type,
@@ -100,14 +131,13 @@ function fieldOf(parameter: ParameterDefinition, parsedGoal: ParsedGoal, earlier
     description,
     hidden,
     locked: parameter.immutable && (earlier?.root?.template.parameters.has(name) ?? false),
-    given: value !== undefined,
-    required: value === undefined && fallback === undefined,
-    value: shown(value),
+    ...origin,
+    overridesStack: origin.source === 'environment' && value !== undefined && !!earlier?.goal.parameters.has(name),
+    required: !origin.source && !parameter.tags.includes(OPTIONAL_TAG),
+    value: shown(value ?? fallback),
     default: shown(fallback),
     ...Object.assign({}, ...limits),
-    rules: constraints
-      .filter(({ kind }) => !hidden || kind !== 'allowed_values')
-      .map((each) => each.description ?? describeConstraint(each)),
+    rules: constraints.filter(({ kind }) => !hidden || kind !== 'allowed_values').map(ruleOf),
   };
 }
 
@@ -124,46 +154,25 @@ function grouped(fields: readonly FormField[], declared: Value | undefined): For
   return [...groups, { fields: [...left.values()] }].filter((group) => group.fields.length > 0);
 }
 
-/** A browser gives chosen files without their folders, so a path may also mean the file with its last part. */
-function amongOwnFiles(bundle: Bundle, used: Set<string>): Source {
-  return {
-    resolve({ name }, from) {
-      const meanings = [
-        bundle.links?.get(from)?.get(name),
-        posix.join(posix.dirname(from), name),
-        name,
-        posix.basename(name),
-      ];
-      const file = meanings.find((each) => each !== undefined && bundle.files.has(each));
-      if (file !== undefined) used.add(file);
-      return file;
-    },
-    read: () => Promise.reject(new Error('it was not among the files')),
-  };
-}
-
-/** The input with links between its files, and without the files that nothing uses. */
-async function linked(input: StackInput): Promise<StackInput> {
-  if (isProgram(input.template))
-    throw new Refusal('not-supported', `${input.template} is a program. "convect synth" makes a template of it.`);
-  const given = bundleOf(input);
-  const used = new Set([given.template, ...given.environments]);
-  const bundle = await gather(given, amongOwnFiles(given, used), () => {});
-  return inputOf({ ...bundle, files: new Map([...bundle.files].filter(([name]) => used.has(name))) });
-}
-
 export const formCommands = {
   form: query({
     summary: "Describes the parameters of an input, or of a stack's template. With a stack, they start from its values",
     // A new template could show the stack's hidden parameters.
     role: 'member',
-    input: exactly({ stack: ROOT_STACK, input: STACK_INPUT }),
-    async run(context, given): Promise<FormReport> {
-      const input = given.input && (await linked(given.input));
+    input: exactly({
+      stack: ROOT_STACK,
+      input: STACK_INPUT,
+      loose: refined(TEXTS, { description: 'The files whose folders are not known.' }),
+      unset: TEXTS,
+      dropEnvironment: flag(),
+    }),
+    async run(context, { loose, unset, dropEnvironment, ...given }): Promise<FormReport> {
+      const input = given.input && (await linked(given.input, loose));
       const stack = given.stack === undefined ? undefined : await requireStack(context, given.stack);
       const earlier = stack && (await presentGoal(context, stack));
-      const parsedGoal = input ? (await goalOfInput(context, input, stack)).parsedGoal : earlier;
-      if (!parsedGoal) throw new Refusal('invalid', 'A form needs a template or a stack.');
+      const files = input ?? (stack && (await presentInput(context, stack)));
+      if (!files) throw new Refusal('invalid', 'A form needs a template or a stack.');
+      const { parsedGoal, kept } = await goalOfInput(context, { ...files, unset, dropEnvironment }, stack);
       const { parameters, parameterGroups, description } = parsedGoal.root?.template ?? {};
       const fields = Array.from(parameters?.values() ?? [], (each) => fieldOf(each, parsedGoal, earlier));
       const found = input ? locate(parsedGoal.problems.slice(0, MAX_PROBLEMS), parsedGoal.goal.bundle.files) : [];
@@ -171,6 +180,8 @@ export const formCommands = {
         description,
         groups: grouped(fields, parameterGroups),
         diagnostics: discreetDiagnostics(context.catalog, parsedGoal, found),
+        keptEnvironments: kept.environments,
+        rollback: stack?.rollback ?? false,
         links: input?.links,
         used: input && Object.keys(input.files),
       };

@@ -1,27 +1,19 @@
-// A closer look at a stack, for the console. Every secret is masked.
-
-import {
-  Evaluator,
-  type Instance,
-  Refusal,
-  readLayout,
-  type StackNode,
-  shownInstance,
-  type Tree,
-} from '../../engine/index.js';
+// A closer look at a stack, for the console. Secrets are masked, unless a member asks for one.
+import { messageOf, Refusal } from '../../engine/index.js';
 import { FILES, FOUND } from '../../plugin/index.js';
-import type { StackSummary } from '../../store/index.js';
-import { SCALE } from '../../store/index.js';
-import { dumpYaml, hasSecret, isMap, mask, stringifyJson, type Value } from '../../template/index.js';
-import { type Context, query } from '../command.js';
+
+import { dumpYaml, hasSecret, isMap, mask, stringifyJson, toPlain, type Value } from '../../template/index.js';
+import { query } from '../command.js';
 import { OF_ROOT_STACK, RESOURCE, ROOT_STACK } from '../inputs.js';
 import { openForReading, requireStack } from '../lookup.js';
-import { type Excerpt, excerptOf } from '../reports/excerpt.js';
+import type { Excerpt } from '../reports/excerpt.js';
+import { definitionOf, type FailureReport, failureOf, instanceAt } from '../reports/failure.js';
 import { eventReports } from '../reports/listings.js';
 import type { EventReport } from '../reports/reports.js';
-import { exactly } from '../schema.js';
+import { exactly, flag } from '../schema.js';
 import { sentSecrets } from '../secrets/echoes.js';
 import { markedAttributes, markedOutputs } from '../secrets/values.js';
+import { type Restricted, restricted } from '../secrets/visibility.js';
 
 export interface ShownValue {
   readonly name: string;
@@ -38,19 +30,17 @@ export interface MaskedOutput extends ShownValue {
 export interface ResourceDetails {
   readonly properties: readonly ShownValue[];
   readonly attributes: readonly ShownValue[];
+  /** Why some attributes are missing, as when the cloud is down. */
+  readonly error?: string;
   /** The newest, oldest first. */
   readonly events: readonly EventReport[];
   readonly source?: Excerpt;
 }
 
-export interface FailureReport {
-  /** Empty where no resource is to blame. */
-  readonly path: string;
-  readonly reason: string;
-  readonly source?: Excerpt;
-}
+type MarkedDetails = Omit<ResourceDetails, 'attributes'> & { attributes: (ShownValue | Restricted<ShownValue>)[] };
 
 const RESOURCE_EVENTS = 50;
+const PRINTED = ['deploy_stdout', 'deploy_stderr'];
 
 function textOf(value: Value): string {
   const masked = mask(value);
@@ -62,43 +52,6 @@ const shownValues = (values: ReadonlyMap<string, Value>): ShownValue[] =>
   [...values]
     .filter(([name, value]) => value !== null && name !== FILES && name !== FOUND)
     .map(([name, value]) => ({ name, text: textOf(value) }));
-
-/** A name may hold a slash, so the path is matched against each stack's rather than split. */
-function instanceAt(tree: Tree, path: string): Instance | undefined {
-  for (const stack of tree.stacks.values()) {
-    const prefix = stack.path.map((name) => `${name}/`).join('');
-    const instance = path.startsWith(prefix) && shownInstance(stack, path.slice(prefix.length));
-    if (instance) return instance;
-  }
-  return undefined;
-}
-
-async function definitionOf(evaluator: Evaluator, stack: StackNode, name: string): Promise<Excerpt | undefined> {
-  const { template, parsedGoal } = await readLayout(evaluator, stack);
-  const place = template.resources.get(name)?.place;
-  return place && excerptOf(evaluator.catalog, parsedGoal, place);
-}
-
-/** The first resource to fail in the newest operation that failed. Those that hold it fail after it. */
-async function firstFailed(context: Context, { id: rootId }: StackSummary): Promise<EventReport | undefined> {
-  const records = context.store.tree(rootId);
-  const own = { stackIds: [rootId], limit: 1 };
-  const [end] = await records.events({ ...own, oneOf: { physicalId: [rootId], status: ['FAILED'] } });
-  if (!end) return undefined;
-  const [start] = await records.events({
-    ...own,
-    oneOf: { physicalId: [rootId], status: ['IN_PROGRESS'] },
-    after: end.sequence,
-  });
-  const failures = await eventReports(context, rootId, {
-    after: start?.sequence,
-    ascending: true,
-    oneOf: { status: ['FAILED'] },
-  });
-  return failures.find(
-    ({ path, status, sequence }) => path !== '' && sequence < end.sequence && status !== 'SIGNAL_FAILED',
-  );
-}
 
 export const inspectingCommands = {
   maskedOutputs: query({
@@ -118,8 +71,12 @@ export const inspectingCommands = {
 
   inspect: query({
     summary: 'Shows a resource at any depth with secrets masked, and where its template defines it',
-    input: exactly({ stack: ROOT_STACK, resource: RESOURCE }, 'stack', 'resource'),
-    async run(context, { stack: name, resource: path }): Promise<ResourceDetails> {
+    input: exactly(
+      { stack: ROOT_STACK, resource: RESOURCE, reveal: flag('Give a member what a deployment printed, in plain.') },
+      'stack',
+      'resource',
+    ),
+    async run(context, { stack: name, resource: path, reveal }): Promise<MarkedDetails> {
       const stack = await requireStack(context, name);
       const opened = await openForReading(context, stack);
       const instance = instanceAt(opened.tree, path);
@@ -128,13 +85,18 @@ export const inspectingCommands = {
       // A deployment's attributes include the outputs that its config names.
       const { outputs } = instance.data;
       const secrets = sentSecrets(opened.tree);
+      const errors: string[] = [];
+      const more = Array.isArray(outputs) ? outputs.map(String) : [];
+      const attributes = await markedAttributes(opened, instance, more, (error) => errors.push(messageOf(error)));
       return {
         properties: shownValues(new Map(Array.from(instance.values, ([key, value]) => [key, secrets.mark(value)]))),
-        attributes: shownValues(
-          await markedAttributes(opened, instance, Array.isArray(outputs) ? outputs.map(String) : []),
-        ),
+        attributes: shownValues(attributes).map((masked) => {
+          if (!reveal || !PRINTED.includes(masked.name)) return masked;
+          return restricted({ ...masked, text: String(toPlain(attributes.get(masked.name) ?? '')) }, () => masked);
+        }),
+        error: errors[0] && secrets.redact(errors[0]),
         events: (await eventReports(context, stack.id, filter)).filter((event) => event.path !== ''),
-        source: await definitionOf(opened.evaluator, instance.stack, instance.name),
+        source: await definitionOf(opened.evaluator, instance),
       };
     },
   }),
@@ -142,23 +104,7 @@ export const inspectingCommands = {
   failure: query({
     summary: 'Says why a stack has failed or rolled back, or gives null. It asks nothing of the cloud',
     input: OF_ROOT_STACK,
-    async run(context, input): Promise<FailureReport | null> {
-      const { store, supervisor, catalog } = context;
-      const stack = await requireStack(context, input.stack);
-      const all = await store.tree(stack.id).operations.list();
-      const operations = all.filter(({ action }) => action !== SCALE);
-      const own = operations.at(stack.status !== 'FAILED' && stack.action === 'ROLLBACK' ? -2 : -1);
-      const failed = all.at(-1)?.status === 'FAILED' ? all.at(-1) : own;
-      if (failed?.status !== 'FAILED') return null;
-      const { path = '', reason = failed.reason } = (await firstFailed(context, stack)) ?? {};
-      const tree = await supervisor.trees.read(stack.id);
-      const instance = failed.goalId === stack.goalId ? instanceAt(tree, path) : undefined;
-      const evaluator = new Evaluator({ catalog, services: supervisor, tree, projectId: stack.projectId });
-      if (instance) return { path, reason, source: await definitionOf(evaluator, instance.stack, instance.name) };
-      // After a rollback the failed goal's nested stacks are gone, which leaves its root template to point at.
-      const parsedGoal = await supervisor.parsedGoals.load(stack.id, failed.goalId);
-      const outermost = parsedGoal.root?.template.resources.get(path.split('/', 1)[0] ?? '');
-      return { path, reason, source: outermost && excerptOf(catalog, parsedGoal, outermost.place) };
-    },
+    run: async (context, { stack }): Promise<FailureReport | null> =>
+      failureOf(context, await requireStack(context, stack)),
   }),
 };

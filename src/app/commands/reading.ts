@@ -108,6 +108,7 @@ export const readingCommands = {
       return {
         ...(await stackReport(context, stack)),
         parameters: stack.parameters,
+        operation: root?.operation ?? null,
         interrupted: stack.status === 'IN_PROGRESS' && root !== undefined && (await isInterrupted(context, root)),
         protected: { stack: protection.stack ?? false, resources: protection.resources ?? [] },
         outputs: outputs && stack.deletedAt === null ? await outputReports(context, stack, reveal) : [],

@@ -27,7 +27,7 @@ import type { StackSummary } from '../../store/index.js';
 import { type Bundle, dumpYaml, fromPlain, isMap, MASK, stringifyJson, type ValueMap } from '../../template/index.js';
 import { homeOf } from '../access.js';
 import { type Context, change, query } from '../command.js';
-import { buildGoal } from '../goals/build-goal.js';
+import { buildGoalInTurns } from '../goals/build-goal.js';
 import { ownEnvironment } from '../goals/global-environment.js';
 import { sourcesOf } from '../goals/sources.js';
 import { OWN_FILES } from '../goals/submission.js';
@@ -94,7 +94,7 @@ export async function adoptGoal(
   const { supervisor, catalog, access } = context;
   const caller = await access.caller();
   const earlier = document.environment.get('parameters');
-  const { parsedGoal } = buildGoal(goal, await sourcesOf(context), {
+  const { parsedGoal } = await buildGoalInTurns(access.projectId, goal, await sourcesOf(context), {
     parameters: isMap(earlier) ? earlier : undefined,
   });
   checkUnmasked(parsedGoal);

@@ -82,7 +82,9 @@ export const typeCommands = {
         Array.from(builtinTypes(context.catalog), ([name, { handlers }]) => [name, handlers.description]),
       );
       for (const each of (await visibleTemplates(context)).toReversed())
-        if (each.isDefault || !types.has(each.type)) types.set(each.type, `From ${originOf(each)}.`);
+        if (each.isDefault) types.set(each.type, `From ${originOf(each)}.`);
+        else if (!types.has(each.type))
+          types.set(each.type, `From ${originOf(each)}, only for a stack that chooses it with --use or "provider".`);
       return [...types.keys()].sort().map((name) => ({ name, description: types.get(name) ?? '' }));
     },
   }),
@@ -90,8 +92,12 @@ export const typeCommands = {
   describeType: query({
     summary: "Gives a type's properties and attributes",
     input: exactly({ type: text(), setting: TYPE_SETTING }, 'type'),
-    run: async (context, { type, setting = {} }): Promise<TypeReference> =>
-      typeReference(...(await resolve(context, type, setting))),
+    async run(context, { type, setting = {} }): Promise<TypeReference> {
+      const [known, source] = await resolve(context, type, setting);
+      const reference = typeReference(known, source);
+      if (context.catalog.types.get(reference.name) === known) return reference;
+      return { ...reference, properties: reference.properties.map((each) => ({ ...each, on_change: 'depends' })) };
+    },
   }),
 
   generate: query({

@@ -9,7 +9,7 @@ import {
   Refusal,
   undoRequest,
 } from '../../engine/index.js';
-import { inputOf } from '../../loader/input.js';
+import { inputOf, type StackInput } from '../../loader/input.js';
 import type { StackSummary } from '../../store/index.js';
 import type { Context } from '../command.js';
 import { STACK_INPUT, type StackAddress } from '../inputs.js';
@@ -28,11 +28,12 @@ import {
   text,
   whole,
 } from '../schema.js';
+import { prepareRefusal } from '../secrets/diagnostics.js';
 import { NOTHING_KEPT } from './build-goal.js';
 import { earlierGoal, previousGoal, restoreRequest } from './earlier-goals.js';
 import { goalOfInput, presentGoal } from './sources.js';
 
-const PRESENT = refined(exactly({ parameters: ANY_MAP, unset: TEXTS }), {
+const PRESENT = refined(exactly({ parameters: ANY_MAP, unset: TEXTS, dropEnvironment: flag() }), {
   description: 'The template that the stack has, with other parameters.',
 });
 export type Present = Static<typeof PRESENT>;
@@ -78,6 +79,11 @@ export interface Planned {
 
 type Requested = Pick<Planned, 'request' | 'kept'>;
 
+/** A stack's own template. An input with no environments keeps the stack's, and the values that were given over them. */
+export async function presentInput(context: Context, stack: StackSummary): Promise<StackInput> {
+  return { ...inputOf((await presentGoal(context, stack)).goal.bundle), environments: [] };
+}
+
 async function requestForStack(context: Context, stack: StackSummary, target: PlanTarget): Promise<Requested> {
   const stored = (request: PlanRequest): Requested => ({ request, kept: NOTHING_KEPT });
   if (target.undo) return stored(await undoRequest(context.supervisor, stack));
@@ -88,12 +94,7 @@ async function requestForStack(context: Context, stack: StackSummary, target: Pl
   }
   const { name } = stack;
   if (target.repair) return stored({ name, stack, parsedGoal: await presentGoal(context, stack), refresh: true });
-  // An input with no environments keeps the stack's own, and the values that were given over them.
-  const input = target.input ?? {
-    ...inputOf((await presentGoal(context, stack)).goal.bundle),
-    environments: [],
-    ...target.present,
-  };
+  const input = target.input ?? { ...(await presentInput(context, stack)), ...target.present };
   const { parsedGoal, kept } = await goalOfInput(context, input, stack);
   return { request: { name, stack, parsedGoal }, kept };
 }
@@ -127,5 +128,7 @@ export async function planTarget(
   const replace = stack && paths.length > 0 ? await instancesToReplace(context.supervisor, stack, paths) : undefined;
   const awaited = isShown ? target.awaited : undefined;
   const request = { refresh, only, replace, awaited, checkQuotas: !skipQuotas, isShown, ...asked };
-  return { caller, request, kept, plan: await planGoal(context.supervisor, caller, request) };
+  const plan = await planGoal(context.supervisor, caller, request);
+  await prepareRefusal(context.catalog, plan);
+  return { caller, request, kept, plan };
 }

@@ -90,6 +90,8 @@ export interface StackReport {
 
 export interface StackDetails extends StackReport {
   readonly parameters: Readonly<Record<string, string>>;
+  /** The number of its newest operation. */
+  readonly operation: number | null;
   /** In progress, but no process is working on it. */
   readonly interrupted: boolean;
   readonly protected: { readonly stack: boolean; readonly resources: readonly string[] };

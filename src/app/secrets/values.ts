@@ -26,7 +26,8 @@ export async function markedAttributes(
   { evaluator, tree }: OpenedStack,
   instance: Instance,
   more: readonly string[],
+  onError?: (error: unknown) => void,
 ): Promise<Map<string, Value>> {
-  const attributes = await readAttributes(evaluator, instance, more);
+  const attributes = await readAttributes(evaluator, instance, more, onError);
   return new Map(Array.from(attributes, ([name, value]) => [name, sentSecrets(tree).mark(withheld(value))]));
 }

@@ -6,7 +6,7 @@ import { withBackend } from '../backend.js';
 import type { TemplateFlags } from '../options.js';
 import { paint, print, printable, printJson, printTable } from '../output.js';
 
-const ON_CHANGE = { update: 'updates in place', replace: 'replaces on change', refused: 'cannot change' };
+const ON_CHANGE = { update: 'updates in place', replace: 'replaces on change', refused: 'cannot change', depends: '' };
 
 function propertyLines({
   name,

@@ -1,22 +1,30 @@
 // Creating and updating: a template, then its parameters, then the plan.
 
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
-import type { StackDetails, Target } from '../../app/index.js';
-import type { StackInput } from '../../loader/input.js';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { FormField, PlanReport, StackDetails, Target } from '../../app/index.js';
+import type { Diagnostic } from '../../template/index.js';
 import { Field, onSubmit } from '../parts/field.js';
 import { Heading } from '../parts/heading.js';
-import { Diagnostics, Problem } from '../parts/notices.js';
+import { Diagnostics, Refusal } from '../parts/notices.js';
+import { forget, useRemembered } from '../remembered.js';
 import { useAction, useRemote } from '../remote.js';
-import { stackHref } from '../routing.js';
+import { go, hereWith, stackHref, usePlace } from '../routing.js';
 import { call } from '../service.js';
-import { FilePicker, withOnly } from './files.js';
-import { type Edits, Parameters, parametersOf } from './parameters.js';
-import { PublishedPicker } from './published.js';
+import { type Basis, type Edits, readForm, targetOf, templateOf } from './draft.js';
+import { Parameters } from './parameters.js';
 import { Review } from './review.js';
+import { TemplateChoice } from './template-choice.js';
 
-const ORIGINS = { present: 'The present template', files: 'Files', published: 'A published template' };
-type Origin = keyof typeof ORIGINS;
+const DRAFT = 'draft';
+
+interface Draft {
+  readonly name: string;
+  readonly basis: Basis;
+  readonly edits: Edits;
+  /** What was last sent for review. */
+  readonly target?: Target;
+}
 
 /** `up` would update a stack that has the name. */
 async function checkIsFree(name: string): Promise<void> {
@@ -24,29 +32,59 @@ async function checkIsFree(name: string): Promise<void> {
     throw new Error(`There is already a stack named ${name}.`);
 }
 
-export function ChangeStack({ stack, published }: { stack?: StackDetails; published?: string | null }): VNode {
-  const [origin, setOrigin] = useState<Origin>(stack ? 'present' : published ? 'published' : 'files');
-  const [name, setName] = useState('');
-  const [input, setInput] = useState<StackInput>();
-  const [edits, setEdits] = useState<Edits>(new Map());
-  const [target, setTarget] = useState<Target>();
-  const { run, isBusy, error } = useAction();
-  const form = useRemote(input ?? origin, async () =>
-    input || origin === 'present' ? call('form', { stack: stack?.id, input }) : undefined,
-  );
-  const { description, groups = [], diagnostics = [], links, used } = form.data ?? {};
-  const isReady = form.data && diagnostics.every(({ severity }) => severity !== 'error');
-  const check = stack ? undefined : () => checkIsFree(name);
+function withBasis({ name, basis, edits }: Draft, change: Partial<Basis>): Draft {
+  const next = { ...basis, ...change };
+  const isSame = templateOf(next) === templateOf(basis);
+  return isSame ? { name, basis: next, edits } : { name, basis: { ...next, unset: [] }, edits: new Map() };
+}
 
-  function choose(chosen: Origin): void {
-    setInput(undefined);
-    setOrigin(chosen);
+function withEdit({ name, basis, edits: before }: Draft, field: FormField, text?: string): Draft {
+  const edits = new Map(before);
+  if (text === undefined) edits.delete(field.name);
+  else edits.set(field.name, { text, hidden: field.hidden });
+  return { name, basis, edits };
+}
+
+export function ChangeStack({ stack, published }: { stack?: StackDetails; published?: string | null }): VNode {
+  const origin = stack ? 'present' : published ? 'published' : 'files';
+  const [draft, setDraft] = useRemembered<Draft>(DRAFT, {
+    name: '',
+    basis: { origin, published: published ?? '', unset: [], dropEnvironment: false },
+    edits: new Map(),
+  });
+  const { name, basis, edits } = draft;
+  const target = usePlace().query.has('plan') ? draft.target : undefined;
+  const [faults, setFaults] = useState<readonly Diagnostic[]>([]);
+  const { run, isBusy, error } = useAction();
+  const { data: form, error: formError } = useRemote(basis, () => readForm(stack?.id, basis), {
+    revision: stack?.operation ?? undefined,
+  });
+  const { groups = [], diagnostics = [] } = form ?? {};
+  const isReady = form && diagnostics.every(({ severity }) => severity !== 'error');
+  const check = stack ? undefined : () => checkIsFree(name);
+  const element = useRef<HTMLFormElement>(null);
+  useEffect(() => element.current?.querySelector<HTMLElement>('[aria-invalid]')?.focus(), [target]);
+
+  const changeBasis = (change: Partial<Basis>): void => setDraft((old) => withBasis(old, change));
+  function edit(field: FormField, text?: string): void {
+    setDraft((old) => withEdit(old, field, text));
+    setFaults((old) => old.filter(({ parameter }) => parameter !== field.name));
+  }
+  function unset(parameter: string, isUnset: boolean): void {
+    changeBasis({ unset: [...basis.unset.filter((each) => each !== parameter), ...(isUnset ? [parameter] : [])] });
   }
   async function review(): Promise<void> {
     await check?.();
-    const given = parametersOf(groups, edits);
-    setTarget(input ? { input: { ...withOnly(input, used), links, ...given } } : { present: given });
+    setDraft({ ...draft, target: form ? targetOf(form, basis, edits) : undefined });
+    go(hereWith('plan'));
     scrollTo(0, 0);
+  }
+  /** A wrong value is mended in the form, so that is where it is shown. */
+  function returnIfFaulty(plan: PlanReport): void {
+    const names = groups.flatMap(({ fields }) => fields.map((field) => field.name));
+    const found = plan.diagnostics.filter((each) => each.severity === 'error' && names.includes(each.parameter ?? ''));
+    setFaults(found);
+    if (found.length > 0) history.back();
   }
   return (
     <div class="column measure">
@@ -56,11 +94,14 @@ export function ChangeStack({ stack, published }: { stack?: StackDetails; publis
           name={stack?.id ?? name}
           target={target}
           verb={stack ? 'Apply' : 'Create'}
+          rollback={form?.rollback}
           check={check}
-          onBack={() => setTarget(undefined)}
+          onPlan={returnIfFaulty}
+          onApplied={() => forget(DRAFT)}
+          onBack={() => history.back()}
         />
       )}
-      <form class="column" hidden={target !== undefined} onSubmit={onSubmit(() => run(review))}>
+      <form class="column" ref={element} hidden={target !== undefined} onSubmit={onSubmit(() => run(review))}>
         <fieldset class="card padded">
           <legend>Template</legend>
           {!stack && (
@@ -69,7 +110,7 @@ export function ChangeStack({ stack, published }: { stack?: StackDetails; publis
                 <input
                   {...own}
                   value={name}
-                  onInput={(event) => setName(event.currentTarget.value)}
+                  onInput={(event) => setDraft({ basis, edits, name: event.currentTarget.value })}
                   pattern="[A-Za-z][\w.\-]*"
                   autocomplete="off"
                   required
@@ -77,25 +118,11 @@ export function ChangeStack({ stack, published }: { stack?: StackDetails; publis
               )}
             </Field>
           )}
-          <div class="row choices" role="radiogroup" aria-label="Where the template comes from">
-            {(Object.keys(ORIGINS) as Origin[]).slice(stack ? 0 : 1).map((each) => (
-              <label key={each} class="row">
-                <input type="radio" name="origin" checked={each === origin} onChange={() => choose(each)} />
-                {ORIGINS[each]}
-              </label>
-            ))}
-          </div>
-          {origin === 'files' && <FilePicker withEnvironments onChange={setInput} />}
-          {origin === 'published' && <PublishedPicker first={published} onChange={setInput} />}
-          {description && <p class="muted">{description}</p>}
+          <TemplateChoice basis={basis} form={form} isNew={!stack} onChange={changeBasis} />
         </fieldset>
         <Diagnostics list={diagnostics} />
-        <Parameters
-          groups={groups}
-          edits={edits}
-          onEdit={(key, text) => setEdits((old) => new Map(old).set(key, text))}
-        />
-        <Problem error={form.error ?? error} />
+        <Parameters groups={groups} edits={edits} unset={basis.unset} faults={faults} onEdit={edit} onUnset={unset} />
+        <Refusal error={formError ?? error} />
         <div class="row footer">
           <a class="button" href={stack ? stackHref(stack.id) : '#/'}>
             Back

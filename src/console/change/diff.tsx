@@ -89,7 +89,7 @@ function Change({
 }
 
 function Kind({ changes, title, tone, note }: (typeof KINDS)['create'] & { changes: ChangeReport[] }): VNode | null {
-  const [shown, pager] = usePaged(changes);
+  const [shown, pager] = usePaged(title, changes);
   if (changes.length === 0) return null;
   return (
     <section class={`card changes ${tone}`} aria-label={title}>

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+
 import type { PublishedReport, ResultOf } from '../../app/index.js';
-import type { StackInput } from '../../loader/input.js';
+
 import type { PublishScope } from '../../registry/registry.js';
 import { Field } from '../parts/field.js';
 import { Problem } from '../parts/notices.js';
@@ -16,16 +16,13 @@ export function readPublished(key: string): Promise<ResultOf<'showTemplate'>> {
   return call('showTemplate', { name, scope: scope as PublishScope });
 }
 
-export function PublishedPicker(props: { first?: string | null; onChange(input?: StackInput): void }): VNode {
-  const [key, setKey] = useState(props.first ?? '');
+export function PublishedPicker({ chosen, onChange }: { chosen: string; onChange(key: string): void }): VNode {
   const listed = useRemote('templates', () => call('listTemplates', {}));
-  const { data, error } = useRemote(key, async () => (key ? readPublished(key) : undefined));
-  useEffect(() => props.onChange(data && { template: data.template, files: data.files, links: data.links }), [data]);
   return (
     <>
       <Field label="Published template" hint={listed.data?.length === 0 ? 'Nothing is published yet.' : undefined}>
         {(own) => (
-          <select {...own} value={key} onChange={(event) => setKey(event.currentTarget.value)}>
+          <select {...own} value={chosen} onChange={(event) => onChange(event.currentTarget.value)}>
             <option value="">Choose…</option>
             {listed.data?.map((each) => (
               <option key={publishedKey(each)} value={publishedKey(each)}>
@@ -35,7 +32,7 @@ export function PublishedPicker(props: { first?: string | null; onChange(input?:
           </select>
         )}
       </Field>
-      <Problem error={listed.error ?? error} />
+      <Problem error={listed.error} />
     </>
   );
 }

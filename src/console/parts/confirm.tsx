@@ -30,15 +30,17 @@ function Dialog({
   const id = useId();
   const { run, isBusy, error } = useAction();
   const close = (): void => dialog.current?.close();
+  // A request that has been sent cannot be taken back, so the dialog must not offer that.
+  const holdWhileBusy = (event: Event): void => (isBusy ? event.preventDefault() : undefined);
   useLayoutEffect(() => dialog.current?.showModal(), []);
   return (
-    <dialog ref={dialog} onClose={onClose} aria-labelledby={id}>
+    <dialog ref={dialog} onClose={onClose} onCancel={holdWhileBusy} aria-labelledby={id}>
       <form onSubmit={onSubmit((data) => run(() => act(data).then(close)))}>
         <h2 id={id}>{question}</h2>
         {children}
         <Problem error={error} />
         <div class="row end">
-          <button type="button" onClick={close}>
+          <button type="button" onClick={close} disabled={isBusy}>
             Go back
           </button>
           <button type="submit" class={isDangerous ? 'primary danger' : 'primary'} disabled={isBusy || isWaiting}>

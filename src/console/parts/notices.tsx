@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
 import type { Diagnostic } from '../../template/index.js';
 import type { Remote } from '../remote.js';
 import type { Failure } from '../service.js';
@@ -28,6 +29,18 @@ export function Problem({ error }: { error?: Failure }): VNode | null {
   return (
     <div class="notice bad" role="alert">
       <p>{error.message}</p>
+    </div>
+  );
+}
+
+/** For the failure of what a user has just asked for, which must not appear out of sight. */
+export function Refusal({ error }: { error?: Failure }): VNode | null {
+  const place = useRef<HTMLDivElement>(null);
+  useEffect(() => place.current?.scrollIntoView({ block: 'center' }), [error]);
+  if (!error) return null;
+  return (
+    <div class="column" ref={place}>
+      <Problem error={error} />
     </div>
   );
 }

@@ -1,11 +1,15 @@
 // Long lists are shown a page at a time, so that their size costs nothing.
 import type { ComponentChildren, VNode } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useMemo } from 'preact/hooks';
+import { useRemembered } from '../remembered.js';
 
 const PAGE_ROWS = 100;
 
-export function usePaged<T>(rows: readonly T[]): [shown: readonly T[], pager: VNode | null] {
-  const [wanted, setPage] = useState(0);
+/** `name` tells the page's lists apart. Another `query` starts at the first page again. */
+export function usePaged<T>(name: string, rows: readonly T[], query = ''): [shown: readonly T[], pager: VNode | null] {
+  const [turned, turn] = useRemembered(`page of ${name}`, { query, page: 0 });
+  const wanted = turned.query === query ? turned.page : 0;
+  const setPage = (page: number): void => turn({ query, page });
   const last = Math.max(0, Math.ceil(rows.length / PAGE_ROWS) - 1);
   const page = Math.min(wanted, last);
   const shown = rows.slice(page * PAGE_ROWS, (page + 1) * PAGE_ROWS);
@@ -27,7 +31,7 @@ export function usePaged<T>(rows: readonly T[]): [shown: readonly T[], pager: VN
 
 export interface Column<T> {
   readonly title: string;
-  /** `optional` leaves it out where there is little room. */
+  /** `optional` puts it on a line of its own where there is little room. */
   readonly class?: string;
   cell(row: T): ComponentChildren;
 }
@@ -45,7 +49,7 @@ interface Props<T> {
 }
 
 export function Table<T>({ label, rows, columns, empty, search, children }: Props<T>): VNode {
-  const [query, setQuery] = useState('');
+  const [query, setQuery] = useRemembered(`search of ${label}`, '');
   const found = useMemo(() => {
     const words = query.toLowerCase().match(/\S+/g);
     if (!words || !search) return rows;
@@ -54,7 +58,7 @@ export function Table<T>({ label, rows, columns, empty, search, children }: Prop
       return words.every((word) => text.includes(word));
     });
   }, [rows, query]);
-  const [shown, pager] = usePaged(found);
+  const [shown, pager] = usePaged(label, found, query);
   return (
     <div class="listing">
       {(search || pager) && (
@@ -89,7 +93,7 @@ export function Table<T>({ label, rows, columns, empty, search, children }: Prop
             {shown.map((row, index) => (
               <tr key={index}>
                 {columns.map((column) => (
-                  <td key={column.title} class={column.class}>
+                  <td key={column.title} class={column.class} data-title={column.title}>
                     {column.cell(row)}
                   </td>
                 ))}

@@ -18,7 +18,8 @@ export function Facts({ facts }: { facts: readonly (readonly [string, ComponentC
 
 export function Source({ source: { file, line, lines } }: { source: Excerpt }): VNode {
   return (
-    <figure class="source">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a long definition scrolls, which the keyboard must be able to do
+    <figure class="source" tabIndex={0}>
       <figcaption>
         {file}:{line}
       </figcaption>

@@ -3,9 +3,10 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ResultOf } from '../../app/index.js';
-import type { StackInput } from '../../loader/input.js';
+
 import type { PublishScope } from '../../registry/registry.js';
-import { FilePicker, withOnly } from '../change/files.js';
+import { type ChosenFiles, inputOfChosen, withOnly } from '../change/chosen-files.js';
+import { FilePicker } from '../change/files.js';
 import { publishedKey, readPublished } from '../change/published.js';
 import { Confirm } from '../parts/confirm.js';
 import { Field } from '../parts/field.js';
@@ -21,23 +22,21 @@ const templateHref = (template: string): string => href(['registry'], { template
 
 function Publish(): VNode {
   const { scopes } = useViewer();
-  const [input, setInput] = useState<StackInput>();
+  const [chosen, setChosen] = useState<ChosenFiles>();
   async function publish(data: FormData): Promise<void> {
-    if (!input) throw new Error('Choose a template first.');
-    const { links, used } = await call('form', { input });
+    if (!chosen) throw new Error('Choose a template first.');
+    const input = inputOfChosen(chosen);
+    const { links, used } = await call('form', { input, loose: [...chosen.loose] });
     const scope = data.get('scope') as PublishScope;
-    const options = { type: String(data.get('type')), scope, default: data.has('default') };
-    go(
-      templateHref(
-        publishedKey(
-          await call('publish', {
-            name: String(data.get('name')),
-            input: { ...withOnly(input, used), links },
-            ...options,
-          }),
-        ),
-      ),
-    );
+    const options = {
+      type: String(data.get('type')),
+      scope,
+      default: data.has('default'),
+      replace: data.has('replace'),
+    };
+    const name = String(data.get('name'));
+    const published = await call('publish', { name, input: { ...withOnly(input, used), links }, ...options });
+    go(templateHref(publishedKey(published)));
   }
   return (
     <Confirm label="Publish a template" yes="Publish" question="Publish a template" act={publish}>
@@ -54,9 +53,12 @@ function Publish(): VNode {
           </select>
         )}
       </Field>
-      <FilePicker onChange={setInput} />
+      <FilePicker chosen={chosen} onChange={setChosen} />
       <label class="row">
         <input type="checkbox" name="default" /> Make it the default for its type
+      </label>
+      <label class="row">
+        <input type="checkbox" name="replace" /> Replace a template that is called the same
       </label>
     </Confirm>
   );
@@ -102,7 +104,7 @@ function OneTemplate({ chosen }: { chosen: string }): VNode {
 }
 
 function AllTemplates(): VNode {
-  const templates = useRemote('templates', () => call('listTemplates', {}));
+  const templates = useRemote('templates', () => call('listTemplates', {}), { every: 5000 });
   return (
     <>
       <Heading title="Registry">{useMayChange() && <Publish />}</Heading>

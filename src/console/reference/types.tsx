@@ -7,7 +7,7 @@ import { useRemote } from '../remote.js';
 import { typeHref } from '../routing.js';
 import { call } from '../service.js';
 
-const ON_CHANGE = { update: 'Updates', replace: 'Replaces', refused: 'Is refused' };
+const ON_CHANGE = { update: 'Updates', replace: 'Replaces', refused: 'Is refused', depends: 'As its plan says' };
 
 function about({ description, constraints, deprecated, default: fallback }: PropertyReference): VNode {
   const notes = [...constraints, ...(fallback === undefined ? [] : [`default ${JSON.stringify(fallback)}`])];

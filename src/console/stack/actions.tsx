@@ -8,9 +8,10 @@ import { Loaded } from '../parts/notices.js';
 import { useRemote } from '../remote.js';
 import { stackHref } from '../routing.js';
 import { call } from '../service.js';
-import type { StackView } from './view.js';
+import { Protection } from './protection.js';
+import { isSuspended, type StackView } from './view.js';
 
-function Cancel({ stack: { id, name, status }, refresh }: StackView): VNode {
+function Cancel({ stack: { id, name, status, operation }, refresh }: StackView): VNode {
   async function cancel(data: FormData): Promise<void> {
     const approval = data.has('rollback')
       ? (await call('plan', { stack: id, target: { undo: true } })).approval
@@ -19,7 +20,8 @@ function Cancel({ stack: { id, name, status }, refresh }: StackView): VNode {
       throw new Error(
         `A rollback would lose the data of ${approval.dataLoss.join(', ')}. Cancel without it, and review a rollback under History.`,
       );
-    await call('cancel', { stack: id, rollback: approval !== undefined, approval }).then(refresh);
+    const rollback = approval !== undefined;
+    await call('cancel', { stack: id, operation: operation ?? undefined, rollback, approval }).then(refresh);
   }
   return (
     <Confirm
@@ -46,6 +48,7 @@ function Deletion({ id, onPlan }: { id: string; onPlan(approval?: PlanReport['ap
   return <Loaded remote={plan}>{(shown) => <Diff {...shown} />}</Loaded>;
 }
 
+/** A protected stack's dialog opens too, and shows the refusal of its plan. */
 function Delete({ stack: { id, name }, refresh }: StackView): VNode {
   const [approval, setApproval] = useState<PlanReport['approval']>();
   async function remove(data: FormData): Promise<void> {
@@ -72,15 +75,15 @@ export function Actions(view: StackView): VNode {
   const { stack, mayStart, refresh } = view;
   const { id, name, status } = stack;
   if (!mayStart) return <Cancel {...view} />;
-  const isSuspended = status.startsWith('SUSPEND') || status === 'RESUME_FAILED';
+  const mayResume = status === 'SUSPEND_COMPLETE' || /^(SUSPEND|RESUME)_FAILED$/.test(status);
   return (
     <>
-      {status !== 'SUSPEND_COMPLETE' && (
+      {!isSuspended(stack) && (
         <a class="button primary" href={stackHref(id, 'update')}>
           Update
         </a>
       )}
-      {isSuspended && (
+      {mayResume && (
         <Confirm
           label="Resume"
           question={`Resume ${name}?`}
@@ -89,7 +92,7 @@ export function Actions(view: StackView): VNode {
           <p>Its servers and other resources start again.</p>
         </Confirm>
       )}
-      {!isSuspended && status.endsWith('COMPLETE') && (
+      {!isSuspended(stack) && (status.endsWith('COMPLETE') || status === 'SUSPEND_FAILED') && (
         <Confirm
           label="Suspend"
           question={`Suspend ${name}?`}
@@ -98,7 +101,9 @@ export function Actions(view: StackView): VNode {
           <p>Its servers stop, and it takes no update or signal until it is resumed.</p>
         </Confirm>
       )}
-      {!stack.protected.stack && <Delete {...view} />}
+      {stack.interrupted && <Cancel {...view} />}
+      <Protection {...view} />
+      <Delete {...view} />
     </>
   );
 }

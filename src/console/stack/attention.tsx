@@ -10,7 +10,7 @@ import { useMayChange } from '../viewer.js';
 import type { StackView } from './view.js';
 
 export function Cause({ stack, resources }: StackView): VNode {
-  const { data, error } = useRemote(`${stack.status} ${stack.updated_at}`, () => call('failure', { stack: stack.id }));
+  const { data, error } = useRemote(`${stack.operation} ${stack.status}`, () => call('failure', { stack: stack.id }));
   if (!data) return <Problem error={error?.status === 0 ? undefined : error} />;
   const { path, reason, source } = data;
   const exists = resources.some((resource) => resource.path === path);
@@ -31,7 +31,7 @@ export function Cause({ stack, resources }: StackView): VNode {
 export function Hooks({ stack: { id }, refresh }: StackView): VNode | null {
   const { run, isBusy, error } = useAction();
   const { data = [] } = useRemote(id, () => call('hooks', { stack: id }), { every: 1500, revision: String(isBusy) });
-  const [shown, pager] = usePaged(data);
+  const [shown, pager] = usePaged('hooks', data);
   const mayChange = useMayChange();
   if (data.length === 0) return null;
   return (
@@ -59,10 +59,32 @@ export function Hooks({ stack: { id }, refresh }: StackView): VNode | null {
   );
 }
 
-export function Interruption({ mayStart }: StackView): VNode {
+const ACTIONS = ['SUSPEND', 'RESUME', 'CHECK'] as const;
+const NEXT_STEPS = new Map([
+  ['DELETE', 'Delete the stack again to finish it.'],
+  ['SNAPSHOT', 'Run "convect snapshot create" again to finish it, or cancel it.'],
+]);
+
+export function Interruption({ stack: { id, status }, mayStart, refresh }: StackView): VNode {
+  const { run, isBusy, error } = useAction();
+  const interrupted = status.replace('_IN_PROGRESS', '');
+  const action = ACTIONS.find((each) => each === interrupted);
+  const next = NEXT_STEPS.get(interrupted) ?? 'Update the stack with the present template to finish it.';
   return (
     <div class="notice warn">
-      <p>The operation was interrupted, and nothing is working on it. {mayStart && 'Ask for it again to finish it.'}</p>
+      <div class="row spread">
+        <p>The operation was interrupted, and nothing is working on it. {mayStart && !action && next}</p>
+        {mayStart && action && (
+          <button
+            type="button"
+            disabled={isBusy}
+            onClick={() => run(() => call('act', { stack: id, action }).then(refresh))}
+          >
+            Finish it
+          </button>
+        )}
+      </div>
+      <Problem error={error} />
     </div>
   );
 }

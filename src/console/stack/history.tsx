@@ -9,15 +9,18 @@ import { Status, Time } from '../parts/status.js';
 import { Table } from '../parts/table.js';
 import { useRemote } from '../remote.js';
 import { call } from '../service.js';
-import type { StackView } from './view.js';
+import { isSuspended, type StackView } from './view.js';
 
 const REPAIR = { repair: true } as const;
 
-function changedParameters(entry: HistoryReport, before: HistoryReport | undefined): string {
-  const changed = Object.entries(entry.parameters).filter(
-    ([name, value]) => before && before.parameters[name] !== value,
-  );
-  return changed.map(([name, value]) => `${name} = ${value}`).join(', ');
+/** The operations that take a stack to a goal. The others, such as a suspend, only keep the one that it has. */
+const REACHED = /^(CREATE|UPDATE|ROLLBACK|RESTORE|ADOPT)_COMPLETE$/;
+
+function whatChanged(entry: HistoryReport, before: HistoryReport | undefined): string {
+  if (!before || entry.goal === before.goal) return '';
+  if (entry.goal !== entry.number) return `The same goal as ${entry.goal}`;
+  const changed = Object.entries(entry.parameters).filter(([name, value]) => before.parameters[name] !== value);
+  return changed.map(([name, value]) => `${name} = ${value}`).join(', ') || 'Another template, file or hidden value';
 }
 
 export function HistoryTab({ stack, pace, mayStart }: StackView): VNode {
@@ -33,11 +36,12 @@ export function HistoryTab({ stack, pace, mayStart }: StackView): VNode {
   }
 
   function goal({ number, goal, status }: HistoryReport, present: number | undefined): VNode | string {
-    if (goal === present) return `${goal} (present)`;
-    if (!mayStart || !status.endsWith('COMPLETE')) return String(goal);
+    if (goal === present) return 'Present';
+    if (!REACHED.test(status)) return '';
+    if (!mayStart || isSuspended(stack)) return 'Reached';
     return (
       <button type="button" onClick={() => setTarget({ rollbackTo: number })}>
-        Roll back to {goal}
+        Roll back to {number}
       </button>
     );
   }
@@ -56,7 +60,9 @@ export function HistoryTab({ stack, pace, mayStart }: StackView): VNode {
             {
               title: 'Notes',
               cell: (row) =>
-                row.status.endsWith('FAILED') ? row.reason : changedParameters(row, rows[rows.indexOf(row) + 1]),
+                [whatChanged(row, rows[rows.indexOf(row) + 1]), row.status.endsWith('FAILED') && row.reason]
+                  .filter(Boolean)
+                  .join('. '),
               class: 'optional wide muted',
             },
             { title: 'Goal', cell: (row) => goal(row, rows[0]?.goal), class: 'tight' },
@@ -72,7 +78,13 @@ export function DriftTab({ stack, mayStart }: StackView): VNode {
   return (
     <>
       <p class="muted">What it would take to make the cloud match the template again.</p>
-      <Review name={stack.id} target={REPAIR} verb="Repair" unchanged="No drift: the cloud matches the template." />
+      <Review
+        key={stack.operation}
+        name={stack.id}
+        target={REPAIR}
+        verb="Repair"
+        unchanged="No drift: the cloud matches the template."
+      />
     </>
   );
 }

@@ -3,30 +3,30 @@ import { useState } from 'preact/hooks';
 import type { MaskedOutput } from '../../app/index.js';
 import { Loaded, Problem } from '../parts/notices.js';
 import { Facts } from '../parts/values.js';
-import { useAction, useRemote } from '../remote.js';
+import { type Pace, useRemote } from '../remote.js';
 import { call } from '../service.js';
 import { useMayChange } from '../viewer.js';
 import type { StackView } from './view.js';
 
-/** A secret reaches the page only when it is asked for. */
-function Output({ id, output }: { id: string; output: MaskedOutput }): VNode {
-  const [revealed, setRevealed] = useState<string>();
-  const { run, error } = useAction();
+async function reveal(stack: string, name: string): Promise<string | undefined> {
+  const json = (await call('outputs', { stack, key: name, reveal: true })).find(({ key }) => key === name)?.json;
+  return json?.startsWith('"') ? JSON.parse(json) : json;
+}
+
+/** A secret reaches the page only when it is asked for, and is then read again whenever the stack changes. */
+function Output({ id, output, revision }: { id: string; output: MaskedOutput; revision: Pace['revision'] }): VNode {
+  const [isRevealed, setRevealed] = useState(false);
+  const { data: revealed, error } = useRemote(`${isRevealed} ${revision}`, async () =>
+    isRevealed ? reveal(id, output.name) : undefined,
+  );
   const mayReveal = useMayChange();
-  async function reveal(): Promise<void> {
-    const json = (await call('outputs', { stack: id, key: output.name, reveal: true })).find(
-      ({ key }) => key === output.name,
-    )?.json;
-    setRevealed(json?.startsWith('"') ? JSON.parse(json) : json);
-  }
-  const [label, toggle] =
-    revealed === undefined ? ['Reveal', () => run(reveal)] : ['Hide', () => setRevealed(undefined)];
+  const label = isRevealed ? 'Hide' : 'Reveal';
   return (
     <>
       <div class="row spread">
         {output.error ? <p class="error">{output.error}</p> : <pre>{revealed ?? output.text}</pre>}
         {output.secret && mayReveal && (
-          <button type="button" aria-label={`${label} ${output.name}`} onClick={toggle}>
+          <button type="button" aria-label={`${label} ${output.name}`} onClick={() => setRevealed(!isRevealed)}>
             {label}
           </button>
         )}
@@ -46,7 +46,14 @@ export function OutputsTab({ stack, pace }: StackView): VNode {
       <section class="card padded">
         <h2>Outputs</h2>
         <Loaded remote={outputs}>
-          {(all) => <Facts facts={all.map((each) => [each.name, <Output key={each.name} id={id} output={each} />])} />}
+          {(all) => (
+            <Facts
+              facts={all.map((each) => [
+                each.name,
+                <Output key={each.name} id={id} output={each} revision={pace.revision} />,
+              ])}
+            />
+          )}
         </Loaded>
       </section>
       <section class="card padded">

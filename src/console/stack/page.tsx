@@ -5,7 +5,7 @@ import { ChangeStack } from '../change/change-stack.js';
 import { GraphTab } from '../graph/graph.js';
 import { Heading } from '../parts/heading.js';
 import { Loaded } from '../parts/notices.js';
-import { Status, Time, toneOf } from '../parts/status.js';
+import { counted, Status, Time, toneOf } from '../parts/status.js';
 import { useRemote } from '../remote.js';
 import { stackHref } from '../routing.js';
 import { call } from '../service.js';
@@ -51,32 +51,37 @@ async function readHead(id: string): Promise<Head> {
     call('show', { stack: id, outputs: false }),
     call('events', { stack: id, last: LAST_EVENTS }),
   ]);
-  return { stack, revision: `${stack.status} ${events.at(-1)?.sequence}` };
+  return { stack, revision: `${stack.operation} ${stack.status} ${events.at(-1)?.sequence}` };
 }
 
 function Stack({ stack, revision, tab = 'graph', selected, refresh }: Props & Head & { refresh(): void }): VNode {
   const isBusy = toneOf(stack.status) === 'busy' && !stack.interrupted;
   const isGone = stack.status === 'DELETE_COMPLETE';
   const mayChange = useMayChange() && !isGone;
-  const pace = isBusy ? { every: POLL_MS } : { revision };
+  const pace = isBusy ? { every: POLL_MS, revision: `${stack.operation}` } : { revision };
   const resources = useRemote(stack.id, () => call('resources', { stack: stack.id }), pace);
   const view = { stack, resources: resources.data ?? [], pace, tab, selected, mayStart: mayChange && !isBusy, refresh };
   if (tab === 'update' && mayChange) return <ChangeStack stack={stack} />;
 
   const tabs = [...TABS].filter(([name]) => (name !== 'drift' || mayChange) && (name !== 'outputs' || !isGone));
   const Tab = tabs.find(([name]) => name === tab)?.[1][1] ?? GraphTab;
+  const failed = view.resources.filter(({ status }) => toneOf(status) === 'bad').length;
   const resource = view.resources.find(({ path }) => path === selected);
   return (
     <>
       <Heading
         title={stack.name}
         badge={
-          <span role="status">
+          <span role="status" class="row">
             <Status status={stack.status} />
+            {failed > 0 && toneOf(stack.status) === 'good' && (
+              <span class="badge bad">{counted(failed, 'failed resource')}</span>
+            )}
+            {stack.protected.stack && <span class="badge idle">Protected</span>}
           </span>
         }
       >
-        {mayChange && <Actions {...view} />}
+        {mayChange && <Actions key={stack.operation} {...view} />}
       </Heading>
       <p class="about muted">
         {stack.description !== 'No description' && <span class="description">{stack.description}</span>}

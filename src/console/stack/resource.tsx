@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { ResourceDetails, ResourceReport, ShownValue } from '../../app/index.js';
 import { Confirm } from '../parts/confirm.js';
 import { Loaded } from '../parts/notices.js';
@@ -8,7 +8,9 @@ import { Facts, Source } from '../parts/values.js';
 import { useRemote } from '../remote.js';
 import { go, stackHref, typeHref } from '../routing.js';
 import { call } from '../service.js';
+import { useMayChange } from '../viewer.js';
 import { ResourceLink } from './lists.js';
+import { Protection } from './protection.js';
 import type { StackView } from './view.js';
 
 type Props = StackView & { readonly resource: ResourceReport };
@@ -29,7 +31,8 @@ function Values({ title, values }: { title: string; values: readonly ShownValue[
   );
 }
 
-function Details({ properties, attributes, events, source }: ResourceDetails): VNode {
+function Details(props: ResourceDetails & { onReveal?(): void }): VNode {
+  const { properties, attributes, error, events, source, onReveal } = props;
   const printed = attributes.flatMap(({ name, text }) => {
     const label = DEPLOYMENT.get(name);
     return label ? { name: label, text } : [];
@@ -37,8 +40,14 @@ function Details({ properties, attributes, events, source }: ResourceDetails): V
   return (
     <>
       {printed.length > 0 && <Values title="Deployment" values={printed} />}
+      {printed.length > 0 && onReveal && (
+        <button type="button" onClick={onReveal}>
+          Reveal what it printed
+        </button>
+      )}
       <Values title="Properties" values={properties} />
       <Values title="Attributes" values={attributes.filter(({ name }) => !DEPLOYMENT.has(name))} />
+      {error && <p class="notice warn">Some attributes could not be read. {error}</p>}
       <section>
         <h3>Events</h3>
         {events.toReversed().map(({ sequence, status, time, reason }) => (
@@ -72,23 +81,24 @@ function Health({ stack, resource: { path, status }, refresh }: Props): VNode {
   const isMarked = status === 'CHECK_FAILED';
   const health = isMarked ? 'healthy' : 'unhealthy';
   return (
-    <div class="row">
-      <Confirm
-        label={`Mark ${health}`}
-        question={`Mark ${path} ${health}?`}
-        act={() => call('markHealth', { stack: stack.id, resource: path, unhealthy: !isMarked }).then(refresh)}
-      >
-        <p>An update or a repair replaces a resource that is marked unhealthy.</p>
-      </Confirm>
-    </div>
+    <Confirm
+      key={health}
+      label={`Mark ${health}`}
+      question={`Mark ${path} ${health}?`}
+      act={() => call('markHealth', { stack: stack.id, resource: path, unhealthy: !isMarked }).then(refresh)}
+    >
+      <p>An update or a repair replaces a resource that is marked unhealthy.</p>
+    </Confirm>
   );
 }
 
 export function ResourcePanel(props: Props): VNode {
   const { stack, resources, resource, tab, mayStart, pace } = props;
   const { path, type, status, reason, physical_id, required_by } = resource;
-  const details = useRemote(path, () => call('inspect', { stack: stack.id, resource: path }), {
-    revision: `${status} ${pace.revision}`,
+  const [reveal, setReveal] = useState(false);
+  const onReveal = useMayChange() && !reveal ? () => setReveal(true) : undefined;
+  const details = useRemote(path, () => call('inspect', { stack: stack.id, resource: path, reveal }), {
+    revision: `${status} ${pace.revision} ${reveal}`,
   });
   const needs = resources.filter((each) => each.required_by.includes(path)).map((each) => each.path);
   const closed = stackHref(stack.id, tab);
@@ -116,12 +126,18 @@ export function ResourcePanel(props: Props): VNode {
           ['Reason', toneOf(status) === 'bad' && reason],
           ['Type', type.includes('::') ? <a href={typeHref(type)}>{type}</a> : type],
           ['Physical id', physical_id && <code>{physical_id}</code>],
+          ['Protected', stack.protected.resources.includes(path) && 'Yes'],
           ['Needs', links(props, needs)],
           ['Needed by', links(props, required_by)],
         ]}
       />
-      <Loaded remote={details}>{(data) => <Details {...data} />}</Loaded>
-      {mayStart && toneOf(status) !== 'idle' && <Health {...props} />}
+      <Loaded remote={details}>{(data) => <Details {...data} onReveal={onReveal} />}</Loaded>
+      {mayStart && toneOf(status) !== 'idle' && (
+        <div class="row">
+          <Health {...props} />
+          <Protection {...props} path={path} />
+        </div>
+      )}
     </aside>
   );
 }

@@ -3,24 +3,41 @@ import { useMemo } from 'preact/hooks';
 import type { ResourceReport } from '../../app/index.js';
 import { membersOf } from '../graph/model.js';
 import { Confirm } from '../parts/confirm.js';
-import { Status } from '../parts/status.js';
+import { Status, Time, toneOf } from '../parts/status.js';
 import { type Column, Table } from '../parts/table.js';
 import { useRemote } from '../remote.js';
 import { call } from '../service.js';
 import { ResourceLink } from './lists.js';
-import type { StackView } from './view.js';
+import { isSuspended, type StackView } from './view.js';
 
 const GROUP = /::(AutoScalingGroup|InstanceGroup|ResourceGroup)$/;
 const POLICY = /::ScalingPolicy$/;
 /** The properties that say how a group scales, in both styles of template. */
 const SETTING = /^(m(in|ax)_?size|count|size|adjustment_?type|scaling_?adjustment|cooldown)$/i;
 
-function Settings({ view: { stack }, path }: { view: StackView; path: string }): VNode {
+/** A group's or a policy's settings, and what came of its last signal. */
+function Settings({ view: { stack, pace }, path }: { view: StackView; path: string }): VNode {
   const { data } = useRemote(path, () => call('inspect', { stack: stack.id, resource: path }), {
-    revision: stack.status,
+    revision: pace.revision,
   });
   const settings = data?.properties.filter(({ name }) => SETTING.test(name)) ?? [];
-  return <code>{settings.map(({ name, text }) => `${name}: ${text}`).join(', ')}</code>;
+  const signal = data?.events.findLast(({ status }) => status.startsWith('SIGNAL'));
+  return (
+    <>
+      <code>{settings.map(({ name, text }) => `${name}: ${text}`).join(', ')}</code>
+      {signal && (
+        <p role="status">
+          <Time time={signal.time} />: {signal.reason}
+        </p>
+      )}
+    </>
+  );
+}
+
+/** A member that has failed, or has not been made yet, does not serve. */
+function sizeOf(members: readonly ResourceReport[] = []): string {
+  const serving = members.filter(({ status }) => toneOf(status) !== 'bad' && !/^(INIT|CREATE_IN|DELETE)/.test(status));
+  return serving.length === members.length ? `${members.length}` : `${serving.length} of ${members.length}`;
 }
 
 export function ScalingTab(view: StackView): VNode {
@@ -42,9 +59,7 @@ export function ScalingTab(view: StackView): VNode {
         question={`Signal ${path}?`}
         act={() => call('signal', { stack: stack.id, resource: path }).then(refresh)}
       >
-        <p>
-          The policy adjusts its group as an alarm would, unless it is cooling down. The events say what came of it.
-        </p>
+        <p>The policy adjusts its group as an alarm would, unless it is cooling down.</p>
       </Confirm>
     ),
   };
@@ -56,7 +71,7 @@ export function ScalingTab(view: StackView): VNode {
         empty="The stack has no groups."
         columns={[
           { title: 'Group', cell: name, class: 'name' },
-          { title: 'Members', cell: ({ path }) => members.get(path)?.length ?? 0, class: 'tight' },
+          { title: 'Members', cell: ({ path }) => sizeOf(members.get(path)), class: 'tight' },
           { title: 'Status', cell: ({ status }) => <Status status={status} />, class: 'optional' },
           settings,
         ]}
@@ -69,7 +84,7 @@ export function ScalingTab(view: StackView): VNode {
           columns={[
             { title: 'Policy', cell: name, class: 'name' },
             settings,
-            ...(mayStart && stack.status !== 'SUSPEND_COMPLETE' ? [signal] : []),
+            ...(mayStart && !isSuspended(stack) ? [signal] : []),
           ]}
         />
       )}

@@ -16,5 +16,8 @@ export interface StackView {
   refresh(): void;
 }
 
+/** A suspended stack takes no update, signal or rollback until it is resumed. */
+export const isSuspended = ({ status }: StackDetails): boolean => status === 'SUSPEND_COMPLETE';
+
 export const noResources = ({ status }: StackDetails): string =>
   status === 'CREATE_IN_PROGRESS' ? 'No resource has started yet.' : 'The stack has no resources.';

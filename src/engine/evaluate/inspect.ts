@@ -83,12 +83,14 @@ export function readAttributes(
   evaluator: Evaluator,
   instance: Instance,
   more: readonly string[] = [],
+  onError?: (error: unknown) => void,
 ): Promise<Map<string, Value>> {
   const view = recordedResource(evaluator, instance);
   const read = (name: string): Value => {
     try {
       return view.attribute(name, []);
-    } catch {
+    } catch (error) {
+      onError?.(error);
       return null;
     }
   };

@@ -79,6 +79,8 @@ export async function actOn(
 }
 
 export interface CancelOptions {
+  /** The operation that the user meant. Without it, the one in progress is cancelled, whichever that is. */
+  readonly operation?: number;
   /** Then return to the last goal that was reached. Without this, the stack is left failed. */
   readonly rollback: boolean;
   /** For the rollback: the losses of data that a user has agreed to. */
@@ -108,13 +110,18 @@ export async function cancel(
   supervisor: Supervisor,
   caller: Caller,
   stack: StackSummary,
-  { rollback, approval }: CancelOptions,
+  { operation: meant, rollback, approval }: CancelOptions,
 ): Promise<OperationHandle> {
   checkIsLiveRoot(stack);
   const asked = rollback ? await requestFor(caller, stack.id, { approval }) : undefined;
   return supervisor.submit(stack.id, async (transaction) => {
     const current = await readCurrent(supervisor, transaction);
     const { root } = current;
+    if (meant !== undefined && meant !== root.operation)
+      throw new Refusal(
+        'busy',
+        `Operation ${meant} of ${stack.name} is over, and another has begun. Nothing was cancelled.`,
+      );
     checkMayCancel(current, rollback);
     if (approval && approval.base !== baseOf(current.stack, root)) throw stalePlan(stack.name);
     for (const operation of asked ? [] : new Set([root.scaling ?? root.operation, root.operation]))

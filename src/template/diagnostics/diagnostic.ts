@@ -40,6 +40,8 @@ export interface Diagnostic {
   readonly suggestion?: string;
   readonly code?: string;
   readonly subject?: string;
+  /** The parameter of the root template whose value is at fault. */
+  readonly parameter?: string;
   readonly via?: readonly string[];
 }
 

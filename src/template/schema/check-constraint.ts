@@ -83,6 +83,9 @@ export function checkConstraints(constraints: readonly Constraint[], marked: Val
   if (value !== UNKNOWN) for (const constraint of constraints) check(constraint, value);
 }
 
+/** What a custom constraint that needs no cloud accepts, such as "an IP address". */
+export const expectationOf = (name: string): string | undefined => localConstraints.get(name)?.expects;
+
 /** What the cloud must be asked about a value. Empty text stands for none, and is never looked up. */
 export function lookupsOf(constraints: readonly Constraint[], value: Value, place: Place): Lookup[] {
   if (value === UNKNOWN) return [];

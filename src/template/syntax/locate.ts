@@ -10,6 +10,13 @@ import { SourceFile } from './source-file.js';
 
 /** For long files, the last problems that were located in them. A caller that cannot wait finds them here. */
 const located = new WeakMap<object, { readonly problems: string; readonly diagnostics: string }>();
+const PARAMETER_SECTIONS: readonly unknown[] = ['parameters', 'Parameters', 'parameter_defaults'];
+
+/** A value that was given by name is written nowhere, so its problems are placed at its parameter's definition. */
+function parameterOf({ path: [section, name, member], via }: Problem): string | undefined {
+  const isValue = member === undefined || member === 'default' || member === 'Default';
+  return !via?.length && isValue && PARAMETER_SECTIONS.includes(section) ? name?.toString() : undefined;
+}
 
 /**
  * Finds each problem's line and column, at its origin if its file was generated. The result is sorted; of equal
@@ -59,6 +66,7 @@ export function findDiagnostics(problems: readonly Problem[], files: ReadonlyMap
     const isHidden = problem.path[0] === 'parameters' && hidden.has(String(problem.path[1]));
     const isDiscreet = origin && !isHidden && sourceFile?.discreetLine(position.line, hidden) !== undefined;
     const source = origin && !isDiscreet ? undefined : sources.get(file)?.discreetLine(line, hidden);
+    const parameter = isHidden ? undefined : parameterOf(problem);
     found.set(identity, {
       severity,
       message,
@@ -70,6 +78,7 @@ export function findDiagnostics(problems: readonly Problem[], files: ReadonlyMap
       ...(suggestion && { suggestion }),
       ...(code && { code }),
       ...(subject && { subject }),
+      ...(parameter && { parameter }),
       ...(via?.length && { via }),
     });
   }
