@@ -99,7 +99,7 @@ async function freeStack(context: Context, name: string): Promise<StackSummary |
 async function openSaved(context: Context, name: string, text: string): Promise<SavedPlan> {
   const saved = readPlan(context.store.keys, name, text);
   const { projectId } = context.access;
-  if (projectId !== undefined && projectId !== saved.home.projectId)
+  if (projectId !== undefined && projectId !== saved.projectId)
     throw new Refusal('invalid', 'The plan is foreign: it was made in another project. Nothing was changed.');
   return saved;
 }
@@ -161,7 +161,8 @@ export const changingCommands = {
       if (!save || !report.valid) return report;
       const { changes, stack_changes, kept, diagnostics, approval } = report;
       const home = planned.caller.home as unknown as Home;
-      const intent = { target, settings, approval, home, effects: effectsOf(store.keys, planned.plan) };
+            const projectId = access.projectId ?? planned.caller.projectId;
+      const intent = { target, settings, approval, home, projectId, effects: effectsOf(store.keys, planned.plan) };
       return { ...report, saved: writePlan(store.keys, name, { changes, stack_changes, kept, diagnostics }, intent) };
     },
   }),
