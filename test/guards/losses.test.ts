@@ -2,6 +2,7 @@
 // What was lost is read from the cloud alone, so the engine's own idea of it is not trusted.
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
+import { localAccess, runnerFor } from '../../src/app/index.js';
 import { Refusal } from '../../src/runtime/index.js';
 import { testInput } from '../../src/testing/cloud.js';
 import { startSandbox } from '../../src/testing/index.js';
@@ -19,8 +20,12 @@ const SETTINGS = {
   volume: ['present', 'retained', 'from image', 'renamed', 'absent'],
   key: ['saved', 'unsaved', 'absent'],
   members: [0, 1, 2],
+  keys: ['', 'a', 'b', 'ab'],
+  guarded: ['', '', '', 'server', 'data', 'keyed'],
+  order: [undefined, 'create_first', 'delete_first'],
+  ignore: [[], [], ['image'], ['user_data', 'flavor']],
 };
-const PATHS = ['server', 'root', 'data', 'key', 'members', 'members/0', 'members/1'];
+const PATHS = ['server', 'root', 'data', 'key', 'members', 'members/0', 'members/1', 'keyed/a'];
 
 function templateOf(name, settings) {
   const disk = { boot_index: 0, delete_on_termination: true };
@@ -42,7 +47,18 @@ function templateOf(name, settings) {
     { size: 1, ...(settings.volume === 'from image' && { image: 'cirros' }) },
     settings.volume === 'retained' ? { deletion_policy: 'Retain' } : {},
   );
+  // An explicit "false" lifts protection, so a resource that is not guarded says that.
+  const lifecycle = (path, more) => ({ protect: settings.guarded === path, replace: settings.order, ...more });
+  const members = Object.fromEntries([...settings.keys].map((key) => [key, {}]));
+  server.lifecycle = lifecycle('server', { ignore: settings.ignore });
+  volume.lifecycle = lifecycle(settings.volume === 'renamed' ? 'other' : 'data');
   return hot({
+    keyed: {
+      type: 'Convect::KeyedGroup',
+      properties: { resource_def: os('Cinder::Volume', { size: 1 }), members },
+      update_policy: { rolling_update: {} },
+      lifecycle: lifecycle('keyed'),
+    },
     ...(boot && { server }),
     ...(settings.server === 'stack volume' && { root: os('Cinder::Volume', { size: 1, image: 'cirros' }) }),
     ...(settings.volume !== 'absent' && { [settings.volume === 'renamed' ? 'other' : 'data']: volume }),
@@ -56,7 +72,7 @@ function templateOf(name, settings) {
 const choices = Object.fromEntries(Object.entries(SETTINGS).map(([key, values]) => [key, fc.constantFrom(...values)]));
 const lie = fc.record({
   service: fc.constantFrom('/compute', '/volume'),
-  skip: fc.nat(6),
+  skip: fc.nat(3),
   count: fc.integer({ min: 1, max: 3 }),
   reply: fc.constantFrom(
     { status: 404, headers: { 'content-type': 'text/html' }, body: '<h1>404 Not Found</h1>' },
@@ -113,6 +129,8 @@ class Life {
   /** By asset, the path of the resource that had it. */
   paths = new Map();
   protectedPaths = new Set();
+  /** The resource that the template protected when it was last applied in full. */
+  guarded = '';
   marked = false;
   status = '';
 
@@ -160,6 +178,11 @@ class Life {
     this.protectedPaths = new Set((await stacks.protect(name, [path], kind === 'protect')).resources);
   }
 
+  noteGuarded() {
+    const { guarded } = this.settings;
+    this.guarded = guarded in templateOf(this.name, this.settings).resources ? guarded : '';
+  }
+
   async notePaths() {
     for (const { path, physical_id } of await stacks.resources(this.name)) this.paths.set(physical_id, path);
     // A volume that Nova made for a server is that server's.
@@ -171,6 +194,8 @@ class Life {
     await this.notePaths();
     const before = assets(this.erasures);
     this.shown = [];
+    const { guarded } = this;
+    this.status = '';
     const stopLying = given.lie && tellLies(given.lie);
     await this.run(given)
       .catch((error) => {
@@ -179,13 +204,19 @@ class Life {
       })
       .finally(() => stopLying?.());
 
+    const isUp = ['edit', 'same', 'unapproved edit'].includes(given.kind);
+    const isLifted = ['rollback', 'restore'].includes(given.kind) || (isUp && this.settings.guarded !== guarded);
+    if (isLifted) this.guarded = '';
+    const stillGuarded = this.guarded ? [guarded] : [];
+    if (isUp && this.status === 'UPDATE_COMPLETE') this.noteGuarded();
+
     const after = assets(this.erasures);
     for (const id of [...before.keys()].filter((each) => after.get(each) !== before.get(each))) {
       const path = this.paths.get(id);
       const about = `"${given.kind}" lost ${path} (${id})`;
       seen.losses++;
       expect(
-        [...this.protectedPaths].filter((each) => `${path}/`.startsWith(`${each}/`)),
+        [...this.protectedPaths, ...stillGuarded].filter((each) => `${path}/`.startsWith(`${each}/`)),
         about,
       ).toEqual([]);
       if (given.kind.startsWith('unapproved')) continue;
@@ -198,6 +229,7 @@ class Life {
   async end() {
     if (this.status === 'DELETE_COMPLETE') return;
     if (this.protectedPaths.size > 0) await stacks.protect(this.name, [...this.protectedPaths], false);
+    await runnerFor(sandbox.runtime, localAccess(sandbox.runtime))('dropTemplateProtection', { stack: this.name });
     const { status, reason } = await sandbox.down(this.name);
     expect(status, reason).toBe('DELETE_COMPLETE');
   }
@@ -215,6 +247,7 @@ test('nothing is lost unless an approved plan showed it as a loss of data, and n
       const stopWatching = watchErasures(life.erasures);
       try {
         await life.approve(life.input);
+        life.noteGuarded();
         for (const each of commands) if (life.status !== 'DELETE_COMPLETE') await life.step(each);
         await life.end();
         // Retained volumes would fill the quota of the lives to come.

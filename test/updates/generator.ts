@@ -12,7 +12,7 @@ const RULES = [
 const THEMES = {
   rules: {
     rules: [[], [0], [1], [0, 1], [1, 2], [2, 1], [1, 0], [0, 1, 2]],
-    ruleForm: ['inside', 'beside', 'renamed', 'group', 'switched'],
+    ruleForm: ['inside', 'beside', 'renamed', 'group', 'keyed', 'switched'],
     prefix: [undefined, undefined, '0.0.0.0/0', '198.51.100.0/24'],
     firewall: ['firewall', 'firewall', 'wall'],
   },
@@ -43,10 +43,19 @@ const THEMES = {
     pool: ['pool', 'pool', 'backends'],
     poolForm: ['listener', 'default_pool'],
     members: [[], [1], [1, 2], [2, 1], [2, 3]],
-    memberForm: ['beside', 'group'],
+    memberForm: ['beside', 'group', 'keyed'],
     policies: [[], [], [1, 2], [2, 1], [3, 1, 2]],
   },
 };
+
+/** Rules that leave the end of an update as it is. Each applies to all of a template's resources. */
+const LIFECYCLES = [undefined, undefined, { replace: 'delete_first' }, { protect: false, ignore: [] }];
+
+const keyed = (member, members) => ({
+  type: 'Convect::KeyedGroup',
+  properties: { resource_def: member, members: Object.fromEntries(members) },
+  update_policy: { rolling_update: { max_batch_size: 2 } },
+});
 
 const address = (cidr, host) => cidr.replace(/0\/\d+$/, host);
 
@@ -60,6 +69,12 @@ function rules({ rules: chosen, ruleForm, prefix, firewall }) {
     inside: {},
     beside: named('rule'),
     renamed: named('allow'),
+    keyed: {
+      many: keyed(
+        rule({}),
+        listed.map((each) => [`port${each.port_range_min}`, each]),
+      ),
+    },
     group: {
       many: group(listed.length, rule({ remote_ip_prefix: prefix, port_range_min: port, port_range_max: port })),
     },
@@ -162,7 +177,14 @@ function balancing({ family, listener, protocol, pool, poolForm, members, member
     }),
     ...(memberForm === 'group'
       ? { members: group(members.length, member('1%index%')) }
-      : Object.fromEntries(members.map((host, index) => [`member${index}`, member(9 + host)]))),
+      : memberForm === 'keyed'
+        ? {
+            members: keyed(
+              member('1%key%'),
+              members.map((host) => [host - 1, {}]),
+            ),
+          }
+        : Object.fromEntries(members.map((host, index) => [`member${index}`, member(9 + host)]))),
     ...Object.fromEntries(
       (protocol === 'HTTP' ? policies : []).map((each, index) => [`policy${index}`, policy(each, index)]),
     ),
@@ -172,13 +194,15 @@ function balancing({ family, listener, protocol, pool, poolForm, members, member
 const BUILDERS = { rules, routing, servers, balancing };
 
 function templateOf(theme, design) {
-  const resources = Object.fromEntries(Object.entries(BUILDERS[theme](design)).filter(([, resource]) => resource));
+  const { lifecycle } = design;
+  const wanted = Object.entries(BUILDERS[theme](design)).filter(([, resource]) => resource);
+  const resources = Object.fromEntries(wanted.map(([name, resource]) => [name, { ...resource, lifecycle }]));
   return hot(resources, resources.reader ? { addresses: attr('reader', 'value') } : {});
 }
 
 export function pairOf(seed) {
   const theme = Object.keys(THEMES)[seed % 4];
-  const choices = Object.entries(THEMES[theme]);
+  const choices = Object.entries({ ...THEMES[theme], lifecycle: LIFECYCLES });
   const design = fc.record(Object.fromEntries(choices.map(([name, all]) => [name, fc.constantFrom(...all)])));
   const edited = fc.subarray(
     choices.map(([name]) => name),
