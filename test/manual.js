@@ -1,17 +1,20 @@
-// Runs the `sh` blocks of the README and the tutorial, each page in a scratch folder with scratch state.
+// Checks the manual's links, and runs the `sh` blocks of the README, the tutorial and the guides, each page in a scratch
+// folder with scratch state. A `yaml` block that starts with `# NAME.yaml` is written to that file.
 // A command must exit with 0, unless its comment says "exits with N". The lines of a `text` block that follows must be
 // printed, in order; in them `…` stands for anything.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
+import { brokenLinksIn } from './support/links.js';
 import { Tally } from './support/tally.js';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
-const PAGES = ['README.md', 'docs/tutorial.md'];
+const GUIDES = ['tutorial', 'dev-and-prod', 'secrets', 'safety', 'no-outage', 'failures'];
+const PAGES = ['README.md', ...GUIDES.map((name) => `docs/${name}.md`)];
 const TIMEOUT_MS = 120_000;
 const COMMAND = /^.*<<'(\w+)'\n[\s\S]*?\n\1$|^(?:.*\\\n)*[^#\n].*$/gm;
 const ALREADY_RUN = /^(?:npm (?:install|ci|test)\s*(?:&&\s*|#.*|$))+/;
@@ -20,6 +23,8 @@ const SERVES = /^(?:npx )?convect (serve|console)\b[^#]*/;
 function* blocksOf(page) {
   const blocks = [...readFileSync(join(ROOT, page), 'utf8').matchAll(/^```(\w*)\n([\s\S]*?)^```$/gm)];
   for (const [index, [, language, script]] of blocks.entries()) {
+        const [, file] = /^# (\S+\.yaml)\n/.exec(script) ?? [];
+    if (file) yield { commands: [`cat > ${file} <<'END'\n${script}END`], shown: [] };
     if (language !== 'sh') continue;
     const commands = script.match(COMMAND).map((command) => command.replace(ALREADY_RUN, ''));
     const [, next, output] = blocks[index + 1] ?? [];
@@ -81,6 +86,10 @@ function missingFrom(output, shown) {
 }
 
 const tally = new Tally();
+for (const page of readdirSync(ROOT, { recursive: false }).concat(
+  readdirSync(join(ROOT, 'docs'), { recursive: true }).map((name) => join('docs', name)),
+))
+  if (page.endsWith('.md')) tally.judge(`${page}: links`, brokenLinksIn(join(ROOT, page)));
 for (const page of PAGES) {
   const scratch = mkdtempSync(join(tmpdir(), 'convect-docs-'));
   const shell = shellIn(scratch);

@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { onCall } from '../openstack/call-log.js';
 import { setUser } from '../openstack/login/user.js';
+import { addExamples } from './examples.js';
 import { addChanging } from './groups/changing.js';
 import { addCloud } from './groups/cloud.js';
 import { addEditors } from './groups/editors.js';
@@ -49,6 +50,7 @@ export function buildProgram(): Command {
     .hook('preAction', beforeAction)
     .exitOverride();
   for (const add of GROUPS) add(program);
-  addDebug(program);
+    addDebug(program);
+  addExamples(program);
   return program;
 }
