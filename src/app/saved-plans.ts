@@ -19,7 +19,7 @@ export interface Intent {
   readonly target: PlanTarget;
   readonly settings: Settings;
   readonly approval: Approval;
-    readonly home: Home;
+  readonly home: Home;
   /** The project in the state. A service without Keystone has its own name for that of `home`. */
   readonly projectId: string;
   /** As `effectsOf` gives them. */

@@ -13,9 +13,13 @@ type Parameters = Record<string, string>;
 /** Editors and `echo` end a password with a line break. A value of several lines, such as a key, needs its last one. */
 async function valueIn(file: string): Promise<string> {
   const text = await readText(file);
-  const value = /^[^\n]*\n*$/.test(text) ? text.replaceAll('\n', '') : text;
-  if (value === '') throw new Error(`The parameter file ${file} is empty.`);
-  return value;
+  if (text.trim() === '') throw new Error(`The parameter file ${file} is empty.`);
+  if (text.trimEnd().includes('\n')) return text;
+  const [line = ''] = text.split('\n');
+  if (line === line.trimEnd()) return line;
+  throw new Error(
+    `The value in ${file} ends with a space. Remove it, or if it is meant, give the value in a ${PREFIX}NAME variable.`,
+  );
 }
 
 /** One job may set variables for several stacks, so a stack takes only those that its template declares. */

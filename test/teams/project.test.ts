@@ -55,7 +55,7 @@ test('parameters come from stacks.yaml, variables and files, and leave with thei
   expect(first.stdout).toContain('prod: CREATE_COMPLETE (in the sandbox');
   expect(await outputs()).toEqual({ size: 2, key: 'sésame' });
   write('stacks.yaml', bound());
-  write('key', '\uFEFFfrom a file\r\n');
+  write('key', '\uFEFFfrom a file\r\n  \r\n');
   await convect('up prod --parameter-file db-key=key', { CONVECT_PARAM_DB_KEY: 'loses' });
   expect(await outputs()).toEqual({ size: 1, key: 'from a file' });
 });

@@ -161,7 +161,7 @@ export const changingCommands = {
       if (!save || !report.valid) return report;
       const { changes, stack_changes, kept, diagnostics, approval } = report;
       const home = planned.caller.home as unknown as Home;
-            const projectId = access.projectId ?? planned.caller.projectId;
+      const projectId = access.projectId ?? planned.caller.projectId;
       const intent = { target, settings, approval, home, projectId, effects: effectsOf(store.keys, planned.plan) };
       return { ...report, saved: writePlan(store.keys, name, { changes, stack_changes, kept, diagnostics }, intent) };
     },
