@@ -146,7 +146,9 @@ test.each([
   ['export default {', 'did not load'],
   ['export default 5', 'Its default export must be'],
   ["import 'no-such-package'; export default {}", 'no-such-package'],
-  ['export const contract = 99; export default { types: [] }', 'version 99'],
+    ['export const contract = 99; export default { types: [] }', 'version 99'],
+  ['export const contract = 1; export default { types: [] }', 'version 1 of the contract'],
+  ["import { fromPlain } from 'convect/plugin'; export default fromPlain({})", 'fromPlain.* is not in version 2'],
 ])('the plugin "%s" stops the start, naming its file', async (text, cause) => {
   await expect(loadPlugins([folderWith({ 'broken.ts': text })])).rejects.toThrow(
     new RegExp(`(?=.*broken\\.ts).*${cause}`, 's'),
@@ -167,7 +169,8 @@ const BAD = hot({ bad: { type: 'Acme::Bad' } });
 
 test.each([
   ['check() { throw new Error("oops"); }', /bad\.js failed: oops/],
-  ['check: () => new Promise(() => {})', /gave no answer/],
+    ['check: () => new Promise(() => {})', /gave no answer/],
+  ['check() { for (;;); }', /without a pause/],
 ])('%s is an error at that resource', async (handlers, message) => {
   await using sandbox = await sandboxWith(typeWith(handlers));
   expect(errors(await sandbox.plan('bad', BAD))).toMatchObject([{ message: expect.stringMatching(message) }]);
