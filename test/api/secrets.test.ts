@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { readingActions } from '../../src/api/cfn/reading-actions.js';
 import { routes } from '../../src/api/routes.js';
 import { startSandbox } from '../../src/testing/index.js';
+import { databaseOf } from '../support/database.js';
 import { hot, startWorld, value } from './support.js';
 
 const SECRET = /planted|7654321|PRIVATE KEY|Signature=/;
@@ -53,10 +54,19 @@ const template = JSON.stringify(hot(resources, { parameters, outputs }), null, 1
 const environment = { parameter_defaults: { ofEnvironment: 'planted-environment' } };
 const files = { 'inner.yaml': JSON.stringify(inner, null, 1), 'payload.txt': 'planted-file' };
 
-function expectSealed(folder) {
+/** SQLite's files are read whole, with their free pages. Of PostgreSQL only the rows can be had. */
+async function expectSealed({ folder, store }) {
+  const db = databaseOf(store);
+  for (const { schema, name } of await db.introspection.getTables()) {
+    const rows = await db
+      .selectFrom(schema ? `${schema}.${name}` : name)
+      .selectAll()
+      .execute();
+    expect(rows.flatMap(Object.values).join().match(SECRET)?.[0], name).toBeUndefined();
+  }
+  if (process.env.CONVECT_TEST_POSTGRES) return;
   const state = readdirSync(folder).filter((name) => name.startsWith('convect.'));
   expect(state).toContain('convect.db');
-
   for (const name of state) expect(readFileSync(join(folder, name), 'latin1').match(SECRET)?.[0], name).toBeUndefined();
 }
 
@@ -160,7 +170,7 @@ test('a reader gets no secret from any route and makes nothing, and none is in t
   expect((await member.call('GET', `${path}/outputs/console`)).status).toBe(200);
   expect(made).toBeGreaterThan(0);
   expect(JSON.stringify(log)).not.toMatch(SECRET);
-  expectSealed(service.runtime.folder);
+  await expectSealed(service.runtime);
 });
 
 test('no command prints a secret unless it is asked for', async () => {
@@ -183,7 +193,7 @@ test('no command prints a secret unless it is asked for', async () => {
   ];
   for (const text of await Promise.all(lines.map(printed))) expect(text).not.toMatch(SECRET);
   expect(await printed('outputs web script')).toContain('planted-given');
-  expectSealed(sandbox.runtime.folder);
+  await expectSealed(sandbox.runtime);
 });
 
 test('an error hides a value that served as a type, a URL or a name', async () => {
