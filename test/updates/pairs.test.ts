@@ -26,6 +26,8 @@ async function outcomeOf(target, name, templates, story) {
   const session = await target.session();
   const everMade = [];
   let stack;
+  let picture;
+  let deleted;
   try {
     for (const template of templates) {
       stack = await target.up(name, template);
@@ -36,11 +38,13 @@ async function outcomeOf(target, name, templates, story) {
       expect(await target.changes(name, templates.at(-1)), story).toEqual([]);
       expect(await target.stacks.plan(name, { repair: true }), story).toMatchObject({ valid: true, changes: [] });
     }
-    return await pictureOf(session, stack, templates.at(-1));
+    picture = await pictureOf(session, stack, templates.at(-1));
   } finally {
-    if (stack) expect.soft(await target.down(name), story).toMatchObject({ status: 'DELETE_COMPLETE' });
-    if (target === cloud) expect.soft(await documentsOf(session, everMade), story).toEqual([]);
+    deleted = stack && (await target.down(name));
   }
+  expect(deleted, story).toMatchObject({ status: 'DELETE_COMPLETE' });
+  if (target === cloud) expect(await documentsOf(session, everMade), story).toEqual([]);
+  return picture;
 }
 
 test.skipIf(realCloud).for(seeds)('pair %i ends as its second template alone does', async (seed) => {
