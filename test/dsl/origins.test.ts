@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { Client } from '../../src/app/index.js';
 import { quoted } from '../../src/authoring/quote.js';
-import { remoteStacks } from '../../src/cli/remote.js';
+import { remoteRunner } from '../../src/cli/remote.js';
 import { packOrigins, validate } from '../../src/runtime/index.js';
 import { testInput } from '../../src/testing/cloud.js';
 import { folderWith, startWorld } from '../api/support.js';
@@ -31,7 +32,7 @@ test('a diagnostic moves to the origin with the longest path, and quotes a file 
 test('a service moves diagnostics without reading the origin, and the client quotes it', async () => {
   const file = join(folderWith({ 'app.ts': 'one\ntwo\nthree\n' }), 'app.ts');
   const { service } = await startWorld({ auth: 'none', cloud: 'sandbox' });
-  const { diagnostics } = await (await remoteStacks(service.url, undefined)).validate(packOrigins(from(file)));
+  const { diagnostics } = await new Client(remoteRunner(service.url, undefined)).validate(packOrigins(from(file)));
   expect(diagnostics.map(({ source }) => source)).toEqual([undefined, undefined]);
   expect(diagnostics.map(quoted).map(({ source }) => source)).toEqual(['one', 'three']);
 });
