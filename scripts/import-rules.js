@@ -34,8 +34,8 @@ const FOLDERS = {
 
 /** The rooms of a folder, from the bottom up. Each may import those before it, and the folder's own top files. */
 const ROOMS = {
-  engine: 'model types evaluate plan apply ownership guests requests transfer',
-  template: 'values diagnostics syntax constraints yaql functions expressions schema read',
+  engine: 'model types evaluate plan run apply ownership guests requests transfer',
+  template: 'values diagnostics work syntax constraints yaql functions expressions schema read',
 };
 
 /** Only the store may speak SQL. The sandbox keeps a database of its own. */

@@ -23,7 +23,7 @@ const SERVES = /^(?:npx )?convect (serve|console)\b[^#]*/;
 function* blocksOf(page) {
   const blocks = [...readFileSync(join(ROOT, page), 'utf8').matchAll(/^```(\w*)\n([\s\S]*?)^```$/gm)];
   for (const [index, [, language, script]] of blocks.entries()) {
-        const [, file] = /^# (\S+\.yaml)\n/.exec(script) ?? [];
+    const [, file] = /^# (\S+\.yaml)\n/.exec(script) ?? [];
     if (file) yield { commands: [`cat > ${file} <<'END'\n${script}END`], shown: [] };
     if (language !== 'sh') continue;
     const commands = script.match(COMMAND).map((command) => command.replace(ALREADY_RUN, ''));

@@ -6,12 +6,12 @@ default:
 variables:
   CONVECT_STATE_CLOUD: prod
 plan:
-  rules: [{if: $CI_PIPELINE_SOURCE == "merge_request_event"}]
+  rules: [{ if: $CI_PIPELINE_SOURCE == "merge_request_event" }]
   script:
     - npx convect plan --all --out plans --format markdown > plan.md
-  artifacts: {expose_as: plan, paths: [plan.md, plans/]}
+  artifacts: { expose_as: plan, paths: [plan.md, plans/] }
 apply:
-  rules: [{if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH}]
+  rules: [{ if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH }]
   resource_group: convect
   script:
     - api() { curl -fsSL -H "PRIVATE-TOKEN:$API_TOKEN" "$CI_API_V4_URL/projects/$CI_PROJECT_ID/$1"; }

@@ -50,7 +50,7 @@ export function buildProgram(): Command {
     .hook('preAction', beforeAction)
     .exitOverride();
   for (const add of GROUPS) add(program);
-    addDebug(program);
+  addDebug(program);
   addExamples(program);
   return program;
 }

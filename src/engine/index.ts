@@ -1,7 +1,6 @@
 // What the engine offers to the rest of Convect. Its rooms, from the bottom up: model, types, evaluate, plan, apply,
 // ownership, guests, requests, transfer. Each imports only those before it.
-export type { EventListener } from './apply/journal.js';
-export { SERVICE_RETRIES } from './apply/retry.js';
+
 export { type SnapshotContents, snapshotContents } from './apply/snapshots.js';
 export { Evaluator } from './evaluate/evaluator.js';
 export { type ExportedResource, exportResources } from './evaluate/export.js';
@@ -75,6 +74,8 @@ export { answerHook, clearHook, markHealth, signalResource } from './requests/re
 export { deleteSnapshot, takeSnapshot } from './requests/snapshots.js';
 export { checkIsFree, checkIsLiveRoot, checkStackName, readCurrent } from './requests/stack-checks.js';
 export { dropTemplateProtection } from './requests/still-needed.js';
+export type { EventListener } from './run/journal.js';
+export { SERVICE_RETRIES } from './run/retry.js';
 export { abandonDocument, checkMayAbandon, forgetStack, keptDocument, templateOf } from './transfer/abandon.js';
 export { type AbandonDocument, readAbandonDocument } from './transfer/abandon-document.js';
 export { type Adoption, adoptStack } from './transfer/adoption.js';

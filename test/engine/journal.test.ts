@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Journal } from '../../src/engine/apply/journal.js';
 import { SYSTEM_CLOCK } from '../../src/engine/model/clock.js';
 import { newInstance, transition } from '../../src/engine/model/instance.js';
 import { Tree } from '../../src/engine/model/tree.js';
 import { newRootStack } from '../../src/engine/requests/submit.js';
+import { Journal } from '../../src/engine/run/journal.js';
 import { LEASE_MS, LeaseLost, Store } from '../../src/store/index.js';
 import { folderWith } from '../api/support.js';
 

@@ -146,7 +146,7 @@ test.each([
   ['export default {', 'did not load'],
   ['export default 5', 'Its default export must be'],
   ["import 'no-such-package'; export default {}", 'no-such-package'],
-    ['export const contract = 99; export default { types: [] }', 'version 99'],
+  ['export const contract = 99; export default { types: [] }', 'version 99'],
   ['export const contract = 1; export default { types: [] }', 'version 1 of the contract'],
   ["import { fromPlain } from 'convect/plugin'; export default fromPlain({})", 'fromPlain.* is not in version 2'],
 ])('the plugin "%s" stops the start, naming its file', async (text, cause) => {
@@ -169,7 +169,7 @@ const BAD = hot({ bad: { type: 'Acme::Bad' } });
 
 test.each([
   ['check() { throw new Error("oops"); }', /bad\.js failed: oops/],
-    ['check: () => new Promise(() => {})', /gave no answer/],
+  ['check: () => new Promise(() => {})', /gave no answer/],
   ['check() { for (;;); }', /without a pause/],
 ])('%s is an error at that resource', async (handlers, message) => {
   await using sandbox = await sandboxWith(typeWith(handlers));

@@ -5,11 +5,11 @@ import { isInterruption, ResourceFailure } from '../model/errors.js';
 import type { Instance, StackNode } from '../model/instance.js';
 import { NO_VALUES, transition } from '../model/instance.js';
 import type { StackAction } from '../model/stack-actions.js';
-import type { HandlerContext } from './handler-context.js';
+import type { HandlerContext } from '../run/handler-context.js';
+import type { Run } from '../run/run.js';
+import { inChild, perform } from '../run/step.js';
 import { recordedOrder } from './remove.js';
-import type { Run } from './run.js';
 import { saveContents } from './snapshots.js';
-import { inChild, perform } from './step.js';
 
 async function check(
   run: Run,

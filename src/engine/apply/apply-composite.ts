@@ -10,12 +10,12 @@ import type { Instance, StackNode } from '../model/instance.js';
 import { transition } from '../model/instance.js';
 import { childLayout, type Layout } from '../model/layout.js';
 import type { Decision } from '../plan/decide.js';
+import { begin, complete, failure, inChild } from '../run/step.js';
 import type { Applying } from './applying.js';
 import { newChild, storeGoal } from './child-stack.js';
 import { expectSignals, meetCreationPolicy } from './creation-policy.js';
 import { confirm, recordApplied } from './record.js';
 import { Rollout } from './rollout.js';
-import { begin, complete, failure, inChild } from './step.js';
 
 async function prepare(
   { run, layout }: Applying,

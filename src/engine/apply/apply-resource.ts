@@ -15,19 +15,19 @@ import type { Decision } from '../plan/decide.js';
 import { decide } from '../plan/decide.js';
 import { cannotCreateFirst } from '../plan/rules.js';
 import { areAlike, differingFrom } from '../plan/succession.js';
+import type { HandlerContext } from '../run/handler-context.js';
+import type { Run } from '../run/run.js';
+import { failure, perform, recover } from '../run/step.js';
 import type { ResolvedType } from '../types/resolve-type.js';
 import { applyComposite } from './apply-composite.js';
 import type { Applying } from './applying.js';
 import { expectSignals, meetCreationPolicy } from './creation-policy.js';
 import { foresightOf } from './foresight.js';
 import { freshenFollowers, repeatOf } from './freshen.js';
-import type { HandlerContext } from './handler-context.js';
 import { pauseAtHook } from './hooks.js';
 import { type ClearedWay, locksOf, makeWay } from './make-way.js';
 import { confirm, recordApplied, recordPlacement, recordRules } from './record.js';
 import { retire } from './remove.js';
-import type { Run } from './run.js';
-import { failure, perform, recover } from './step.js';
 import { checkUpdate, update } from './update.js';
 
 /** Makes the instance that the decision builds on the current one, and retires any other. */

@@ -1,7 +1,7 @@
 import type { StackNode } from '../model/instance.js';
 import type { Layout } from '../model/layout.js';
 import type { Situation } from '../plan/decide.js';
-import type { Run } from './run.js';
+import type { Run } from '../run/run.js';
 
 /** The reconciler. Nested stacks call it again, so it is handed down to the code that runs them. */
 export type Converge = (run: Run, stack: StackNode, layout: Layout, options?: { isPartial?: boolean }) => Promise<void>;

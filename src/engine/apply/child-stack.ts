@@ -9,7 +9,7 @@ import { StackNode } from '../model/instance.js';
 import type { Layout } from '../model/layout.js';
 import { type ChildGoal, childGoalToValue } from '../model/nested-goal.js';
 import { shownGoal } from '../model/shown.js';
-import type { Run } from './run.js';
+import type { Run } from '../run/run.js';
 
 export function newChild(instance: Instance, createdAt: number): StackNode {
   const parent = instance.stack;

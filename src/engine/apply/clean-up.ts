@@ -1,11 +1,11 @@
 // Deletes what an update has left over, once everything that used it has moved on.
 
 import { type Instance, isRecorded, type StackNode } from '../model/instance.js';
+import type { Run } from '../run/run.js';
+import { failure, inChild } from '../run/step.js';
 import { foresightOf } from './foresight.js';
 import { makeWay } from './make-way.js';
 import { holdsStack, reasonToKeep, recordedOrder, remove } from './remove.js';
-import type { Run } from './run.js';
-import { failure, inChild } from './step.js';
 
 async function removeLeftover(run: Run, instance: Instance): Promise<void> {
   // In the middle of a walk, what still uses the instance has yet to move on by itself.

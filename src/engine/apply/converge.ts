@@ -11,12 +11,12 @@ import type { Layout } from '../model/layout.js';
 import { movedFault } from '../plan/decide.js';
 import { refreshOf } from '../plan/drift.js';
 import { rulesOf } from '../plan/rules.js';
+import type { Run } from '../run/run.js';
+import { perRun } from '../run/run.js';
 import { applyResource } from './apply-resource.js';
 import { repeatOf } from './freshen.js';
 import { requirementsOf } from './record.js';
 import { retire } from './remove.js';
-import type { Run } from './run.js';
-import { perRun } from './run.js';
 import { restoringIn } from './snapshots.js';
 
 /** The resources that the run has met so far, in all the tree's stacks. */

@@ -15,8 +15,8 @@ import type { Json } from '../../template/index.js';
 import { isInterruption } from '../model/errors.js';
 import type { Instance } from '../model/instance.js';
 import type { Properties } from '../model/properties.js';
+import type { HandlerContext } from '../run/handler-context.js';
 import type { Catalog } from '../types/catalog.js';
-import type { HandlerContext } from './handler-context.js';
 
 const reportsOf = ({ data }: ResourceState<Properties>): GuestReport[] =>
   (data.creationSignals as GuestReport[] | undefined) ?? [];

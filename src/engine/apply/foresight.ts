@@ -8,7 +8,7 @@ import type { Decision } from '../plan/decide.js';
 import { refreshOf } from '../plan/drift.js';
 import type { Outlook } from '../plan/outlook.js';
 import { planTree } from '../plan/plan-tree.js';
-import { perRun, type Run } from './run.js';
+import { perRun, type Run } from '../run/run.js';
 import { restoringIn } from './snapshots.js';
 
 const REMOVED: Fate = { kind: 'removed', certain: true, keys: NO_KEYS };

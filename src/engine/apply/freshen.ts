@@ -4,7 +4,7 @@ import { RECLAIMED } from '../../plugin/index.js';
 import type { ValueMap } from '../../template/index.js';
 import { followersOf, follows, keepAttributes } from '../evaluate/freshness.js';
 import type { Instance } from '../model/instance.js';
-import { perRun, type Run } from './run.js';
+import { perRun, type Run } from '../run/run.js';
 
 /** `isDue`: the template must be walked once more. `isRepeating`: it has been walked to its end already. */
 export const repeatOf = perRun(() => ({ isDue: false, isRepeating: false }));
@@ -24,7 +24,7 @@ export function freshenFollowers(run: Run, instance: Instance, values: ValueMap,
   if (instance.placement.external || run.options.operation.action === 'DELETE') return;
   for (const [follower, kind] of followersOf(run.evaluator, instance, values, changed)) {
     // What this operation has made keeps its first answers, so that a new stack is walked only once.
-        // In a new stack nothing steps aside, so what comes back from that is a change for those too.
+    // In a new stack nothing steps aside, so what comes back from that is a change for those too.
     const isNew = follower.features.createdIn === run.options.operation.number;
     if (!isNew || changed?.has(RECLAIMED)) makeStale(run, follower, kind);
   }

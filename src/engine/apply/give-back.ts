@@ -5,11 +5,11 @@ import { messageOf } from '../model/errors.js';
 import { type Instance, isOutgoing, isRecorded } from '../model/instance.js';
 import { isReleased } from '../model/lifecycle.js';
 import { safeReason } from '../model/secrets.js';
-import { HandlerContext } from './handler-context.js';
+import { HandlerContext } from '../run/handler-context.js';
+import type { Run } from '../run/run.js';
+import { perform } from '../run/step.js';
 import { releasedIn } from './make-way.js';
 import { remove, retire } from './remove.js';
-import type { Run } from './run.js';
-import { perform } from './step.js';
 import { reclaim } from './update.js';
 
 /** What blocks a release is released before it, so the way back is the reverse. */

@@ -5,10 +5,10 @@ import { hookUrl } from '../evaluate/guest-access.js';
 import type { Instance } from '../model/instance.js';
 import { pathOf } from '../model/instance.js';
 import type { HookAnswer } from '../model/request.js';
-import { HandlerContext } from './handler-context.js';
-import type { Run } from './run.js';
-import { perRun } from './run.js';
-import { failure } from './step.js';
+import { HandlerContext } from '../run/handler-context.js';
+import type { Run } from '../run/run.js';
+import { perRun } from '../run/run.js';
+import { failure } from '../run/step.js';
 
 /** Each is an instance's id and a hook. */
 const reachedIn = perRun(() => new Set<string>());

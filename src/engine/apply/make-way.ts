@@ -8,10 +8,10 @@ import { safeReason } from '../model/secrets.js';
 import { Clearing, type ClearingStep } from '../plan/clearing.js';
 import { movedFault } from '../plan/decide.js';
 import { removalEffectOf } from '../plan/effects.js';
+import { HandlerContext } from '../run/handler-context.js';
+import { perRun, type Run } from '../run/run.js';
 import { foresightOf } from './foresight.js';
-import { HandlerContext } from './handler-context.js';
 import { remove, retire } from './remove.js';
-import { perRun, type Run } from './run.js';
 import { checkUpdate, update } from './update.js';
 
 /** The instances that some resource is at work on, each with the end of that work. */

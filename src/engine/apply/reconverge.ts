@@ -11,13 +11,13 @@ import type { Instance, StackNode } from '../model/instance.js';
 import type { Layout } from '../model/layout.js';
 import { childLayout } from '../model/layout.js';
 import type { ChildGoal } from '../model/nested-goal.js';
+import type { Run } from '../run/run.js';
+import { perRun } from '../run/run.js';
+import { inChild, perform } from '../run/step.js';
 import type { Converge } from './applying.js';
 import { storeGoal } from './child-stack.js';
 import { cleanUp } from './clean-up.js';
 import { markChanged } from './refresh-metadata.js';
-import type { Run } from './run.js';
-import { perRun } from './run.js';
-import { inChild, perform } from './step.js';
 
 /** By provider, the last change that a group has asked of it. Two groups take turns with one load balancer. */
 const turnsOf = perRun(() => new Map<Instance, Promise<void>>());

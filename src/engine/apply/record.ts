@@ -9,8 +9,8 @@ import { transition } from '../model/instance.js';
 import { isDamaged, isReleased } from '../model/lifecycle.js';
 import type { Decision } from '../plan/decide.js';
 import { sourceOf } from '../plan/diff.js';
-import type { Run } from './run.js';
-import { complete } from './step.js';
+import type { Run } from '../run/run.js';
+import { complete } from '../run/step.js';
 
 const sameList = (a: readonly string[] = [], b: readonly string[] = []): boolean =>
   a.length === b.length && a.every((item, i) => item === b[i]);

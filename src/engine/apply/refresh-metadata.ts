@@ -8,8 +8,8 @@ import { isStoreTrouble, messageOf } from '../model/errors.js';
 import { type Instance, isRecorded, pathOf, type StackNode } from '../model/instance.js';
 import { safeReason } from '../model/secrets.js';
 import type { Tree } from '../model/tree.js';
-import type { Run } from './run.js';
-import { perRun } from './run.js';
+import type { Run } from '../run/run.js';
+import { perRun } from '../run/run.js';
 
 const PAUSE_MS = { shortest: 1000, longest: 600_000 };
 const GIVE_UP_MS = 24 * 3_600_000;

@@ -6,12 +6,12 @@ import type { Instance, StackNode } from '../model/instance.js';
 import { isOutgoing, pathOf, transition } from '../model/instance.js';
 import { isReleased } from '../model/lifecycle.js';
 import { removalEffectOf } from '../plan/effects.js';
+import type { HandlerContext } from '../run/handler-context.js';
+import type { Run } from '../run/run.js';
+import { perRun } from '../run/run.js';
+import { complete, failure, inChild, perform, recover } from '../run/step.js';
 import { freshenFollowers, repeatOf } from './freshen.js';
-import type { HandlerContext } from './handler-context.js';
 import { pauseAtHook } from './hooks.js';
-import type { Run } from './run.js';
-import { perRun } from './run.js';
-import { complete, failure, inChild, perform, recover } from './step.js';
 
 const MAX_NAMED_BLOCKERS = 10;
 

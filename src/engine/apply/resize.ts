@@ -6,11 +6,11 @@ import { CompositeInstanceState, recordedStack } from '../evaluate/recorded.js';
 import type { Instance, StackNode } from '../model/instance.js';
 import type { Layout } from '../model/layout.js';
 import type { ChildGoal } from '../model/nested-goal.js';
+import { perRun, type Run } from '../run/run.js';
 import { converge } from './converge.js';
 import { withGoal } from './reconverge.js';
 import { retire } from './remove.js';
 import { Rollout } from './rollout.js';
-import { perRun, type Run } from './run.js';
 
 export function requestResize(run: Run, group: Instance): void {
   group.features.due = (group.features.due ?? 0) + 1;

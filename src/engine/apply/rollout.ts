@@ -12,11 +12,11 @@ import type { Properties } from '../model/properties.js';
 import { refreshOf } from '../plan/drift.js';
 import { changesAnything, type PlanItem } from '../plan/plan-item.js';
 import { Planner } from '../plan/planner.js';
+import { HandlerContext } from '../run/handler-context.js';
+import type { Run } from '../run/run.js';
 import type { Converge } from './applying.js';
 import { cleanUp } from './clean-up.js';
-import { HandlerContext } from './handler-context.js';
 import { feed } from './reconverge.js';
-import type { Run } from './run.js';
 import { restoringIn } from './snapshots.js';
 
 type Context = RolloutContext<Properties>;

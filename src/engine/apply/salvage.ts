@@ -2,7 +2,7 @@
 
 import { readLayout } from '../evaluate/inspect.js';
 import { isStoreTrouble } from '../model/errors.js';
-import type { Run } from './run.js';
+import type { Run } from '../run/run.js';
 
 /** An instance whose record is damaged stays in the cloud, unless its template shows that nothing asks for that. */
 export async function recoverDeletionPolicies({ tree, evaluator }: Run): Promise<void> {

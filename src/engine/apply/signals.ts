@@ -7,10 +7,10 @@ import { messageOf } from '../model/errors.js';
 import { type Instance, mergeData } from '../model/instance.js';
 import type { Properties } from '../model/properties.js';
 import { safeReason } from '../model/secrets.js';
+import type { Run } from '../run/run.js';
 import { signalHandlersOf } from './creation-policy.js';
 import { markChanged } from './refresh-metadata.js';
 import { requestResize } from './resize.js';
-import type { Run } from './run.js';
 
 class Signalled extends InstanceState implements SignalContext<Properties> {
   constructor(

@@ -11,9 +11,9 @@ import type { Instance } from '../model/instance.js';
 import { newInstance, pathOf } from '../model/instance.js';
 import type { Tree } from '../model/tree.js';
 import type { Restoring } from '../plan/restore.js';
-import { HandlerContext } from './handler-context.js';
-import type { Run } from './run.js';
-import { perRun } from './run.js';
+import { HandlerContext } from '../run/handler-context.js';
+import type { Run } from '../run/run.js';
+import { perRun } from '../run/run.js';
 
 export interface SnapshotContents {
   /** By path: the type that saved something, and what it saved. */

@@ -7,8 +7,8 @@ import { type Instance, mergeData, StackNode } from '../model/instance.js';
 import { type Doubt, instanceFromRecord } from '../model/instance-record.js';
 import type { Properties } from '../model/properties.js';
 import { safeReason } from '../model/secrets.js';
-import { HandlerContext } from './handler-context.js';
-import type { Run } from './run.js';
+import { HandlerContext } from '../run/handler-context.js';
+import type { Run } from '../run/run.js';
 
 /** A look that comes this long after the create is the last. */
 const DOUBT_MS = 24 * 3_600_000;

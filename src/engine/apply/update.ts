@@ -7,12 +7,12 @@ import { isReleased } from '../model/lifecycle.js';
 import { plainProperties } from '../model/properties.js';
 import type { Decision } from '../plan/decide.js';
 import { lentBy, updateEffectOf } from '../plan/effects.js';
+import type { HandlerContext } from '../run/handler-context.js';
+import type { Run } from '../run/run.js';
+import { perform } from '../run/step.js';
 import { foresightOf } from './foresight.js';
 import { freshenFollowers, makeStale } from './freshen.js';
-import type { HandlerContext } from './handler-context.js';
 import { recordApplied } from './record.js';
-import type { Run } from './run.js';
-import { perform } from './step.js';
 
 /** Takes back what the instance has released. */
 export async function reclaim(run: Run, instance: Instance, context: HandlerContext): Promise<void> {

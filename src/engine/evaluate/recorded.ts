@@ -11,7 +11,7 @@ import {
   UNKNOWN,
   type Unknown,
   type Value,
-  type ValueMap
+  type ValueMap,
 } from '../../template/index.js';
 import type { Instance, StackNode } from '../model/instance.js';
 import { hasSecretId } from '../model/instance-record.js';

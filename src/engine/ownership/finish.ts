@@ -3,14 +3,14 @@
 import { CloudUnavailable } from '../../plugin/index.js';
 import type { FencedTransaction, Outcome } from '../../store/index.js';
 import { stackEvent } from '../../store/index.js';
-import type { RunOutcome } from '../apply/halt.js';
-import { eventNotices } from '../apply/notices.js';
-import type { Run } from '../apply/run.js';
 import { collectSnapshot } from '../apply/snapshots.js';
 import { messageOf, rootCause } from '../model/errors.js';
 import { blobsOfGoal } from '../model/goal.js';
 import { instanceToRecord } from '../model/instance-record.js';
 import { rulesOf } from '../model/stack-actions.js';
+import type { RunOutcome } from '../run/halt.js';
+import { eventNotices } from '../run/notices.js';
+import type { Run } from '../run/run.js';
 import { startUndo } from './undo.js';
 
 type Ending = Extract<RunOutcome, { kind: 'done' | 'failed' | 'superseded' }>;

@@ -3,9 +3,9 @@
 import type { TreeRecords } from '../../store/index.js';
 import { signalHandlersOf } from '../apply/creation-policy.js';
 import { takeHookAnswer } from '../apply/hooks.js';
-import type { Run } from '../apply/run.js';
 import { receiveSignal } from '../apply/signals.js';
 import type { Message } from '../model/request.js';
+import type { Run } from '../run/run.js';
 
 /** False if the message must wait until the operation has ended. */
 function handle(message: Message, run: Run): boolean {

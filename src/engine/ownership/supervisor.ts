@@ -2,12 +2,12 @@
 
 import type { GuestSettings, Lease, Root, StackTransaction, Store } from '../../store/index.js';
 import { isHeld } from '../../store/index.js';
-import type { RetryPolicy } from '../apply/retry.js';
 import type { Clock } from '../model/clock.js';
 import { SYSTEM_CLOCK } from '../model/clock.js';
 import { ParsedGoals } from '../model/parsed-goals.js';
 import type { Message } from '../model/request.js';
 import { postMessage } from '../model/request.js';
+import type { RetryPolicy } from '../run/retry.js';
 import type { Catalog } from '../types/catalog.js';
 import { SUSPECT_FAILURES } from './failures.js';
 import { newLeaseHolder } from './lease-holder.js';

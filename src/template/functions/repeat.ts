@@ -2,9 +2,10 @@ import { Fault, wrongKind } from '../diagnostics/fault.js';
 import { limits } from '../limits.js';
 import type { TemplateFunction } from '../model.js';
 import { checkWeight, footprint, joinText, splitText, weigh } from '../size.js';
+import type { Sliced } from '../values/sliced.js';
 import { isMap, Secret, secret, UNKNOWN, unwrap, type Value, type ValueMap } from '../values/value.js';
 import { inStep } from '../work/budget.js';
-import { inSlices, type Sliced } from '../work/slices.js';
+import { inSlices } from '../work/slices.js';
 import { asList, asMap, asText, isNull, mapOf, secretIf } from './arguments.js';
 import { checkSearch } from './replace.js';
 

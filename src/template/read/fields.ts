@@ -2,8 +2,9 @@ import { type Path, type Place, type Report, within } from '../diagnostics/diagn
 import { errorAt, kindOf, quote } from '../diagnostics/fault.js';
 import { suggest } from '../diagnostics/suggest.js';
 import { isTruthy, pythonText } from '../values/python.js';
+import type { Sliced } from '../values/sliced.js';
 import { isMap, type Value, type ValueMap } from '../values/value.js';
-import { atOnce, type Sliced } from '../work/slices.js';
+import { atOnce } from '../work/slices.js';
 
 const EMPTY: ValueMap = new Map();
 

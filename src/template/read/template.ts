@@ -6,9 +6,10 @@ import { findVersion, type Version, versions } from '../expressions/versions.js'
 import { deletionPolicy } from '../functions/logic.js';
 import type { Expression, OutputDefinition, ResourceDefinition, Template } from '../model.js';
 import { pythonText } from '../values/python.js';
+import type { Sliced } from '../values/sliced.js';
 import { isMap, type Value } from '../values/value.js';
 import { inStep } from '../work/budget.js';
-import { inSlices, type Sliced } from '../work/slices.js';
+import { inSlices } from '../work/slices.js';
 import { Fields } from './fields.js';
 import { checkParameterGroups, readParameters } from './parameters.js';
 

@@ -3,9 +3,10 @@ import { errorAt } from '../diagnostics/fault.js';
 import { Lines, withoutByteOrderMark } from '../diagnostics/lines.js';
 import { limits } from '../limits.js';
 import { JsonSyntaxError, readJson } from '../values/json.js';
+import type { Sliced } from '../values/sliced.js';
 import type { Value } from '../values/value.js';
 import { offloaded } from '../work/offload.js';
-import { inSlices, type Sliced } from '../work/slices.js';
+import { inSlices } from '../work/slices.js';
 import { duplicateKey, parseYaml, YamlError } from './yaml.js';
 
 type Doubt = [offset: number, message: string, suggestion: string];

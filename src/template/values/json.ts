@@ -1,6 +1,6 @@
 // JSON text to values. `JSON.parse` would lose `1.0`, large integers and the order of keys that look like numbers.
 import { limits } from '../limits.js';
-import type { Sliced } from '../work/slices.js';
+import type { Sliced } from './sliced.js';
 import { Float, integer, type Value, type ValueMap } from './value.js';
 
 const NUMBER = /-?(?:0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?/y;

@@ -1,7 +1,7 @@
 // Values on their way between threads. A parcel is cut into pieces, since one message is copied without a pause.
 import { deserialize, serialize } from 'node:v8';
+import type { Sliced } from '../values/sliced.js';
 import { Float, isMap, Secret, UNKNOWN, type Value, type ValueMap } from '../values/value.js';
-import type { Sliced } from './slices.js';
 
 export type Parcel = Uint8Array[];
 

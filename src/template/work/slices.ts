@@ -1,7 +1,5 @@
+import type { Sliced } from '../values/sliced.js';
 import { currentStep } from './budget.js';
-
-/** Work that yields wherever it may be interrupted. */
-export type Sliced<T> = Generator<void, T, void>;
 
 export function atOnce<T>(work: Sliced<T>): T {
   for (;;) {

@@ -3,7 +3,7 @@ on:
   pull_request:
     branches: [main]
     types: [opened, reopened, synchronize, closed]
-permissions: {contents: read, actions: read, pull-requests: write}
+permissions: { contents: read, actions: read, pull-requests: write }
 env:
   CONVECT_KEY: ${{ secrets.CONVECT_KEY }}
   CONVECT_STATE_CLOUD: prod
@@ -19,14 +19,14 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
-        with: {node-version: 22}
+        with: { node-version: 22 }
       - run: npm ci
       - run: printenv CLOUDS > clouds.yaml
       - run: npx convect plan --all --out plans --format markdown > plan.md
       - run: gh pr comment ${{ github.event.number }} --body-file plan.md
         if: always()
       - uses: actions/upload-artifact@v4
-        with: {name: "plans-${{ env.HEAD }}", path: plans}
+        with: { name: "plans-${{ env.HEAD }}", path: plans }
   apply:
     if: github.event.pull_request.merged
     runs-on: ubuntu-latest
@@ -34,9 +34,9 @@ jobs:
       CLOUDS: ${{ secrets.CLOUDS_YAML }}
     steps:
       - uses: actions/checkout@v4
-        with: {ref: "${{ github.event.pull_request.merge_commit_sha }}"}
+        with: { ref: "${{ github.event.pull_request.merge_commit_sha }}" }
       - uses: actions/setup-node@v4
-        with: {node-version: 22}
+        with: { node-version: 22 }
       - run: npm ci
       - run: printenv CLOUDS > clouds.yaml
       - run: |

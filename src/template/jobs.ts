@@ -1,14 +1,14 @@
 // What the other thread does with a job.
-import { compilePattern } from '../constraints/pattern.js';
-import { Fault } from '../diagnostics/fault.js';
-import { readYaml } from '../syntax/document.js';
-import { findDiagnostics } from '../syntax/locate.js';
-import type { Value } from '../values/value.js';
-import { evaluateYaql } from '../yaql/index.js';
-import type { JobName, JobReply } from './offload.js';
-import { type Parcel, pack, unpack } from './parcel.js';
-import { atOnce } from './slices.js';
-import { startStopwatch } from './stopwatch.js';
+import { compilePattern } from './constraints/pattern.js';
+import { Fault } from './diagnostics/fault.js';
+import { readYaml } from './syntax/document.js';
+import { findDiagnostics } from './syntax/locate.js';
+import type { Value } from './values/value.js';
+import type { JobName, JobReply } from './work/offload.js';
+import { type Parcel, pack, unpack } from './work/parcel.js';
+import { atOnce } from './work/slices.js';
+import { startStopwatch } from './work/stopwatch.js';
+import { evaluateYaql } from './yaql/index.js';
 
 const JOBS: Record<JobName, (text: string, more: Value) => Value> = {
   yaml: readYaml,
