@@ -14,6 +14,7 @@ const FOLDERS = {
   engine: 'plugin store template',
   dsl: 'plugin template',
   tosca: 'template',
+  terraform: '',
   loader: 'engine template',
   cluster: 'engine store',
   webhooks: 'engine plugin store',
@@ -29,7 +30,7 @@ const FOLDERS = {
   lsp: 'app loader registry template',
   console: 'api app loader registry template',
   testing: 'app authoring clouds dsl loader openstack plugin runtime sandbox template',
-  cli: 'api app authoring clouds dsl heat-client loader lsp openstack plugin plugin-host registry runtime sandbox service template testing',
+  cli: 'api app authoring clouds dsl heat-client loader lsp openstack plugin plugin-host registry runtime sandbox service template terraform testing',
 };
 
 /** The rooms of a folder, from the bottom up. Each may import those before it, and the folder's own top files. */

@@ -148,7 +148,7 @@ test.each([
   ["import 'no-such-package'; export default {}", 'no-such-package'],
   ['export const contract = 99; export default { types: [] }', 'version 99'],
   ['export const contract = 1; export default { types: [] }', 'version 1 of the contract'],
-  ["import { fromPlain } from 'convect/plugin'; export default fromPlain({})", 'fromPlain.* is not in version 2'],
+  ["import { suggest } from 'convect/plugin'; export default suggest({})", 'suggest.* is not in version 2'],
 ])('the plugin "%s" stops the start, naming its file', async (text, cause) => {
   await expect(loadPlugins([folderWith({ 'broken.ts': text })])).rejects.toThrow(
     new RegExp(`(?=.*broken\\.ts).*${cause}`, 's'),

@@ -33,7 +33,7 @@ import { sourcesOf } from '../goals/sources.js';
 import { OWN_FILES } from '../goals/submission.js';
 import { ANY_STACK, OF_ROOT_STACK, RESOURCE, ROOT_STACK, STACK_INPUT } from '../inputs.js';
 import { openForReading, requireStack } from '../lookup.js';
-import { ANY_MAP, exactly, flag, mapOf, refined, TEXTS, text } from '../schema.js';
+import { ANY_MAP, exactly, flag, listOf, mapOf, refined, TEXTS, text } from '../schema.js';
 import { discreetly } from '../secrets/diagnostics.js';
 
 export interface Abandonment {
@@ -55,6 +55,13 @@ export interface ImportReport {
 }
 
 const DRY_RUN = flag('Say what would happen, and change nothing.');
+const WANTED = exactly(
+  { address: text(), name: text(), type: text(), physicalIds: TEXTS },
+  'address',
+  'name',
+  'type',
+  'physicalIds',
+);
 const MANAGED_ELSEWHERE = mapOf(text('What manages the thing with this id.'));
 
 const ENVIRONMENT_FILE = '(adopted environment)';
@@ -167,7 +174,7 @@ export const transferCommands = {
     summary: 'Writes a template, and a document to adopt, for resources that no stack manages',
     // It reads the cloud's own documents, in which nothing marks the secrets.
     role: 'member',
-    input: exactly({ ids: TEXTS, tags: TEXTS, managedElsewhere: MANAGED_ELSEWHERE }),
+    input: exactly({ ids: TEXTS, tags: TEXTS, exactly: listOf(WANTED), managedElsewhere: MANAGED_ELSEWHERE }),
     async run({ supervisor, access }, selection): Promise<ImportReport> {
       const { template, things, leftOut } = await survey(supervisor, await access.caller(), selection);
       const resources = Array.from(things, ([name, { type, physicalId }]) => ({ name, type, physical_id: physicalId }));

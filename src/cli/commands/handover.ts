@@ -51,7 +51,8 @@ export async function showAdopted(
   else printOutcome(stack);
 }
 
-const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+/** For a shell. */
+export const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 
 function retiring(name: string, url: string, patchFile: string): string {
   return `

@@ -3,7 +3,8 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '../../app/index.js';
-import { withBackend } from '../backend.js';
+import type { Json } from '../../template/index.js';
+import { type Backend, withBackend } from '../backend.js';
 import { CommandFailure, counted, notice, print, printable, printJson } from '../output.js';
 import { saveNew, showAdopted } from './handover.js';
 import { type HeatFlags, withHeat } from './heat-source.js';
@@ -52,18 +53,36 @@ export async function importResources(name: string, flags: ImportFlags): Promise
     for (const { kind, name: called, id, reason } of report.left_out)
       notice(`Left out the ${kind} ${called ? `${called} (${id})` : id}. ${reason}`);
     if (report.resources.length === 0) throw new CommandFailure('There is nothing to import.', report);
-
-    const file = join(flags.out, FILE);
-    await saveNew(file, template);
-    const told = [...notices, `Wrote ${counted(report.resources.length, 'resource')} to ${file}.`];
-    if (flags.dryRun)
-      return flags.json ? printJson({ notices: told, template: file, ...report }) : notice(told.join('\n'));
-    const adopted = await stacks
-      .adopt(name, document, { input: { template: FILE, files: { [FILE]: template } } })
-      .catch(async (error) => {
-        await rm(file);
-        throw error;
-      });
-    await showAdopted(backend, adopted.id, [...adopted.notices, ...told], flags, { template: file, ...report });
+    await saveAndAdopt(backend, name, flags, { template, document, notices, report });
   });
+}
+
+interface Found {
+  readonly template: string;
+  readonly document: string;
+  readonly parameters?: Record<string, Json>;
+  readonly notices: readonly string[];
+  /** For `--json`. */
+  readonly report: Readonly<Record<string, unknown>> & { readonly resources: readonly unknown[] };
+}
+
+/** If the adoption fails, the template is removed again. */
+export async function saveAndAdopt(
+  backend: Backend,
+  name: string,
+  flags: ImportFlags,
+  { template, document, parameters, notices, report }: Found,
+): Promise<void> {
+  const file = join(flags.out, FILE);
+  await saveNew(file, template);
+  const told = [`Wrote ${counted(report.resources.length, 'resource')} to ${file}.`, ...notices];
+  if (flags.dryRun)
+    return flags.json ? printJson({ notices: told, template: file, ...report }) : notice(told.join('\n'));
+  const adopted = await backend.stacks
+    .adopt(name, document, { input: { template: FILE, files: { [FILE]: template } }, parameters })
+    .catch(async (error) => {
+      await rm(file);
+      throw error;
+    });
+  await showAdopted(backend, adopted.id, [...adopted.notices, ...told], flags, { template: file, ...report });
 }

@@ -23,7 +23,7 @@ export function addAdoption(program: Command): void {
         stackCommand(
           program,
           'adopt <name> [file]',
-          'take over the resources of an abandon document, or of a live Heat stack',
+          'take over the resources of an abandon document, a live Heat stack or a Terraform state',
         ),
       ),
     ),
@@ -32,11 +32,25 @@ export function addAdoption(program: Command): void {
     .option('--template <file>', "the stack's own template, in place of the copy that Heat or the document has")
     .option('-P, --parameter <name=value>', 'a parameter, such as a hidden one', collectAssignment)
     .option('--parameter-file <name=file>', 'a parameter from a file', collectAssignment)
+    .addOption(
+      new Option('--from-terraform <file>', 'read a state of Terraform or OpenTofu, or its "show -json"').conflicts([
+        'fromHeat',
+        'heatUrl',
+        'template',
+        'parameter',
+        'parameterFile',
+      ]),
+    )
+    .option('--out <dir>', 'with --from-terraform, the folder for template.yaml')
+    .option('--dry-run', 'with --from-terraform, write the template but adopt nothing')
     .action(async (name, file, flags, command: Command) => {
-      if ((file === undefined) === (flags.fromHeat === undefined))
-        command.error('error: give either a file or --from-heat');
+      if ((file === undefined) === (flags.fromHeat === undefined && flags.fromTerraform === undefined))
+        command.error('error: give one of a file, --from-heat and --from-terraform');
+      if (flags.fromTerraform === undefined ? flags.out || flags.dryRun : !flags.out)
+        command.error('error: --from-terraform needs --out, and only it takes --out and --dry-run');
       if (!flags.template && (flags.environment || flags.use)) command.error('error: -e and --use go with --template');
-      await (await handover()).adopt(name, file, flags);
+      if (flags.fromTerraform === undefined) await (await handover()).adopt(name, file, flags);
+      else await (await import('../commands/from-terraform.js')).adoptFromTerraform(name, flags);
     });
   askingHeat(
     stackCommand(program, 'import <name>', 'write a template for resources that no stack manages, and adopt them'),

@@ -7,8 +7,20 @@ import type { Caller } from '../requests/caller.js';
 import { managersOf } from './adoption.js';
 import { type ImportedTemplate, idOf, templateFor } from './import-template.js';
 
-/** With neither ids nor tags, everything is chosen. */
+/** A thing that another tool has on record. It has one of `physicalIds`. */
+export interface Wanted {
+  /** What that tool calls it. */
+  readonly address: string;
+  /** From which its resource's name is made. */
+  readonly name: string;
+  readonly type: string;
+  readonly physicalIds: readonly string[];
+}
+
+/** With neither ids nor tags nor `exactly`, everything is chosen. */
 export interface Selection {
+  /** Take these and the links between them, but nothing that they depend on. */
+  readonly exactly?: readonly Wanted[];
   readonly ids?: readonly string[];
   /** A thing with any of them is chosen. */
   readonly tags?: readonly string[];
@@ -36,13 +48,29 @@ async function listAll({ catalog }: Supervisor, { cloud }: Caller): Promise<Map<
   return new Map(lists.flat().map((thing) => [idOf(thing), thing]));
 }
 
+/** Gives the wanted things their names in `all`, and their ids. */
+function idsOfWanted(all: Map<string, Importable>, wanted: readonly Wanted[]): string[] {
+  const byTypeAndId = new Map(Array.from(all, ([id, { type, physicalId }]) => [`${type} ${physicalId}`, id]));
+  const missing: string[] = [];
+  const ids = wanted.flatMap(({ address, name, type, physicalIds }) => {
+    const [id] = physicalIds.flatMap((physicalId) => byTypeAndId.get(`${type} ${physicalId}`) ?? []);
+    if (id === undefined) missing.push(address);
+    else all.set(id, { ...(all.get(id) as Importable), name });
+    return id ?? [];
+  });
+  if (missing.length === 0) return ids;
+  const cause = ids.length === 0 ? 'is of another project or region, or is out of date' : 'is out of date';
+  throw new Refusal('not-found', `The project does not have ${missing.join(', ')}, so that state ${cause}.`);
+}
+
 export async function survey(
   supervisor: Supervisor,
   caller: Caller,
-  { ids = [], tags = [], managedElsewhere = {}, isAlone }: Selection,
+  { ids: given = [], tags = [], exactly, managedElsewhere = {}, isAlone }: Selection,
 ): Promise<Survey> {
   const { store, catalog } = supervisor;
   const all = await listAll(supervisor, caller);
+  const ids = exactly ? idsOfWanted(all, exactly) : given;
   const unknown = ids.filter((id) => !all.has(id));
   if (unknown.length > 0)
     throw new Refusal('not-found', `The project has nothing to import with the id ${unknown.join(' or ')}.`);
@@ -70,12 +98,12 @@ export async function survey(
   }
 
   const isAsked = (thing: Importable): boolean =>
-    ids.length + tags.length === 0
+    ids.length + tags.length === 0 && !exactly
       ? !thing.joins
       : Array.isArray(thing.tags) && thing.tags.some((tag) => tags.includes(tag));
   const reached = new Set([...ids, ...[...all.values()].filter(isAsked).map(idOf)].flatMap((id) => whole(id) ?? []));
   // A set's loop also visits what is added meanwhile.
-  for (const thing of reached)
+  for (const thing of exactly ? [] : reached)
     for (const needed of objection(thing) ? [] : (thing.needs ?? []).flatMap((id) => whole(id) ?? []))
       reached.add(needed);
   const isTaken = (thing: Importable | undefined): boolean =>
@@ -84,7 +112,7 @@ export async function survey(
   const chosen: Importable[] = [];
   const leftOut: LeftOut[] = [];
   for (const thing of all.values()) {
-    const ends = thing.joins?.map(whole);
+    const ends = exactly && reached.has(thing) ? undefined : thing.joins?.map(whole);
     if (!(ends ? ends.some(isTaken) : reached.has(thing))) continue;
     const reason =
       objection(thing) ?? (ends?.every(isTaken) === false ? 'It leads to something that is not imported.' : undefined);

@@ -1,0 +1,3 @@
+export { completed } from './complete.js';
+export { type Sorted, sorted } from './counterparts.js';
+export { readState, type State } from './state.js';
