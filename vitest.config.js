@@ -9,7 +9,7 @@ const SLOW = [
   'test/cloud/{faults,services-faults.sandbox,unique-keys.sandbox}.test.ts',
   'test/api/{budgets,isolation,keystone,setbacks,survival}.test.ts',
   'test/{plugins,testing,shared-state}/*.test.ts',
-  'test/teams/workflows.test.ts',
+  'test/{teams/workflows,updates/as-in-heat}.test.ts',
 ];
 
 /** These need a real OpenStack; root and Debian's packages; a PostgreSQL server; and Chromium. */

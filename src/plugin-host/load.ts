@@ -16,15 +16,14 @@ const notInContract = (what: string): Error =>
   new Error(`${what} is not in version ${contract.CONTRACT_VERSION} of the plugin contract. See CHANGELOG.md.`);
 
 /** `convect/plugin` as plugins get it. A name that only built-in types have is an error, not `undefined`. */
-const contractModule = new Proxy(
-  { ...contract },
-  {
-    get(own, name): unknown {
-      if (!(name in own) && Object.hasOwn(builtin, name)) throw notInContract(`"${String(name)}"`);
-      return Reflect.get(own, name);
+const contractModule = { ...contract };
+for (const name of Object.keys(builtin).filter((each) => !Object.hasOwn(contract, each))) {
+  Object.defineProperty(contractModule, name, {
+    get() {
+      throw notInContract(`"${name}"`);
     },
-  },
-);
+  });
+}
 
 function asPlugin(exported: unknown): Plugin {
   if (typeof exported === 'object' && exported !== null) {
