@@ -2,6 +2,7 @@
 
 import { holdingsOf } from '../evaluate/holdings.js';
 import { identityOf } from '../evaluate/recorded.js';
+import { isInterruption } from '../model/errors.js';
 import { faultsAsErrors } from '../model/faults.js';
 import type { Layout } from '../model/layout.js';
 import { rootLayout } from '../model/layout.js';
@@ -58,7 +59,8 @@ async function convergeRoot(run: Run): Promise<void> {
       await walkAndCleanUp(run, layout);
     }
   } catch (error) {
-    await giveBack(run);
+    // Work that was only interrupted goes on later, from where it is.
+    if (!isInterruption(run.halt.failure ?? error)) await giveBack(run);
     throw error;
   }
 }
