@@ -12,6 +12,9 @@ const SLOW = [
   'test/{teams/workflows,updates/as-in-heat}.test.ts',
 ];
 
+/** Vitest's own --exclude does not reach projects, so scripts give patterns here, with spaces between. */
+const LEFT_OUT = process.env.CONVECT_TEST_EXCLUDE?.split(' ') ?? [];
+
 /** These need a real OpenStack; root and Debian's packages; a PostgreSQL server; and Chromium. */
 const UNAVAILABLE = [
   ...(onCloud ? [] : ['test/lab/**']),
@@ -37,8 +40,15 @@ export default defineConfig({
     globalSetup: 'test/support/build.ts',
     maxWorkers: onCloud ? 2 : '100%',
     projects: [
-      { test: { ...common, name: 'quick', include: ['test/**/*.test.ts'], exclude: [...SLOW, ...UNAVAILABLE] } },
-      { test: { ...common, name: 'slow', include: SLOW, exclude: UNAVAILABLE } },
+      {
+        test: {
+          ...common,
+          name: 'quick',
+          include: ['test/**/*.test.ts'],
+          exclude: [...SLOW, ...UNAVAILABLE, ...LEFT_OUT],
+        },
+      },
+      { test: { ...common, name: 'slow', include: SLOW, exclude: [...UNAVAILABLE, ...LEFT_OUT] } },
     ],
   },
 });

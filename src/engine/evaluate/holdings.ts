@@ -82,6 +82,9 @@ export function desiredKeys(evaluator: Evaluator, instance: Instance, desired: D
   return declaredKeys(evaluator, { ...instance, values, names, resolvedType: type.known.handlers.type });
 }
 
+const referencesOf = ({ values, attributes, requires, physicalId }: Instance): Set<string> =>
+  idsIn([values, attributes, [...requires], physicalId ?? null]);
+
 export class Holdings implements Relatives {
   private byKey: Map<string, Set<Instance>> | undefined;
   private byReference: Map<string, Set<Instance>> | undefined;
@@ -108,8 +111,18 @@ export class Holdings implements Relatives {
     return keys;
   }
 
-  /** Call it when an instance may have gained keys. */
+  /** Call it when an instance may have gained keys or references. */
   note(instance: Instance): void {
+    this.noteKeys(instance);
+    this.noteReferences(instance);
+  }
+
+  private noteReferences(instance: Instance): void {
+    if (!this.byReference || this.evaluator.findType(instance)?.handlers.local) return;
+    for (const reference of referencesOf(instance)) append(this.byReference, reference, instance);
+  }
+
+  private noteKeys(instance: Instance): void {
     if (!this.byKey) return;
     const lent = instance.features.lent?.keys ?? [];
     for (const key of [objectKey(instance.physicalId), ...allKeys(this.keysOf(instance)), ...lent])
@@ -119,7 +132,7 @@ export class Holdings implements Relatives {
   holdersOf(key: string): Instance[] {
     if (!this.byKey) {
       this.byKey = new Map();
-      for (const instance of this.evaluator.options.tree?.instances() ?? []) this.note(instance);
+      for (const instance of this.evaluator.options.tree?.instances() ?? []) this.noteKeys(instance);
     }
     const holds = (each: Instance): boolean =>
       key === objectKey(each.physicalId) || hasKey(this.keysOf(each), key) || !!each.features.lent?.keys.includes(key);
@@ -128,14 +141,9 @@ export class Holdings implements Relatives {
 
   /** The instances that require this instance's id, or have this physical id among their properties or attributes. */
   referrersOf(id: string): Instance[] {
-    const referencesOf = ({ values, attributes, requires, physicalId }: Instance): Set<string> =>
-      idsIn([values, attributes, [...requires], physicalId ?? null]);
     if (!this.byReference) {
       this.byReference = new Map();
-      for (const instance of this.evaluator.options.tree?.instances() ?? []) {
-        if (this.evaluator.findType(instance)?.handlers.local) continue;
-        for (const reference of referencesOf(instance)) append(this.byReference, reference, instance);
-      }
+      for (const instance of this.evaluator.options.tree?.instances() ?? []) this.noteReferences(instance);
     }
     return [...(this.byReference.get(id) ?? [])].filter((each) => isRecorded(each) && referencesOf(each).has(id));
   }

@@ -1,5 +1,6 @@
 // Points floating IPs at ports.
 import { type Context, type Document, downtime } from '../../plugin/index.js';
+import { idOf } from '../shared/identity.js';
 import { RestItem } from '../shared/rest-item.js';
 import { floatingIps } from './api.js';
 import { linkKey } from './keys.js';
@@ -36,6 +37,13 @@ export const leadsTo = ({ port_id, fixed_ip_address }: Document, port: string, f
 export async function dissociate(context: Context<unknown>, floatingIp: string, port: string): Promise<void> {
   const item = new RestItem(floatingIps, context.cloud, floatingIp);
   if ((await item.read())?.port_id === port) await item.change(context, { port_id: null });
+}
+
+/** For a floating IP: gives up a link that it only keeps until an association takes it over. */
+export async function releaseLentLink(context: Context<unknown>, keys: readonly string[]): Promise<void> {
+  const item = new RestItem(floatingIps, context.cloud, idOf(context));
+  const port = (await item.read())?.port_id;
+  if (port && keys.includes(linkKey(context.physicalId, port))) await item.change(context, { port_id: null });
 }
 
 type Link = [floatingIp: string, port: string];

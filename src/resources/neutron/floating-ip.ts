@@ -13,6 +13,7 @@ import {
   dissociate,
   floatingClaim,
   leadsTo,
+  releaseLentLink,
   targetClaim,
 } from './association.js';
 import { linkKey } from './keys.js';
@@ -91,9 +92,9 @@ export const floatingIp = neutronResource({
     const floating_ip_address = wanted.floating_ip_address && held?.floating_ip_address;
     return held && { floating_network: held.floating_network_id, floating_ip_address, value_specs: {} };
   },
-  async release(context) {
+  async release(context, keys) {
     const { port_id } = context.properties;
-    if (port_id) await dissociate(context, idOf(context), port_id);
+    await (port_id ? dissociate(context, idOf(context), port_id) : releaseLentLink(context, keys));
   },
   async reclaim(context) {
     const { port_id, fixed_ip_address } = context.properties;

@@ -19,6 +19,7 @@ import {
   dissociate,
   linkOnly,
   linksOf,
+  releaseLentLink,
   targetClaim,
   unlinkAll,
 } from '../neutron/association.js';
@@ -53,6 +54,7 @@ export const floatingIp = restResource({
     if (port && !(await context.isWanted(linkKey(context.physicalId, port))))
       await dissociate(context, idOf(context), port);
   },
+  release: releaseLentLink,
   api: floatingIps,
   effects: { delete: ADDRESS_RELEASED },
   properties: { pool: prop.idOf('neutron.network', 'The external network, where there are several.') },
