@@ -1,5 +1,6 @@
 // Faults of processes. Each strikes one that is at work, and says whether it did.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { SUSPECT_FAILURES } from '../../src/engine/ownership/failures.js';
 import { until } from './chance.js';
 import { isChange } from './cloud.js';
 
@@ -9,14 +10,21 @@ const isCreate = ({ method, path }) => method === 'POST' && /\/(networks|routers
 
 /** Claims the next free worker that makes such a call, and lets `strike` deal with the call. */
 async function ambush(world, isWanted, strike) {
+  // A stack whose owners are struck time after time is rightly taken for one that kills them.
+  const suspect = (db) => db.selectFrom('roots').select('id').where('failures', '>=', SUSPECT_FAILURES).execute();
+  if ((await world.read(suspect))?.length) return undefined;
   let worker;
+  // A call that another fault has held up can still come here after `stop`.
+  let isOver = false;
   const stop = world.cloud.intercept((call, proceed) => {
-    if (worker || !call.process.isReady || !world.workers.includes(call.process) || !isWanted(call)) return proceed();
+    if (isOver || worker || !call.process.isReady || !world.workers.includes(call.process) || !isWanted(call))
+      return proceed();
     worker = call.process;
     worker.isReady = false;
     return strike(worker, proceed);
   });
   await until(WAIT_SECONDS, () => worker);
+  isOver = true;
   stop();
   return worker;
 }

@@ -40,6 +40,7 @@ export class Journal implements Recorder {
   private readonly doubts = new Map<string, Instance | undefined>();
   /** Whether a resource has been made, changed or deleted under this owner. */
   hasProgressed = false;
+  private isCleared = false;
   private readonly notices: Notice[] = [];
   /** The event sinks of the goal that is being worked on. The owner sets them before each run. */
   sinks: readonly EventSink[] = [];
@@ -163,8 +164,12 @@ export class Journal implements Recorder {
     const written = this.last.then(async () => {
       const batch = this.takeBatch(more !== undefined);
       const startedAt = clock.now();
+      const isFirstProgress = this.hasProgressed && !this.isCleared && this.lease.failures > 0;
+      this.isCleared ||= isFirstProgress;
       const result = await store.withLease(this.lease, async (transaction) => {
         await transaction.write(batch);
+        // The next owner must see that this one got somewhere, even if this one dies right afterwards.
+        if (isFirstProgress) await transaction.clearFailures();
         return more?.(transaction) as Promise<T>;
       });
       this.renewedAt = startedAt;
