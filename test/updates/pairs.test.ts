@@ -11,7 +11,7 @@ import { documentsOf, pictureOf } from './picture.js';
 const [first, count] = [Number(process.env.CONVECT_TEST_SEED ?? 0), Number(process.env.CONVECT_TEST_PAIRS ?? 16)];
 /** Seeds that have found a fault. A run that gives no seed or count takes them too. */
 const REGRESSIONS =
-  process.env.CONVECT_TEST_SEED || process.env.CONVECT_TEST_PAIRS ? [] : [22, 101, 209, 253, 330, 574, 825];
+  process.env.CONVECT_TEST_SEED || process.env.CONVECT_TEST_PAIRS ? [] : [22, 101, 209, 253, 330, 574, 825, 1505];
 const seeds = [...Array.from({ length: count }, (_, index) => first + index), ...REGRESSIONS];
 
 let sandbox;

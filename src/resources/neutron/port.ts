@@ -9,6 +9,7 @@ import {
   hasStatus,
   type Infer,
   LookupFailed,
+  objectKey,
   prop,
   RECLAIMED,
   type ReadContext,
@@ -80,16 +81,25 @@ export async function hasGroups(cloud: Cloud, held: readonly string[], wanted: r
 
 type Properties = Infer<typeof properties>;
 
+/** A port moves off a subnet that is on its way out. One with a floating IP waits for the clean-up, which moves that too. */
+async function withoutOutgoing(context: Context<Properties>, subnets: Document[]): Promise<Document[]> {
+  const staying = subnets.filter(({ id }) => !context.holdersOf(objectKey(String(id))).some((each) => each.isOutgoing));
+  if (staying.length === subnets.length || staying.length === 0) return subnets;
+  return (await listFloatingIps(context.cloud, { port_id: idOf(context) })).length > 0 ? subnets : staying;
+}
+
 /** `former` are addresses that it has released, and should have again if they are still to be had. */
 async function addressesFor(
-  { cloud, properties: given }: Context<Properties>,
+  context: Context<Properties>,
   held: readonly FixedIp[],
   former: string[] = [],
 ): Promise<FixedIp[]> {
+  const { cloud, properties: given } = context;
   const named = wantedAddresses(given);
   if (given.no_fixed_ips) return [];
   const all = named.length === 0 || former.length > 0 ? await subnetsOn(cloud, given.network) : [];
-  return regainingAddresses(named.length > 0 ? named : defaultAddresses(all, held), held, former, all);
+  const wanted = named.length > 0 ? named : defaultAddresses(await withoutOutgoing(context, all), held);
+  return regainingAddresses(wanted, held, former, all);
 }
 
 async function release(context: Context<Properties>, keys: readonly string[]): Promise<void> {
