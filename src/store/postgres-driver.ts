@@ -14,8 +14,8 @@ export const APPLICATION = 'convect';
 export const FROZEN_MS = 10_000;
 const CONNECTIONS = 16;
 
-/** By SQLSTATE: connections, resources, shutdowns, I/O, deadlocks, a standby after a failover, a frozen transaction. */
-const UNAVAILABLE = /^(08|53|57|58|40|25006|25P03)/;
+/** By SQLSTATE: connections, resources, shutdowns, I/O, deadlocks, a standby, a frozen transaction, a lock. */
+const UNAVAILABLE = /^(08|53|57|58|40|25006|25P03|55P03)/;
 const UNSTORABLE = /^(22|54)/;
 
 /** PostgreSQL's text cannot hold NUL, so it is written as two characters, of which the first is a noncharacter. */
@@ -53,7 +53,9 @@ export function openPool(url: string, max = CONNECTIONS): pg.Pool {
     idleTimeoutMillis: 60_000,
     connectionTimeoutMillis: 2 * FROZEN_MS,
     query_timeout: 120_000,
-    idle_in_transaction_session_timeout: FROZEN_MS,
+        idle_in_transaction_session_timeout: FROZEN_MS,
+    // Otherwise each connection of a process that is cut off would get the lock in turn, and hold it for that long.
+    lock_timeout: 3 * FROZEN_MS,
   });
   // The next query on a connection that was lost reports it. Unheard, these events would end the process.
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));

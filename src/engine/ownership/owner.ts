@@ -28,6 +28,8 @@ import { finish } from './finish.js';
 import { Inbox } from './inbox.js';
 import type { Trees } from './trees.js';
 
+const EXPIRE_AGAIN_MS = 500;
+
 /** How often an owner looks for goals and messages that nobody has told it of. */
 const LOOK_MS = { alone: 250, inCluster: 2000 };
 /** An owner stops changing the cloud this long before its lease ends, for clocks that differ and calls on their way. */
@@ -52,6 +54,7 @@ export interface OwnerServices extends Services {
   readonly hooks: OwnerHooks;
   readonly retryPolicy: RetryPolicy | undefined;
   readonly isInCluster: boolean;
+  readonly isClosing: boolean;
 }
 
 export class Owner {
@@ -154,11 +157,24 @@ export class Owner {
       if (!this.isLeaving) services.trees.keep(lease, tree);
     } catch (error) {
       // If even these writes fail, the lease runs out by itself.
-      if (isStoreTrouble(error)) await services.store.expireLease(lease).catch(() => {});
+      if (isStoreTrouble(error)) await this.expireLease();
       else await this.countFailure(error, loaded).catch(() => {});
       throw error;
     } finally {
       clearInterval(ticker);
+    }
+  }
+
+  /** A lease that runs out counts as its owner's death, so a service waits for the database to come back and ends it. */
+  private async expireLease(): Promise<void> {
+    const { store, clock, retryPolicy } = this.services;
+    for (const end = clock.now() + LEASE_MS; ; ) {
+      const isExpired = await store.expireLease(this.lease).then(
+        () => true,
+        () => false,
+      );
+      if (isExpired || !retryPolicy || this.services.isClosing || clock.now() > end) return;
+      await new Promise<void>((resolve) => clock.after(EXPIRE_AGAIN_MS, resolve));
     }
   }
 

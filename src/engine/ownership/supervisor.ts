@@ -43,7 +43,7 @@ export class Supervisor implements OwnerServices {
   private readonly owners = new Map<string, { owner: Owner; done: Promise<void> }>();
   /** The last stack whose holder was seen to renew its lease, so that one command does not wait for that twice. */
   private lastAlive: Root | undefined;
-  private isClosing = false;
+  isClosing = false;
 
   constructor(readonly hooks: SupervisorOptions) {
     ({ store: this.store, catalog: this.catalog, maxResources: this.maxResources } = hooks);
