@@ -161,13 +161,18 @@ export async function syncInterfaces(
   await recordEntries(context, earlier);
 
   const ours = attached.filter(({ id }) => earlier.has(id) || own.some((port) => port.id === id));
-  const kept = assign(nics, [...ours, ...own.filter(({ device_id }) => !device_id)], (port, nic) => {
+  function likeness(port: Port, nic: Plan): number {
     const before = earlier.get(port.id);
     // A port that was given by its id belongs to another resource, which may be about to go.
     if (before && ((before.port && !nic.port) || (before.tag || '') !== (nic.tag || ''))) return -1;
     if (isDeepStrictEqual(before, nic)) return 2;
     return nics.some((other) => isDeepStrictEqual(before, other)) ? 0 : 1;
-  });
+  }
+  const order = [...earlier.keys()];
+  const likest = assign(nics, [...ours, ...own.filter(({ device_id }) => !device_id)], likeness);
+  const inPlace = assign(nics, ours, (port, nic) => (order[nics.indexOf(nic)] === port.id ? likeness(port, nic) : -1));
+  // If each port fits the entry that is now in its place, none needs to be detached.
+  const kept = outOfOrder(nics, likest, order).length > 0 && inPlace.size === nics.length ? inPlace : likest;
   const keptIds = [...kept.values()].map(({ id }) => id);
 
   for (const [id, { floating_ip }] of earlier) {
@@ -178,7 +183,7 @@ export async function syncInterfaces(
   }
   for (const port of ours.filter(({ id }) => !keptIds.includes(id))) await detach(context, machine, port);
   await deleteOwnPorts(context, [...keptIds, ...given]);
-  for (const nic of outOfOrder(nics, kept, [...earlier.keys()]))
+  for (const nic of outOfOrder(nics, kept, order))
     kept.set(nic, await setAside(context, kept.get(nic) as Port, nic, nics.indexOf(nic)));
 
   const entries = new Map<string, Plan>();
