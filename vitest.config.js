@@ -3,13 +3,14 @@ import { defineConfig } from 'vitest/config';
 const onCloud = Boolean(process.env.CONVECT_TEST_CLOUD);
 const onPostgres = Boolean(process.env.CONVECT_TEST_POSTGRES);
 
-/** `npm test` leaves these out: each kills, fails or fills something many times over. .ci/run has them. */
+/** `npm test` leaves these out: each kills, fails or fills something, or starts a process, many times over. .ci/run has them. */
 const SLOW = [
   'test/engine/{crash,limits,plan-matches-apply}.test.ts',
   'test/cloud/{faults,services-faults.sandbox,unique-keys.sandbox}.test.ts',
-  'test/api/{budgets,isolation,keystone,setbacks,survival}.test.ts',
+  'test/api/{budgets,isolation,keystone,operating,remote,secrets,setbacks,survival}.test.ts',
   'test/{plugins,testing,shared-state}/*.test.ts',
-  'test/{teams/workflows,updates/as-in-heat}.test.ts',
+  'test/{teams/workflows,updates/as-in-heat,providers/registry,notices/webhooks}.test.ts',
+  'test/{scaling/alarm-url,store/maintenance,adoption/import,adoption/service}.test.ts',
 ];
 
 /** Vitest's own --exclude does not reach projects, so scripts give patterns here, with spaces between. */
