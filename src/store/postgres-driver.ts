@@ -53,7 +53,7 @@ export function openPool(url: string, max = CONNECTIONS): pg.Pool {
     idleTimeoutMillis: 60_000,
     connectionTimeoutMillis: 2 * FROZEN_MS,
     query_timeout: 120_000,
-        idle_in_transaction_session_timeout: FROZEN_MS,
+    idle_in_transaction_session_timeout: FROZEN_MS,
     // Otherwise each connection of a process that is cut off would get the lock in turn, and hold it for that long.
     lock_timeout: 3 * FROZEN_MS,
   });

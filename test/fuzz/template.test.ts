@@ -13,8 +13,8 @@ import {
   toPlain,
 } from '../../src/template/index.js';
 import { identical } from '../../src/template/values/identical.js';
-import { atOnce } from '../../src/template/work/slices.js';
 import { pack, unpack } from '../../src/template/work/parcel.js';
+import { atOnce } from '../../src/template/work/slices.js';
 import { evaluateYaql } from '../../src/template/yaql/index.js';
 import { fuzz, soupOf, TIMEOUT } from './support.js';
 
