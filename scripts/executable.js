@@ -1,16 +1,13 @@
 // node scripts/executable.js [--out FILE] [--node FILE]
 // Builds Convect and Node.js into one file, for this machine's system and architecture. It needs a release build in dist/.
-import { execFileSync } from 'node:child_process';
 import { hash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { machine, tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { build } from 'esbuild';
-import { inject } from 'postject';
 import { create } from 'tar';
+import { buildSingleExecutable } from './single-executable.js';
 
-const SEA_FUSE = 'NODE_SEA_FUSE_fce680ab2cc467b6e072b8b5df1996b2';
 /** What libraries ship that nothing reads at run time. */
 const UNUSED = new RegExp(
   `^node_modules/.*(\\.(map|d\\.[cm]?ts|c|h|cpp)$|/prebuilds/(?!${process.platform}-${process.arch}))|/node_modules/\\.bin`,
@@ -39,28 +36,16 @@ try {
     ...libraries,
   ]);
   const id = `${readJson('package.json').version}-${hash('sha256', fs.readFileSync(archive)).slice(0, 16)}`;
-  await build({
-    entryPoints: [join(root, 'scripts/executable-main.js')],
-    outfile: join(work, 'main.cjs'),
-    define: { BUILD_ID: JSON.stringify(id) },
-    bundle: true,
-    platform: 'node',
-    target: 'node20',
-    logLevel: 'warning',
-  });
-  const settings = {
-    main: 'main.cjs',
-    output: 'main.blob',
-    assets: { package: archive },
-    disableExperimentalSEAWarning: true,
-  };
-  fs.writeFileSync(join(work, 'sea.json'), JSON.stringify(settings));
-  execFileSync(values.node, ['--experimental-sea-config', 'sea.json'], { cwd: work, stdio: 'pipe' });
   const out = resolve(values.out);
   fs.mkdirSync(dirname(out), { recursive: true });
-  fs.copyFileSync(values.node, out);
-  fs.chmodSync(out, 0o755);
-  await inject(out, 'NODE_SEA_BLOB', fs.readFileSync(join(work, 'main.blob')), { sentinelFuse: SEA_FUSE });
+  await buildSingleExecutable({
+    entry: join(root, 'scripts/executable-main.js'),
+    define: { BUILD_ID: JSON.stringify(id) },
+    assets: { package: archive },
+    node: values.node,
+    work,
+    out,
+  });
   console.log(out);
 } finally {
   fs.rmSync(work, { recursive: true, force: true });

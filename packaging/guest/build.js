@@ -7,9 +7,8 @@ import { join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { parseArgs } from 'node:util';
 import { createGzip } from 'node:zlib';
-import { build } from 'esbuild';
-import { inject } from 'postject';
 import { create as createTar } from 'tar';
+import { buildSingleExecutable } from '../../scripts/single-executable.js';
 
 const here = import.meta.dirname;
 const project = join(here, '../..');
@@ -29,7 +28,6 @@ const executable = join(staged, 'usr/bin/convect-guest');
 const TOOLS = ['cfn-init', 'cfn-signal', 'cfn-get-metadata', 'cfn-hup', 'convect-agent'];
 /** What every cloud image has. */
 const STOCK_LIBRARY = /^(linux-vdso|libc|libm|libdl|librt|libpthread|libgcc_s|libstdc\+\+)\.so/;
-const SEA_FUSE = 'NODE_SEA_FUSE_fce680ab2cc467b6e072b8b5df1996b2';
 
 const run = (program, ...args) => execFileSync(program, args, { cwd: work, encoding: 'utf8', stdio: 'pipe' });
 
@@ -48,22 +46,14 @@ async function buildExecutable() {
   for (const tool of TOOLS) fs.symlinkSync('convect-guest', join(staged, 'usr/bin', tool));
   run('chmod', '-R', 'u=rwX,go=rX', staged);
   await createTar({ file: join(work, 'layout.tar'), cwd: staged, portable: true }, ['usr']);
-  await build({
-    entryPoints: [join(project, 'src/guest/main.ts')],
-    outfile: join(work, 'main.cjs'),
+  await buildSingleExecutable({
+    entry: join(project, 'src/guest/main.ts'),
     define: { VERSION: JSON.stringify(version) },
-    bundle: true,
-    platform: 'node',
-    target: 'node20',
-    logLevel: 'warning',
+    assets: { 'layout.tar': 'layout.tar' },
+    node: values.node,
+    work,
+    out: executable,
   });
-  const assets = { 'layout.tar': 'layout.tar' };
-  const settings = { main: 'main.cjs', output: 'main.blob', assets, disableExperimentalSEAWarning: true };
-  fs.writeFileSync(join(work, 'sea.json'), JSON.stringify(settings));
-  run(values.node, '--experimental-sea-config', 'sea.json');
-  fs.copyFileSync(values.node, executable);
-  fs.chmodSync(executable, 0o755);
-  await inject(executable, 'NODE_SEA_BLOB', fs.readFileSync(join(work, 'main.blob')), { sentinelFuse: SEA_FUSE });
   fs.copyFileSync(executable, join(out, `convect-guest-${machine()}`));
 }
 
