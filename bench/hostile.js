@@ -49,17 +49,32 @@ const KINDS = {
   resources: () => hot(many(100_000, (n) => value(`v${n}`))),
   'resources-with-a-fault': () => hot({ ...many(100_000, (n) => value(`v${n}`)), last: { type: 'Nothing' } }),
   'dense-yaml': () => yamlWith(`[${'a,'.repeat(BODY_BYTES / 2)}a]`),
-  'dense-json': () => hot({ r: value(Array(1_400_000).fill({})) }),
+  'dense-json': () => hot(many(36, () => value(Array(22_000).fill({})))),
+  'dense-numbers': () => hot(many(28, () => value(Array(199_000).fill(0)))),
+  calls: () =>
+    hot(
+      many(25, () => value(Array(19_999).fill({ get_param: 'p' }))),
+      { parameters: { p: { type: 'string', default: 'p' } } },
+    ),
   aliases: () =>
     yamlWith(`[&a0 [x, x], ${Array.from({ length: 19 }, (_, n) => `&a${n + 1} [*a${n}, *a${n}]`).join(', ')}]`),
+  // This kind's stacks are never deleted, and all are read again in each round.
+  hoard: () => hot(many(37, (n) => value(grown(grown(`${n}`.padEnd(100), 1000), 39)))),
   'slow-patterns': patterned(() => '(?=a)(a+)+$'),
   'long-patterns': patterned((n) => `${'a{1,999}'.repeat(2400)}${n}`),
   yaql: () => hot(many(200, (n) => value(yaql(`range(${n}, 300000).select($ * 2).sum()`)))),
   repeat: () => hot(many(50, () => value(copies))),
-  'late-values': () => hot({ seed, ...many(100, () => value(grown(grown(late, 10_000), 30))) }),
+  'late-values': () => hot({ seed, ...many(100, () => value(grown(grown(late, 1000), 39))) }),
   outputs: () => hot({ seed }, { outputs: many(100, () => ({ value: grown(grown(late, 10_000), 30) })) }),
   group: () =>
     hot({ g: { type: 'OS::Heat::ResourceGroup', properties: { count: 100_000, resource_def: value('%index%') } } }),
+  'group-of-large-members': () =>
+    hot({
+      g: {
+        type: 'OS::Heat::ResourceGroup',
+        properties: { count: 100_000, resource_def: value(`%index%${'x'.repeat(100_000)}`) },
+      },
+    }),
 };
 
 const bodyOf = (stack_name, template) => JSON.stringify({ stack_name, template });
@@ -77,11 +92,17 @@ async function sendHostile(url, makeBody, isOver, figures) {
     while (!isOver() && /PROGRESS/.test((await send(`${href}?resolve_outputs=false`, 'GET')).stack?.stack_status))
       await sleep(200);
   };
+  const hoard = [];
   while (!isOver()) {
     const href = (await send(`${url}/v1/hostile/stacks`, 'POST', makeBody())).stack?.links[0].href;
     figures.sent++;
     if (!href) continue;
     await settled(href);
+    if (figures.kind === 'hoard') {
+      hoard.push(href);
+      await Promise.all(hoard.map((each) => send(`${each}/resources`, 'GET')));
+      continue;
+    }
     if (!isOver()) await send(href, 'GET');
     await send(href, 'DELETE');
     await settled(href);
@@ -170,7 +191,7 @@ async function withCluster(work) {
   }
 }
 
-process.env.NODE_OPTIONS = '--max-old-space-size=1024';
+process.env.NODE_OPTIONS = `${process.env.NODE_OPTIONS ?? ''} --max-old-space-size=1024`;
 for (const kind of positionals.length > 0 ? positionals : Object.keys(KINDS)) {
   const work = (services) => measure(kind, services);
   const figures = await (flags.db ? withCluster(work) : withServices(1, {}, work));

@@ -3,7 +3,7 @@
 import { readFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import yaml from 'js-yaml';
-import { MAX_RESOURCES, ROLES } from '../app/index.js';
+import { MAX_RESOURCES, MAX_VALUE_BYTES, ROLES } from '../app/index.js';
 import type { ObjectOf, Static } from '../app/schema.js';
 import { exactly, flag, listOf, oneOf, refined, type Schema, TEXTS, text, typed, whole } from '../app/schema.js';
 import { limits } from '../template/index.js';
@@ -49,7 +49,6 @@ const SCHEMA = filled({
   state: text(),
   db: text(),
   worker: orElse(flag(), true),
-  warm_up: flag(),
   traces_url: URL_TEXT,
   key_file: text(),
   plugins: names(),
@@ -85,6 +84,7 @@ const SCHEMA = filled({
     body_bytes: orElse(whole(1024, limits.bundleBytes), 12 * 2 ** 20),
     stacks_per_project: orElse(whole(1), 10_000),
     resources_per_stack: orElse(whole(1), MAX_RESOURCES),
+    resource_bytes: orElse(whole(1024, MAX_VALUE_BYTES), 4_000_000),
     operations_per_project: orElse(whole(1), 1000),
     requests_per_second: orElse(whole(1), 2000),
   }),

@@ -40,7 +40,7 @@ export { inherit, type Kept, withEarlierEnvironments } from './model/inherit.js'
 export { type Instance, pathOf, type StackNode } from './model/instance.js';
 export type { Layout } from './model/layout.js';
 export { runPatterns } from './model/layout.js';
-export { DEFAULT_TIMEOUT_MINUTES, MAX_NESTING, MAX_RESOURCES } from './model/limits.js';
+export { DEFAULT_TIMEOUT_MINUTES, MAX_NESTING, MAX_RESOURCES, MAX_VALUE_BYTES } from './model/limits.js';
 export { ParsedGoal } from './model/parsed-goal.js';
 export { type Approval, type OperationHandle, type OperationRequest, requestOf } from './model/request.js';
 export { hiddenValuesOf, SecretTexts } from './model/secrets.js';

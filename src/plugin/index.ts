@@ -10,6 +10,7 @@ export * from './attribute.js';
 export * from './builtin.js';
 export * from './capabilities.js';
 export * from './context.js';
+export { defineMembers } from './define-members.js';
 export * from './deployment.js';
 export * from './extension.js';
 export * from './finder.js';

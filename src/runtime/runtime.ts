@@ -8,7 +8,10 @@ import { type GuestSettings, isPostgresUrl, locateState, Store } from '../store/
 import { type MayNotify, WebhookSender } from '../webhooks/sender.js';
 
 export interface RuntimeOptions
-  extends Pick<SupervisorOptions, 'onEvent' | 'onFinished' | 'onError' | 'maxResources' | 'tracer' | 'clock'> {
+  extends Pick<
+    SupervisorOptions,
+    'onEvent' | 'onFinished' | 'onError' | 'maxResources' | 'maxResourceBytes' | 'tracer' | 'clock'
+  > {
   /** A folder, or a `swift://` or `s3://` URL. By default CONVECT_STATE, or else the XDG state folder. */
   readonly state?: string;
   /** A `postgres://` URL or an SQLite file. By default CONVECT_DB, or else the state folder's file. */
@@ -41,7 +44,7 @@ export class Runtime implements AsyncDisposable {
   ) {}
 
   static async open(options: RuntimeOptions = {}): Promise<Runtime> {
-    const { env = process.env, onEvent, onFinished, onError, maxResources, tracer, clock } = options;
+    const { env = process.env, onEvent, onFinished, onError, maxResources, maxResourceBytes, tracer, clock } = options;
     const { folder, db } = locateState(options, env);
     const store = await Store.open(folder, {
       db,
@@ -63,6 +66,7 @@ export class Runtime implements AsyncDisposable {
       onFinished,
       onError,
       maxResources,
+      maxResourceBytes,
       tracer,
     });
     return new Runtime(folder, store, supervisor, clouds, webhookSender);

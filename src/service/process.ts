@@ -72,6 +72,7 @@ export async function openProcess(config: Config, options: ServiceOptions): Prom
     mayReach: (url) => isAllowed(config.fetch, url),
     plugins: [...(await loadPlugins(config.plugins, { packages: config.plugin_packages })), ...(options.plugins ?? [])],
     maxResources: config.limits.resources_per_stack,
+    maxResourceBytes: config.limits.resource_bytes,
     tracer: tracing?.tracer,
     onError,
     onFinished: (operation) => void afterOperation(operation).catch(onError),
@@ -90,8 +91,6 @@ export async function openProcess(config: Config, options: ServiceOptions): Prom
   }
 
   try {
-    // It only saves time, so a machine with no room for it still starts.
-    if (config.warm_up) await (await import('./warm-up.js')).warmUp(metrics).catch(onError);
     const cluster = isPostgresUrl(db) && (await import('../cluster/index.js'));
     if (cluster) member = await cluster.joinCluster(runtime.supervisor, { url: db as string, onError });
   } catch (error) {

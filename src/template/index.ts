@@ -1,5 +1,6 @@
 export * from './constraints/constraint.js';
 export * from './diagnostics/diagnostic.js';
+export { Fault } from './diagnostics/fault.js';
 export { type Origin, originsFileOf } from './diagnostics/origins.js';
 export * from './diagnostics/suggest.js';
 export { checkConditions, evaluate, isEnabled } from './expressions/evaluate.js';
@@ -26,15 +27,16 @@ export {
 } from './schema/parameters.js';
 export { conformProperties, type PropertyLookup, setPath, translateProperties } from './schema/properties.js';
 export * from './schema/schema.js';
-export { footprint } from './size.js';
+export { footprint, TooDeep } from './size.js';
 export { parseDocument } from './syntax/document.js';
 export { diagnosticLine, formatDiagnostic, locate } from './syntax/locate.js';
 export { dumpTemplate, dumpYaml } from './syntax/yaml-dump.js';
-export { decodeValue, encodeValue } from './values/codec.js';
+export { decodeValue, encodeMember, encodeValue } from './values/codec.js';
 export { parseJson, readJson } from './values/json.js';
 export { jsonPieces, pythonJson, stringifyJson } from './values/json-text.js';
 export { pythonText } from './values/python.js';
+export type { Sliced } from './values/sliced.js';
 export * from './values/value.js';
 export { Budget, currentStep, isOverLimit, outsideStep } from './work/budget.js';
-export { type JobReply, type JobRunner, offloadTo } from './work/offload.js';
-export { inSlices } from './work/slices.js';
+export { isOffloading, type JobReply, type JobRunner, offloadTo } from './work/offload.js';
+export { inSlices, mapInSlices } from './work/slices.js';

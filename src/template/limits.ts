@@ -31,6 +31,8 @@ export const limits = {
   /** Lists and maps in one document. */
   documentCollections: 1_500_000,
   yamlValues: 5_000_000,
+  /** Calls of functions in one resource's properties, or in any other such part of a template. */
+  callsInPart: 20_000,
   /** By `footprint`: all that a stack's resources and outputs hold. One that holds at most `freeSize` is not counted. */
   stackSize: 150_000_000,
   freeSize: 2000,

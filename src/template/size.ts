@@ -1,6 +1,6 @@
 import { Fault } from './diagnostics/fault.js';
 import { limits } from './limits.js';
-import { isMap, Secret, type Value } from './values/value.js';
+import { isMap, Secret, type Value, type ValueMap } from './values/value.js';
 
 export function checkTextLength(length: number): void {
   if (length > limits.textLength) throw new Fault(`the text would pass the limit of ${limits.textLength} characters`);
@@ -30,12 +30,19 @@ export function checkWeight(weight: number): void {
 const MAP_BYTES = 160;
 const LIST_BYTES = 30;
 
+export class TooDeep extends Fault {
+  constructor() {
+    super(`the result would pass the limit of ${limits.nesting} levels`);
+  }
+}
+
 interface Measure {
   readonly weight: number;
   readonly overhead: number;
+  readonly levels: number;
 }
 
-/** A template may read one large value many times. */
+/** A template may read one large value many times, and an alias may share it many times within another. */
 const measures = new WeakMap<object, Measure>();
 const WORTH_KEEPING = 100_000;
 
@@ -49,26 +56,38 @@ export const weigh = (whole: Value): number => measure(whole).weight;
 
 /** The size of a value once it is written out. Shared members count each time, so it stops at the limits. */
 function measure(whole: Value): Measure {
-  const known = typeof whole === 'object' && whole !== null && measures.get(whole);
-  if (known) return known;
   let weight = 0;
   let overhead = 0;
-  const visit = (value: Value, depth: number): void => {
+  /** Adds a value to the totals, and gives its levels. */
+  function visit(value: Value, depth: number): number {
     if (typeof value === 'string') weight += value.length;
-    else if (value instanceof Secret) visit(value.value, depth);
-    else if (Array.isArray(value) || isMap(value)) {
-      if (depth >= limits.nesting) throw new Fault(`the result would pass the limit of ${limits.nesting} levels`);
-      overhead += isMap(value) ? MAP_BYTES : LIST_BYTES;
-      if (isMap(value)) for (const key of value.keys()) weight += key.length;
-      for (const member of value.values()) {
-        weight += limits.memberWeight;
-        visit(member, depth + 1);
-      }
-      checkWeight(weight);
-    }
-  };
-  visit(whole, 0);
-  const found = { weight, overhead };
-  if (weight > WORTH_KEEPING && typeof whole === 'object' && whole !== null) measures.set(whole, found);
-  return found;
+    if (value instanceof Secret) return visit(value.value, depth);
+    if (!Array.isArray(value) && !isMap(value)) return 0;
+    const known = measures.get(value);
+    if (depth + (known?.levels ?? 1) > limits.nesting) throw new TooDeep();
+    const levels = known?.levels ?? visitMembers(value, depth);
+    weight += known?.weight ?? 0;
+    overhead += known?.overhead ?? 0;
+    checkWeight(weight);
+    return levels;
+  }
+  function visitMembers(holder: Value[] | ValueMap, depth: number): number {
+    const weightBefore = weight;
+    const overheadBefore = overhead;
+    let levels = 1;
+    overhead += isMap(holder) ? MAP_BYTES : LIST_BYTES;
+    holder.forEach((member: Value, key: string | number) => {
+      weight += limits.memberWeight + (typeof key === 'string' ? key.length : 0);
+      levels = Math.max(levels, 1 + visit(member, depth + 1));
+    });
+    if (weight - weightBefore > WORTH_KEEPING)
+      measures.set(holder, {
+        weight: weight - weightBefore,
+        overhead: overhead - overheadBefore,
+        levels,
+      });
+    return levels;
+  }
+  const levels = visit(whole, 0);
+  return { weight, overhead, levels };
 }

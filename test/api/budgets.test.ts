@@ -5,7 +5,7 @@ import { client, hot, startWorld, value } from './support.js';
 const many = (count, make) => Object.fromEntries(Array.from({ length: count }, (_, n) => [`r${n}`, make(n)]));
 const grown = (text, times) => ({ str_replace: { template: '@'.repeat(times), params: { '@': text } } });
 const yaql = (expression, data = {}) => ({ yaql: { expression, data } });
-const open = async () => client((await startWorld({ auth: 'none', warm_up: false })).service.url);
+const open = async () => client((await startWorld({ auth: 'none' })).service.url);
 
 test('work that is suspended or moved to a thread gives the same values, secrets and faults', async () => {
   const api = await open();
@@ -47,11 +47,24 @@ test('values that are legal one by one are refused together', async () => {
   expect(await refusal({ one: value(Array(20).fill(large)) })).toContain('limit of 250 MB');
 });
 
+test('a service refuses a resource that is too large to write without a stall, and names its setting', async () => {
+  const api = await open();
+  const template = hot({ large: value(grown('x'.repeat(1000), 4100)) });
+  const { status, json } = await api.call('POST', '/stacks', { stack_name: 'web', template });
+  expect([status, json.error.message]).toEqual([400, expect.stringContaining('limits.resource_bytes')]);
+});
+
+test('a long output arrives whole, wherever its characters fall', async () => {
+  const api = await open();
+  const stack = await api.create('web', hot({}, { outputs: { long: { value: grown('"😀', 150_000) } } }));
+  expect((await api.call('GET', stack)).json.stack.outputs[0].output_value).toBe('"😀'.repeat(150_000));
+});
+
 test('a stack whose values only the apply can know fails with the name of the limit, and can be deleted', async () => {
   const api = await open();
-  const large = grown(grown({ get_attr: ['seed', 'value'] }, 10_000), 25);
+  const large = grown(grown({ get_attr: ['seed', 'value'] }, 1000), 39);
   const seed = { type: 'OS::Heat::RandomString', properties: { length: 100 } };
-  const stack = await api.start('web', hot({ seed, ...many(20, () => value(large)) }));
+  const stack = await api.start('web', hot({ seed, ...many(50, () => value(large)) }));
   expect((await api.settle(stack, 'CREATE_FAILED')).stack_status_reason).toContain('limit of 150 MB');
   await api.remove(stack);
 });

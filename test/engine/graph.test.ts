@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { findCircle, Graph } from '../../src/engine/model/graph.js';
 import { TimeSlicer } from '../../src/engine/model/time-slicer.js';
+import { atOnce } from '../../src/template/work/slices.js';
 
 async function walked(graph, visit = async () => {}, control = {}) {
   const log = [];
@@ -63,7 +64,7 @@ test('where implicit dependencies form a circle, the item that gives way goes fi
 
 test('a circle is found at the end of a chain too long for recursion', () => {
   const needs = new Map(Array.from({ length: 50_000 }, (_, index) => [`${index}`, { needs: [`${index + 1}`] }]));
-  expect(findCircle(needs)).toBeUndefined();
+  expect(atOnce(findCircle(needs))).toBeUndefined();
   needs.set('50000', { needs: ['49999'] });
-  expect(findCircle(needs)).toEqual(['49999', '50000']);
+  expect(atOnce(findCircle(needs))).toEqual(['49999', '50000']);
 });

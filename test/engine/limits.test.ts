@@ -12,6 +12,16 @@ const chain = (length, link) =>
 test.for([
   ['a group that is too large', { g: group(1e9, value(1)) }, 'at most 100000 members'],
   ['groups that multiply', { g: group(1000, group(100_000, value(1))) }, 'more resources than the limit'],
+  [
+    'a group whose members are large together',
+    { g: group(100_000, value(`%index%${'x'.repeat(10_000)}`)) },
+    'members pass the limit',
+  ],
+  [
+    'a value with too many calls',
+    { v: value(Array(20_001).fill({ digest: ['md5', 'x'] })) },
+    'more functions than the limit',
+  ],
   ['a value that doubles at each link', chain(100, (before) => [before, before]), 'larger than the limit'],
   ['a value that deepens at each link', chain(300, (before) => [before]), 'nested deeper than the limit'],
   [

@@ -22,7 +22,7 @@ export class Process {
     this.clouds = join(folder, `${this.name}-clouds.yaml`);
     this.config = join(folder, `${this.name}.yaml`);
     writeFileSync(this.clouds, JSON.stringify({ clouds: { service: door.cloudConfig('admin') } }));
-    const common = { auth: 'keystone', cloud: 'service', listen: '127.0.0.1:0', warm_up: false };
+    const common = { auth: 'keystone', cloud: 'service', listen: '127.0.0.1:0' };
     writeFileSync(this.config, JSON.stringify({ ...common, ...settings }));
     return this;
   }

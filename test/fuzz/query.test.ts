@@ -31,7 +31,7 @@ const REQUEST = fc.record({
 });
 
 test('no request to the query API gets a 500', { timeout: TIMEOUT }, async () => {
-  const { service, log } = await startWorld({ auth: 'none', warm_up: false });
+  const { service, log } = await startWorld({ auth: 'none' });
   await client(service.url).create('web', hot({ r: value() }));
   await fuzz(REQUEST, 200, async ({ Action, usual, more }) => {
     const body = new URLSearchParams([...new Map([['Action', Action], ...usual, ...more])]);

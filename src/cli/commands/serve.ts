@@ -20,7 +20,7 @@ interface ServeFlags extends CommonFlags {
 /** The flags that are given win over the file. */
 async function settingsOf({ config, cloud, state, plugins, db }: ServeFlags, more: Settings = {}): Promise<Settings> {
   const given = Object.entries({ cloud, state, plugins, db, ...more }).filter(([, value]) => value !== undefined);
-  return { warm_up: true, ...(config && (await readConfig(config))), ...Object.fromEntries(given) };
+  return { ...(config && (await readConfig(config))), ...Object.fromEntries(given) };
 }
 
 export async function serve(flags: ServeFlags): Promise<void> {

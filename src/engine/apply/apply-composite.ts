@@ -3,16 +3,15 @@
 import type { MembersGoal } from '../../plugin/index.js';
 import { isUnknown, same } from '../../template/index.js';
 import { type ProposedChild, proposeChild } from '../evaluate/child-goal.js';
-import { identityOf } from '../evaluate/recorded.js';
 import { Stopped } from '../model/errors.js';
 import { faultsAsErrors } from '../model/faults.js';
 import type { Instance, StackNode } from '../model/instance.js';
 import { transition } from '../model/instance.js';
-import { childLayout, type Layout } from '../model/layout.js';
+import type { Layout } from '../model/layout.js';
 import type { Decision } from '../plan/decide.js';
 import { begin, complete, failure, inChild } from '../run/step.js';
 import type { Applying } from './applying.js';
-import { newChild, storeGoal } from './child-stack.js';
+import { newChild, preparedLayout, storeGoal } from './child-stack.js';
 import { expectSignals, meetCreationPolicy } from './creation-policy.js';
 import { confirm, recordApplied } from './record.js';
 import { Rollout } from './rollout.js';
@@ -27,7 +26,7 @@ async function prepare(
   const prepared = await faultsAsErrors(layout, async (report): Promise<[ProposedChild, Layout] | undefined> => {
     const proposed = await proposeChild(evaluator, layout, instance, desired, report);
     if (isUnknown(proposed)) return undefined;
-    const inner = childLayout(layout.parsedGoal, child.path, proposed.goal, identityOf(evaluator, child), report);
+    const inner = await preparedLayout(evaluator, layout.parsedGoal, child, proposed.goal, report);
     // A file that only a value known at apply time names has not been read by the plan.
     if (layout.parsedGoal.problems.length > 0) layout.parsedGoal.problems.forEach(report);
     if (inner && !same(instance.values, desired.values))

@@ -164,6 +164,7 @@ export async function applyResource(applying: Applying, entry: Entry): Promise<v
   // A create may wait long for its guest, and nothing that it has displaced can come back before it ends.
   if (lifecycle.phase !== 'live' && !way?.givers.size) way?.unlock();
   try {
+    await run.evaluator.slicer.turnFor(desired.values);
     if (handlers.composite && !placement.external) await applyComposite(applying, instance, decision);
     else if (lifecycle.phase !== 'live') await create(run, instance, desired, giver);
     else if (difference.action === 'update' || (lifecycle.released && way)) await update(run, instance, decision);

@@ -35,16 +35,18 @@ function retireRemoved(run: Run, stack: StackNode, layout: Layout, outline: Outl
 }
 
 /** Gives each new resource an instance at once, so that a listing shows those that have not been reached yet. */
-function announceAdded(run: Run, stack: StackNode, outline: Outline): void {
+async function announceAdded(run: Run, stack: StackNode, outline: Outline): Promise<void> {
+  const { slicer } = run.evaluator;
   const added = [...outline.values()].filter(({ definition }) => stack.named(definition.name).length === 0);
-  for (const { definition, type } of added)
-    stack.add(newInstance(stack, definition, type?.known.handlers.type ?? definition.type, run.clock.now()));
-  for (const entry of added) {
+  await slicer.forEach(added, ({ definition, type }) =>
+    stack.add(newInstance(stack, definition, type?.known.handlers.type ?? definition.type, run.clock.now())),
+  );
+  await slicer.forEach(added, (entry) => {
     for (const instance of stack.named(entry.definition.name)) {
       instance.requires = requirementsOf(stack, entry);
       run.journal.touchWhenIdle(instance);
     }
-  }
+  });
 }
 
 /** With `isPartial`, resources that the layout lacks are left alone. */
@@ -66,10 +68,11 @@ export async function converge(run: Run, stack: StackNode, layout: Layout, { isP
       throw new Error(`The stack holds more resources than the limit of ${evaluator.maxResources}.`);
     retireRemoved(run, stack, layout, outline);
   }
-  announceAdded(run, stack, outline);
+  await announceAdded(run, stack, outline);
 
   const scope = recordedStack(evaluator, stack).scope(layout);
   const restoring = await restoringIn(run);
   const applying = { run, evaluator, layout, scope, stack, restoring, refresh: refreshIn(run), converge };
-  await graphOf(outline).walk((entry) => applyResource(applying, entry), run.control(isComposite));
+  const graph = await graphOf(outline, evaluator.slicer);
+  await graph.walk((entry) => applyResource(applying, entry), run.control(isComposite));
 }

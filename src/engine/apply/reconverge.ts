@@ -4,18 +4,16 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Json } from '../../template/index.js';
 import { withFed } from '../evaluate/child-goal.js';
 import { readLayout } from '../evaluate/inspect.js';
-import { identityOf } from '../evaluate/recorded.js';
 import { findByReference } from '../evaluate/resource-state.js';
 import { faultsAsErrors } from '../model/faults.js';
 import type { Instance, StackNode } from '../model/instance.js';
 import type { Layout } from '../model/layout.js';
-import { childLayout } from '../model/layout.js';
 import type { ChildGoal } from '../model/nested-goal.js';
 import type { Run } from '../run/run.js';
 import { perRun } from '../run/run.js';
 import { inChild, perform } from '../run/step.js';
 import type { Converge } from './applying.js';
-import { storeGoal } from './child-stack.js';
+import { preparedLayout, storeGoal } from './child-stack.js';
 import { cleanUp } from './clean-up.js';
 import { markChanged } from './refresh-metadata.js';
 
@@ -36,8 +34,8 @@ export function withGoal(
     await inChild(run, child, 'UPDATE', async () => {
       const old = await readLayout(evaluator, child);
       const goal = await change(old);
-      const layout = await faultsAsErrors(old, async (report) =>
-        childLayout(old.parsedGoal, child.path, goal, identityOf(evaluator, child), report),
+      const layout = await faultsAsErrors(old, (report) =>
+        preparedLayout(evaluator, old.parsedGoal, child, goal, report),
       );
       if (!layout) throw new Error('The stored template cannot be read.');
       storeGoal(run, child, layout, goal);

@@ -134,6 +134,7 @@ async function deleteInstance(run: Run, instance: Instance): Promise<void> {
   const keptBecause = reasonToKeep(run, instance);
   const { deleteHooks: hooks = [], deletionPolicy } = instance.placement;
   if (!keptBecause && hooks.length > 0) await pauseAtHook(run, instance, 'pre-delete', hooks);
+  await run.evaluator.slicer.turnFor(instance.values);
   const cascades = await passGate(run, instance, keptBecause !== undefined);
   if (keptBecause) {
     complete(run, instance, 'DELETE', keptBecause);

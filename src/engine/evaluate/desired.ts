@@ -97,7 +97,13 @@ function withInherited(values: ValueMap, { parameters }: Template, scope: Scope)
 }
 
 /** Evaluates a resource's definition. Call it inside `Fetcher.settle`. */
-export function draft(scope: Scope, { definition }: Entry, type: ResolvedType, report: Report): Desired {
+export function draft(
+  evaluator: Evaluator,
+  scope: Scope,
+  { definition }: Entry,
+  type: ResolvedType,
+  report: Report,
+): Desired {
   const { handlers, schemas, policySchemas } = type.known;
   const placeOf = (member: string): Place => placeOfMember(scope.template, definition, member);
   const fail = (member: string, message: string): Unknown => {
@@ -107,7 +113,7 @@ export function draft(scope: Scope, { definition }: Entry, type: ResolvedType, r
   function mapOf(member: string, expression: Expression | undefined): Value {
     if (!expression) return null;
     const value = opened(evaluate(expression, scope, report));
-    const excess = excessOf(value);
+    const excess = excessOf(value, evaluator.maxResourceBytes);
     if (excess) return fail(member, `The value of "${member}" is ${excess}.`);
     if (!charge(scope, [definition.name, member], value, definition.place, report)) return UNKNOWN;
     return value === null || isMap(value) || isUnknown(value) ? value : fail(member, `"${member}" must be a map.`);
@@ -283,6 +289,7 @@ export async function checkDesired(
         code,
       });
   const { values } = desired;
+  await evaluator.slicer.turnFor(values);
   const properties = plainProperties(values) as CheckContext<Properties>['properties'];
   await handlers.check({
     properties,

@@ -24,6 +24,7 @@ export interface Services {
   readonly parsedGoals: ParsedGoals;
   readonly clock: Clock;
   readonly maxResources?: number;
+  readonly maxResourceBytes?: number;
   readonly guests?: GuestSettings;
 }
 
@@ -81,6 +82,10 @@ export class Evaluator {
   async recordedIds(type: string): Promise<ReadonlySet<string>> {
     if (this.options.services && !this.idsByType.has(type)) this.idsByType.set(type, this.project.physicalIdsOf(type));
     return this.idsByType.get(type) ?? new Set();
+  }
+
+  get maxResourceBytes(): number | undefined {
+    return this.options.services?.maxResourceBytes;
   }
 
   get maxResources(): number {

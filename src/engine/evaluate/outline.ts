@@ -3,6 +3,7 @@
 import { MISSING_TARGET } from '../../template/expressions/references.js';
 import {
   type Expression,
+  inSlices,
   isEnabled,
   isUnknown,
   type Place,
@@ -118,7 +119,7 @@ export async function outlineOf(
   await slicer.each(layout.template.resources.values(), add, report);
   await slicer.each(outline.values(), findNeeds, report);
 
-  const circle = findCircle(outline) ?? [];
+  const circle = (await slicer.budget.run(() => inSlices(outline, () => findCircle(outline)))) ?? [];
   const first = outline.get(circle[0] as string)?.definition;
   if (first) {
     const links = circle.length > 10 ? [...circle.slice(0, 9), '…'] : circle;
@@ -130,12 +131,13 @@ export async function outlineOf(
   return outline;
 }
 
-export function graphOf(outline: Outline): Graph<Entry> {
-  const graph = new Graph(outline.values());
-  for (const entry of outline.values()) {
+export async function graphOf(outline: Outline, slicer: TimeSlicer): Promise<Graph<Entry>> {
+  const graph = new Graph<Entry>();
+  await slicer.forEach(outline.values(), (entry) => graph.add(entry));
+  await slicer.forEach(outline.values(), (entry) => {
     for (const name of entry.needs) graph.order(outline.get(name), entry);
     graph.orderByKeys(entry, entry.provides, entry.after);
-  }
+  });
   return graph;
 }
 

@@ -1,5 +1,6 @@
 import { diagnosticLine, locate, type Problem, type Report } from '../../template/index.js';
 import type { Layout } from './layout.js';
+import { budgetFor } from './time-slicer.js';
 
 const MAX_SHOWN = 5;
 
@@ -13,6 +14,8 @@ export async function faultsAsErrors<T>(
     if (problem.severity === 'error') errors.push(problem);
   });
   if (errors.length === 0) return result;
-  const shown = locate(errors.slice(0, MAX_SHOWN), parsedGoal.goal.bundle.files);
+  // The fault may be that the run's own budget is spent.
+  const budget = budgetFor(parsedGoal.projectId);
+  const shown = await budget.run(() => locate(errors.slice(0, MAX_SHOWN), parsedGoal.goal.bundle.files));
   throw new Error(shown.map(diagnosticLine).join('\n'));
 }

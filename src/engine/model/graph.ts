@@ -1,4 +1,5 @@
 // Runs work in dependency order, from a ready queue. It is linear in items plus edges, and never recurses.
+import type { Sliced } from '../../template/index.js';
 import { Stopped } from './errors.js';
 import type { TimeSlicer } from './time-slicer.js';
 
@@ -26,8 +27,12 @@ export class Graph<T> {
   private readonly nodes = new Map<T, Node<T>>();
   private readonly junctions = new Map<string, Node<T>>();
 
-  constructor(items: Iterable<T>) {
-    for (const item of items) this.nodes.set(item, node(item));
+  constructor(items: Iterable<T> = []) {
+    for (const item of items) this.add(item);
+  }
+
+  add(item: T): void {
+    this.nodes.set(item, node(item));
   }
 
   private link(first: Node<T> | undefined, then: Node<T> | undefined): void {
@@ -123,17 +128,20 @@ export class Graph<T> {
 }
 
 /** One circle among names that each need others, if there is any. */
-export function findCircle(needs: ReadonlyMap<string, { readonly needs: readonly string[] }>): string[] | undefined {
+export function* findCircle(
+  needs: ReadonlyMap<string, { readonly needs: readonly string[] }>,
+): Sliced<string[] | undefined> {
   const finished = new Set<string>();
   const depthOf = new Map<string, number>();
   for (const first of needs.keys()) {
-    const trail = finished.has(first) ? [] : [{ name: first, next: 0 }];
+    if (finished.has(first) || needs.get(first)?.needs.length === 0) continue;
+    const trail = [{ name: first, next: 0 }];
     for (let step = trail.at(-1); step; step = trail.at(-1)) {
       depthOf.set(step.name, trail.length - 1);
       const name = needs.get(step.name)?.needs[step.next++];
       if (name === undefined) {
-        finished.add(step.name);
         trail.pop();
+        if (finished.add(step.name).size % 1000 === 0) yield;
       } else if (!finished.has(name)) {
         if (depthOf.has(name)) return trail.slice(depthOf.get(name)).map((link) => link.name);
         trail.push({ name, next: 0 });

@@ -8,6 +8,7 @@ import {
   isUnknown,
   type Lookup,
   literal,
+  mapInSlices,
   mapMembers,
   type Place,
   type Problem,
@@ -134,14 +135,14 @@ function hideEncrypted(values: Map<string, Value>, { encryptedParamNames }: Envi
   return values;
 }
 
+const NO_NAMES: readonly string[] = [];
 const NOTHING: ReadonlyMap<string, never> = new Map<string, never>();
 
 function templateOfMembers(members: ReadonlyMap<string, MemberDefinition>, place: Place): Template {
-  const resources = new Map<string, ResourceDefinition>();
-  for (const [name, { type, properties, metadata, dependsOn = [] }] of members) {
-    const definition = { name, type, dependsOn, place, properties: literal(properties) };
-    resources.set(name, metadata === undefined ? definition : { ...definition, metadata: literal(metadata) });
-  }
+  const resources = mapInSlices(members, members, ([name, { type, properties, metadata, dependsOn = NO_NAMES }]) => {
+    const definition: ResourceDefinition = { name, type, dependsOn, place, properties: literal(properties) };
+    return [name, metadata === undefined ? definition : { ...definition, metadata: literal(metadata) }];
+  });
   const sections = { parameters: NOTHING, conditions: NOTHING, outputs: NOTHING, mappings: new Map(), resources };
   return { file: place.file, format: 'hot', version: '2015-04-30', document: new Map(), ...sections };
 }

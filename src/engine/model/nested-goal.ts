@@ -1,6 +1,16 @@
 // A nested stack's own part of its root's goal, and the form in which it is stored.
 import type { MemberDefinition } from '../../plugin/index.js';
-import { fromPlain, type Place, toPlain, type Value, type ValueMap } from '../../template/index.js';
+import {
+  encodeMember,
+  encodeValue,
+  fromPlain,
+  inSlices,
+  type Place,
+  type Sliced,
+  toPlain,
+  type Value,
+  type ValueMap,
+} from '../../template/index.js';
 
 export interface ChildGoal {
   /** Where the parent gives the parameters, or defines the members. */
@@ -16,8 +26,24 @@ export interface ChildGoal {
   readonly members?: ReadonlyMap<string, MemberDefinition>;
 }
 
-export function childGoalToValue(goal: ChildGoal): Value {
-  return fromPlain(goal);
+const MEMBERS_IN_A_SLICE = 16;
+
+const storedGoals = new WeakMap<ChildGoal, string>();
+
+function* encode({ members, ...rest }: ChildGoal): Sliced<string> {
+  const others = encodeValue(fromPlain(rest));
+  if (!members) return others;
+  const parts: string[] = [];
+  for (const [name, member] of members)
+    if (parts.push(encodeMember(name, fromPlain(member))) % MEMBERS_IN_A_SLICE === 0) yield;
+  return `${others.slice(0, -1)},"members":{${parts.join()}}}`;
+}
+
+/** The goal as `encodeValue` writes it. Called first in a budget's step, it encodes a large group in slices. */
+export function storedGoalOf(goal: ChildGoal): string {
+  const stored = storedGoals.get(goal) ?? inSlices(goal, () => encode(goal));
+  storedGoals.set(goal, stored);
+  return stored;
 }
 
 export function childGoalFromValue(value: Value): ChildGoal {

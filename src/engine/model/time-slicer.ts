@@ -1,24 +1,48 @@
-import { Budget, currentStep, isOverLimit, type Problem, type Report } from '../../template/index.js';
+import {
+  Budget,
+  currentStep,
+  footprint,
+  isOffloading,
+  isOverLimit,
+  type Problem,
+  type Report,
+  type Value,
+} from '../../template/index.js';
 import { Refusal } from './errors.js';
 
 const SLICE_MS = 12;
+const ITEMS_BETWEEN_LOOKS = 64;
+const LARGE_VALUE_BYTES = 500_000;
+const LONG_TURN_MS = 30;
+const CATCH_UP_SHARE = 0.2;
 
 /** By project, in the order of their turns: the work that waits for a slice. */
 const waiting = new Map<string, (() => void)[]>();
 
+/** When the turn of the event loop began in which the last slice ran. Absent while no turns are being given. */
+let turnStart: number | undefined;
+
 /** One slice in each turn of the event loop. Projects take turns, however many stacks each has. */
 function giveSlice(): void {
   const [first] = waiting;
+  turnStart = first && performance.now();
   if (!first) return;
   const [projectId, queue] = first;
   waiting.delete(projectId);
   queue.shift()?.();
   if (queue.length > 0) waiting.set(projectId, queue);
-  if (waiting.size > 0) setImmediate(giveSlice);
+  setImmediate(endTurn);
+}
+
+/** Requests pile up during a long turn. Each needs several turns, and Node.js accepts one connection in each. */
+function endTurn(): void {
+  const length = performance.now() - (turnStart ?? 0);
+  if (length > LONG_TURN_MS && isOffloading()) setTimeout(giveSlice, length * CATCH_UP_SHARE);
+  else giveSlice();
 }
 
 function turnOf(projectId: string): Promise<void> {
-  if (waiting.size === 0) setImmediate(giveSlice);
+  if (turnStart === undefined && waiting.size === 0) setImmediate(giveSlice);
   const queue = waiting.get(projectId) ?? [];
   waiting.set(projectId, queue);
   return new Promise((resolve) => queue.push(resolve));
@@ -35,6 +59,7 @@ class RefusingBudget extends Budget {
 export class TimeSlicer {
   private sliceEnd = performance.now() + SLICE_MS;
   private resting: Promise<void> | undefined;
+  private lastOwnTurn = Promise.resolve();
   /** What the work may spend on evaluation, as a whole. */
   readonly budget: Budget;
 
@@ -63,6 +88,26 @@ export class TimeSlicer {
         }
       });
     }
+  }
+
+  /** Visits each item once, with rests between. For work that evaluates nothing. */
+  async forEach<T>(items: Iterable<T>, visit: (item: T) => void): Promise<void> {
+    let count = 0;
+    for (const item of items) {
+      if (++count % ITEMS_BETWEEN_LOOKS === 0 && this.isDue) await this.rest();
+      visit(item);
+    }
+  }
+
+  /**
+   * Await it right before work that walks the whole value. Resources that became ready together would do such work in
+   * one turn, so each large value gets a turn of its own.
+   */
+  turnFor(value: Value): Promise<void> | undefined {
+    if (footprint(value) < LARGE_VALUE_BYTES) return undefined;
+    const turn = (): Promise<void> => turnOf(this.budget.projectId);
+    this.lastOwnTurn = this.lastOwnTurn.then(turn).then(this.between).then(turn);
+    return this.lastOwnTurn;
   }
 
   get isDue(): boolean {

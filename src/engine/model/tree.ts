@@ -1,13 +1,14 @@
 // A root stack with all its nested stacks and instances, in memory.
 
 import type { GuestSettings, StackRecord, TreeRecords } from '../../store/index.js';
-import { decodeValue } from '../../template/index.js';
+import { decodeValue, limits } from '../../template/index.js';
 import { Refusal } from './errors.js';
 import type { Instance } from './instance.js';
 import { pathOf, StackNode } from './instance.js';
 import { instanceFromRecord, UNREADABLE } from './instance-record.js';
 import type { ChildGoal } from './nested-goal.js';
 import { childGoalFromValue } from './nested-goal.js';
+import { TimeSlicer } from './time-slicer.js';
 
 export class Tree {
   readonly stacks = new Map<string, StackNode>();
@@ -29,18 +30,20 @@ export class Tree {
     if (!root) throw new Error(`The stack ${records.rootId} is gone from the store.`);
     const tree = new Tree(root);
     for (const row of nested) tree.stacks.set(row.id, new StackNode(row, tree.stacks.get(row.parentId ?? '')));
-    for await (const page of records.resources.all()) {
-      for (const record of page) {
-        // The stack's owner may have added a nested stack, with resources, since the stacks were read.
-        const stack = tree.stacks.get(record.stackId);
-        if (!stack) continue;
-        const instance = instanceFromRecord(stack, record);
-        stack.add(instance);
-        if (instance.features.due) tree.due.add(instance);
-        if (instance.features.signalledAt !== undefined) tree.signalled.add(instance);
-        const child = tree.childOf(instance);
-        if (child) child.parentResource = instance;
-      }
+    const slicer = new TimeSlicer(root.projectId);
+    for await (const record of records.resources.all()) {
+      while (slicer.isDue) await slicer.rest();
+      // Large stacks that are read at the same time can fill the heap.
+      if (record.state.length > limits.freeSize) await slicer.budget.run(() => slicer.budget.grow(record.state.length));
+      // The stack's owner may have added a nested stack, with resources, since the stacks were read.
+      const stack = tree.stacks.get(record.stackId);
+      if (!stack) continue;
+      const instance = instanceFromRecord(stack, record);
+      stack.add(instance);
+      if (instance.features.due) tree.due.add(instance);
+      if (instance.features.signalledAt !== undefined) tree.signalled.add(instance);
+      const child = tree.childOf(instance);
+      if (child) child.parentResource = instance;
     }
     return tree;
   }

@@ -24,6 +24,8 @@ export interface SupervisorOptions extends OwnerHooks {
   readonly clock?: Clock;
   /** The most resources in a stack with its nested stacks. */
   readonly maxResources?: number;
+  /** For one resource's properties or metadata, which are checked, encoded and written without a pause. */
+  readonly maxResourceBytes?: number;
 }
 
 export class Supervisor implements OwnerServices {
@@ -33,6 +35,7 @@ export class Supervisor implements OwnerServices {
   readonly parsedGoals: ParsedGoals;
   readonly trees: Trees;
   readonly maxResources: number | undefined;
+  readonly maxResourceBytes: number | undefined;
   readonly leaseHolder = newLeaseHolder();
   /** Set on joining a cluster, where any worker may own a stack and the job engine finds one. */
   isInCluster = false;
@@ -47,6 +50,7 @@ export class Supervisor implements OwnerServices {
 
   constructor(readonly hooks: SupervisorOptions) {
     ({ store: this.store, catalog: this.catalog, maxResources: this.maxResources } = hooks);
+    this.maxResourceBytes = hooks.maxResourceBytes;
     this.clock = hooks.clock ?? SYSTEM_CLOCK;
     this.parsedGoals = new ParsedGoals(this.store);
     this.trees = new Trees(this.store);

@@ -1,8 +1,11 @@
 import { LRUCache } from 'lru-cache';
 import type { Lease, Store } from '../../store/index.js';
+import { footprint } from '../../template/index.js';
 import { Tree } from '../model/tree.js';
 
-const CACHED_ROWS = 150_000;
+const CACHED_BYTES = 200_000_000;
+/** About what a row takes in memory, besides its values. */
+const ROW_BYTES = 1000;
 
 interface Kept {
   readonly fence: number;
@@ -10,15 +13,18 @@ interface Kept {
 }
 
 function sizeOf({ tree }: Kept): number {
-  let rows = 1;
-  for (const stack of tree.stacks.values()) rows += stack.size + 1;
-  return rows;
+  let bytes = ROW_BYTES;
+  for (const stack of tree.stacks.values()) {
+    bytes += ROW_BYTES + (stack.row.nestedGoal?.length ?? 0);
+    for (const { values, metadata } of stack.instances()) bytes += ROW_BYTES + footprint([values, metadata]);
+  }
+  return bytes;
 }
 
 /** Trees of idle stacks. Only an owner changes a tree, and each owner raises the fence, so the fence says if one is current. */
 export class Trees {
   private readonly cache = new LRUCache<string, Kept>({
-    maxSize: CACHED_ROWS,
+    maxSize: CACHED_BYTES,
     sizeCalculation: sizeOf,
     ttl: 600_000,
     ttlAutopurge: true,

@@ -94,7 +94,8 @@ export class Planner {
       await evaluator.fetcher.settle((note) => checkConditions(scope, note), report);
     outline = await outlineOf(evaluator.catalog, layout, evaluator.slicer, report);
     const situation = { evaluator, layout, scope, stack, ...this.rules };
-    await graphOf(outline).walk(
+    const graph = await graphOf(outline, evaluator.slicer);
+    await graph.walk(
       async (entry) => {
         const planned = await this.planResource(situation, entry, certain && entry.certain, report);
         if (!planned) return;
@@ -205,7 +206,11 @@ export class Planner {
     const mayBeGiven = (code: string | undefined): boolean => code === 'missing-parameter' && !evaluator.options.cloud;
     const note: Report = (problem) => report(mayBeGiven(problem.code) ? { ...problem, severity: 'warning' } : problem);
     const layout =
-      !isUnknown(proposed) && childLayout(outer.parsedGoal, [...outer.path, item.name], proposed.goal, identity, note);
+      !isUnknown(proposed) &&
+      (await evaluator.fetcher.settle(
+        (each) => childLayout(outer.parsedGoal, [...outer.path, item.name], proposed.goal, identity, each),
+        note,
+      ));
     if (isUnknown(proposed) || !layout) {
       const atRisk = innerDeletions(tree, instance, false, 'What its stack should hold is not known yet.');
       return {

@@ -5,7 +5,7 @@ import type { SoftwareConfig } from '../../plugin/index.js';
 import type { Batch, EventRow, FencedTransaction, Lease, Notice, Store } from '../../store/index.js';
 import { stackEvent } from '../../store/index.js';
 import type { EventSink, ValueMap } from '../../template/index.js';
-import { mask, stringifyJson } from '../../template/index.js';
+import { footprint, hasSecret, mask, stringifyJson } from '../../template/index.js';
 import type { Clock } from '../model/clock.js';
 import type { Instance, Recorder, StackNode } from '../model/instance.js';
 import { pathOf } from '../model/instance.js';
@@ -16,6 +16,7 @@ import { eventNotices } from './notices.js';
 const LINGER_MS = 100;
 /** Unwritten rows at which work pauses, so that no transaction holds the database for long. */
 const BACKLOG_ROWS = 4000;
+const BACKLOG_BYTES = 2_000_000;
 
 const CHANGES = ['CREATE', 'UPDATE', 'DELETE'];
 
@@ -35,6 +36,8 @@ export class Journal implements Recorder {
   private readonly unhurried = new Set<Instance>();
   private removed = new Map<string, string[]>();
   private events: EventRow[] = [];
+  /** The size of the properties of the instances that `events` are about. */
+  private notedBytes = 0;
   private handled: number[] = [];
   /** By instance. `undefined` deletes one. */
   private readonly doubts = new Map<string, Instance | undefined>();
@@ -113,9 +116,10 @@ export class Journal implements Recorder {
   /** Saves the instance, and adds an event with its state or with `instead`. */
   note(instance: Instance, instead?: Partial<Pick<EventRow, 'kind' | 'action' | 'status' | 'reason'>>): void {
     const { stack, values } = instance;
-    if (!this.shown.has(values)) this.shown.set(values, stringifyJson(mask(values)));
+    if (!this.shown.has(values)) this.shown.set(values, stringifyJson(hasSecret(values) ? mask(values) : values));
     const event = Object.assign(instanceEvent(instance, this.options.clock.now(), this.shown.get(values)), instead);
     this.events.push(event);
+    this.notedBytes += footprint(values);
     this.hasProgressed ||= !instead?.reason && event.status === 'COMPLETE' && CHANGES.includes(event.action);
     this.touch(instance);
     this.tellSinks(event, stack);
@@ -155,7 +159,8 @@ export class Journal implements Recorder {
 
   /** Commits if much is unwritten. */
   async keepUp(): Promise<void> {
-    if (this.instances.size + this.events.length > BACKLOG_ROWS) await this.commit().catch(() => {});
+    if (this.instances.size + this.events.length > BACKLOG_ROWS || this.notedBytes > BACKLOG_BYTES)
+      await this.commit().catch(() => {});
   }
 
   /** Writes all that has changed, and does `more` in the same transaction. Once one write fails, all later ones do. */
@@ -193,6 +198,7 @@ export class Journal implements Recorder {
     const stacks = Array.from(this.stacks, ({ row }) => ({ ...row }));
     const resources = Array.from(this.instances, instanceToRecord);
     [this.stacks, this.instances, this.removed, this.events, this.handled] = [new Set(), new Set(), new Map(), [], []];
+    this.notedBytes = 0;
     clearTimeout(this.timer);
     this.timer = undefined;
     if (this.unhurried.size > 0) this.linger();

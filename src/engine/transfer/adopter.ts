@@ -79,7 +79,8 @@ export class Adopter {
       if (!outline.has(name) && id) this.notices.push(`${path}: the template lacks it, so ${id} is left unmanaged.`);
     }
     const site = { stack, layout, scope: recordedStack(evaluator, stack).scope(layout), report };
-    await graphOf(outline).walk((entry) => this.visit(site, entry, given.get(entry.definition.name)), {
+    const graph = await graphOf(outline, this.evaluator.slicer);
+    await graph.walk((entry) => this.visit(site, entry, given.get(entry.definition.name)), {
       slicer: evaluator.slicer,
       givesWay: isComposite,
     });
@@ -147,7 +148,7 @@ export class Adopter {
     const { evaluator } = this;
     const { layout, scope, report } = site;
     const { handlers } = type.known;
-    let drafted = await evaluator.fetcher.settle((note) => draft(scope, entry, type, note), report);
+    let drafted = await evaluator.fetcher.settle((note) => draft(evaluator, scope, entry, type, note), report);
     if (handlers.takesFiles) drafted = withFiles(drafted, layout);
     if (handlers.lookUp) drafted = await withFound(evaluator, drafted, otherStacks(evaluator), report);
     if (this.refused.has(instance)) return;

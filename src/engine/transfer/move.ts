@@ -1,6 +1,5 @@
 // Gives a resource another name or another stack. Only the records change.
 import type { Protection, StackTransaction } from '../../store/index.js';
-import { encodeValue } from '../../template/index.js';
 import { newChild } from '../apply/child-stack.js';
 import { Evaluator } from '../evaluate/evaluator.js';
 import { defaultNameOf, InstanceState } from '../evaluate/resource-state.js';
@@ -8,7 +7,7 @@ import { Refusal } from '../model/errors.js';
 import { EMPTY_GOAL, packGoal } from '../model/goal.js';
 import { type Instance, newInstance, pathOf, StackNode, transition } from '../model/instance.js';
 import { MAX_NESTING, MAX_RESOURCES } from '../model/limits.js';
-import { childGoalToValue } from '../model/nested-goal.js';
+import { storedGoalOf } from '../model/nested-goal.js';
 import { requireInstance } from '../model/paths.js';
 import { Tree } from '../model/tree.js';
 import type { Supervisor } from '../ownership/supervisor.js';
@@ -78,9 +77,7 @@ class Move extends RecordChanges {
     const child = newChild(parentResource, this.time);
     parentResource.physicalId = child.row.id;
     transition(this, parentResource, { kind: 'create-begun' });
-    const nestedGoal = encodeValue(
-      childGoalToValue({ place: { file: '', path: [] }, passedOver: [], members: new Map() }),
-    );
+    const nestedGoal = storedGoalOf({ place: { file: '', path: [] }, passedOver: [], members: new Map() });
     Object.assign(child.row, {
       action: 'INIT',
       status: 'COMPLETE',

@@ -1,5 +1,6 @@
 import {
   type CompositeState,
+  defineMembers,
   defineResource,
   hasUnknown,
   type Infer,
@@ -96,7 +97,7 @@ export const keyedGroup = defineResource({
       const members = entriesOf(given);
       if (hasUnknown(shape) || isUnknown(unwrap(given)) || members.length > MAX_MEMBERS) return UNKNOWN;
       return {
-        members: new Map(members.map(([key, own]) => [key, memberOf(state, key, own)])),
+        members: defineMembers(state, members, ([key, own]) => [key, memberOf(state, key, own)]),
         definedBy: 'resource_def',
       };
     },

@@ -1,5 +1,6 @@
 import {
   type CompositeState,
+  defineMembers,
   defineResource,
   hasUnknown,
   type Infer,
@@ -55,19 +56,19 @@ const properties = {
 };
 type State = CompositeState<Infer<typeof properties>>;
 
-function membersNamed(
-  { values, properties: { resource_def, index_var } }: State,
-  names: readonly string[],
-): Map<string, MemberDefinition> {
+function membersNamed(state: State, names: readonly string[]): Map<string, MemberDefinition> {
+  const { values } = state;
+  const { resource_def, index_var } = state.properties;
   const part = (name: string): Value => selectPath(values, ['resource_def', name]) ?? null;
   const written = unwrap(part('properties'));
   // As in Heat, a null property counts as one that is not given.
   const kept = isMap(written) ? new Map([...written].filter(([, value]) => value !== null)) : written;
   const given = part('properties') instanceof Secret ? secret(kept) : kept;
   const metadata = part('metadata') ?? undefined;
-  return new Map(
-    names.map((name) => [name, { type: resource_def.type, properties: withText(given, index_var, name), metadata }]),
-  );
+  return defineMembers(state, names, (name) => [
+    name,
+    { type: resource_def.type, properties: withText(given, index_var, name), metadata },
+  ]);
 }
 
 function freeNames(count: number, taken: { has(name: string): boolean }): string[] {

@@ -1,4 +1,4 @@
-import { defineResource, hasUnknown, prop, UNKNOWN } from '../../plugin/index.js';
+import { defineMembers, defineResource, hasUnknown, prop, UNKNOWN } from '../../plugin/index.js';
 import { groupAttribute } from '../heat/group.js';
 
 export const resourceChain = defineResource({
@@ -15,17 +15,16 @@ export const resourceChain = defineResource({
     attributes: { kind: 'map', description: "From the links' numbers to the attribute named next.", ofMembers: true },
   },
   composite: {
-    goal({ properties: { resources, concurrent }, values }) {
+    goal(state) {
+      const { values } = state;
+      const { resources, concurrent } = state.properties;
       if (hasUnknown([values.get('resources') ?? null, concurrent])) return UNKNOWN;
       const properties = values.get('resource_properties') ?? null;
-      const links = resources.map(
-        (type, index) =>
-          [
-            String(index),
-            { type: String(type), properties, dependsOn: concurrent || index === 0 ? [] : [String(index - 1)] },
-          ] as const,
-      );
-      return { members: new Map(links), definedBy: 'resources' };
+      const members = defineMembers(state, resources.entries(), ([index, type]) => [
+        String(index),
+        { type: String(type), properties, dependsOn: concurrent || index === 0 ? [] : [String(index - 1)] },
+      ]);
+      return { members, definedBy: 'resources' };
     },
     attribute: ({ nested }, name, path) => groupAttribute(nested, name, path),
   },

@@ -1,6 +1,7 @@
 // What every kind of scaling group does, whatever its properties are called.
 import {
   type CompositeState,
+  defineMembers,
   type Handlers,
   isUnknown,
   isUrlOfFile,
@@ -100,7 +101,7 @@ export function scalingGroup<P>(
         const [size, members] = [sizeOf(capacity, state.data), ownMembers(state)];
         const added = nextNames(state, members, Math.max(0, size - members.length));
         const data = { size, desired, ...(added.length > 0 && { lastNumber: Number(added.at(-1)) }) };
-        const wanted = membersOf([...survivors(members, size), ...added], definition);
+        const wanted = defineMembers(state, [...survivors(members, size), ...added], (name) => [name, definition]);
         const earlier = isRolling ? undefined : state.definitions;
         for (const { name, failed, physicalId } of members)
           if (wanted.has(name) && physicalId && !failed) wanted.set(name, kept(earlier?.get(name), definition));

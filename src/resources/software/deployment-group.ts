@@ -1,4 +1,5 @@
 import {
+  defineMembers,
   defineResource,
   isMap,
   type Props,
@@ -39,16 +40,16 @@ function groupOf(memberType: string, more: Props = {}): ResourceType {
       deploy_status_codes: { kind: 'map', description: 'By name, each exit status.', ofMembers: true },
     },
     composite: {
-      goal({ values }) {
+      goal(state) {
+        const { values } = state;
         const servers = unwrap(values.get('servers') ?? null);
         if (!isMap(servers)) return UNKNOWN;
         const common = [...values].filter(([name]) => name !== 'servers');
-        const members = Array.from(
-          servers,
-          ([name, server]) =>
-            [name, { type: memberType, properties: new Map<string, Value>([...common, ['server', server]]) }] as const,
-        );
-        return { members: new Map(members), definedBy: 'servers' };
+        const members = defineMembers(state, servers, ([name, server]) => [
+          name,
+          { type: memberType, properties: new Map<string, Value>([...common, ['server', server]]) },
+        ]);
+        return { members, definedBy: 'servers' };
       },
       async rollout(context, goal) {
         const policy = toPlain(context.updatePolicy) as Record<string, Batching | undefined>;

@@ -33,15 +33,10 @@ const summaryOf = (connection: Connection, { state: _, texts: __, ...row }: Row)
 });
 
 /** A state that cannot be decrypted is given as it is stored, so that the rest of its tree can still be read. */
-async function recordsOf(connection: Connection, rows: readonly Row[]): Promise<ResourceRecord[]> {
-  const reader = new TextReader(connection);
-  const records: ResourceRecord[] = [];
-  for (const row of rows) {
-    const opened = connection.cipher.openOrKeep(row.state);
-    const state = row.texts === null ? opened : await reader.restore(opened, row);
-    records.push(Object.assign(summaryOf(connection, row), { state, isSecret: isSealed(row.state) }));
-  }
-  return records;
+async function recordOf(connection: Connection, reader: TextReader, row: Row): Promise<ResourceRecord> {
+  const opened = connection.cipher.openOrKeep(row.state);
+  const state = row.texts === null ? opened : await reader.restore(opened, row);
+  return Object.assign(summaryOf(connection, row), { state, isSecret: isSealed(row.state) });
 }
 
 export function resourceToRow(
@@ -83,8 +78,11 @@ export class Resources {
     }
   }
 
-  async *all(): AsyncGenerator<ResourceRecord[]> {
-    for await (const page of this.pages()) yield recordsOf(this.connection, page);
+  async *all(): AsyncGenerator<ResourceRecord> {
+    for await (const page of this.pages()) {
+      const reader = new TextReader(this.connection);
+      for (const row of page) yield await recordOf(this.connection, reader, row);
+    }
   }
 
   /** Those of one stack, or of the whole tree. It reads no state. */
@@ -99,6 +97,7 @@ export class Resources {
       .selectAll()
       .where((row) => row.and({ ...key, rootId, stackId }))
       .execute();
-    return recordsOf(connection, rows);
+    const reader = new TextReader(connection);
+    return Promise.all(rows.map((row) => recordOf(connection, reader, row)));
   }
 }

@@ -4,12 +4,16 @@ import { errorAt, problemOf } from '../diagnostics/fault.js';
 import { conditionResult, decide } from '../functions/logic.js';
 import { cfnGetAtt, getResource, ref } from '../functions/lookups.js';
 import { concatenate } from '../functions/text.js';
+import { limits } from '../limits.js';
 import { type Expression, literal, type TemplateFunction } from '../model.js';
 import { isMap, type Value, type ValueMap } from '../values/value.js';
 import type { Version } from './versions.js';
 
 const NOTHING: Expression = { kind: 'nothing' };
 const TAKES_CONDITIONS = new Set(['Fn::And', 'Fn::Or', 'Fn::Not']);
+
+/** A value with more members than this, at any depth, is not searched for calls twice. */
+const WORTH_REMEMBERING = 1000;
 
 /** `{Condition: name}` is CloudFormation's way to write a condition's name. */
 function conditionName(value: Value): Value {
@@ -28,6 +32,11 @@ export class Compiler {
   private inCondition = false;
   /** Set where the value in hand may never be evaluated, so that a fault in it is not yet an error. */
   private isOptional = false;
+  /** The calls that have been met since `at`. */
+  private calls = 0;
+  private visited = 0;
+  /** Large values with no call in them. Aliases may repeat one a million times. */
+  private readonly plain = new Set<Value>();
 
   constructor(
     private readonly file: string,
@@ -40,6 +49,7 @@ export class Compiler {
   at(path: (string | number)[], isOptional = false): this {
     this.path = path;
     this.isOptional = isOptional;
+    this.calls = 0;
     return this;
   }
 
@@ -90,21 +100,30 @@ export class Compiler {
   }
 
   private member(step: string | number, value: Value): Expression | undefined {
+    const before = ++this.visited;
     if (typeof value !== 'object' || value === null) return undefined;
+    if (!this.inCondition && this.plain.has(value)) return undefined;
+    if (this.calls > limits.callsInPart) return NOTHING;
     this.path.push(step);
     const expression = this.dynamic(value);
     this.path.pop();
+    // Some names are functions only in a condition.
+    if (!expression && !this.inCondition && this.visited - before > WORTH_REMEMBERING) this.plain.add(value);
     return expression;
   }
 
   /** Gives `undefined` for a value with no call in it. */
   private dynamic(value: Value): Expression | undefined {
     if (Array.isArray(value)) {
-      const items = value.map((item, index) => this.member(index, item));
-      if (!items.some(Boolean)) return undefined;
-      return { kind: 'list', items: items.map((item, index) => item ?? literal(value[index] ?? null)) };
+      let items: Expression[] | undefined;
+      for (let index = 0; index < value.length; index++) {
+        const expression = this.member(index, value[index] as Value);
+        if (expression) items ??= value.slice(0, index).map(literal);
+        items?.push(expression ?? literal(value[index] as Value));
+      }
+      return items && { kind: 'list', items };
     }
-    if (!isMap(value)) return undefined;
+    if (!isMap(value) || value.size === 0) return undefined;
     let calls: Map<string, Expression> | undefined;
     for (const [key, member] of value) {
       const call = value.size === 1 ? this.namedCall(key, member) : undefined;
@@ -121,6 +140,8 @@ export class Compiler {
     const allowed = (this.inCondition ? conditionFunctions : functions).get(name);
     const entry = allowed ?? functions.get(name);
     if (!entry) return undefined;
+    if (++this.calls > limits.callsInPart)
+      return this.refuse(`This value calls more functions than the limit of ${limits.callsInPart}`);
     return this.under(name, () => {
       if ('replacement' in entry) return this.refuse(`${name} is not in version ${date}`, `Use ${entry.replacement}.`);
       if (!allowed) {

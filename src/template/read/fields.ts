@@ -9,6 +9,8 @@ import { atOnce } from '../work/slices.js';
 const EMPTY: ValueMap = new Map();
 
 /** Reads the members of a map in a document, and reports those of the wrong shape. */
+const SLOW_MEMBER_MS = 1;
+
 export class Fields {
   constructor(
     readonly members: ValueMap,
@@ -91,10 +93,11 @@ export class Fields {
   *readInSlices<T>(what: string, read: (name: string, fields: Fields) => T | undefined): Sliced<Map<string, T>> {
     const results = new Map<string, T>();
     for (const [name, value] of this.members) {
+      const start = performance.now();
       const fields = Fields.of(value, within(this.place, name), what, this.report);
       const result = fields && read(name, fields);
       if (result !== undefined) results.set(name, result);
-      if (results.size % 64 === 0) yield;
+      if (results.size % 64 === 0 || performance.now() - start > SLOW_MEMBER_MS) yield;
     }
     return results;
   }

@@ -16,11 +16,13 @@ export function encodeValue(value: Value): string {
   if (value instanceof Secret) return `{"!secret":${encodeValue(value.value)}}`;
   if (Array.isArray(value)) return `[${value.map(encodeValue).join()}]`;
   const members: string[] = [];
-  for (const [key, member] of value) {
-    members.push(`${jsonString(GUARDED_KEY.test(key) ? `$${key}` : key)}:${encodeValue(member)}`);
-  }
+  for (const [key, member] of value) members.push(encodeMember(key, member));
   return `{${members.join()}}`;
 }
+
+/** One member of a map, as it stands between the commas. */
+export const encodeMember = (key: string, member: Value): string =>
+  `${jsonString(GUARDED_KEY.test(key) ? `$${key}` : key)}:${encodeValue(member)}`;
 
 function reviveTagged(tag: string, content: unknown): Value {
   if (tag === '!float') return new Float(Number(content));

@@ -54,11 +54,20 @@ interface Open {
   isEmpty: boolean;
 }
 
+/** A surrogate pair that is cut in two is written as two escapes, which JSON reads as the pair. */
+function* textPieces(text: string): Generator<string, void> {
+  yield '"';
+  for (let start = 0; start < text.length; start += PIECE_LENGTH)
+    yield JSON.stringify(text.slice(start, start + PIECE_LENGTH)).slice(1, -1);
+  yield '"';
+}
+
 /** The text of `stringifyJson`, in pieces that are each quick to write. */
 export function* jsonPieces(whole: unknown): Generator<string, void> {
   const open: Open[] = [];
   let parts: string[] = [];
   let length = 0;
+  let longText = '';
   function write(text: string): void {
     parts.push(text);
     length += text.length;
@@ -67,7 +76,8 @@ export function* jsonPieces(whole: unknown): Generator<string, void> {
     const data = marked instanceof Secret ? marked.value : marked;
     const isList = Array.isArray(data);
     const isScalar = typeof data !== 'object' || data === null || data instanceof Float || data instanceof Date;
-    if (isScalar) write(stringifyJson(data));
+    if (typeof data === 'string' && data.length > PIECE_LENGTH) longText = data;
+    else if (isScalar) write(stringifyJson(data));
     else {
       write(isList ? '[' : '{');
       open.push({
@@ -78,11 +88,14 @@ export function* jsonPieces(whole: unknown): Generator<string, void> {
     }
   }
   begin(whole);
-  for (let top = open.at(-1); top; top = open.at(-1)) {
-    if (length > PIECE_LENGTH) {
+  for (;;) {
+    if (length > PIECE_LENGTH || longText) {
       yield parts.join('');
-      [parts, length] = [[], 0];
+      if (longText) yield* textPieces(longText);
+      [parts, length, longText] = [[], 0, ''];
     }
+    const top = open.at(-1);
+    if (!top) break;
     const { done, value: member } = top.members.next();
     if (done) write(open.pop()?.isList ? ']' : '}');
     else if (top.isList || member[1] !== undefined) {

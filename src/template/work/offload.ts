@@ -31,6 +31,8 @@ export function offloadTo(given: JobRunner): void {
   runner = given;
 }
 
+export const isOffloading = (): boolean => runner !== undefined;
+
 /** The milliseconds that are left of the trial in hand. */
 export const trialTime = (): number => trialEnd - performance.now();
 

@@ -38,3 +38,18 @@ export function inSlices<T>(key: unknown, start: () => Sliced<T>): T {
   if ('error' in progress.outcome) throw progress.outcome.error;
   return progress.outcome.value;
 }
+
+const ITEMS_IN_A_SLICE = 64;
+
+/** Builds a map with `inSlices`. */
+export function mapInSlices<Item, Made>(
+  key: unknown,
+  items: Iterable<Item>,
+  make: (item: Item) => readonly [string, Made],
+): Map<string, Made> {
+  return inSlices(key, function* () {
+    const map = new Map<string, Made>();
+    for (const item of items) if (map.set(...make(item)).size % ITEMS_IN_A_SLICE === 0) yield;
+    return map;
+  });
+}
