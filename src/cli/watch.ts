@@ -1,4 +1,4 @@
-import { follow, type Started } from '../runtime/index.js';
+import { follow, type PlanReport, type Started } from '../runtime/index.js';
 import type { Backend } from './backend.js';
 import type { CommonFlags } from './options.js';
 import { CommandFailure, EXIT, notice, printJson } from './output.js';
@@ -7,13 +7,22 @@ import { printOutcome, stackJson } from './stack-text.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
-/** Shows an operation's progress, and then its outcome. It fails unless the status is one that `isWanted`. */
+const isSuccess = (status: string): boolean => status.endsWith('COMPLETE') && !status.startsWith('ROLLBACK');
+
+interface Watching {
+  /** The command fails unless the operation ends with such a status. */
+  readonly isWanted?: (status: string) => boolean;
+  /** Those of the operation's plan. */
+  readonly changes?: PlanReport['changes'];
+}
+
+/** Shows an operation's progress, and then its outcome. */
 export async function watch(
   { stacks, runtime }: Backend,
   name: string,
   started: Started,
   flags: CommonFlags,
-  isWanted = (status: string): boolean => status.endsWith('COMPLETE') && !status.startsWith('ROLLBACK'),
+  { isWanted = isSuccess, changes = [] }: Watching = {},
 ): Promise<void> {
   const leaving = new AbortController();
   let isInterrupted = false;
@@ -28,10 +37,13 @@ export async function watch(
     void Promise.resolve(runtime?.stopWork()).then(() => leaving.abort());
   }
 
-  const progress = startProgress(name);
+  for (const signal of SIGNALS) process.on(signal, interrupt);
+  const progress = await startProgress(name, {
+    planned: changes.filter(({ action }) => action !== 'keep').map(({ path }) => path),
+    waitsOf: runtime && (() => runtime.waitsIn(started.id)),
+  });
   const failures: string[] = [];
   let hasStoodIn = false;
-  for (const signal of SIGNALS) process.on(signal, interrupt);
   const ended = await follow(stacks, started, {
     signal: leaving.signal,
     patient: !runtime,

@@ -35,6 +35,8 @@ export interface Collection {
   readonly listPath?: string;
   /** The list takes several `id` filters. */
   readonly filtersById?: boolean;
+  /** In which its items are read, if not the highest. */
+  readonly microversion?: string;
 }
 
 /**
@@ -51,6 +53,8 @@ export interface Service {
   list<T = Document>(path: string, key: string, options?: RequestOptions): Promise<T[]>;
   /** An item as it is now, or `undefined` if it is gone. Many polls at a time share a list call where that is cheaper. */
   poll<T = Document>(collection: Collection, id: string): Promise<T | undefined>;
+  /** The items with this value in a field, of which the list takes several. Many such calls at a time share one list. */
+  listBy<T = Document>(collection: Collection, field: string, value: string): Promise<T[]>;
   /** For bodies that are not JSON, and for a reply's headers. */
   request(method: Method, path: string, options?: RequestOptions & { body?: string | Uint8Array }): Promise<Reply>;
   /** Whether calls can use this microversion. */

@@ -1,5 +1,5 @@
-// Lets many waits on one collection share a list call.
-import { setTimeout as sleep } from 'node:timers/promises';
+// Lets many reads of one collection share a list call.
+import { Batcher } from './batcher.js';
 import {
   CloudError,
   CloudUnavailable,
@@ -11,67 +11,77 @@ import {
 } from './cloud.js';
 import { isFilled } from './shape.js';
 
-/** With fewer polls in flight than this, each reads its own item at once. */
-const CROWD = 4;
-const GATHER_MS = 50;
 /** Keeps a list's URL within what web servers accept. */
 const IDS_PER_LIST = 80;
 /** About how many listed items cost as much as one call. */
 const ITEMS_PER_CALL = 20;
+/** Fewer items than this are not worth a list of the whole collection. */
+const FEWEST_FOR_WHOLE_LIST = 3;
+
+type Listed = ReadonlyMap<unknown, Document>;
+
+const NOT_LISTED: Listed = new Map();
 
 export class Poller {
-  private inFlight = 0;
-  private gathering: { ids: Set<string>; listed: Promise<Map<unknown, Document>> } | undefined;
+  private readonly byId: Batcher<Listed | undefined>;
+  private readonly byField = new Map<string, Batcher<Document[]>>();
   private lastListLength = 0;
 
   /** `peer` names the service, for messages. */
   constructor(
     private readonly collection: Collection,
     private readonly peer: string,
-  ) {}
+  ) {
+    this.byId = new Batcher(collection.filtersById ? IDS_PER_LIST : Infinity);
+  }
 
-  async poll(service: Service, id: string): Promise<Document | undefined> {
-    this.inFlight++;
-    try {
-      const listed = this.inFlight > CROWD ? (await this.join(service, id)).get(id) : undefined;
-      // A list may leave out what exists, such as another project's item.
-      return listed ?? (await unlessGone(this.read(service, id)));
-    } finally {
-      this.inFlight--;
-    }
+  /** A caller that changes nothing gives `kept`, where a list of the whole collection is kept for its later reads. */
+  async poll(service: Service, id: string, kept?: Map<object, unknown>): Promise<Document | undefined> {
+    const keptList = (): Promise<Listed> | undefined => kept?.get(this) as Promise<Listed> | undefined;
+    const list = async (ids: string[]): Promise<Listed | undefined> => {
+      if (!this.isWorthListing(ids.length)) return undefined;
+      const listed = this.list(service, ids);
+      if (!this.collection.filtersById) kept?.set(this, listed);
+      return listed;
+    };
+    const listed = await (keptList() ?? this.byId.ask(id, list));
+    // A list may leave out what exists, such as another project's item.
+    return listed?.get(id) ?? unlessGone(this.read(service, id));
+  }
+
+  /** The collection's list must take several values of the field. */
+  async listBy(service: Service, field: string, value: string): Promise<Document[]> {
+    const { path, listPath = path, items } = this.collection;
+    const batcher = this.byField.get(field) ?? new Batcher<Document[]>(IDS_PER_LIST);
+    this.byField.set(field, batcher);
+    const found = await batcher.ask(value, (values) => service.list(listPath, items, { query: { [field]: values } }));
+    return found.filter((item) => item[field] === value);
   }
 
   private async read(service: Service, id: string): Promise<Document> {
-    const { path, item } = this.collection;
-    const reply = await service.get(`${path}/${segment(id)}`);
+    const { path, item, microversion } = this.collection;
+    const reply = await service.get(`${path}/${segment(id)}`, { microversion });
     const found = item ? reply?.[item] : reply;
     if (isFilled(found)) return found;
     const url = `${await service.url()}${path}/${segment(id)}`;
     throw new CloudUnavailable(`${this.peer} gave no ${item ?? 'item'} at ${url}.`, undefined, true);
   }
 
-  /** A list starts only after all its callers have asked, so none sees a state from before its own change. */
-  private join(service: Service, id: string): Promise<Map<unknown, Document>> {
-    if (!this.gathering || (this.collection.filtersById && this.gathering.ids.size >= IDS_PER_LIST)) {
-      const ids = new Set<string>();
-      const listed = sleep(GATHER_MS).then(() => {
-        if (this.gathering?.ids === ids) this.gathering = undefined;
-        return this.list(service, [...ids]);
-      });
-      this.gathering = { ids, listed };
-    }
-    this.gathering.ids.add(id);
-    return this.gathering.listed;
+  private isWorthListing(count: number): boolean {
+    if (this.collection.filtersById) return count > 1;
+    return count >= FEWEST_FOR_WHOLE_LIST && count * ITEMS_PER_CALL >= this.lastListLength;
   }
 
-  private async list(service: Service, ids: string[]): Promise<Map<unknown, Document>> {
-    const { path, listPath = path, items, filtersById } = this.collection;
-    if (!filtersById && (ids.length < 2 || ids.length * ITEMS_PER_CALL < this.lastListLength)) return new Map();
-    const found = await service
-      .list(listPath, items, { query: { id: filtersById ? ids : undefined } })
+  private async list(service: Service, ids: string[]): Promise<Listed> {
+    const { path, listPath = path, items, filtersById, microversion } = this.collection;
+    try {
+      const found = await service.list(listPath, items, { query: { id: filtersById ? ids : undefined }, microversion });
+      this.lastListLength = found.length;
+      return new Map(found.map((item) => [item.id, item]));
+    } catch (error) {
       // A refused list says nothing of its items, so each is then read by itself.
-      .catch((error) => (error instanceof CloudError ? [] : Promise.reject(error)));
-    this.lastListLength = found.length;
-    return new Map(found.map((item) => [item.id, item]));
+      if (error instanceof CloudError) return NOT_LISTED;
+      throw error;
+    }
   }
 }

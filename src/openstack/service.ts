@@ -99,9 +99,18 @@ export class ServiceClient implements Service {
   }
 
   poll<T>(collection: Collection, id: string): Promise<T | undefined> {
-    const poller = this.shared.pollers.get(collection.path) ?? new Poller(collection, this.peer);
-    this.shared.pollers.set(collection.path, poller);
-    return poller.poll(this, id) as Promise<T | undefined>;
+    return this.pollerOf(collection).poll(this, id, this.watcher?.lists) as Promise<T | undefined>;
+  }
+
+  listBy<T>(collection: Collection, field: string, value: string): Promise<T[]> {
+    return this.pollerOf(collection).listBy(this, field, value) as Promise<T[]>;
+  }
+
+  private pollerOf(collection: Collection): Poller {
+    const key = `${collection.path} ${collection.microversion}`;
+    const poller = this.shared.pollers.get(key) ?? new Poller(collection, this.peer);
+    this.shared.pollers.set(key, poller);
+    return poller;
   }
 
   async request(method: Method, path: string, options: Parameters<Service['request']>[2] = {}): Promise<Reply> {

@@ -1,11 +1,10 @@
 // HTTP to one cloud: TLS, proxies, timeouts, and the rules for sending a call again.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { SecureContext } from 'node:tls';
-import { Agent, DecoratorHandler, type Dispatcher, ProxyAgent, request } from 'undici';
 import { logCall } from './call-log.js';
 import { CloudUnavailable, type Method, type Reply } from './cloud.js';
 import { type CloudConfig, CloudConfigError } from './config.js';
+import { CONNECT_TIMEOUT, Connections } from './connections.js';
 import { reasonOf, requestIdOf, statusOf } from './fault.js';
 import { type ProxyChoice, proxyFor } from './proxy.js';
 import type { Throttle } from './throttle.js';
@@ -29,36 +28,30 @@ export interface CallWatcher {
   beforeChange(): void;
   /** Hears of each attempt. The result is told the status, or nothing if there was no reply. */
   onCall?(method: Method, url: string): (status?: number) => void;
+  /** Given by a caller that changes nothing, and so can read many items from one list. Pollers keep their lists here. */
+  readonly lists?: Map<object, unknown>;
 }
 
 class Stopping extends Error {}
 
 /** Waiting for a turn or a connection takes time, in which a process can freeze, so the watcher is asked last of all. */
-const askingWatcher: Dispatcher.DispatcherComposeInterceptor = (dispatch) => (options, handler) => {
-  const watcher = (options as Dispatcher.RequestOptions<CallWatcher | undefined>).opaque;
-  if (!watcher || options.method === 'GET') return dispatch(options, handler);
-  const asking: Dispatcher.DispatchHandler = new DecoratorHandler(handler);
-  asking.onRequestStart = (controller, context) => {
-    handler.onRequestStart?.(controller, context);
-    try {
-      watcher.beforeChange();
-    } catch (cause) {
-      controller.abort(new Stopping('Stopped before it was sent.', { cause }));
-    }
-  };
-  return dispatch(options, asking);
-};
+function ask(watcher: CallWatcher): void {
+  try {
+    watcher.beforeChange();
+  } catch (cause) {
+    throw new Stopping('Stopped before it was sent.', { cause });
+  }
+}
 
 const DEFAULT_TIMEOUT_SECONDS = 120;
-const MAX_REPLY_BYTES = 256 * 2 ** 20;
 const FIRST_PAUSE_MS = 200;
 const MAX_PAUSE_MS = 60_000;
 const ATTEMPTS_WHEN_BROKEN = 4;
 const ATTEMPTS_WHEN_BUSY = 8;
 
 /** These failures come before any byte of the call is sent. */
-const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$/;
-const CONNECTION_LOST = /^(ECONNRESET|EPIPE|ETIMEDOUT|E(HOST|NET)UNREACH|UND_ERR_(SOCKET|(HEADERS|BODY)_TIMEOUT))$/;
+const NEVER_SENT = new RegExp(`^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|${CONNECT_TIMEOUT})$`);
+const CONNECTION_LOST = /^(ECONNRESET|EPIPE|ETIMEDOUT|E(HOST|NET)UNREACH)$/;
 
 const UNTRUSTED = /CERT|SIGNATURE|ISSUER/;
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -88,17 +81,18 @@ function retryAfter({ headers }: Reply): number | undefined {
 }
 
 export class Transport {
-  /** By scheme and proxy. */
-  private readonly dispatchers = new Map<string, Dispatcher>();
-  private readonly secureContext: () => SecureContext;
-  private closed: Promise<unknown> | undefined;
+  private readonly connections: Connections;
 
   /** With `mayReach`, every call's address must pass it. */
   constructor(
-    private readonly config: CloudConfig,
+    config: CloudConfig,
     private readonly mayReach?: (url: string) => boolean,
   ) {
-    this.secureContext = secureContextOf(config);
+    const secureContext = secureContextOf(config);
+    this.connections = new Connections(
+      () => ({ secureContext: secureContext(), rejectUnauthorized: config.verify !== false }),
+      (config.api_timeout ?? DEFAULT_TIMEOUT_SECONDS) * 1000,
+    );
   }
 
   /** Gives the service's verdict, good or bad, and throws `CloudUnavailable` if there is none. `peer` is for messages. */
@@ -127,13 +121,13 @@ export class Transport {
     if (this.mayReach?.(call.url) === false)
       throw new Error(`${peer} is at ${new URL(call.url).origin}, which the operator's allow-list does not hold.`);
     const proxy = proxyFor(new URL(call.url), process.env);
-    const dispatcher = this.dispatcherFor(new URL(call.url), proxy);
+    this.connections.prepare(new URL(call.url), proxy?.url);
     for (let attempt = 1; ; attempt++) {
       const pause = FIRST_PAUSE_MS * 2 ** (attempt - 1) * (0.75 + Math.random() / 2);
       const mayRetry = attempt < ATTEMPTS_WHEN_BROKEN;
       let reply: Reply;
       try {
-        reply = await throttle.run(() => this.exchange(call, dispatcher), call.projectId);
+        reply = await throttle.run(() => this.exchange(call, proxy?.url), call.projectId);
       } catch (error) {
         if (error instanceof Stopping) throw error.cause;
         const { code = '', message } = error as NodeJS.ErrnoException;
@@ -162,48 +156,26 @@ export class Transport {
     }
   }
 
-  async close(): Promise<void> {
-    this.closed ??= Promise.all([...this.dispatchers.values()].map((dispatcher) => dispatcher.close()));
-    await this.closed;
+  close(): Promise<void> {
+    return this.connections.close();
   }
 
-  private dispatcherFor({ protocol }: URL, proxy: ProxyChoice | undefined): Dispatcher {
-    const key = `${protocol} ${proxy?.url}`;
-    const known = this.dispatchers.get(key);
-    if (known) return known;
-    const timeout = (this.config.api_timeout ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
-    const limits = { headersTimeout: timeout, bodyTimeout: timeout, maxResponseSize: MAX_REPLY_BYTES };
-    const tls =
-      protocol === 'https:'
-        ? { secureContext: this.secureContext(), rejectUnauthorized: this.config.verify !== false }
-        : {};
-    // Many proxies allow CONNECT only to the port of HTTPS.
-    const agent = proxy
-      ? new ProxyAgent({ ...limits, uri: proxy.url.href, requestTls: tls, proxyTunnel: protocol === 'https:' })
-      : new Agent({ ...limits, connect: tls });
-    const dispatcher = agent.compose(askingWatcher);
-    this.dispatchers.set(key, dispatcher);
-    return dispatcher;
-  }
-
-  private async exchange({ method, url, headers, body, watcher }: Call, dispatcher: Dispatcher): Promise<Reply> {
+  private async exchange({ method, url, headers, body, watcher }: Call, proxy: URL | undefined): Promise<Reply> {
     const log = logCall(method, url);
     const onEnd = watcher?.onCall?.(method, url);
     let status: number | undefined;
     try {
-      const reply = await request(url, {
+      const reply = await this.connections.exchange({
         method,
+        url: new URL(url),
         body,
         headers: { accept: 'application/json', 'user-agent': 'convect', ...headers },
-        dispatcher,
-        opaque: watcher,
+        proxy,
+        beforeSending: watcher && method !== 'GET' ? () => ask(watcher) : undefined,
       });
-      const content = Buffer.from(await reply.body.arrayBuffer());
-      status = reply.statusCode;
-      const texts = Object.entries(reply.headers).map(([name, value]) => [name, String(value)]);
-      const whole = { status, headers: Object.fromEntries(texts), body: content };
-      log(status, requestIdOf(whole));
-      return whole;
+      status = reply.status;
+      log(status, requestIdOf(reply));
+      return reply;
     } catch (error) {
       log((error as NodeJS.ErrnoException).code ?? 'failed');
       throw error;

@@ -74,7 +74,7 @@ export interface Context<P> extends ReadContext<P> {
   /** Call it before sending again a create that had no clear answer. What `find` later finds twice is then deleted. */
   mayArriveLate(): Promise<void>;
   /** Asks at once and then ever more slowly, until `check` gives something other than `undefined` or `false`. */
-  waitFor<T>(what: string, check: () => Promise<T | undefined | false>): Promise<T>;
+  waitFor<T>(what: string, check: () => Promise<T | undefined | false>, pace?: Pace): Promise<T>;
   sleep(milliseconds: number): Promise<void>;
   /** Ask before waiting for a guest. True if none runs in this cloud: an event says so, and the wait counts as met. */
   standIn(): Promise<boolean>;
@@ -124,4 +124,14 @@ export interface OrderContext<P> {
   readonly reference: string;
   /** The resource of the same stack that a value refers to, if it refers to one. */
   sibling(reference: unknown): { type: string; properties: Record<string, unknown> } | undefined;
+}
+
+/** How often a wait looks. */
+export interface Pace {
+  /** The shortest pause. Give one for what a guest does, since its signal ends the pause. */
+  readonly shortestMs?: number;
+  /** The longest pause that a slow cloud may cause. By default it is about a second; give more for what takes long. */
+  readonly patienceMs?: number;
+  /** Names the list through which it looks, with `Service.poll`. Many waits on one list look more often. */
+  readonly sharedBy?: string;
 }

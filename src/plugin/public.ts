@@ -15,7 +15,7 @@ export {
 export { type Infer, type Props, prop } from '../template/schema/schema.js';
 export { isUnknown, type Json, type Unknown } from '../template/values/value.js';
 export { type Attribute, attr } from './attribute.js';
-export type { Change, CheckContext, Context, Planned, ReadContext, ResourceState } from './context.js';
+export type { Change, CheckContext, Context, Pace, Planned, ReadContext, ResourceState } from './context.js';
 export {
   CONTRACT_VERSION,
   definePolicy,

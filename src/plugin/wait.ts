@@ -1,6 +1,6 @@
 // Waiting for a number of guests to report: what wait conditions and creation policies share.
 import type { Json } from '../template/values/value.js';
-import type { Context } from './context.js';
+import type { Context, Pace } from './context.js';
 
 export type GuestReport = {
   readonly id: string;
@@ -59,6 +59,8 @@ function senders(reports: readonly GuestReport[]): string {
   return [...named, ...(reports.length > MAX_NAMED ? [`${reports.length - MAX_NAMED} more`] : [])].join(', ');
 }
 
+export const GUEST_PACE: Pace = { shortestMs: 1024, patienceMs: 4096 };
+
 /** The time runs from `since`, so a restart does not lengthen it. */
 export async function awaitReports(
   context: Pick<Context<unknown>, 'waitFor'>,
@@ -66,14 +68,18 @@ export async function awaitReports(
   since: number,
   read: () => Promise<readonly GuestReport[]>,
 ): Promise<readonly GuestReport[]> {
-  return context.waitFor(count === 1 ? 'a signal' : `${count} signals`, async () => {
-    const reports = await read();
-    const failed = reports.filter(({ status }) => status === 'FAILURE');
-    if (failed.length > tolerated) throw new Error(`A failure was signalled by ${senders(failed)}.`);
-    if (reports.length >= count) return reports;
-    if (Date.now() < since + seconds * 1000) return undefined;
-    if (tolerated > 0 && reports.length - failed.length >= count - tolerated) return reports;
-    const from = reports.length > 0 ? `, from ${senders(reports)}` : '';
-    throw new Error(`Timed out after ${seconds} seconds: ${reports.length} of ${count} received${from}.`);
-  });
+  return context.waitFor(
+    count === 1 ? 'a signal' : `${count} signals`,
+    async () => {
+      const reports = await read();
+      const failed = reports.filter(({ status }) => status === 'FAILURE');
+      if (failed.length > tolerated) throw new Error(`A failure was signalled by ${senders(failed)}.`);
+      if (reports.length >= count) return reports;
+      if (Date.now() < since + seconds * 1000) return undefined;
+      if (tolerated > 0 && reports.length - failed.length >= count - tolerated) return reports;
+      const from = reports.length > 0 ? `, from ${senders(reports)}` : '';
+      throw new Error(`Timed out after ${seconds} seconds: ${reports.length} of ${count} received${from}.`);
+    },
+    GUEST_PACE,
+  );
 }

@@ -90,10 +90,15 @@ export class Runtime implements AsyncDisposable {
     await this.supervisor.released(stackId);
   }
 
-  /** For a state folder, which no service purges: forgets the stacks that were deleted or abandoned long ago. */
+  /** By path, what the stack's resources are waiting for, if this process is working on it. */
+  waitsIn(stackId: string): ReadonlyMap<string, string> {
+    return this.supervisor.waitsIn(stackId);
+  }
+
+  /** Forgets the stacks that were deleted or abandoned long ago, unless a service has its own rule for this state. */
   async purgeOldStacks(): Promise<void> {
     const { store, supervisor } = this;
-    if (!store.isShared && !isPostgresUrl(store.name))
+    if (!store.isShared && !isPostgresUrl(store.name) && !(await store.isServed()))
       await store.purgeDeletedStacks(supervisor.clock.now() - KEEP_DELETED_MS);
   }
 

@@ -21,6 +21,7 @@ interface Parts {
 
 async function purge({ runtime: { store }, config, log }: Parts): Promise<void> {
   const { deleted_stack_days: stackDays, event_days: eventDays } = config.purge;
+  await store.markServed();
   const stacks = stackDays === null ? 0 : await store.purgeDeletedStacks(Date.now() - stackDays * DAY_MS);
   const events = eventDays === null ? 0 : await store.purgeEvents(Date.now() - eventDays * DAY_MS);
   if (stacks + events > 0) log.info({ stacks, events }, 'purged');

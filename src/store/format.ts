@@ -11,7 +11,7 @@ export const FORMAT = MIGRATIONS.length;
  * `keyProof` is a sealed word. `firstKey` and `guestKey`, also sealed, are there once the key has been rotated. Only
  * shared state, which is encrypted as a whole, may hold the `key` itself.
  */
-export type Settings = Partial<Record<'version' | 'keyProof' | 'firstKey' | 'guestKey' | 'key', string>>;
+export type Settings = Partial<Record<'version' | 'keyProof' | 'firstKey' | 'guestKey' | 'key' | 'served', string>>;
 
 const UNDEFINED_TABLE = '42P01';
 

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { type Backend, inTransaction } from './backend.js';
 import type { Cipher } from './cipher.js';
 import { UnusableStore } from './errors.js';
+import { readSettings, writeSettings } from './format.js';
 import { keepKey } from './key-file.js';
 import { copyStore, rotateKey } from './maintenance.js';
 import { isSharedUrl, type Opened, type OpenOptions, open, openBackend, openSharedState } from './open.js';
@@ -97,6 +98,15 @@ export class Store extends Records {
   /** Removes all that is left of the stacks that were deleted before `time`, and gives their number. */
   purgeDeletedStacks(time: number): Promise<number> {
     return purgeDeletedStacks(this.backend.db, time);
+  }
+
+  /** Notes that a service looks after this state, and purges it by its own settings. */
+  markServed(): Promise<void> {
+    return writeSettings(this.backend.db, { served: 'yes' });
+  }
+
+  async isServed(): Promise<boolean> {
+    return (await readSettings(this.backend.db))?.served !== undefined;
   }
 
   /** Removes the events from before `time`, and gives their number. */

@@ -19,13 +19,10 @@ function reach(name: string, goal: Target | PendingInput, flags: ApplyFlags): Pr
     await consentTo(name, plan, flags);
 
     const started = await backend.stacks.up(name, target, { ...settings, approval: plan.approval });
-    await watch(
-      backend,
-      name,
-      started,
-      flags,
-      'rollbackTo' in target ? (status) => status === 'ROLLBACK_COMPLETE' : undefined,
-    );
+    await watch(backend, name, started, flags, {
+      changes: plan.changes,
+      isWanted: 'rollbackTo' in target ? (status) => status === 'ROLLBACK_COMPLETE' : undefined,
+    });
   });
 }
 

@@ -20,7 +20,7 @@ export function down(name: string, flags: ConfirmFlags): Promise<void> {
       name,
       changes,
     });
-    await watch(backend, name, await backend.stacks.down(name, { approval }), flags);
+    await watch(backend, name, await backend.stacks.down(name, { approval }), flags, { changes });
   });
 }
 
@@ -52,7 +52,7 @@ export function cancel(name: string, flags: ConfirmFlags & { rollback?: boolean 
   return withBackend(flags, async (backend) => {
     const { rollback } = flags;
     const approval = rollback ? await approvedUndo(backend, name, flags) : undefined;
-    await watch(backend, name, await backend.stacks.cancel(name, { rollback, approval }), flags, isWanted);
+    await watch(backend, name, await backend.stacks.cancel(name, { rollback, approval }), flags, { isWanted });
   });
 }
 

@@ -41,6 +41,6 @@ export function applySaved(name: string, file: string, flags: ApplyFlags): Promi
     const [shown, text] = await readSaved(backend, name, file);
     const started = await backend.stacks.applySaved(name, text);
     showBeforeApply(shown);
-    await watch(backend, name, started, flags);
+    await watch(backend, name, started, flags, { changes: shown.changes });
   });
 }

@@ -14,7 +14,7 @@ import type { Tree } from '../model/tree.js';
 import type { Catalog, KnownType } from '../types/catalog.js';
 import { PROVIDER } from '../types/provider.js';
 import { Fetcher } from './fetcher.js';
-import { Names } from './names.js';
+import { Names, type PlannedIds } from './names.js';
 import type { ResourceView } from './stack-view.js';
 
 /** What a process has once, for all its stacks. */
@@ -39,6 +39,7 @@ export interface EvaluatorOptions {
   readonly slicer?: TimeSlicer;
   /** An attribute whose fetch would make something in the cloud is unknown instead. */
   readonly makesNothing?: boolean;
+  readonly plannedIds?: PlannedIds;
 }
 
 /** What the resources of a tree know of each other, by the keys that their types declare. */
@@ -76,7 +77,7 @@ export class Evaluator {
     this.clock = options.services?.clock ?? SYSTEM_CLOCK;
     this.slicer = options.slicer ?? new TimeSlicer(options.projectId);
     this.fetcher = new Fetcher(this.slicer.budget);
-    this.names = new Names(options.catalog, options.cloud, options.tree);
+    this.names = new Names(options.catalog, options.cloud, options.tree, options.plannedIds);
   }
 
   async recordedIds(type: string): Promise<ReadonlySet<string>> {

@@ -13,7 +13,11 @@ export function namesById(...records: (Readonly<Record<string, string>> | undefi
   return new Map(entries.map(([key, id]) => [id, key.slice(key.indexOf(' ') + 1)]));
 }
 
+/** By `nameKey`, the ids that a plan has just looked up, and that its apply need not look up again. */
+export type PlannedIds = ReadonlyMap<string, string>;
+
 export class Names {
+  private readonly ids = new Map<string, { readonly name: string; readonly id: string }>();
   private readonly found = new Map<string, Promise<string>>();
   private knownIds: Set<string> | undefined;
   /** In a plan: the names of what it would create, which the cloud cannot know yet. */
@@ -23,12 +27,19 @@ export class Names {
     private readonly catalog: Catalog,
     private readonly cloud: Cloud | undefined,
     private readonly tree: Tree | undefined,
+    private readonly planned?: PlannedIds,
   ) {}
 
   /** The physical ids of the stack's own resources need no look-up. */
   private get ownIds(): Set<string> {
     this.knownIds ??= new Set(Array.from(this.tree?.instances() ?? [], ({ physicalId }) => physicalId ?? ''));
     return this.knownIds;
+  }
+
+  /** A name may come to mean something else if the stack itself makes or replaces a thing of that name. */
+  get lastingIds(): PlannedIds {
+    const lasting = [...this.ids].filter(([, { name, id }]) => !this.expected.has(name) && !this.ownIds.has(id));
+    return new Map(lasting.map(([key, { id }]) => [key, id]));
   }
 
   addOwnId(physicalId: string): void {
@@ -53,10 +64,14 @@ export class Names {
     if (this.ownIds.has(value)) return value;
 
     const key = nameKey(lookup);
-    const id = this.found.get(key) ?? this.find(this.cloud, finder, value);
-    this.found.set(key, id);
+    const planned = this.planned?.get(key);
+    if (planned !== undefined) return planned;
+    const finding = this.found.get(key) ?? this.find(this.cloud, finder, value);
+    this.found.set(key, finding);
     try {
-      return await id;
+      const id = await finding;
+      this.ids.set(key, { name: value, id });
+      return id;
     } catch (error) {
       this.found.delete(key);
       if (!(error instanceof LookupFailed)) throw error;

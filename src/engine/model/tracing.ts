@@ -13,6 +13,7 @@ export type Tracer = (name: string, attributes: Attributes) => Span;
 interface Watcher {
   beforeChange(): void;
   onCall?(method: string, url: string): (status?: number) => void;
+  readonly lists?: Map<object, unknown>;
 }
 
 export interface WatchableCloud extends Cloud {

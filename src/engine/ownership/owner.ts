@@ -1,5 +1,6 @@
 // The one process that changes a root stack, for as long as it holds the lease and there is work.
 
+import type { LRUCache } from 'lru-cache';
 import { CloudUnavailable } from '../../plugin/index.js';
 import type { FencedTransaction, Lease, Operation, Root, TreeRecords } from '../../store/index.js';
 import { LEASE_MS, LeaseLost, MAX_FAILURES, stackEvent } from '../../store/index.js';
@@ -8,8 +9,10 @@ import { execute } from '../apply/execute.js';
 import { nextRefreshAt, refreshMetadata } from '../apply/refresh-metadata.js';
 import { dropResize, endResize } from '../apply/resize.js';
 import type { Services } from '../evaluate/evaluator.js';
+import type { PlannedIds } from '../evaluate/names.js';
 import { pause } from '../model/clock.js';
 import { isStoreTrouble, messageOf } from '../model/errors.js';
+import { pathOf } from '../model/instance.js';
 import { DEFAULT_TIMEOUT_MINUTES } from '../model/limits.js';
 import { requestOf } from '../model/request.js';
 import { safeReason } from '../model/secrets.js';
@@ -51,6 +54,7 @@ export interface OwnerHooks {
 /** What an owner needs of its process. */
 export interface OwnerServices extends Services {
   readonly trees: Trees;
+  readonly plannedIds: LRUCache<string, PlannedIds>;
   readonly hooks: OwnerHooks;
   readonly retryPolicy: RetryPolicy | undefined;
   readonly isInCluster: boolean;
@@ -231,7 +235,11 @@ export class Owner {
       'convect.operation': operation.number,
     });
     const startedAt = isOperation ? operation.requestedAt : clock.now();
+    const planKey = `${root.id} ${operation.number} ${operation.goalId}`;
+    const plannedIds = services.plannedIds.get(planKey);
+    services.plannedIds.delete(planKey);
     const run = new Run({
+      plannedIds,
       services,
       tree,
       journal,
@@ -250,6 +258,12 @@ export class Owner {
     const outcome = await run.close(error);
     span?.end(error === undefined ? undefined : messageOf(error));
     await this.conclude(run, outcome, operation);
+  }
+
+  /** By path, what the running resources are waiting for, with secrets masked. */
+  get waits(): Map<string, string> {
+    const waiting = [...(this.run?.waits.byWaiter ?? [])];
+    return new Map(waiting.map(([each, { what }]) => [pathOf(each).join('/'), safeReason(what, each.values)]));
   }
 
   /** Gives what the run's work threw. `noCloud` is why the credential leads to no cloud, if it does not. */

@@ -1,7 +1,9 @@
 // A process's side of running stacks: it starts owners, wakes them and stops them.
 
+import { LRUCache } from 'lru-cache';
 import type { GuestSettings, Lease, Root, StackTransaction, Store } from '../../store/index.js';
 import { isHeld } from '../../store/index.js';
+import type { PlannedIds } from '../evaluate/names.js';
 import type { Clock } from '../model/clock.js';
 import { SYSTEM_CLOCK } from '../model/clock.js';
 import { ParsedGoals } from '../model/parsed-goals.js';
@@ -36,6 +38,8 @@ export class Supervisor implements OwnerServices {
   readonly trees: Trees;
   readonly maxResources: number | undefined;
   readonly maxResourceBytes: number | undefined;
+  /** By root stack, operation and goal. The operation's first run takes them, if that is in this process. */
+  readonly plannedIds = new LRUCache<string, PlannedIds>({ max: 1000, ttl: 10_000 });
   readonly leaseHolder = newLeaseHolder();
   /** Set on joining a cluster, where any worker may own a stack and the job engine finds one. */
   isInCluster = false;
@@ -112,6 +116,11 @@ export class Supervisor implements OwnerServices {
     if (root && this.isHeld(root)) await transaction.announce();
     else if (this.isInCluster) await transaction.addJob();
     return undefined;
+  }
+
+  /** By path, what the stack's resources are waiting for, if its owner is in this process. */
+  waitsIn(rootId: string): Map<string, string> {
+    return this.owners.get(rootId)?.owner.waits ?? new Map();
   }
 
   /** Has the stack's owner look for news, if it is in this process. */

@@ -1,7 +1,7 @@
-import type { Cloud } from '../../plugin/index.js';
 import type { StackSummary } from '../../store/index.js';
 import type { Json } from '../../template/index.js';
 import { Evaluator } from '../evaluate/evaluator.js';
+import type { WatchableCloud } from '../model/tracing.js';
 import type { Supervisor } from '../ownership/supervisor.js';
 
 /** Who makes a request, with a way to the cloud as that user. */
@@ -11,26 +11,26 @@ export interface Caller {
   readonly userName: string;
   readonly region?: string;
   /** For plans and reads, which end with the request. */
-  readonly cloud: Cloud;
+  readonly cloud: WatchableCloud;
   /** For an operation, which outlives the request. It is asked for only when one starts. */
   credential(stackId: string): Promise<Json>;
   /** Recorded on a new stack: the cloud that it belongs to. */
   readonly home: Json;
 }
 
-/** Evaluates a stack's tree, or with no stack a new one, through the caller's cloud. It is for reading only. */
+/** Evaluates a stack's tree, or with no stack a new one, through the caller's cloud. It is for reading only. With `keepsLists`, one list of a collection serves all its reads. */
 export async function evaluatorFor(
   supervisor: Supervisor,
   { cloud, region, ...caller }: Caller,
   stack?: Pick<StackSummary, 'rootId' | 'projectId'>,
-  { makesNothing = false } = {},
+  { makesNothing = false, keepsLists = false } = {},
 ): Promise<Evaluator> {
   const tree = stack && (await supervisor.trees.read(stack.rootId));
   const { projectId } = stack ?? caller;
   return new Evaluator({
     catalog: supervisor.catalog,
     services: supervisor,
-    cloud,
+    cloud: keepsLists ? cloud.watchedBy({ beforeChange() {}, lists: new Map() }) : cloud,
     tree,
     projectId,
     region,

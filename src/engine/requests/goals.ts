@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto';
 import type { StackSettings, StackSummary, TreeRecords } from '../../store/index.js';
 import { UNKNOWN } from '../../template/index.js';
 import { readRestoring } from '../apply/snapshots.js';
+import type { PlannedIds } from '../evaluate/names.js';
 import { REFUSED_CHANGE, Refusal } from '../model/errors.js';
 import type { Goal, PackedGoal } from '../model/goal.js';
 import { packGoal } from '../model/goal.js';
@@ -75,6 +76,11 @@ export interface ApplyOptions extends StartOptions, Omit<StackSettings, 'updated
 /** A plan and its apply both need a goal's fingerprint, which is costly for a large one. */
 const packedGoals = new WeakMap<Goal, PackedGoal>();
 
+/** What each plan looked up, and when. */
+const lookups = new WeakMap<Plan, { readonly ids: PlannedIds; readonly time: number }>();
+/** A user may take long to consent, and then the apply looks names up again. */
+const LOOKUPS_LAST_MS = 30_000;
+
 function packed({ store }: Supervisor, { goal }: ParsedGoal): PackedGoal {
   if (!packedGoals.has(goal)) packedGoals.set(goal, packGoal(store.keys, goal));
   return packedGoals.get(goal) as PackedGoal;
@@ -137,7 +143,7 @@ export async function planGoal(supervisor: Supervisor, caller: Caller, request: 
   const records = stack && store.tree(stack.id);
   const current = records && (await readCurrent(supervisor, records));
   const { projectId } = stack ?? caller;
-  const evaluator = await evaluatorFor(supervisor, caller, stack, { makesNothing: true });
+  const evaluator = await evaluatorFor(supervisor, caller, stack, { makesNothing: true, keepsLists: request.refresh });
   evaluator.options.tree?.checkIsReadable();
   const plan = await makePlan(evaluator, parsedGoal, {
     identity: { id: stack?.id ?? UNKNOWN, name, projectId, region: caller.region },
@@ -155,7 +161,9 @@ export async function planGoal(supervisor: Supervisor, caller: Caller, request: 
   // The request may have built on the goal that `stack` names, so that goal is part of the base.
   const based = plan.basedOn(stack && current ? baseOf(stack, current.root) : NO_STACK);
   const user = { id: caller.userId, name: caller.userName };
-  return judged(based, catalog, { stack: { name, projectId }, user, cloud: caller.cloud });
+  const final = await judged(based, catalog, { stack: { name, projectId }, user, cloud: caller.cloud });
+  lookups.set(final, { ids: evaluator.names.lastingIds, time: supervisor.clock.now() });
+  return final;
 }
 
 function checkApproval({ name }: PlanRequest, plan: Plan, approval: Approval | undefined): void {
@@ -209,6 +217,17 @@ export async function applyGoal(
     const bases = stack && !options.isAbsolute ? [plan.base] : [];
     await transaction.blobs.write(blobs);
     if (guests) await transaction.setGuests(guests);
-    return startOrResume(supervisor, transaction, current, { action, ...asked, goal, settings, bases, exclusive });
+    const handle = await startOrResume(supervisor, transaction, current, {
+      action,
+      ...asked,
+      goal,
+      settings,
+      bases,
+      exclusive,
+    });
+    const { ids, time = 0 } = lookups.get(plan) ?? {};
+    if (ids?.size && clock.now() - time < LOOKUPS_LAST_MS)
+      supervisor.plannedIds.set(`${id} ${handle.operation} ${goalId}`, ids);
+    return handle;
   });
 }

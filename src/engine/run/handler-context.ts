@@ -11,7 +11,7 @@ import { mergeData } from '../model/instance.js';
 import { attemptOf } from '../model/lifecycle.js';
 import type { Properties } from '../model/properties.js';
 import { newNotice } from './notices.js';
-import { untilNextPoll } from './polling.js';
+import type { Wait } from './polling.js';
 import type { Run } from './run.js';
 
 const STOOD_IN = {
@@ -146,30 +146,36 @@ export class HandlerContext extends InstanceState implements Context<Properties>
   }
 
   get waitFor(): Context<Properties>['waitFor'] {
-    const { run, watched, signal, clock } = this;
-    return async (what, check) => {
-      const started = clock.now();
-      for (;;) {
-        let wake = (): void => {};
-        const woken = new Promise<void>((resolve) => {
-          wake = resolve;
-        });
-        let cancelTimer: (() => void) | undefined;
-        for (const id of watched) run.news.on(id, wake);
-        signal.addEventListener('abort', wake);
-        try {
-          const result = await check();
-          if (result !== undefined && result !== false) return result;
-          cancelTimer = clock.after(untilNextPoll(started, clock.now()), wake);
-          if (!signal.aborted) await woken;
-        } finally {
-          cancelTimer?.();
-          for (const id of watched) run.news.off(id, wake);
-          signal.removeEventListener('abort', wake);
-        }
-        const { reason } = signal;
-        if (reason instanceof Stopped) throw new Stopped(reason.kind, `${reason.message} It was waiting for ${what}.`);
-      }
+    return async (what, check, pace = {}) => {
+      const wait = { what, pace, startedAt: this.clock.now() };
+      return this.lookUntil(wait, check).finally(this.run.waits.begin(this.instance, wait));
     };
+  }
+
+  private async lookUntil<T>(wait: Wait, check: () => Promise<T | undefined | false>): Promise<T> {
+    const { run, watched, signal, clock } = this;
+    for (;;) {
+      let wake = (): void => {};
+      const woken = new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+      let cancelTimer: (() => void) | undefined;
+      for (const id of watched) run.news.on(id, wake);
+      signal.addEventListener('abort', wake);
+      try {
+        const lookedAt = clock.now();
+        const result = await check();
+        if (result !== undefined && result !== false) return result;
+        cancelTimer = clock.after(run.waits.untilNextLook(wait, lookedAt, clock.now()), wake);
+        if (!signal.aborted) await woken;
+      } finally {
+        cancelTimer?.();
+        for (const id of watched) run.news.off(id, wake);
+        signal.removeEventListener('abort', wake);
+      }
+      const { reason } = signal;
+      if (reason instanceof Stopped)
+        throw new Stopped(reason.kind, `${reason.message} It was waiting for ${wait.what}.`);
+    }
   }
 }

@@ -8,6 +8,7 @@ import type { Value } from '../../template/index.js';
 import type { Services } from '../evaluate/evaluator.js';
 import { Evaluator } from '../evaluate/evaluator.js';
 import { holdingsOf } from '../evaluate/holdings.js';
+import type { PlannedIds } from '../evaluate/names.js';
 import { indexReference } from '../evaluate/resource-state.js';
 import type { Clock } from '../model/clock.js';
 import type { WalkControl } from '../model/graph.js';
@@ -22,6 +23,7 @@ import type { RunOutcome } from './halt.js';
 import { Halt } from './halt.js';
 import type { Journal } from './journal.js';
 import { Outgoing } from './outgoing.js';
+import { Waits } from './polling.js';
 import type { RetryState } from './retry.js';
 import { ResourceSpans } from './spans.js';
 
@@ -40,6 +42,7 @@ export interface RunOptions {
   readonly operation: OperationSummary;
   readonly request: OperationRequest;
   readonly protectedPaths: readonly string[];
+  readonly plannedIds?: PlannedIds;
 }
 
 /** Gives a feature its own state for each run. What a crash must not lose goes in an instance's `features` instead. */
@@ -75,6 +78,7 @@ export class Run {
   readonly softwareConfigs: SoftwareConfigs;
   /** Emits an instance's id when a message has changed it. */
   readonly news = new EventEmitter().setMaxListeners(0);
+  readonly waits = new Waits<Instance>();
   /** By nested stack: what marks it and its resource as changing, until something inside does change. */
   private readonly dormant = new Map<StackNode, () => void>();
   private readonly spans: ResourceSpans | undefined;
@@ -96,6 +100,7 @@ export class Run {
       projectId,
       region: request.region,
       slicer: new TimeSlicer(projectId, () => journal.keepUp()),
+      plannedIds: options.plannedIds,
     });
     this.evaluator.onAttributeFetched = (instance) => {
       if (instance.stack.named(instance.name).includes(instance)) journal.touch(instance);

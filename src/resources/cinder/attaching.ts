@@ -47,7 +47,7 @@ export async function attach(context: Context<unknown>, link: Link, isNew = fals
     const send = (): Promise<Document> => cloud.service('compute').post(attachmentsPath(link), body);
     await makeOnce(context, () => whenAllowed(context, outlookOf, send), look);
   }
-  await context.waitFor(`the volume ${link.volume} to be attached`, async () => {
+  await volume.waitFor(context, 'to be attached', async () => {
     const current = await volume.get<Volume>();
     if (volume.is('failed', current)) throw await volume.failure(current);
     if (current.status === 'in-use' && current.attachments.some(({ server_id }) => server_id === link.server))
@@ -61,10 +61,10 @@ export async function detach(context: Context<unknown>, link: Link): Promise<voi
   const { cloud } = context;
   const volume = new RestItem(volumes, cloud, link.volume);
   let isAsked = false;
-  await context.waitFor(`the volume ${link.volume} to be detached`, async () => {
-    const [current, record] = await Promise.all([volume.read<Volume>(), readLink(cloud, link)]);
+  await volume.waitFor(context, 'to be detached', async () => {
+    const current = await volume.read<Volume>();
     if (current && volume.is('busy', current)) return false;
-    if (!record) return true;
+    if (!(await readLink(cloud, link))) return true;
     const isHeld = current?.attachments.some(({ server_id }) => server_id === link.server);
     // A guest that does not let go puts the volume back in use, and is then asked again.
     if (isHeld || (!isAsked && current?.status !== 'available')) {

@@ -18,6 +18,7 @@ export const servers: RestApi = {
   statuses: {
     busy: /^(BUILD|REBUILD|RESIZE|REVERT_RESIZE|MIGRATING|PASSWORD|(HARD_)?REBOOT)\b/,
     failed: /^(ERROR|(SOFT_)?DELETED)\b/,
+    patienceMs: 2048,
     reason: async ({ fault }) => (fault as Document | undefined)?.message?.toString().slice(0, 1000),
   },
   outlook: novaOutlook,

@@ -20,6 +20,8 @@ export interface Statuses {
   isIntact?(item: Document): boolean;
   /** For a service that deletes in the background: the status that says it could not. */
   readonly failedToDelete?: RegExp;
+  /** As in a wait's `Pace`. */
+  readonly patienceMs?: number;
   /** The cloud's own account of a failure. */
   reason?(item: Document, service: Service): Promise<string | undefined>;
 }
@@ -83,10 +85,17 @@ export class RestItem {
     return reply ? unwrapItem(collection, reply) : this.get();
   }
 
+  /** For a wait that looks by reading this item. `what` follows the item's name. */
+  waitFor<T>(context: Waiter, what: string, check: () => Promise<T | undefined | false>): Promise<T> {
+    const { service, noun, collection, statuses } = this.api;
+    const pace = { sharedBy: service + collection.path, patienceMs: statuses?.patienceMs };
+    return context.waitFor(`the ${noun} ${this.id} ${what}`, check, pace);
+  }
+
   /** Waits until the item is not busy. `known` saves a call where a reply has just shown it. */
   async idle(context: Waiter, known?: Document): Promise<Document> {
     if (known && !this.is('busy', known)) return known;
-    return context.waitFor(`the ${this.api.noun} ${this.id} to be ready`, async () => {
+    return this.waitFor(context, 'to be ready', async () => {
       const item = await this.get();
       return !this.is('busy', item) && item;
     });
@@ -117,16 +126,16 @@ export class RestItem {
   }
 
   async delete(context: Waiter): Promise<void> {
-    const what = `the ${this.api.noun} ${this.id} to be deleted`;
+    const what = 'to be deleted';
     const isSlow = this.api.statuses?.failedToDelete !== undefined;
     const settle = async (): Promise<{ item?: Document } | false> => {
       const item = await this.read();
       return !(item && this.is('busy', item)) && { item };
     };
-    if (isSlow && !(await context.waitFor(what, settle)).item) return;
+    if (isSlow && !(await this.waitFor(context, what, settle)).item) return;
     await whenAllowed(context, outlookOf(this.api, 'delete'), () => this.discard());
     if (!isSlow) return;
-    await context.waitFor(what, async () => {
+    await this.waitFor(context, what, async () => {
       const item = await this.read();
       if (item && this.is('failedToDelete', item)) throw await this.failure(item);
       return !item;

@@ -2,6 +2,7 @@
 import {
   type Context,
   type Deployment,
+  GUEST_PACE,
   isJsonMap,
   type Json,
   type ReadContext,
@@ -107,19 +108,23 @@ async function awaitOutcome(context: Context<Properties>, action: string, source
   const started = Date.now();
   let rereadAt = started + REREAD_MS.least;
   return context
-    .waitFor(`the server ${properties.server} to report`, async () => {
-      const answer = simulated ?? (await answerTo(context));
-      const isOrphan = !answer && action === 'DELETE' && (await serverIsGone(context));
-      if (!answer && !isOrphan && Date.now() < rereadAt) return false;
-      rereadAt = Date.now() + Math.min(REREAD_MS.most, Date.now() - started);
-      const now = await deployments.get(deploymentId(context));
-      if (!now) throw new Error('The deployment was deleted through the API.');
-      if (now.status !== 'IN_PROGRESS') return now;
-      if (!answer) return isOrphan && now;
-      const outcome = outcomeOf(answer, source, now.outputValues);
-      await deployments.save({ ...now, ...outcome });
-      return outcome;
-    })
+    .waitFor(
+      `the server ${properties.server} to report`,
+      async () => {
+        const answer = simulated ?? (await answerTo(context));
+        const isOrphan = !answer && action === 'DELETE' && (await serverIsGone(context));
+        if (!answer && !isOrphan && Date.now() < rereadAt) return false;
+        rereadAt = Date.now() + Math.min(REREAD_MS.most, Date.now() - started);
+        const now = await deployments.get(deploymentId(context));
+        if (!now) throw new Error('The deployment was deleted through the API.');
+        if (now.status !== 'IN_PROGRESS') return now;
+        if (!answer) return isOrphan && now;
+        const outcome = outcomeOf(answer, source, now.outputValues);
+        await deployments.save({ ...now, ...outcome });
+        return outcome;
+      },
+      GUEST_PACE,
+    )
     .catch(async (error) => {
       if (context.isAbandoned) await abandon(context);
       throw error;

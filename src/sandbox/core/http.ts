@@ -2,7 +2,7 @@
 
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import { type AddressInfo, isIPv6 } from 'node:net';
+import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Reply } from './context.js';
 import { identityFault } from './dialect.js';
@@ -37,7 +37,7 @@ const MAX_BODY_BYTES = 64 * 2 ** 20;
 const LOOPBACK = /^(127(\.\d+){3}|\[::1\]|localhost)$/;
 const WILDCARDS: Readonly<Record<string, string>> = { '0.0.0.0': '127.0.0.1', '::': '::1' };
 
-const bracketed = (address: string): string => (isIPv6(address) ? `[${address}]` : address);
+const bracketed = (address: string): string => (address.includes(':') ? `[${address}]` : address);
 
 async function bodyOf(message: IncomingMessage): Promise<Buffer> {
   const chunks: Buffer[] = [];

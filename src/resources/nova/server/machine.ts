@@ -35,7 +35,7 @@ export class Machine extends RestItem {
 
   /** Waits until no task runs, which the status alone does not show, and `isDone` agrees. Throws if it has failed. */
   settled(what = 'be ready', isDone = (_server: Server): boolean => true): Promise<Server> {
-    return this.context.waitFor(`the server ${this.id} to ${what}`, async () => {
+    return this.waitFor(this.context, `to ${what}`, async () => {
       const server = await this.get<Server>();
       if (server['OS-EXT-STS:task_state'] && server.status !== 'SOFT_DELETED') return false;
       if (this.is('failed', server)) throw await this.failure(server);
@@ -62,7 +62,7 @@ export class Machine extends RestItem {
 
   async destroy(): Promise<void> {
     await this.whenFree(() => this.discard());
-    await this.context.waitFor(`the server ${this.id} to be deleted`, async () => {
+    await this.waitFor(this.context, 'to be deleted', async () => {
       const server = await this.read<Server>();
       // One that shows as DELETED still counts towards the quota.
       if (!server) return true;

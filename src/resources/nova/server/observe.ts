@@ -1,6 +1,6 @@
 // What was done to a server by hand.
 
-import { type Document, type ReadContext, unlessGone } from '../../../plugin/index.js';
+import type { Document, ReadContext } from '../../../plugin/index.js';
 import { floatingIps } from '../../neutron/api.js';
 import { hasGroups } from '../../neutron/port.js';
 import type { Port } from '../../neutron/port-settings.js';
@@ -63,8 +63,8 @@ function driftedDisks({ properties: given, idOf: resolve }: ReadContext<Properti
 }
 
 export async function observeServer(context: ReadContext<Properties>): Promise<Document | undefined> {
-  const { service, path } = new RestItem(servers, context.cloud, idOf(context));
-  const server = (await unlessGone(service.get<{ server: Server }>(path, { microversion: SHOWS_FLAVOR_ID })))?.server;
+  const collection = { ...servers.collection, microversion: SHOWS_FLAVOR_ID };
+  const server = await context.cloud.service('compute').poll<Server>(collection, idOf(context));
   if (!server || /DELETED/.test(server.status)) return undefined;
   // A server that boots from a volume shows no image.
   const image = (server.image as { id?: string }).id;

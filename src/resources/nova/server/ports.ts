@@ -51,7 +51,7 @@ export function assign(
 }
 
 export function portsOf({ cloud, physicalId }: ReadContext<unknown>): Promise<Port[]> {
-  return cloud.service('network').list<Port>('/ports', 'ports', { query: { device_id: physicalId } });
+  return cloud.service('network').listBy<Port>(ports.collection, 'device_id', physicalId ?? '');
 }
 
 /** The ports that this server made for itself, attached or not. */
