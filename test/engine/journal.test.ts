@@ -64,3 +64,25 @@ test('each write renews the lease, and once another process has taken it nothing
   await expect(journal.write()).rejects.toThrow(LeaseLost);
   expect([failures[0], await stored()]).toEqual([expect.any(LeaseLost), []]);
 });
+
+test('all that changes during a slow write shares the next one', async () => {
+  const { journal, instance, stored, store } = await start();
+  let release;
+  const slow = journal.write(
+    () =>
+      new Promise((resolve) => {
+        release = resolve;
+      }),
+  );
+  await vi.waitUntil(() => release);
+  const transactions = vi.spyOn(store, 'withLease');
+  const commits = [];
+  for (const name of ['a', 'b', 'c']) {
+    transition(journal, instance(name), { kind: 'create-begun' });
+    commits.push(journal.commit());
+    await new Promise(setImmediate);
+  }
+  release();
+  await Promise.all([slow, ...commits]);
+  expect([transactions.mock.calls.length, (await stored()).length]).toEqual([1, 3]);
+});

@@ -10,6 +10,8 @@ import type { Decision } from './decide.js';
 
 export const OVER_QUOTA = 'quota';
 
+type Quotas = Catalog['quotas'][number];
+
 interface Need {
   readonly amount: number;
   /** The amount follows from a secret, such as a hidden size. */
@@ -22,6 +24,8 @@ const secretsUnknown = (value: Value): Value => (value instanceof Secret ? UNKNO
 
 export class QuotaCheck {
   private readonly needs = new Map<string, Need[]>();
+
+  private readonly readings = new Map<Quotas, ReturnType<Quotas['read']>>();
 
   constructor(
     private readonly catalog: Catalog,
@@ -44,17 +48,27 @@ export class QuotaCheck {
     for (const [name, after] of Object.entries(wanted)) {
       const amount = after - (before[name] ?? 0);
       if (amount <= 0) continue;
+      // A service's quotas are read while the rest is being planned.
+      if (!this.needs.has(name))
+        for (const quotas of this.catalog.quotas) if (quotas.names.includes(name)) this.read(quotas).catch(() => {});
       const needs = this.needs.get(name) ?? [];
       this.needs.set(name, needs);
       needs.push({ amount, isSecret: open[name] !== after, certain, place });
     }
   }
 
+  private read(quotas: Quotas): ReturnType<Quotas['read']> {
+    const reading = this.readings.get(quotas) ?? quotas.read(this.cloud);
+    this.readings.set(quotas, reading);
+    return reading;
+  }
+
   async report(report: Report): Promise<void> {
-    const readings = this.catalog.quotas.map(async ({ names, read, service }) => {
+    const readings = this.catalog.quotas.map(async (quotas) => {
+      const { names, service } = quotas;
       const [place] = names.flatMap((name) => this.needs.get(name)?.[0]?.place ?? []);
       if (!place) return undefined;
-      return read(this.cloud).catch((error) => {
+      return this.read(quotas).catch((error) => {
         if (!(error instanceof CloudError)) throw error;
         report({ severity: 'warning', ...place, message: `The ${service} quotas were not checked: ${error.message}` });
       });

@@ -150,10 +150,13 @@ export class Journal implements Recorder {
 
   /** Resolves once all that has changed so far is durable. */
   commit(): Promise<void> {
-    this.upcoming ??= nextTurn().then(() => {
-      this.upcoming = undefined;
-      return this.write();
-    });
+    // All who ask during a slow write share the next one.
+    this.upcoming ??= this.last
+      .then(() => nextTurn())
+      .then(() => {
+        this.upcoming = undefined;
+        return this.write();
+      });
     return this.upcoming;
   }
 
