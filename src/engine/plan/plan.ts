@@ -10,6 +10,7 @@ import type { Approval, Repair } from '../model/request.js';
 import type { Change } from './changes.js';
 import { changeOf } from './changes.js';
 import { PROTECTED } from './gate.js';
+import { parameterAtFault } from './parameter-at-fault.js';
 import type { Consequence, PlacedItem, PlanItem, PlannedStack } from './plan-item.js';
 import { mayRemove, placedItems } from './plan-item.js';
 import type { StackChange } from './stack-changes.js';
@@ -66,7 +67,10 @@ export class Plan {
       this.problems.toReversed().map((problem) => [`${problem.file} ${problem.path} ${problem.message}`, problem]),
     );
     const errorsFirst = [...distinct.values()].reverse().sort((a, b) => a.severity.localeCompare(b.severity));
-    this.located = locate(errorsFirst.slice(0, MAX_DIAGNOSTICS), this.goal.bundle.files);
+    const traced = errorsFirst
+      .slice(0, MAX_DIAGNOSTICS)
+      .map((problem) => ({ ...problem, parameter: parameterAtFault(this.root, problem) }));
+    this.located = locate(traced, this.goal.bundle.files);
     return this.located;
   }
 

@@ -20,6 +20,8 @@ export interface Problem extends Place {
   readonly code?: string;
   /** What the code is about, such as the name of the file that is missing. It is never a secret. */
   readonly subject?: string;
+  /** The parameter of the root template that gave the value at this place. */
+  readonly parameter?: string;
   /** The resources, from the root stack down, through which a nested template was reached. */
   readonly via?: readonly string[];
   /** The resource whose nested stack has this problem, and the output of that stack which was being read. */

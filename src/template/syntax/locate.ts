@@ -66,7 +66,7 @@ export function findDiagnostics(problems: readonly Problem[], files: ReadonlyMap
     const isHidden = problem.path[0] === 'parameters' && hidden.has(String(problem.path[1]));
     const isDiscreet = origin && !isHidden && sourceFile?.discreetLine(position.line, hidden) !== undefined;
     const source = origin && !isDiscreet ? undefined : sources.get(file)?.discreetLine(line, hidden);
-    const parameter = isHidden ? undefined : parameterOf(problem);
+    const parameter = problem.parameter ?? parameterOf(problem);
     found.set(identity, {
       severity,
       message,
