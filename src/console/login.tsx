@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useRef } from 'preact/hooks';
 import type { PasswordLogin } from '../api/console/login.js';
 import type { ConsoleSettings } from '../api/console/pages.js';
 import { Field, onSubmit } from './parts/field.js';
@@ -8,9 +8,13 @@ import { Problem } from './parts/notices.js';
 import { useAction } from './remote.js';
 import { Failure, logIn } from './service.js';
 import { token } from './session.js';
+import { Shared, useShared } from './shared.js';
 
 /** What a header can carry, and the service takes. */
 const TOKEN = /^[ -~]{1,8000}$/;
+
+/** The form is gone while a token is tried, and must come back as it was if that is refused. */
+const prefersToken = new Shared(false);
 
 function KeystoneFields(): VNode {
   return (
@@ -33,7 +37,7 @@ function KeystoneFields(): VNode {
 }
 
 export function Login({ auth, refusal }: ConsoleSettings & { refusal?: Failure }): VNode {
-  const [withPassword, setWithPassword] = useState(auth === 'keystone');
+  const withPassword = !useShared(prefersToken) && auth === 'keystone';
   const { run, isBusy, error } = useAction();
   const form = useRef<HTMLFormElement>(null);
   useEffect(() => form.current?.querySelector('input')?.focus(), [withPassword, refusal?.status]);
@@ -76,7 +80,7 @@ export function Login({ auth, refusal }: ConsoleSettings & { refusal?: Failure }
           Log in
         </button>
         {auth === 'keystone' && (
-          <button type="button" class="quiet" onClick={() => setWithPassword(!withPassword)}>
+          <button type="button" class="quiet" onClick={() => prefersToken.set(withPassword)}>
             {withPassword ? 'Use a token' : 'Use a password'}
           </button>
         )}

@@ -1,21 +1,15 @@
 import type { VNode } from 'preact';
-import type { StackReport } from '../app/index.js';
 import { Heading } from './parts/heading.js';
 import { Loaded } from './parts/notices.js';
 import { Status, Time } from './parts/status.js';
-import { Table } from './parts/table.js';
+import { byName, Table } from './parts/table.js';
 import { useRemote } from './remote.js';
 import { href, stackHref } from './routing.js';
 import { call } from './service.js';
 import { useMayChange } from './viewer.js';
 
-const COLLATOR = new Intl.Collator(undefined, { numeric: true });
-
-const readStacks = async (): Promise<StackReport[]> =>
-  (await call('list', {})).sort((a, b) => COLLATOR.compare(a.name, b.name));
-
 export function StackList(): VNode {
-  const stacks = useRemote('list', readStacks, { every: 2000 });
+  const stacks = useRemote('list', () => call('list', {}).then(byName), { every: 2000 });
   return (
     <>
       <Heading title="Stacks">

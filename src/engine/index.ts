@@ -16,11 +16,13 @@ export {
   urlSignature,
 } from './evaluate/guest-access.js';
 export {
+  type ImplicitOrder,
   type ListedResource,
   listResources,
   nodeOf,
   type Output,
   readAttributes,
+  readImplicitOrder,
   readLayout,
   readOutputs,
   shownInstance,

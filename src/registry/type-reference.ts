@@ -1,6 +1,13 @@
 // A type's reference, from its schemas.
 import type { KnownType } from '../engine/index.js';
-import { type Constraint, type Json, type PropertySchema, type PropertySchemas, toPlain } from '../template/index.js';
+import {
+  type Constraint,
+  expectationOf,
+  type Json,
+  type PropertySchema,
+  type PropertySchemas,
+  toPlain,
+} from '../template/index.js';
 
 export interface PropertyReference {
   /** Members are joined with `.`, and `*` stands for the items of a list. */
@@ -48,10 +55,24 @@ export function describeConstraint(constraint: Constraint): string {
   }
 }
 
+/** As `describeConstraint`, but with words for a name such as `glance.image`, which only a template's author needs. */
+export function constraintInWords(constraint: Constraint): string {
+  if (constraint.kind !== 'custom') return describeConstraint(constraint);
+  const thing = constraint.name.replace(/^.*\./, '').replace('vtype', 'volume_type').replaceAll('_', ' ');
+  return expectationOf(constraint.name) ?? `the name or id of the ${thing}`;
+}
+
+function rulesOf({ constraints, idOf }: PropertySchema, inWords: boolean): string[] {
+  const rules = constraints.map(inWords ? constraintInWords : describeConstraint);
+  if (!idOf) return rules;
+  return [...rules, inWords ? constraintInWords({ kind: 'custom', name: idOf }) : `name or id of a ${idOf}`];
+}
+
 function* describeProperty(
   name: string,
   schema: PropertySchema,
   onChange: PropertyReference['on_change'],
+  inWords: boolean,
 ): Generator<PropertyReference> {
   const { kind, description, required = false, items, replacedBy } = schema;
   yield {
@@ -61,30 +82,35 @@ function* describeProperty(
     required,
     default: schema.default === undefined ? undefined : (toPlain(schema.default) as Json),
     on_change: onChange,
-    constraints: [schema, items].flatMap((each) => [
-      ...(each?.constraints.map(describeConstraint) ?? []),
-      ...(each?.idOf ? [`name or id of a ${each.idOf}`] : []),
-    ]),
+    constraints: [schema, items].flatMap((each) => (each ? rulesOf(each, inWords) : [])),
     deprecated: schema.deprecated ?? (replacedBy && `Use ${replacedBy}.`),
   };
   for (const [member, inner] of Object.entries(schema.members ?? items?.members ?? {})) {
-    yield* describeProperty(`${name}${items ? '.*' : ''}.${member}`, inner, onChange);
+    yield* describeProperty(`${name}${items ? '.*' : ''}.${member}`, inner, onChange, inWords);
   }
 }
 
-function describeProperties(schemas: PropertySchemas): PropertyReference[] {
+function describeProperties(schemas: PropertySchemas, inWords: boolean): PropertyReference[] {
   return Object.entries(schemas).flatMap(([name, schema]) => {
     const { immutable, updatable } = schemas[schema.replacedBy ?? name] ?? schema;
-    return [...describeProperty(name, schema, immutable ? 'refused' : updatable ? 'update' : 'replace')];
+    return [...describeProperty(name, schema, immutable ? 'refused' : updatable ? 'update' : 'replace', inWords)];
   });
 }
 
-export function typeReference({ handlers, schemas }: KnownType, source = 'builtin'): TypeReference {
+export function typeReference({ handlers, schemas }: KnownType, source = 'builtin', inWords = false): TypeReference {
   const { type: name, description, service, deprecated } = handlers;
   const attributes = Object.entries(handlers.attributes ?? {}).map(([key, attribute]) => ({
     name: key,
     type: attribute.kind,
     description: attribute.description ?? '',
   }));
-  return { name, description, source, service, deprecated, properties: describeProperties(schemas), attributes };
+  return {
+    name,
+    description,
+    source,
+    service,
+    deprecated,
+    properties: describeProperties(schemas, inWords),
+    attributes,
+  };
 }

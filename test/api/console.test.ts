@@ -2,7 +2,17 @@ import { request } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { startLocalConsole } from '../../src/api/console/local.js';
 import { Runtime } from '../../src/runtime/index.js';
-import { client, eventually, folderWith, hot, spawnService, startWorld, value } from './support.js';
+import { client, endless, eventually, folderWith, hot, spawnService, startWorld, value } from './support.js';
+
+function commandsAt(origin, secret) {
+  async function run(command, input) {
+    const { json } = await client(origin, secret).call('POST', `/convect/${command}`, input);
+    if (json.error) throw new Error(json.error.message);
+    return json.result;
+  }
+  const reaches = (status) => eventually(async () => (await run('show', { stack: 'web' })).status).toBe(status);
+  return { run, reaches };
+}
 
 async function startLocal() {
   const runtime = await Runtime.open({ state: folderWith(), env: {} });
@@ -11,13 +21,7 @@ async function startLocal() {
   onTestFinished(() => served[Symbol.asyncDispose]());
   const { origin, hash } = new URL(served.url);
   const secret = hash.replace('#secret=', '');
-  async function run(command, input) {
-    const { json } = await client(origin, secret).call('POST', `/convect/${command}`, input);
-    if (json.error) throw new Error(json.error.message);
-    return json.result;
-  }
-  const reaches = (status) => eventually(async () => (await run('show', { stack: 'web' })).status).toBe(status);
-  return { runtime, origin, secret, run, reaches };
+  return { runtime, origin, secret, ...commandsAt(origin, secret) };
 }
 
 const statusOf = (url, headers) =>
@@ -45,6 +49,23 @@ test('"convect console" prints its address, serves the built page, and ends well
   const { origin, hash } = new URL(url);
   expect((await client(origin, hash.replace('#secret=', '')).call('GET', '/viewer')).json.role).toBe('admin');
   expect(await kill('SIGINT')).toBe(0);
+});
+
+test('"convect console --guest-listen" applies a stack that waits for a guest', async () => {
+  const listening = ['--listen', '127.0.0.1:0', '--guest-listen', '127.0.0.1:0', '--guests', 'manual'];
+  const { origin, hash } = new URL((await spawnService([...listening, '--state', folderWith()], {}, 'console')).url);
+  const { run, reaches } = commandsAt(origin, hash.replace('#secret=', ''));
+  const resources = {
+    handle: { type: 'AWS::CloudFormation::WaitConditionHandle' },
+    wait: { type: 'AWS::CloudFormation::WaitCondition', properties: { Handle: { get_resource: 'handle' }, Timeout: 600 } },
+  };
+  const t = JSON.stringify(hot(resources, { outputs: { url: { value: { get_resource: 'handle' } } } }));
+  await run('up', { stack: 'web', target: { input: { template: 't', files: { t } } } });
+  const signalUrl = async () => JSON.parse((await run('outputs', { stack: 'web', reveal: true }))[0].json);
+  await eventually(signalUrl).toMatch(/^http:\/\/127\.0\.0\.1:/);
+  const body = JSON.stringify({ Status: 'SUCCESS', Reason: 'ready', UniqueId: '1', Data: '' });
+  expect((await fetch(await signalUrl(), { method: 'PUT', body })).status).toBe(200);
+  await reaches('CREATE_COMPLETE');
 });
 
 test('the service serves only the built files, under a strict policy, and logs in only at its own Keystone', async () => {
@@ -99,6 +120,49 @@ test('a form links the given files alone, shows no hidden value, and an update k
     /by default|from the env|typed in/,
   );
   await expect(run('form', { input: { template: 'a.ts', files: { 'a.ts': '' } } })).rejects.toThrow('is a program');
+});
+
+test('a fault in a property names the parameter that gave its value, through nested templates and groups', async () => {
+  const { run } = await startLocal();
+  const texts = (...names) => ({ parameters: Object.fromEntries(names.map((name) => [name, { type: 'string' }])) });
+  const server = (flavor) => ({ type: 'OS::Nova::Server', properties: { image: 'cirros', flavor } });
+  const group = (resource_def) => ({ type: 'OS::Heat::ResourceGroup', properties: { count: 2, resource_def } });
+  const part = (name) => ({ type: 'n.yaml', properties: { inner: { get_param: name } } });
+  const names = ['direct', 'nested', 'member', 'nested_member', 'joined'];
+  const resources = {
+    a: server({ get_param: 'direct' }),
+    b: part('nested'),
+    c: group(server({ get_param: 'member' })),
+    d: group(part('nested_member')),
+    e: server({ list_join: ['', [{ get_param: 'joined' }]] }),
+  };
+  const files = {
+    t: JSON.stringify(hot(resources, texts(...names))),
+    'n.yaml': JSON.stringify(hot({ one: server({ get_param: 'inner' }) }, texts('inner'))),
+  };
+  const parameters = Object.fromEntries(names.map((name) => [name, `<${name}>`]));
+  const { diagnostics } = await run('plan', { stack: 'web', target: { input: { template: 't', files, parameters } } });
+  expect(Object.fromEntries(diagnostics.map((each) => [/<(\w+)>/.exec(each.message)[1], each.parameter]))).toStrictEqual({
+    ...Object.fromEntries(names.map((name) => [name, name])),
+    joined: undefined,
+  });
+});
+
+test('the order that types add is given for a nested stack, before its resources have started', async () => {
+  const { run } = await startLocal();
+  const on = { network: { get_resource: 'net' } };
+  const inner = hot({
+    net: { type: 'OS::Neutron::Net', depends_on: 'first' },
+    first: endless,
+    subnet: { type: 'OS::Neutron::Subnet', properties: { ...on, cidr: '10.1.0.0/24' } },
+    port: { type: 'OS::Neutron::Port', properties: on },
+  });
+  const files = { t: JSON.stringify(hot({ part: { type: 'n.yaml' } })), 'n.yaml': JSON.stringify(inner) };
+  await run('up', { stack: 'web', target: { input: { template: 't', files } } });
+  await eventually(() => run('order', { stack: 'web', resource: 'part' })).toEqual([
+    { earlier: ['subnet'], later: ['port'] },
+  ]);
+  expect(await run('order', { stack: 'web' })).toEqual([]);
 });
 
 test('a file stands only for its own path, or for one other if its folder is not known', async () => {

@@ -127,6 +127,7 @@ test('a reader gets no secret from any route and makes nothing, and none is in t
       version: ['heat_template_version.wallaby'],
       input: [input],
       reveal: [true],
+      operation: [1],
     };
     for (const route of routes.filter(({ role }) => role === 'reader')) {
       const isCommand = route.path.startsWith('/convect/');

@@ -2,11 +2,10 @@
 
 import { type ParsedGoal, Refusal } from '../../engine/index.js';
 import type { StackInput } from '../../loader/input.js';
-import { describeConstraint } from '../../registry/type-reference.js';
+import { constraintInWords } from '../../registry/type-reference.js';
 import {
   type Constraint,
   type Diagnostic,
-  expectationOf,
   hasSecret,
   isMap,
   isNumeric,
@@ -83,13 +82,7 @@ const MAX_PROBLEMS = 200;
 const numberOf = (bound: Value | undefined): number | undefined =>
   isNumeric(bound) ? Number(toPlain(bound)) : undefined;
 
-/** A custom constraint's name, such as `glance.image` or `ip_addr`, is for those who write templates. */
-function ruleOf(constraint: Constraint): string {
-  if (constraint.description) return constraint.description;
-  if (constraint.kind !== 'custom') return describeConstraint(constraint);
-  const thing = constraint.name.replace(/^.*\./, '').replaceAll('_', ' ');
-  return expectationOf(constraint.name) ?? `the name or id of one of the cloud's ${thing}s`;
-}
+const ruleOf = (constraint: Constraint): string => constraint.description || constraintInWords(constraint);
 
 function sourceOf(
   { name, default: fallback = null }: ParameterDefinition,

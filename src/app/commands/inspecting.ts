@@ -1,16 +1,16 @@
 // A closer look at a stack, for the console. Secrets are masked, unless a member asks for one.
-import { messageOf, Refusal } from '../../engine/index.js';
+import { Evaluator, type ImplicitOrder, messageOf, Refusal, readImplicitOrder } from '../../engine/index.js';
 import { FILES, FOUND } from '../../plugin/index.js';
-
 import { dumpYaml, hasSecret, isMap, mask, stringifyJson, toPlain, type Value } from '../../template/index.js';
 import { query } from '../command.js';
 import { OF_ROOT_STACK, RESOURCE, ROOT_STACK } from '../inputs.js';
 import { openForReading, requireStack } from '../lookup.js';
 import type { Excerpt } from '../reports/excerpt.js';
 import { definitionOf, type FailureReport, failureOf, instanceAt } from '../reports/failure.js';
+import { type GoalChanges, goalChanges } from '../reports/goal-changes.js';
 import { eventReports } from '../reports/listings.js';
 import type { EventReport } from '../reports/reports.js';
-import { exactly, flag } from '../schema.js';
+import { exactly, flag, text, whole } from '../schema.js';
 import { sentSecrets } from '../secrets/echoes.js';
 import { markedAttributes, markedOutputs } from '../secrets/values.js';
 import { type Restricted, restricted } from '../secrets/visibility.js';
@@ -99,6 +99,29 @@ export const inspectingCommands = {
         source: await definitionOf(opened.evaluator, instance),
       };
     },
+  }),
+
+  order: query({
+    summary: "Gives the order that types add by themselves among one stack's resources. It asks nothing of the cloud",
+    input: exactly(
+      { stack: ROOT_STACK, resource: text('The path of the group or nested stack to look inside, if not the root.') },
+      'stack',
+    ),
+    async run(context, { stack: name, resource: path }): Promise<ImplicitOrder[]> {
+      const { catalog, supervisor } = context;
+      const { id, projectId } = await requireStack(context, name);
+      const tree = await supervisor.trees.read(id);
+      const holder = path ? instanceAt(tree, path) : undefined;
+      const node = path ? holder && tree.childOf(holder) : tree.root;
+      return node ? readImplicitOrder(new Evaluator({ catalog, services: supervisor, tree, projectId }), node) : [];
+    },
+  }),
+
+  changes: query({
+    summary: 'Gives the parameters and the files that an entry of the history changed, with secrets masked',
+    input: exactly({ stack: ROOT_STACK, operation: whole(1) }, 'stack', 'operation'),
+    run: async (context, { stack, operation }): Promise<GoalChanges> =>
+      goalChanges(context, await requireStack(context, stack), operation),
   }),
 
   failure: query({

@@ -12,7 +12,7 @@ import { buildGoalInTurns } from '../goals/build-goal.js';
 import { goalOfInput, sourcesOf, visibleTemplates } from '../goals/sources.js';
 import { INPUT_MEMBERS, STACK_INPUT } from '../inputs.js';
 import type { PlanReport } from '../reports/reports.js';
-import { exactly, type Static, text } from '../schema.js';
+import { exactly, flag, type Static, text } from '../schema.js';
 import { discreetDiagnostics } from '../secrets/diagnostics.js';
 import { BUILTIN } from './templates.js';
 
@@ -91,10 +91,13 @@ export const typeCommands = {
 
   describeType: query({
     summary: "Gives a type's properties and attributes",
-    input: exactly({ type: text(), setting: TYPE_SETTING }, 'type'),
-    async run(context, { type, setting = {} }): Promise<TypeReference> {
+    input: exactly(
+      { type: text(), setting: TYPE_SETTING, inWords: flag('Give words for names such as glance.image.') },
+      'type',
+    ),
+    async run(context, { type, setting = {}, inWords }): Promise<TypeReference> {
       const [known, source] = await resolve(context, type, setting);
-      const reference = typeReference(known, source);
+      const reference = typeReference(known, source, inWords);
       if (context.catalog.types.get(reference.name) === known) return reference;
       return { ...reference, properties: reference.properties.map((each) => ({ ...each, on_change: 'depends' })) };
     },

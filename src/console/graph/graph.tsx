@@ -3,9 +3,11 @@
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { ResourceReport } from '../../app/index.js';
+import { Problem } from '../parts/notices.js';
 import { type Tone, toneOf } from '../parts/status.js';
 import { stackHref } from '../routing.js';
 import { noResources, type StackView } from '../stack/view.js';
+import { useImplicitOrder } from './implicit-order.js';
 import { areNeighbours, type Box, curve, draw } from './layout.js';
 import { membersOf } from './model.js';
 import { GraphNode } from './node.js';
@@ -14,7 +16,7 @@ import { useViewport } from './viewport.js';
 const MARGIN = 24;
 /** Drawn beyond the view, so that scrolling and the Tab key find the next nodes there. */
 const OVERSCAN = 300;
-const ZOOM = { min: 0.3, fitted: 0.7, max: 1.6, step: 1.25 };
+const ZOOM = { min: 0.3, legible: 0.7, max: 1.6, step: 1.25 };
 const TONES: Record<Tone, string> = {
   good: 'complete',
   busy: 'in progress',
@@ -23,7 +25,7 @@ const TONES: Record<Tone, string> = {
   idle: 'waiting',
 };
 
-function Legend({ resources }: { resources: readonly ResourceReport[] }): VNode {
+function Legend({ resources, hasImplicit }: { resources: readonly ResourceReport[]; hasImplicit: boolean }): VNode {
   const counts = useMemo(() => {
     const byTone = new Map<string, number>();
     for (const tone of resources.map(({ status }) => toneOf(status))) byTone.set(tone, (byTone.get(tone) ?? 0) + 1);
@@ -39,23 +41,28 @@ function Legend({ resources }: { resources: readonly ResourceReport[] }): VNode 
             </span>
           ),
       )}
+      {hasImplicit && <small class="implicit muted">order that a type adds</small>}
     </div>
   );
 }
 
-export function GraphTab({ stack, resources, selected }: StackView): VNode {
+export function GraphTab(stackView: StackView): VNode {
+  const { stack, resources, selected } = stackView;
   const [element, setElement] = useState<HTMLElement | null>(null);
   const view = useViewport(element);
   const [open, setOpen] = useState<ReadonlySet<string>>(new Set());
   const [chosenZoom, setZoom] = useState<number>();
   const byPath = useMemo(() => new Map(resources.map((each) => [each.path, each])), [resources]);
-  const members = useMemo(() => membersOf(resources), [resources]);
+  const { ordered, error } = useImplicitOrder(stackView, open);
+  const members = useMemo(() => membersOf(ordered), [ordered]);
   // A change of status alone moves nothing.
-  const shape = useMemo(() => resources.map(({ path, required_by }) => `${path} ${required_by}`).join(), [resources]);
+  const shape = useMemo(() => ordered.map(({ path, required_by }) => `${path} ${required_by}`).join(), [ordered]);
+  const hasImplicit = ordered.some((each, index) => each.required_by.length !== resources[index]?.required_by.length);
   const room = view.width - 2 * MARGIN;
   const drawing = useMemo(() => draw(room > 0 ? members : new Map(), open, room), [shape, open, room]);
   const boxes = useMemo(() => new Map(drawing.boxes.map((box) => [box.path, box])), [drawing]);
-  const zoom = chosenZoom ?? Math.max(ZOOM.fitted, Math.min(1, room / (drawing.width || 1)));
+  const fitting = Math.min(1, room / (drawing.width || 1));
+  const zoom = chosenZoom ?? Math.max(ZOOM.legible, fitting);
   const zoomBy = (factor: number): void => setZoom(Math.min(ZOOM.max, Math.max(ZOOM.min, zoom * factor)));
 
   function isWithin({ x, y, width, height }: Box, slack: number): boolean {
@@ -87,17 +94,20 @@ export function GraphTab({ stack, resources, selected }: StackView): VNode {
     const [start, end] = [boxes.get(from), boxes.get(to)] as [Box, Box];
     const isMarked = from === selected || to === selected;
     if (!bends && !isMarked && !areNeighbours(start, end)) return [];
-    return <path key={`${from} ${to}`} class={isMarked ? 'marked' : undefined} d={curve(start, end, bends)} />;
+    const isImplicit = hasImplicit && !byPath.get(from)?.required_by.includes(to);
+    const look = `${isMarked ? 'marked' : ''}${isImplicit ? ' implicit' : ''}`;
+    return <path key={`${from} ${to}`} class={look} d={curve(start, end, bends)} />;
   });
 
   return (
     <div class="graph card">
+      <Problem error={error?.status === 0 ? undefined : error} />
       <div class="row bar">
-        <Legend resources={resources} />
+        <Legend resources={resources} hasImplicit={hasImplicit} />
         <button type="button" class="quiet" aria-label="Zoom out" onClick={() => zoomBy(1 / ZOOM.step)}>
           −
         </button>
-        <button type="button" class="quiet" onClick={() => setZoom(undefined)}>
+        <button type="button" class="quiet" onClick={() => setZoom(Math.max(ZOOM.min, fitting))}>
           Fit
         </button>
         <button type="button" class="quiet" aria-label="Zoom in" onClick={() => zoomBy(ZOOM.step)}>

@@ -35,7 +35,7 @@ const NODE: Size = { width: 212, height: 52 };
 const PADDING = 14;
 const GAP = 22;
 /** dagre's time grows fast with size, and with the number of ranks that edges cross. Past these, a grid serves. */
-const MAX_LAYERED = { nodes: 80, edges: 160 };
+export const MAX_LAYERED = { nodes: 80, edges: 160 };
 
 type Sized = Size & { readonly resource: ResourceReport };
 

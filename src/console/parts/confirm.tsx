@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { useAction } from '../remote.js';
 import { onSubmit } from './field.js';
-import { Problem } from './notices.js';
+import { Refusal } from './notices.js';
 
 interface Props {
   readonly label: string;
@@ -38,7 +38,7 @@ function Dialog({
       <form onSubmit={onSubmit((data) => run(() => act(data).then(close)))}>
         <h2 id={id}>{question}</h2>
         {children}
-        <Problem error={error} />
+        <Refusal error={error} />
         <div class="row end">
           <button type="button" onClick={close} disabled={isBusy}>
             Go back

@@ -4,6 +4,10 @@ import { useMemo } from 'preact/hooks';
 import { useRemembered } from '../remembered.js';
 
 const PAGE_ROWS = 100;
+const COLLATOR = new Intl.Collator(undefined, { numeric: true });
+
+export const byName = <T extends { readonly name: string }>(rows: readonly T[]): T[] =>
+  rows.toSorted((a, b) => COLLATOR.compare(a.name, b.name));
 
 /** `name` tells the page's lists apart. Another `query` starts at the first page again. */
 export function usePaged<T>(name: string, rows: readonly T[], query = ''): [shown: readonly T[], pager: VNode | null] {

@@ -12,7 +12,7 @@ import { Confirm } from '../parts/confirm.js';
 import { Field } from '../parts/field.js';
 import { Heading } from '../parts/heading.js';
 import { Loaded } from '../parts/notices.js';
-import { Table } from '../parts/table.js';
+import { byName, Table } from '../parts/table.js';
 import { useRemote } from '../remote.js';
 import { go, href, typeHref } from '../routing.js';
 import { call } from '../service.js';
@@ -104,7 +104,7 @@ function OneTemplate({ chosen }: { chosen: string }): VNode {
 }
 
 function AllTemplates(): VNode {
-  const templates = useRemote('templates', () => call('listTemplates', {}), { every: 5000 });
+  const templates = useRemote('templates', () => call('listTemplates', {}).then(byName), { every: 5000 });
   return (
     <>
       <Heading title="Registry">{useMayChange() && <Publish />}</Heading>

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { PropertyReference, TypeReference } from '../../registry/type-reference.js';
 import { Heading } from '../parts/heading.js';
 import { Loaded } from '../parts/notices.js';
-import { Table } from '../parts/table.js';
+import { byName, Table } from '../parts/table.js';
 import { useRemote } from '../remote.js';
 import { typeHref } from '../routing.js';
 import { call } from '../service.js';
@@ -67,12 +67,12 @@ function Reference({ description, source, service, deprecated, properties, attri
 }
 
 function OneType({ type }: { type: string }): VNode {
-  const reference = useRemote(type, () => call('describeType', { type }));
+  const reference = useRemote(type, () => call('describeType', { type, inWords: true }));
   return <Loaded remote={reference}>{(data) => <Reference {...data} />}</Loaded>;
 }
 
 function AllTypes(): VNode {
-  const types = useRemote('types', () => call('listTypes', {}));
+  const types = useRemote('types', () => call('listTypes', {}).then(byName));
   return (
     <Loaded remote={types}>
       {(rows) => (
@@ -83,7 +83,7 @@ function AllTypes(): VNode {
           search={({ name, description }) => [name, description]}
           columns={[
             { title: 'Type', cell: ({ name }) => <a href={typeHref(name)}>{name}</a>, class: 'name' },
-            { title: 'Description', cell: ({ description }) => description, class: 'optional wide muted' },
+            { title: 'Description', cell: ({ description }) => description, class: 'wide muted' },
           ]}
         />
       )}

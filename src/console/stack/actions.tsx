@@ -45,7 +45,12 @@ function Cancel({ stack: { id, name, status, operation }, refresh }: StackView):
 function Deletion({ id, onPlan }: { id: string; onPlan(approval?: PlanReport['approval']): void }): VNode {
   const plan = useRemote(id, () => call('plan', { stack: id, target: { delete: true } }));
   useEffect(() => onPlan(plan.data?.approval), [plan.data]);
-  return <Loaded remote={plan}>{(shown) => <Diff {...shown} />}</Loaded>;
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a long plan scrolls, which the keyboard must be able to do
+    <section class="column scrolling" aria-label="What goes" tabIndex={0}>
+      <Loaded remote={plan}>{(shown) => <Diff {...shown} />}</Loaded>
+    </section>
+  );
 }
 
 /** A protected stack's dialog opens too, and shows the refusal of its plan. */
@@ -76,6 +81,7 @@ export function Actions(view: StackView): VNode {
   const { id, name, status } = stack;
   if (!mayStart) return <Cancel {...view} />;
   const mayResume = status === 'SUSPEND_COMPLETE' || /^(SUSPEND|RESUME)_FAILED$/.test(status);
+  const maySuspend = status !== 'SUSPEND_COMPLETE' && /COMPLETE$|^(SUSPEND|SCALE)_FAILED$/.test(status);
   return (
     <>
       {!isSuspended(stack) && (
@@ -92,7 +98,7 @@ export function Actions(view: StackView): VNode {
           <p>Its servers and other resources start again.</p>
         </Confirm>
       )}
-      {!isSuspended(stack) && (status.endsWith('COMPLETE') || status === 'SUSPEND_FAILED') && (
+      {maySuspend && (
         <Confirm
           label="Suspend"
           question={`Suspend ${name}?`}

@@ -57,7 +57,7 @@ export function EventsTab(view: StackView): VNode {
             { title: 'Time', cell: ({ time }) => <Time time={time} />, class: 'optional' },
             { title: 'Resource', cell: ({ path }) => (path ? <ResourceLink view={view} path={path} /> : stack.name) },
             { title: 'Status', cell: ({ status }) => <Status status={status} /> },
-            { title: 'Reason', cell: ({ reason }) => reason, class: 'wide muted' },
+            { title: 'Reason', cell: ({ kind, reason }) => kind !== 'routine' && reason, class: 'wide muted' },
           ]}
         >
           {!reachesStart(rows) && (

@@ -16,8 +16,8 @@ export interface StackView {
   refresh(): void;
 }
 
-/** A suspended stack takes no update, signal or rollback until it is resumed. */
-export const isSuspended = ({ status }: StackDetails): boolean => status === 'SUSPEND_COMPLETE';
+/** A stack that is suspended, even in part, takes no update, signal or rollback until it is resumed. */
+export const isSuspended = ({ status }: StackDetails): boolean => status.startsWith('SUSPEND');
 
 export const noResources = ({ status }: StackDetails): string =>
   status === 'CREATE_IN_PROGRESS' ? 'No resource has started yet.' : 'The stack has no resources.';

@@ -15,6 +15,7 @@ import type { Instance, StackNode } from '../model/instance.js';
 import type { Layout } from '../model/layout.js';
 import { safeReason } from '../model/secrets.js';
 import type { Evaluator } from './evaluator.js';
+import { outlineOf } from './outline.js';
 import { layoutOf, recordedResource, recordedStack } from './recorded.js';
 
 export interface Output {
@@ -100,6 +101,26 @@ export function readAttributes(
     const listed = isUnknown(declared) ? [] : declared.filter((name) => !attributes?.[name]?.onRequest);
     return new Map([...listed, ...more].map((name) => [name, read(name)]));
   });
+}
+
+/** Resources of one stack, by name. Their types put each of `later` after all of `earlier`. */
+export interface ImplicitOrder {
+  readonly earlier: string[];
+  readonly later: string[];
+}
+
+/** It comes from the stack's template, so it also covers the resources that have not started. */
+export async function readImplicitOrder(evaluator: Evaluator, stack: StackNode): Promise<ImplicitOrder[]> {
+  const outline = await outlineOf(evaluator.catalog, await readLayout(evaluator, stack), evaluator.slicer, () => {});
+  const byKey = new Map<string, ImplicitOrder>();
+  for (const [name, { provides }] of outline) {
+    for (const key of provides) {
+      if (!byKey.has(key)) byKey.set(key, { earlier: [], later: [] });
+      byKey.get(key)?.earlier.push(name);
+    }
+  }
+  for (const [name, { after }] of outline) for (const key of after) byKey.get(key)?.later.push(name);
+  return [...byKey.values()].filter(({ later }) => later.length > 0);
 }
 
 /** The instance that stands for a name: the current one, or else one that waits to be deleted. */
