@@ -16,12 +16,12 @@ const SLOW = [
 /** Vitest's own --exclude does not reach projects, so scripts give patterns here, with spaces between. */
 const LEFT_OUT = process.env.CONVECT_TEST_EXCLUDE?.split(' ') ?? [];
 
-/** These need a real OpenStack; root and Debian's packages; a PostgreSQL server; and Chromium. */
+/** These need a real OpenStack; root and Debian's packages; a PostgreSQL server; and a browser. */
 const UNAVAILABLE = [
   ...(onCloud ? [] : ['test/lab/**']),
   ...(process.env.CONVECT_TEST_GUESTS ? [] : ['test/e2e/**']),
   ...(onPostgres ? [] : ['test/cluster/**']),
-  ...(process.env.CONVECT_TEST_BROWSER ? [] : ['test/console/**']),
+  ...(process.env.CONVECT_TEST_BROWSER ? [] : ['test/console/**', 'test/lab/console.test.ts']),
 ];
 
 const common = {

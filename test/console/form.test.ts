@@ -1,7 +1,6 @@
 // The form deploys what it shows.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { localAccess, Stacks } from '../../src/runtime/index.js';
 import { folderWith, hot } from '../api/support.js';
 import { openLocal } from './support.js';
 
@@ -12,8 +11,7 @@ const templateWith = (parameters) => {
 
 async function open() {
   const ui = await openLocal();
-  const stacks = new Stacks(ui.runtime, localAccess(ui.runtime, 'sandbox'));
-  const field = (name) => ui.page.getByLabel(name, { exact: true });
+  const { stacks, field } = ui;
   async function apply(verb, status) {
     await ui.button('Review the plan').click();
     await ui.button(verb).click();
@@ -27,7 +25,7 @@ async function open() {
       clipboardData.setData('text', pasted);
       input.dispatchEvent(new ClipboardEvent('paste', { clipboardData, cancelable: true }));
     }, text);
-  return { ...ui, stacks, field, apply, deployed, paste };
+  return { ...ui, apply, deployed, paste };
 }
 
 test('whatever is given where, the stack gets the values that the fields show', async () => {
@@ -56,6 +54,26 @@ test('whatever is given where, the stack gets the values that the fields show', 
   await round('retyped', 'Apply', 'Update complete');
   await page.getByLabel("Keep the stack's environment").uncheck();
   await round('none', 'Apply', 'Update complete');
+});
+
+test("a hidden value's fault, and one that a property finds, are each shown at their field", async () => {
+  const { page, button, start, field, apply } = await open();
+  const parameters = {
+    password: { type: 'string', hidden: true, constraints: [{ allowed_pattern: '[a-z]+' }] },
+    size: { type: 'string', label: 'Size of the server' },
+  };
+  const server = { type: 'OS::Nova::Server', properties: { image: 'cirros', flavor: { get_param: 'size' } } };
+  await start('web', { 't.yaml': hot({ server }, { parameters }) });
+  await field('password').fill('12345');
+  await field('Size of the server').fill('m1.huge');
+  await button('Review the plan').click();
+  await page.locator('[aria-invalid]:focus').waitFor();
+  const faulty = await page.locator('.field:has([aria-invalid])').allInnerTexts();
+  expect(faulty).toEqual([expect.stringMatching(/^password/), expect.stringMatching(/^Size of the server.*m1\.huge/s)]);
+  expect(faulty[0]).not.toContain('12345');
+  await field('password').fill('letters');
+  await field('Size of the server').fill('m1.tiny');
+  await apply('Create', 'Create complete');
 });
 
 const APP = templateWith({

@@ -1,18 +1,17 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { localAccess, Stacks } from '../../src/runtime/index.js';
 import { folderWith } from '../api/support.js';
 import { openLocal } from './support.js';
 
 test('a stack is made from the form, updated with a replacement, rolled back, repaired and deleted', async () => {
-  const { page, button, link, region, sees, reaches, audit, start, confirm, runtime } = await openLocal();
+  const { page, button, link, region, sees, reaches, audit, start, retype, confirm, runtime } = await openLocal();
   await start('web', {
     'web.yaml': readFileSync(new URL('../../examples/web.yaml', import.meta.url), 'utf8'),
     'env.yaml': 'resource_registry: {resources: {server: {hooks: pre-create}}}',
   });
   expect(page.url()).not.toContain('secret');
-  await page.getByLabel('volume_size').fill('2');
+  await retype('volume_size', '2');
   await button('Review the plan').click();
   await region('Create').waitFor();
   await button('Create').click();
@@ -22,6 +21,8 @@ test('a stack is made from the form, updated with a replacement, rolled back, re
   await button('Continue server').click();
   await link('attachment, Cinder::VolumeAttachment, Create complete').waitFor();
   await reaches('Create complete');
+  // The port waits for the subnet, and the floating IP for the router's interface, though the template says neither.
+  await expect.poll(() => page.locator('path.implicit').count(), { timeout: 20_000 }).toBeGreaterThan(1);
   await audit('graph');
   await link('Drift').focus();
   // Past the three zoom buttons, to the first node.
@@ -47,13 +48,13 @@ test('a stack is made from the form, updated with a replacement, rolled back, re
 
   await link('Update').click();
   await page.getByLabel('greeting').fill('Goodbye');
-  await page.getByLabel('volume_size').fill('3');
+  await retype('volume_size', '3');
   await button('Review the plan').click();
   expect(await region('Replace').innerText()).toMatch(/server.*− echo "Hello".*\+ echo "Goodbye"/s);
   expect(await region('Update in place').innerText()).toMatch(/volume.*− 2.*\+ 3/s);
   await audit('plan');
   await button('Back').click();
-  await page.getByLabel('volume_size').fill('2');
+  await retype('volume_size', '2');
   await button('Review the plan').click();
   await page.getByLabel(/I accept/).check();
   const [request] = await Promise.all([page.waitForRequest(/convect\/up/), button('Apply').click()]);
@@ -129,21 +130,21 @@ resources:
 `;
 
 test('HTML stays text, secrets stay masked, a group scales, and a failure opens on its cause', async () => {
-  const { page, button, link, region, sees, reaches, audit, start, confirm, runtime } = await openLocal();
+  const { page, button, link, region, sees, reaches, audit, start, retype, confirm, runtime, stacks } = await openLocal();
   runtime.supervisor.guests = { url: new URL(page.url()).origin, manual: true };
   await start('app', { 'database.yaml': DATABASE, 'app.yaml': APP });
   const password = page.getByRole('group', { name: 'Access' }).getByLabel('password');
   await password.fill('open sesame');
   expect(await password.getAttribute('type')).toBe('password');
-  await page.getByLabel('size').fill('6');
+  await retype('size', '6');
   expect(await page.locator('input:invalid').count()).toBe(1);
-  await page.getByLabel('size').fill('2');
+  await retype('size', '2');
   await audit('form');
   await button('Review the plan').click();
   await button('Create').click();
   await link(/^setup,.*in progress/).click();
   const printed = { deploy_stdout: HTML, deploy_stderr: 'a warning', deploy_status_code: 0 };
-  await new Stacks(runtime, localAccess(runtime, 'sandbox')).signal('app', 'setup', printed);
+  await stacks.signal('app', 'setup', printed);
   await reaches('Create complete');
   await button('Reveal what it printed').click();
   await page.getByRole('complementary').getByText(HTML, { exact: true }).waitFor();
@@ -200,7 +201,7 @@ test('a template is published, made into a stack and cancelled, and a lost conne
   await audit('types');
   await page.getByRole('searchbox').fill('cinder volume');
   await link('OS::Cinder::Volume').click();
-  await sees('A change');
+  await sees('the name or id of the volume type');
   await audit('type');
 
   await link('Registry').click();

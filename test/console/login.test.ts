@@ -2,11 +2,22 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { client, hot, startWorld, value } from '../api/support.js';
+import { policy, scalable } from '../scaling/support.js';
 import { newContext, openPage } from './support.js';
 
-test('a member logs in by password, and a reader by token sees no control', async () => {
+const secretive = (word) =>
+  hot(
+    { one: value(word), up: policy(1), group: scalable().resources.group },
+    {
+      parameters: { password: { type: 'string', hidden: true, default: 'open sesame' } },
+      outputs: { login: { value: { get_param: 'password' } } },
+    },
+  );
+
+test('a member logs in by password, and a reader by token sees no control and no secret', async () => {
   const { service, cloud, as, withRole } = await startWorld();
-  await (await as('demo')).create('web', hot({ one: value() }));
+  const member = await as('demo');
+  await member.update(await member.create('web', secretive('old')), secretive('new'));
   const { username, password, project_name } = cloud.cloudConfig().auth;
   const { page, button, link, sees, audit } = await openPage(`${service.url}/console`);
   await page.getByLabel('User', { exact: true }).fill(username);
@@ -28,8 +39,46 @@ test('a member logs in by password, and a reader by token sees no control', asyn
   await link('web').click();
   await link(/^one,/).click();
   await sees('Properties');
-  expect(await page.locator('main :is(button, .button):not(.quiet)').count()).toBe(0);
   expect(await link('Drift').count()).toBe(0);
+  await audit('reader');
+  const controls = page.locator('main :is(button, .button):not(.quiet, .node *)').filter({ hasNotText: 'Back' });
+  for (const [next, text] of [
+    ['Outputs', '******'],
+    ['Scaling', 'scaling_adjustment'],
+    ['History', 'Reached'],
+    ['What 2 changed', 'Files'],
+    ['Registry', 'Nothing is published yet'],
+  ]) {
+    expect(await controls.allInnerTexts(), `before ${next}`).toEqual([]);
+    await link(next).click();
+    await sees(text);
+    expect(await page.content()).not.toContain('sesame');
+  }
+  expect(await controls.count()).toBe(0);
+});
+
+test('a wrong or very long token leaves the field ready, and one with a trailing tab is taken', async () => {
+  const { service, as } = await startWorld();
+  const { page, button, link, sees, field } = await openPage(`${service.url}/console`);
+  async function enter(token) {
+    await field('Token').fill(token);
+    await page.keyboard.press('Enter');
+  }
+  await button('Use a token').click();
+  await enter('x'.repeat(20_000));
+  await sees('too long');
+  for (const wrong of ['wrong', 'x'.repeat(7000)]) {
+    await Promise.all([page.waitForResponse((reply) => reply.status() === 401), enter(wrong)]);
+    await sees('The token is not valid');
+    await page.locator('[name=token]:focus').waitFor();
+  }
+  await enter(`${(await as('demo')).token}\t`);
+  await link('New stack').waitFor();
+
+  const other = await page.context().newPage();
+  await other.goto(page.url());
+  await other.getByRole('button', { name: 'Log out' }).click();
+  await button('Log in').waitFor();
 });
 
 test("another site's forms and images cannot delete a stack of a service with --auth none", async () => {
