@@ -57,7 +57,10 @@ test('"convect console --guest-listen" applies a stack that waits for a guest', 
   const { run, reaches } = commandsAt(origin, hash.replace('#secret=', ''));
   const resources = {
     handle: { type: 'AWS::CloudFormation::WaitConditionHandle' },
-    wait: { type: 'AWS::CloudFormation::WaitCondition', properties: { Handle: { get_resource: 'handle' }, Timeout: 600 } },
+    wait: {
+      type: 'AWS::CloudFormation::WaitCondition',
+      properties: { Handle: { get_resource: 'handle' }, Timeout: 600 },
+    },
   };
   const t = JSON.stringify(hot(resources, { outputs: { url: { value: { get_resource: 'handle' } } } }));
   await run('up', { stack: 'web', target: { input: { template: 't', files: { t } } } });
@@ -142,7 +145,9 @@ test('a fault in a property names the parameter that gave its value, through nes
   };
   const parameters = Object.fromEntries(names.map((name) => [name, `<${name}>`]));
   const { diagnostics } = await run('plan', { stack: 'web', target: { input: { template: 't', files, parameters } } });
-  expect(Object.fromEntries(diagnostics.map((each) => [/<(\w+)>/.exec(each.message)[1], each.parameter]))).toStrictEqual({
+  expect(
+    Object.fromEntries(diagnostics.map((each) => [/<(\w+)>/.exec(each.message)[1], each.parameter])),
+  ).toStrictEqual({
     ...Object.fromEntries(names.map((name) => [name, name])),
     joined: undefined,
   });

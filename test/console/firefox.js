@@ -5,5 +5,10 @@ import { execFileSync } from 'node:child_process';
 export const launchOptions = () => ({
   channel: 'moz-firefox',
   executablePath: execFileSync('which', ['firefox-esr'], { encoding: 'utf8' }).trim(),
-  firefoxUserPrefs: { 'network.dns.disabled': true, 'network.trr.mode': 5, 'network.proxy.type': 0, 'ui.prefersReducedMotion': 1 },
+  firefoxUserPrefs: {
+    'network.dns.disabled': true,
+    'network.trr.mode': 5,
+    'network.proxy.type': 0,
+    'ui.prefersReducedMotion': 1,
+  },
 });

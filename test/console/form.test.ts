@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { folderWith, hot } from '../api/support.js';
-import { openLocal } from './support.js';
+import { isFirefox, openLocal } from './support.js';
 
 const templateWith = (parameters) => {
   const outputs = Object.fromEntries(Object.keys(parameters).map((name) => [name, { value: { get_param: name } }]));
@@ -92,7 +92,8 @@ const FOLDER = {
 };
 const PEM = '-----BEGIN KEY-----\nabc\n-----END KEY-----\n';
 
-test('a field says where its value is from, keeps line breaks, and shows its own fault', async () => {
+test('a field says where its value is from, keeps line breaks, and shows its own fault', async ({ skip }) => {
+  skip(isFirefox, 'Playwright cannot choose a folder in Firefox.');
   const { page, link, button, sees, reaches, start, field, deployed, paste, audit } = await open();
   const chooseFolder = () => page.getByLabel('Choose a folder').setInputFiles(folderWith(FOLDER));
   await start('web');

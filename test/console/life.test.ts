@@ -38,7 +38,7 @@ test('a stack is made from the form, updated with a replacement, rolled back, re
   await page.getByRole('complementary').waitFor({ state: 'detached' });
   for (const [tab, text] of [
     ['Resources', 'Physical id'],
-    ['Events', 'Stack CREATE completed'],
+    ['Events', 'Create in progress'],
     ['Timeline', 'critical step'],
   ]) {
     await link(tab).click();
@@ -130,7 +130,8 @@ resources:
 `;
 
 test('HTML stays text, secrets stay masked, a group scales, and a failure opens on its cause', async () => {
-  const { page, button, link, region, sees, reaches, audit, start, retype, confirm, runtime, stacks } = await openLocal();
+  const { page, button, link, region, sees, reaches, audit, start, retype, confirm, runtime, stacks } =
+    await openLocal();
   runtime.supervisor.guests = { url: new URL(page.url()).origin, manual: true };
   await start('app', { 'database.yaml': DATABASE, 'app.yaml': APP });
   const password = page.getByRole('group', { name: 'Access' }).getByLabel('password');

@@ -86,7 +86,7 @@ test("Scaling shows new settings, a signal in cooldown, and a scale-out's failur
   await audit('scale-failed');
   await link('History').click();
   await page.getByRole('table').getByText('Scale failed').waitFor();
-  expect(await page.getByRole('table').getByText('Scale complete').count()).toBe(1);
+  expect(await page.getByRole('table').getByText('Scale complete', { exact: true }).count()).toBe(1);
   await audit('scale-history');
 
   await link('Scaling').click();

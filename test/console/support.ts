@@ -8,7 +8,7 @@ import { folderWith } from '../api/support.js';
 import { launchOptions as forChromium } from './chromium.js';
 import { launchOptions as forFirefox } from './firefox.js';
 
-const isFirefox = process.env.CONVECT_TEST_BROWSER === 'firefox';
+export const isFirefox = process.env.CONVECT_TEST_BROWSER === 'firefox';
 
 /** Its browser lasts as long as the test. */
 export async function newContext() {

@@ -81,7 +81,7 @@ export function Diff({ changes, stack_changes }: Pick<PlanReport, 'changes' | 's
             {stack_changes.map(({ kind, name, before, after }) => (
               <Difference
                 key={`${kind} ${name}`}
-                name={`${kind.replace('_', ' ')} ${name}`}
+                name={kind === name ? kind : `${kind.replace('_', ' ')} ${name}`}
                 before={before}
                 after={after}
               />

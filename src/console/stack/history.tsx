@@ -16,8 +16,6 @@ import { isSuspended, type StackView } from './view.js';
 
 /** The operations that take a stack to a goal. The others, such as a suspend, only keep the one that it has. */
 const REACHED = /^(CREATE|UPDATE|ROLLBACK|RESTORE|ADOPT)_COMPLETE$/;
-/** The operations whose reason says more than their status. */
-const EXPLAINED = /FAILED$|^SCALE/;
 
 const entryHref = (id: string, view: 'changes' | 'rollback', number: number): string =>
   href(['stacks', id, 'history'], { [view]: String(number) });
@@ -37,7 +35,7 @@ function Notes({ id, entry, before }: { id: string; entry: HistoryReport; before
           <a href={entryHref(id, 'changes', number)}>What {number} changed</a> {summaryOf(entry, before)}
         </p>
       )}
-      {EXPLAINED.test(status) && reason && <p>{reason}</p>}
+      {status.endsWith('FAILED') && <p>{reason}</p>}
     </>
   );
 }
