@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { folderWith } from '../api/support.js';
-import { openLocal } from './support.js';
+import { isFirefox, openLocal } from './support.js';
 
 test('a stack is made from the form, updated with a replacement, rolled back, repaired and deleted', async () => {
   const { page, button, link, region, sees, reaches, audit, start, retype, confirm, runtime } = await openLocal();
@@ -58,7 +58,8 @@ test('a stack is made from the form, updated with a replacement, rolled back, re
   await button('Review the plan').click();
   await page.getByLabel(/I accept/).check();
   const [request] = await Promise.all([page.waitForRequest(/convect\/up/), button('Apply').click()]);
-  expect(request.postDataJSON().approval.destructive).toContain('server');
+  // Playwright gives no request's body in Firefox.
+  if (!isFirefox) expect(request.postDataJSON().approval.destructive).toContain('server');
   await reaches('Update complete');
 
   await link('History').click();
