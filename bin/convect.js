@@ -1,14 +1,17 @@
 #!/usr/bin/env node
 // Runs the command's bundle from compiled code, since compiling it would take longer than most commands' own work.
 // Each command leaves what it had to compile beside the bundle, for its next run.
-import { existsSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { fileURLToPath } from 'node:url';
-import { cachedDataVersionTag } from 'node:v8';
-import { Script } from 'node:vm';
+const { existsSync, readFileSync, renameSync, statSync, writeFileSync } = require('node:fs');
+const { createRequire } = require('node:module');
+const { join } = require('node:path');
+const { pathToFileURL } = require('node:url');
+const { cachedDataVersionTag, setFlagsFromString } = require('node:v8');
+const { Script } = require('node:vm');
 
-const url = new URL('../dist/command.js', import.meta.url);
-const filename = fileURLToPath(url);
+// Node.js starts with little room for new objects, and collects garbage many times before it has made more.
+setFlagsFromString('--semi-space-growth-factor=16');
+
+const filename = join(__dirname, '../dist/command.js');
 const command = /^[a-z-]{1,20}$/.exec(process.argv[2] ?? '')?.[0] ?? '';
 // Compiled code suits only the bundle, the engine and the engine's flags that it was made with.
 const tag = cachedDataVersionTag();
@@ -29,4 +32,4 @@ function saveCache(status) {
 }
 
 if (script.cachedDataRejected !== false) process.once('exit', saveCache);
-script.runInThisContext()(createRequire(url), url.href);
+script.runInThisContext()(createRequire(filename), pathToFileURL(filename).href);

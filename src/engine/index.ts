@@ -58,6 +58,7 @@ export type { PropertyChange } from './plan/diff.js';
 export { validate } from './plan/make-plan.js';
 export { invalid, Plan } from './plan/plan.js';
 export { changesAnything, type PlanItem, type PlannedStack } from './plan/plan-item.js';
+export { protectedByTemplate } from './plan/protection.js';
 export { OVER_QUOTA } from './plan/quota.js';
 export { differences, type StackChange } from './plan/stack-changes.js';
 export { type Caller, evaluatorFor } from './requests/caller.js';

@@ -1,5 +1,6 @@
 // The store's front. It takes and gives decoded values: SQL and encryption stay in this folder.
 import { dirname, join } from 'node:path';
+import pLimit from 'p-limit';
 import { type Backend, inTransaction } from './backend.js';
 import type { Cipher } from './cipher.js';
 import { UnusableStore } from './errors.js';
@@ -13,6 +14,9 @@ import { Outbox } from './records/outbox.js';
 import { purgeDeletedStacks, purgeEvents } from './records/purge.js';
 import type { Database } from './tables.js';
 import { type FencedTransaction, Records, StackTransaction } from './transactions.js';
+
+/** Owners' writes leave most connections free, so that guests and users do not queue behind a busy process's stacks. */
+const OWNERS_AT_ONCE = 6;
 
 export interface Copy {
   readonly name: string;
@@ -34,6 +38,7 @@ export class Store extends Records {
   readonly outbox: Outbox;
   readonly grants: GrantRecords;
   private readonly backend: Backend;
+  private readonly ownersTurn = pLimit(OWNERS_AT_ONCE);
 
   private constructor(
     { backend, cipher, keyFile, foundFormat }: Opened,
@@ -82,7 +87,9 @@ export class Store extends Records {
 
   /** Throws `LeaseLost`, and writes nothing, if another process has taken the stack over. */
   withLease<T>(lease: Lease, work: (transaction: FencedTransaction) => Promise<T>): Promise<T> {
-    return this.inStack(lease.rootId, async (transaction) => work(await transaction.fence(lease)), lease);
+    return this.ownersTurn(() =>
+      this.inStack(lease.rootId, async (transaction) => work(await transaction.fence(lease)), lease),
+    );
   }
 
   /** For an owner that has failed. It stays on record as the holder, which may be the only sign of unfinished work. */

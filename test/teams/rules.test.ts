@@ -18,6 +18,7 @@ test('protection holds against down, a dropped resource, a loss and forget, unti
   ]);
   await sandbox.up(name, template('cirros', { protect: true }));
   await stacks.protect(name, ['db'], false);
+  expect((await stacks.show(name)).protectedByTemplate).toEqual(['db']);
 
   const refusal = { code: 'protected', message: expect.stringContaining('protect: false') };
   const calls = await changesDuring(async () => {

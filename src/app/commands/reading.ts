@@ -1,5 +1,5 @@
 // The commands that report on root stacks.
-import { Refusal, requestOf } from '../../engine/index.js';
+import { protectedByTemplate, Refusal, requestOf } from '../../engine/index.js';
 import { type Root, SCALE, type StackSummary } from '../../store/index.js';
 import { hasSecret, mask, stringifyJson } from '../../template/index.js';
 import { homeOf } from '../access.js';
@@ -105,13 +105,15 @@ export const readingCommands = {
           : { ...found, ...(await stateOf(context, found, operation)) };
       const root = await context.store.tree(stack.id).root();
       const protection = root?.protection ?? {};
+      const tree = outputs && stack.deletedAt === null ? await context.supervisor.trees.read(stack.id) : undefined;
       return {
         ...(await stackReport(context, stack)),
         parameters: stack.parameters,
         operation: root?.operation ?? null,
         interrupted: stack.status === 'IN_PROGRESS' && root !== undefined && (await isInterrupted(context, root)),
         protected: { stack: protection.stack ?? false, resources: protection.resources ?? [] },
-        outputs: outputs && stack.deletedAt === null ? await outputReports(context, stack, reveal) : [],
+        protectedByTemplate: [...protectedByTemplate(tree)],
+        outputs: tree ? await outputReports(context, stack, reveal) : [],
       };
     },
   }),

@@ -95,6 +95,8 @@ export interface StackDetails extends StackReport {
   /** In progress, but no process is working on it. */
   readonly interrupted: boolean;
   readonly protected: { readonly stack: boolean; readonly resources: readonly string[] };
+  /** The paths whose `lifecycle` protects them. Like the outputs, they are left out unless outputs are asked for. */
+  readonly protectedByTemplate: readonly string[];
   readonly outputs: readonly OutputReport[];
 }
 

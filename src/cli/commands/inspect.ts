@@ -51,7 +51,11 @@ export function show(name: string, flags: CommonFlags & { timing?: boolean }): P
     print(
       `${stack.name}: ${paintStatus(stack.status)}${stack.interrupted ? ' (interrupted: run the same command again to finish it)' : ''}`,
     );
-    const guarded = [...(stack.protected.stack ? ['the stack'] : []), ...stack.protected.resources];
+    const guarded = [
+      ...(stack.protected.stack ? ['the stack'] : []),
+      ...stack.protected.resources,
+      ...stack.protectedByTemplate.map((path) => `${path} (by its template)`),
+    ];
     const facts = {
       Reason: stack.reason,
       Id: stack.id,

@@ -66,7 +66,7 @@ export class HandlerContext extends InstanceState implements Context<Properties>
   override get deployments(): Deployments {
     const { deployments: stored, id: projectId } = this.evaluator.project;
     const fenced = (write: (deployments: Deployments) => Promise<void>): Promise<void> =>
-      this.run.journal.write((transaction) => write(transaction.project(projectId).deployments));
+      this.run.journal.commitWith((transaction) => write(transaction.project(projectId).deployments));
     return {
       get: (id) => stored.get(id),
       configsOf: (serverId) => stored.configsOf(serverId),

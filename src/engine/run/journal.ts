@@ -38,6 +38,7 @@ export class Journal implements Recorder {
   private events: EventRow[] = [];
   /** The size of the properties of the instances that `events` are about. */
   private notedBytes = 0;
+  private readonly riders: ((transaction: FencedTransaction) => Promise<void>)[] = [];
   private handled: number[] = [];
   /** By instance. `undefined` deletes one. */
   private readonly doubts = new Map<string, Instance | undefined>();
@@ -160,6 +161,12 @@ export class Journal implements Recorder {
     return this.upcoming;
   }
 
+  /** As `commit`, with `work` in the same transaction. */
+  commitWith(work: (transaction: FencedTransaction) => Promise<void>): Promise<void> {
+    this.riders.push(work);
+    return this.commit();
+  }
+
   /** Commits if much is unwritten. */
   async keepUp(): Promise<void> {
     if (this.instances.size + this.events.length > BACKLOG_ROWS || this.notedBytes > BACKLOG_BYTES)
@@ -171,11 +178,13 @@ export class Journal implements Recorder {
     const { store, clock, onNotice } = this.options;
     const written = this.last.then(async () => {
       const batch = this.takeBatch(more !== undefined);
+      const riders = this.riders.splice(0);
       const startedAt = clock.now();
       const isFirstProgress = this.hasProgressed && !this.isCleared && this.lease.failures > 0;
       this.isCleared ||= isFirstProgress;
       const result = await store.withLease(this.lease, async (transaction) => {
         await transaction.write(batch);
+        for (const work of riders) await work(transaction);
         // The next owner must see that this one got somewhere, even if this one dies right afterwards.
         if (isFirstProgress) await transaction.clearFailures();
         return more?.(transaction) as Promise<T>;
