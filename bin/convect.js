@@ -5,11 +5,8 @@ const { existsSync, readFileSync, renameSync, statSync, writeFileSync } = requir
 const { createRequire } = require('node:module');
 const { join } = require('node:path');
 const { pathToFileURL } = require('node:url');
-const { cachedDataVersionTag, setFlagsFromString } = require('node:v8');
+const { cachedDataVersionTag } = require('node:v8');
 const { Script } = require('node:vm');
-
-// Node.js starts with little room for new objects, and collects garbage many times before it has made more.
-setFlagsFromString('--semi-space-growth-factor=16');
 
 const filename = join(__dirname, '../dist/command.js');
 const command = /^[a-z-]{1,20}$/.exec(process.argv[2] ?? '')?.[0] ?? '';
