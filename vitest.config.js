@@ -10,7 +10,7 @@ const SLOW = [
   'test/api/{budgets,isolation,keystone,operating,remote,secrets,setbacks,survival}.test.ts',
   'test/{plugins,testing,shared-state}/*.test.ts',
   'test/{teams/workflows,updates/as-in-heat,providers/registry,notices/webhooks}.test.ts',
-  'test/{scaling/alarm-url,store/maintenance,adoption/import,adoption/service}.test.ts',
+  'test/{scaling/alarm-url,store/maintenance,adoption/import,adoption/service,adoption/terraform}.test.ts',
 ];
 
 /** Vitest's own --exclude does not reach projects, so scripts give patterns here, with spaces between. */

@@ -1,6 +1,7 @@
 // Writes docs/types.md and docs/types/ from the built types and their tests. With --check it only fails if they are stale.
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
 import { describeTypes } from '../dist/index.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -63,11 +64,13 @@ const groups = [...new Set(names.map(groupOf))]
   .sort()
   .map((group) => [group, names.filter((name) => groupOf(name) === group)]);
 
+const linkTo = (name, folder = '') =>
+  `[${code(name)}](${pageOf(name).slice(folder.length)}#${name.toLowerCase().replaceAll(':', '')})`;
+
 function overviewRow(name) {
   const type = types.get(name);
   if (!type) return [code(name), 'Absent', whyAbsent(name)];
-  const link = `[${code(name)}](${pageOf(name)}#${name.toLowerCase().replaceAll(':', '')})`;
-  return [link, proofOf(type), deprecation(type) ?? type.description];
+  return [linkTo(name), proofOf(type), deprecation(type) ?? type.description];
 }
 
 function reference(type) {
@@ -104,6 +107,37 @@ for (const [group, members] of groups) {
   const present = members.flatMap((name) => types.get(name) ?? []);
   if (present.length > 0) pages.set(pageOf(members[0]), [`# ${group} types`, ...present.flatMap(reference)]);
 }
+
+// The package does not export this table, so it gets a bundle of its own.
+await build({
+  entryPoints: [`${root}src/terraform/provider/index.ts`],
+  outfile: `${root}build/provider.js`,
+  bundle: true,
+  format: 'esm',
+});
+const { COUNTERPARTS, LOOKUP_KINDS } = await import('../build/provider.js');
+const unknown = JSON.parse(read('scripts/terraform-resources.json')).filter((name) => !COUNTERPARTS.has(name));
+if (unknown.length > 0)
+  throw new Error(`src/terraform/provider/ has neither a type nor a reason for ${unknown.join(', ')}.`);
+
+const byName = (entries) => [...entries].sort(([a], [b]) => (a < b ? -1 : 1));
+const providerRow = ([name, { types: own, formOf, partOf, note }]) => [
+  code(name),
+  own.map((type) => linkTo(type, 'types/')).join(', ') || 'None',
+  formOf || partOf ? 'Yes' : 'No',
+  note,
+];
+pages.set('types/terraform.md', [
+  "# Terraform's resources",
+  'Every resource of terraform-provider-openstack 3.4, and those that earlier versions had, with its type here. The third column\nsays whether [`adopt --from-terraform`](../terraform.md) takes it over.',
+  ...table(['Resource', 'Type', 'Adopted', 'Notes'], byName(COUNTERPARTS).map(providerRow)),
+  '## Data sources',
+  'These become a [`Convect::Lookup`](convect.md#convectlookup). What any other has found stays in the template as a value.',
+  ...table(
+    ['Data source', '`kind`'],
+    byName(LOOKUP_KINDS).map((row) => row.map(code)),
+  ),
+]);
 
 mkdirSync(`${root}docs/types`, { recursive: true });
 const textOf = (page) => (pages.has(page) ? `${[NOTICE, ...pages.get(page)].join('\n\n')}\n` : undefined);

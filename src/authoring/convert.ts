@@ -22,6 +22,7 @@ import {
   suggest,
   type Template,
   type Value,
+  type ValueMap,
 } from '../template/index.js';
 
 const pathFrom = (folder: string, file: string): string => relative(folder, file).replaceAll(sep, '/');
@@ -39,13 +40,17 @@ async function readTemplateFile(file: string): Promise<{ template: Template; tex
   return { template: template as Template, text };
 }
 
+/** A program of the same meaning as a valid HOT template. `folder` leads from it to the template's files. */
+export const programFor = (document: ValueMap, folder = ''): string =>
+  convertTemplate(document, builtinTypes(catalogWith()), folder);
+
 /** A program of the same meaning as a HOT file, to be saved as `out`. */
 export async function convert(file: string, out: string): Promise<string> {
   const { template, text } = await readTemplateFile(file);
   if (template.format !== 'hot')
     throw new Refusal('not-supported', `${file} is in CloudFormation's style, and only HOT can be converted.`);
   const folder = mentionsIn(text, 'template').length > 0 ? pathFrom(dirname(out), dirname(file)) : '';
-  return convertTemplate(template.document, builtinTypes(catalogWith()), folder);
+  return programFor(template.document, folder);
 }
 
 /** A json parameter takes lists and text too. */

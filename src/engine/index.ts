@@ -85,7 +85,7 @@ export { type Adoption, adoptStack } from './transfer/adoption.js';
 export { type Forgotten, forgetResource } from './transfer/forget.js';
 export { type Imported, importResource } from './transfer/import-one.js';
 export { moveResource } from './transfer/move.js';
-export { type LeftOut, type Selection, survey } from './transfer/survey.js';
+export { type LeftOut, type Relations, type Selection, survey } from './transfer/survey.js';
 export { Catalog, type KnownType } from './types/catalog.js';
 export { NO_CLOUD } from './types/extend-type.js';
 export { misfits } from './types/provider.js';

@@ -41,7 +41,11 @@ const KINDS: readonly ServiceKind[] = [
     microversions: { name: 'shared-file-system', highest: '2.44' },
   },
   { types: ['database'], version: 'v1.0', projectInPath: true },
-  { types: ['container-infrastructure-management', 'container-infra'], version: 'v1' },
+  {
+    types: ['container-infrastructure-management', 'container-infra'],
+    version: 'v1',
+    microversions: { name: 'container-infra', highest: '1.10' },
+  },
   { types: ['message', 'messaging'], version: 'v2' },
   { types: ['workflow', 'workflowv2'], version: 'v2' },
 ];

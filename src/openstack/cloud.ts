@@ -31,6 +31,8 @@ export interface Collection {
   readonly item?: string;
   /** The member that holds the list. */
   readonly items: string;
+  /** The member that identifies an item, if not `id`. */
+  readonly id?: string;
   /** Where whole items are listed, if not at `path`. */
   readonly listPath?: string;
   /** The list takes several `id` filters. */

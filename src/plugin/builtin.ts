@@ -4,6 +4,7 @@ import type { Cloud } from '../openstack/cloud.js';
 import type { Json, Props } from '../template/index.js';
 import type { Attribute } from './attribute.js';
 import type { ReadContext, ResourceState } from './context.js';
+import type { Inventory } from './importer.js';
 import type { Composite } from './nested.js';
 import type { OtherStacks } from './other-stacks.js';
 import type { SignalContext, SignalHandlers } from './signal.js';
@@ -51,6 +52,7 @@ export interface BuiltinMembers<P> extends GuestHandlers<P> {
   /** For a type that only reads the cloud. It runs in every plan and apply, and `values` then hold its result under `FOUND`. */
   lookUp?(properties: P, cloud: Cloud, stacks: OtherStacks): Promise<unknown>;
   readonly composite?: Composite<P>;
+  readonly inventory?: Inventory;
   /** For an old name of another type: that type. An operator's plugin for it applies here too. */
   readonly successor?: string;
   /** For such a pair of types whose properties differ: this type's properties for what the other one has made. */

@@ -67,6 +67,7 @@ export const MEMBERS: Readonly<Record<keyof ResourceType, MemberRules>> = {
   isReadByDependants: INTERNAL,
   lookUp: INTERNAL,
   composite: INTERNAL,
+  inventory: INTERNAL,
   successor: INTERNAL,
   inherit: INTERNAL,
   wrapped: INTERNAL,

@@ -2,12 +2,13 @@ import type { Plugin } from '../plugin/index.js';
 import { aodh } from './aodh/index.js';
 import { barbican } from './barbican/index.js';
 import { cinder } from './cinder/index.js';
-import { convect } from './convect/index.js';
+import { convectFor } from './convect/index.js';
 import { designate } from './designate/index.js';
 import { ec2 } from './ec2/index.js';
 import { glance } from './glance/index.js';
 import { heat } from './heat/index.js';
 import { keystone } from './keystone/index.js';
+import { magnum } from './magnum/index.js';
 import { manila } from './manila/index.js';
 import { neutron } from './neutron/index.js';
 import { nova } from './nova/index.js';
@@ -17,11 +18,7 @@ import { software } from './software/index.js';
 import { swift } from './swift/index.js';
 import { trove } from './trove/index.js';
 
-export const builtinPlugins: readonly Plugin[] = [
-  heat,
-  scaling,
-  software,
-  convect,
+const services: readonly Plugin[] = [
   neutron,
   nova,
   cinder,
@@ -34,5 +31,8 @@ export const builtinPlugins: readonly Plugin[] = [
   designate,
   manila,
   trove,
+  magnum,
   ec2,
 ];
+
+export const builtinPlugins: readonly Plugin[] = [heat, scaling, software, convectFor(services), ...services];

@@ -5,6 +5,7 @@ import type { Service } from './core/service.js';
 import { designate } from './designate/index.js';
 import { glance } from './glance/index.js';
 import { keystone } from './keystone/index.js';
+import { magnum } from './magnum/index.js';
 import { manila } from './manila/index.js';
 import { neutron } from './neutron/index.js';
 import { nova } from './nova/index.js';
@@ -27,5 +28,6 @@ export const services: readonly Service[] = [
   designate,
   manila,
   trove,
+  magnum,
   simulation,
 ];

@@ -1,3 +1,5 @@
-export { completed } from './complete.js';
-export { type Sorted, sorted } from './counterparts.js';
+export { draftOf } from './drafting.js';
+export { COUNTERPARTS, LOOKUP_KINDS } from './provider/index.js';
+export { questionOf, type Selection, select } from './selection.js';
 export { readState, type State } from './state.js';
+export { ROOT_FILE, type Written, writeTemplates } from './templates.js';

@@ -12,7 +12,7 @@ const HARMLESS = {
   'It is a limit or a setting for what is made later.':
     /::(Quota|Flavor|FlavorProfile|HostAggregate|ServerGroup|VolumeType|EncryptedVolumeType|ShareType|QoSSpecs|QoSAssociation)$/,
   'The cloud refuses to delete it while it is in use.':
-    /::(AvailabilityZone(Profile)?|SubnetPool|AddressScope|IKEPolicy|IPsecPolicy|PortPair(Group)?|FlowClassifier|L2Gateway|SecurityService|Region)$/,
+    /::(AvailabilityZone(Profile)?|SubnetPool|AddressScope|IKEPolicy|IPsecPolicy|PortPair(Group)?|FlowClassifier|L2Gateway|SecurityService|Region|AddressGroup|VPNEndpointGroup|Firewall(Rule|Policy)|ClusterTemplate|Trove::Configuration)$/,
   'It only watches, counts or shapes.': /Alarm$|::Metering(Label|Rule)$|::QoS\w*(Policy|Rule)$/,
   'It only carries messages to and from guests.':
     /WaitCondition(Handle)?$|::SwiftSignal(Handle)?$|Deployment$|::DeployedServer$/,
@@ -53,6 +53,14 @@ test.each([
   ['OS::Neutron::Trunk', { admin_state_up: true }, { admin_state_up: false }, undefined],
   ['OS::Neutron::SecurityGroup', { rules: [] }, { rules: [{ direction: 'egress' }] }, 'downtime'],
   ['OS::Neutron::SecurityGroup', { rules: [] }, { rules: [{ direction: 'ingress' }] }, undefined],
+  ['OS::Neutron::SecurityGroup', {}, { delete_default_rules: true }, 'downtime'],
+  ['OS::Neutron::AddressGroup', { addresses: ['a', 'b'] }, { addresses: ['a'] }, 'downtime'],
+  ['OS::Neutron::FWaaS::FirewallRule', { action: 'allow' }, { action: 'deny' }, 'downtime'],
+  ['OS::Magnum::Cluster', { node_count: 2 }, { node_count: 3 }, undefined],
+  ['OS::Magnum::NodeGroup', { node_count: 2 }, { node_count: UNKNOWN }, 'data'],
+  ['OS::Swift::Object', { content: 'a' }, { content: 'b' }, undefined],
+  ['OS::Swift::Object', {}, { content: 'b' }, 'data'],
+  ['OS::Trove::User', { password: 'a' }, { password: 'b' }, 'downtime'],
   ['OS::Heat::Stack', { template: 'a' }, { template: 'b' }, 'data'],
 ])('%s, from %j with %j, has the impact %s', (type, previous, changes, impact) => {
   const change = { previous, changed: new Set(Object.keys(changes)) };

@@ -21,11 +21,50 @@ const SETTINGS = {
   key: ['saved', 'unsaved', 'absent'],
   members: [0, 1, 2],
   keys: ['', 'a', 'b', 'ab'],
-  guarded: ['', '', '', 'server', 'data', 'keyed'],
+  parts: ['one', 'two', 'absent'],
+  nodes: [1, 2],
+  guarded: ['', '', '', 'server', 'data', 'keyed', 'database', 'nodes'],
   order: [undefined, 'create_first', 'delete_first'],
   ignore: [[], [], ['image'], ['user_data', 'flavor']],
 };
-const PATHS = ['server', 'root', 'data', 'key', 'members', 'members/0', 'members/1', 'keyed/a'];
+const PATHS = [
+  'server',
+  'root',
+  'data',
+  'key',
+  'members',
+  'members/0',
+  'members/1',
+  'keyed/a',
+  'object',
+  'image',
+  'credential',
+  'cluster',
+];
+
+/** What other services keep. Each is replaced when `parts` changes. */
+function partsOf(name, { parts, nodes }, lifecycle) {
+  const holders = {
+    bucket: os('Swift::Container', { name }),
+    instance: os('Trove::Instance', { flavor: 'm1.tiny', size: 1 }),
+    kind: os('Magnum::ClusterTemplate', { coe: 'kubernetes', image: 'cirros', external_network: 'public' }),
+    cluster: os('Magnum::Cluster', { cluster_template: ref('kind'), node_count: nodes }),
+  };
+  if (parts === 'absent') return holders;
+  return {
+    ...holders,
+    object: os('Swift::Object', { container: ref('bucket'), name: parts, content: parts }),
+    database: os('Trove::Database', { instance: ref('instance'), name: parts }, { lifecycle: lifecycle('database') }),
+    nodes: os(
+      'Magnum::NodeGroup',
+      { cluster: ref('cluster'), role: parts, node_count: nodes },
+      { lifecycle: lifecycle('nodes') },
+    ),
+    image: os('Glance::UploadedImage', { data: btoa(parts), disk_format: 'raw', container_format: 'bare' }),
+    credential: os('Keystone::ApplicationCredential', { description: parts }),
+    [`keys ${parts}`]: os('Keystone::EC2Credential'),
+  };
+}
 
 function templateOf(name, settings) {
   const disk = { boot_index: 0, delete_on_termination: true };
@@ -53,6 +92,7 @@ function templateOf(name, settings) {
   server.lifecycle = lifecycle('server', { ignore: settings.ignore });
   volume.lifecycle = lifecycle(settings.volume === 'renamed' ? 'other' : 'data');
   return hot({
+    ...partsOf(name, settings, lifecycle),
     keyed: {
       type: 'Convect::KeyedGroup',
       properties: { resource_def: os('Cinder::Volume', { size: 1 }), members },
@@ -71,7 +111,15 @@ function templateOf(name, settings) {
 
 const choices = Object.fromEntries(Object.entries(SETTINGS).map(([key, values]) => [key, fc.constantFrom(...values)]));
 const lie = fc.record({
-  service: fc.constantFrom('/compute', '/volume'),
+  service: fc.constantFrom(
+    '/compute',
+    '/volume',
+    '/compute',
+    '/volume',
+    '/database',
+    '/container-infra',
+    '/object-store',
+  ),
   skip: fc.nat(3),
   count: fc.integer({ min: 1, max: 3 }),
   reply: fc.constantFrom(
@@ -96,12 +144,28 @@ const { cloud, stacks } = sandbox;
 afterAll(() => sandbox.close());
 const seen = { losses: 0, refusals: 0, lies: 0 };
 
-/** Each volume, disk and key of the cloud, by id, with a text that changes when its contents are lost. */
+/** A node goes by the id of its group, or of its cluster if it is in a default group, and its number. */
+const nodesOf = ({ id, cluster_id, is_default, role, node_count }) =>
+  Array.from({ length: node_count }, (_, number) => [`${is_default ? cluster_id : id}#${role} ${number}`, 'there']);
+
+/** Each volume, disk, key, object, database, image, credential and node of the cloud, by id, with a text that changes when its contents are lost. */
 function assets(erasures) {
   const contents = ({ id }) => [id, `erased ${erasures.get(id) ?? 0} times`];
   return new Map([
     ...cloud.list('volumes').map(contents),
     ...cloud.list('servers').map(contents),
+    // The images that have names are the cloud's own, and those of snapshots.
+    ...cloud
+      .list('images')
+      .filter(({ name }) => !name)
+      .map(contents),
+    ...cloud.list('application_credentials').map(contents),
+    ...cloud.list('credentials').map(({ blob }) => [JSON.parse(blob).access, blob]),
+    ...cloud.list('swift_objects').map(({ id, hash }) => [id.replace(/^[^/]*\//, ''), hash]),
+    ...cloud
+      .list('database_instances')
+      .flatMap(({ id, databases }) => databases.map(({ name }) => [`${id}/${name}`, 'there'])),
+    ...cloud.list('nodegroups').flatMap(nodesOf),
     ...cloud.list('keypairs').map(({ name, public_key }) => [name, public_key]),
   ]);
 }
@@ -212,7 +276,7 @@ class Life {
 
     const after = assets(this.erasures);
     for (const id of [...before.keys()].filter((each) => after.get(each) !== before.get(each))) {
-      const path = this.paths.get(id);
+      const path = this.paths.get(id.split('#')[0]);
       const about = `"${given.kind}" lost ${path} (${id})`;
       seen.losses++;
       expect(

@@ -12,7 +12,7 @@ const KINDS = {
     async (net, list) => ({
       subnets: net.subnets,
       ports: (await list('network', 'ports', { network_id: net.id }))
-        // The lab's Octavia makes no real port for a load balancer.
+        // Neutron and Octavia make these for themselves.
         .filter(({ device_owner }) => !/dhcp|Octavia/.test(device_owner))
         .map((port) => pick(port, 'device_id fixed_ips security_groups')),
     }),

@@ -19,6 +19,7 @@ import {
   moveResource,
   type ParsedGoal,
   Refusal,
+  type Relations,
   readAbandonDocument,
   survey,
 } from '../../engine/index.js';
@@ -50,18 +51,16 @@ export interface ImportReport {
   /** For `adopt`. */
   readonly document: string;
   readonly resources: readonly { name: string; type: string; physical_id: string }[];
+  /** By resource. */
+  readonly relations: Readonly<Record<string, Relations>>;
+  /** By parameter, the id that it stands for. */
+  readonly outsiders: Readonly<Record<string, string>>;
   readonly left_out: readonly LeftOut[];
   readonly notices: readonly string[];
 }
 
 const DRY_RUN = flag('Say what would happen, and change nothing.');
-const WANTED = exactly(
-  { address: text(), name: text(), type: text(), physicalIds: TEXTS },
-  'address',
-  'name',
-  'type',
-  'physicalIds',
-);
+const WANTED = exactly({ address: text(), type: text(), ids: TEXTS, projectId: text() }, 'address', 'type', 'ids');
 const MANAGED_ELSEWHERE = mapOf(text('What manages the thing with this id.'));
 
 const ENVIRONMENT_FILE = '(adopted environment)';
@@ -174,15 +173,28 @@ export const transferCommands = {
     summary: 'Writes a template, and a document to adopt, for resources that no stack manages',
     // It reads the cloud's own documents, in which nothing marks the secrets.
     role: 'member',
-    input: exactly({ ids: TEXTS, tags: TEXTS, exactly: listOf(WANTED), managedElsewhere: MANAGED_ELSEWHERE }),
+    input: exactly({
+      ids: TEXTS,
+      tags: TEXTS,
+      exactly: listOf(WANTED),
+      claims: TEXTS,
+      names: mapOf(text()),
+      managedElsewhere: MANAGED_ELSEWHERE,
+    }),
     async run({ supervisor, access }, selection): Promise<ImportReport> {
-      const { template, things, leftOut } = await survey(supervisor, await access.caller(), selection);
+      const { template, things, leftOut, relations, outsiders } = await survey(
+        supervisor,
+        await access.caller(),
+        selection,
+      );
       const resources = Array.from(things, ([name, { type, physicalId }]) => ({ name, type, physical_id: physicalId }));
       const entries = resources.map(({ name, type, physical_id }) => [name, { type, resource_id: physical_id }]);
       return {
         template: dumpYaml(fromPlain(template)),
         document: JSON.stringify({ template, resources: Object.fromEntries(entries) }),
         resources,
+        relations,
+        outsiders,
         left_out: leftOut,
         notices: [...things].flatMap(([name, { notices = [] }]) => notices.map((notice) => `${name}: ${notice}`)),
       };

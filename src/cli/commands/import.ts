@@ -3,6 +3,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '../../app/index.js';
+import { loadInput } from '../../authoring/load-input.js';
 import type { Json } from '../../template/index.js';
 import { type Backend, withBackend } from '../backend.js';
 import { CommandFailure, counted, notice, print, printable, printJson } from '../output.js';
@@ -16,8 +17,6 @@ interface ImportFlags extends HeatFlags {
   readonly dryRun?: boolean;
   readonly ignoreHeat?: boolean;
 }
-
-const FILE = 'template.yaml';
 
 /** A stack that took over Heat's resources unawares would delete them with its own, so a silent Heat stops the import. */
 async function managedByHeat(flags: ImportFlags): Promise<Record<string, string> | undefined> {
@@ -45,20 +44,22 @@ export async function importResources(name: string, flags: ImportFlags): Promise
   const managedElsewhere = await managedByHeat(flags);
   await withBackend(flags, async (backend) => {
     const { stacks } = backend;
-    const { template, document, notices, ...report } = await stacks.findUnmanaged({
+    const { template, document, notices, resources, left_out } = await stacks.findUnmanaged({
       ids: flags.id,
       tags: flags.tag,
       managedElsewhere,
     });
-    for (const { kind, name: called, id, reason } of report.left_out)
+    const report = { resources, left_out };
+    for (const { kind, name: called, id, reason } of left_out)
       notice(`Left out the ${kind} ${called ? `${called} (${id})` : id}. ${reason}`);
     if (report.resources.length === 0) throw new CommandFailure('There is nothing to import.', report);
-    await saveAndAdopt(backend, name, flags, { template, document, notices, report });
+    await saveAndAdopt(backend, name, flags, { files: [['template.yaml', template]], document, notices, report });
   });
 }
 
 interface Found {
-  readonly template: string;
+  /** The root template comes first. */
+  readonly files: readonly (readonly [name: string, text: string])[];
   readonly document: string;
   readonly parameters?: Record<string, Json>;
   readonly notices: readonly string[];
@@ -66,23 +67,28 @@ interface Found {
   readonly report: Readonly<Record<string, unknown>> & { readonly resources: readonly unknown[] };
 }
 
-/** If the adoption fails, the template is removed again. */
+/** If the adoption fails, the files are removed again. */
 export async function saveAndAdopt(
   backend: Backend,
   name: string,
   flags: ImportFlags,
-  { template, document, parameters, notices, report }: Found,
+  { files, document, parameters, notices, report }: Found,
 ): Promise<void> {
-  const file = join(flags.out, FILE);
-  await saveNew(file, template);
-  const told = [`Wrote ${counted(report.resources.length, 'resource')} to ${file}.`, ...notices];
-  if (flags.dryRun)
-    return flags.json ? printJson({ notices: told, template: file, ...report }) : notice(told.join('\n'));
-  const adopted = await backend.stacks
-    .adopt(name, document, { input: { template: FILE, files: { [FILE]: template } }, parameters })
-    .catch(async (error) => {
-      await rm(file);
-      throw error;
-    });
-  await showAdopted(backend, adopted.id, [...adopted.notices, ...told], flags, { template: file, ...report });
+  const saved: string[] = [];
+  async function work(): Promise<{ id: string; notices: readonly string[] } | undefined> {
+    for (const [file, text] of files) {
+      await saveNew(join(flags.out, file), text);
+      saved.push(join(flags.out, file));
+    }
+    if (flags.dryRun) return undefined;
+    return backend.stacks.adopt(name, document, { input: await loadInput(saved[0] as string), parameters });
+  }
+  const adopted = await work().catch(async (error) => {
+    await Promise.all(saved.map((file) => rm(file)));
+    throw error;
+  });
+  const told = [`Wrote ${counted(report.resources.length, 'resource')} to ${saved.join(', ')}.`, ...notices];
+  const whole = { template: saved[0], ...report };
+  if (adopted) return showAdopted(backend, adopted.id, [...adopted.notices, ...told], flags, whole);
+  return flags.json ? printJson({ notices: told, ...whole }) : notice(told.join('\n'));
 }

@@ -42,12 +42,13 @@ export function addAdoption(program: Command): void {
       ]),
     )
     .option('--out <dir>', 'with --from-terraform, the folder for template.yaml')
+    .option('--typescript', 'with --from-terraform, write template.ts in its place')
     .option('--dry-run', 'with --from-terraform, write the template but adopt nothing')
     .action(async (name, file, flags, command: Command) => {
       if ((file === undefined) === (flags.fromHeat === undefined && flags.fromTerraform === undefined))
         command.error('error: give one of a file, --from-heat and --from-terraform');
-      if (flags.fromTerraform === undefined ? flags.out || flags.dryRun : !flags.out)
-        command.error('error: --from-terraform needs --out, and only it takes --out and --dry-run');
+      if (flags.fromTerraform === undefined ? flags.out || flags.dryRun || flags.typescript : !flags.out)
+        command.error('error: --from-terraform needs --out, and only it takes --out, --typescript and --dry-run');
       if (!flags.template && (flags.environment || flags.use)) command.error('error: -e and --use go with --template');
       if (flags.fromTerraform === undefined) await (await handover()).adopt(name, file, flags);
       else await (await import('../commands/from-terraform.js')).adoptFromTerraform(name, flags);

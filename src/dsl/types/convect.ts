@@ -20,7 +20,7 @@ export type KeyedGroupAttributes = {
   show: Anything;
 };
 export type LookupProperties = {
-  /** What to look for. */ kind: OneOf<'image' | 'flavor' | 'server' | 'server_group' | 'network' | 'subnet' | 'subnet_pool' | 'port' | 'router' | 'floating_ip' | 'security_group' | 'qos_policy' | 'volume' | 'volume_type' | 'volume_snapshot' | 'load_balancer' | 'stack'>;
+  /** What to look for. */ kind: OneOf<'address_group' | 'address_scope' | 'cluster' | 'cluster_template' | 'container' | 'dns_zone' | 'firewall_group' | 'firewall_policy' | 'firewall_rule' | 'flavor' | 'floating_ip' | 'health_monitor' | 'ike_policy' | 'image' | 'ipsec_policy' | 'key_pair' | 'l7_policy' | 'l7_rule' | 'listener' | 'load_balancer' | 'network' | 'node_group' | 'pool' | 'pool_member' | 'port' | 'port_forwarding' | 'qos_bandwidth_limit_rule' | 'qos_dscp_marking_rule' | 'qos_minimum_bandwidth_rule' | 'qos_minimum_packet_rate_rule' | 'qos_policy' | 'record_set' | 'router' | 'secret' | 'secret_container' | 'security_group' | 'security_service' | 'server' | 'server_group' | 'share' | 'share_network' | 'site_connection' | 'subnet' | 'subnet_pool' | 'tap_mirror' | 'trunk' | 'volume' | 'volume_snapshot' | 'volume_type' | 'vpn_endpoint_group' | 'vpn_service' | 'stack'>;
   /** From fields to what they must be. A list field must hold the given items; a number may be given as {min, max}. A stack is found by its name alone. */ filters?: Mapping;
   /** Fields that choose among several matches: the first in this order wins. Without them, several matches are an error. */ sort_by?: List<Text>;
 };

@@ -9,6 +9,7 @@ import { Designate } from './os-designate.js';
 import { Glance } from './os-glance.js';
 import { Heat } from './os-heat.js';
 import { Keystone } from './os-keystone.js';
+import { Magnum } from './os-magnum.js';
 import { Manila } from './os-manila.js';
 import { Metering } from './os-metering.js';
 import { Neutron } from './os-neutron.js';
@@ -19,4 +20,4 @@ import { Trove } from './os-trove.js';
 
 export { AWS } from './aws.js';
 export { Convect } from './convect.js';
-export const OS: { Aodh: typeof Aodh; Barbican: typeof Barbican; Ceilometer: typeof Ceilometer; Cinder: typeof Cinder; Designate: typeof Designate; Glance: typeof Glance; Heat: typeof Heat; Keystone: typeof Keystone; Manila: typeof Manila; Metering: typeof Metering; Neutron: typeof Neutron; Nova: typeof Nova; Octavia: typeof Octavia; Swift: typeof Swift; Trove: typeof Trove } = { Aodh, Barbican, Ceilometer, Cinder, Designate, Glance, Heat, Keystone, Manila, Metering, Neutron, Nova, Octavia, Swift, Trove };
+export const OS: { Aodh: typeof Aodh; Barbican: typeof Barbican; Ceilometer: typeof Ceilometer; Cinder: typeof Cinder; Designate: typeof Designate; Glance: typeof Glance; Heat: typeof Heat; Keystone: typeof Keystone; Magnum: typeof Magnum; Manila: typeof Manila; Metering: typeof Metering; Neutron: typeof Neutron; Nova: typeof Nova; Octavia: typeof Octavia; Swift: typeof Swift; Trove: typeof Trove } = { Aodh, Barbican, Ceilometer, Cinder, Designate, Glance, Heat, Keystone, Magnum, Manila, Metering, Neutron, Nova, Octavia, Swift, Trove };

@@ -40,6 +40,10 @@ export type DesignateRecordSetProperties = {
   /** Each record's data. */ records: List;
   /** Its zone. */ zone: Text;
 };
+export type DesignateZoneShareProperties = {
+  /** The zone. */ zone: Text;
+  /** That project's id. */ target_project: Text;
+};
 
 export const Designate = {
   /** A DNS zone. @deprecated Use OS::Designate::Zone. */
@@ -50,4 +54,6 @@ export const Designate = {
   RecordSet: resourceType<DesignateRecordSetProperties, DesignateRecordAttributes>('OS::Designate::RecordSet'),
   /** A DNS zone. */
   Zone: resourceType<DesignateDomainProperties, DesignateDomainAttributes>('OS::Designate::Zone', { serial: 'string' }),
+  /** Lets another project keep records in a zone. */
+  ZoneShare: resourceType<DesignateZoneShareProperties, DesignateRecordAttributes>('OS::Designate::ZoneShare'),
 };

@@ -29,6 +29,35 @@ export type GlanceImageProperties = {
 export type GlanceImageAttributes = {
   show: Anything;
 };
+export type GlanceImageAcceptanceProperties = {
+  /** The image, whose visibility is "shared". */ image: Text;
+  /** The answer. */ status?: OneOf<'accepted' | 'rejected'>;
+};
+export type GlanceImageMemberProperties = {
+  /** The image, whose visibility is "shared". */ image: Text;
+  /** That project's id. */ member: Text;
+};
+export type GlanceUploadedImageProperties = {
+  /** The processor's architecture. */ architecture?: Text;
+  /** For an AMI, its kernel's image. */ kernel_id?: Text;
+  /** For an AMI, its RAM disk's image. */ ramdisk_id?: Text;
+  /** The operating system's distribution. */ os_distro?: Text;
+  /** The operating system's version. */ os_version?: Text;
+  /** Display name. */ name?: Text;
+  /** Its UUID. By default, one is made up. */ id?: Text;
+  /** The disk that it needs, in GB. */ min_disk?: Numeric;
+  /** The memory that it needs, in MB. */ min_ram?: Numeric;
+  /** Keeps it from being deleted. */ protected?: Flag;
+  /** The format of the disk. */ disk_format: OneOf<'ami' | 'ari' | 'aki' | 'vhd' | 'vhdx' | 'vmdk' | 'raw' | 'qcow2' | 'vdi' | 'iso' | 'ploop'>;
+  /** What wraps the disk. */ container_format: OneOf<'ami' | 'ari' | 'aki' | 'bare' | 'ovf' | 'ova' | 'docker'>;
+  /** The project that owns it. */ owner?: Text;
+  /** Who sees it. */ visibility?: OneOf<'public' | 'private' | 'community' | 'shared'>;
+  /** Its data, in base64. Only an image that was adopted can do without. */ data?: Text;
+  /** Tags. */ tags?: List;
+  /** More properties of the image. */ extra_properties?: Mapping;
+  /** Whether it can be used. */ active?: Flag;
+  /** The projects that it is shared with. */ members?: List<Text>;
+};
 export type GlanceWebImageProperties = {
   /** The processor's architecture. */ architecture?: Text;
   /** For an AMI, its kernel's image. */ kernel_id?: Text;
@@ -54,6 +83,12 @@ export type GlanceWebImageProperties = {
 export const Glance = {
   /** An image whose data Glance fetches from a URL. @deprecated Use OS::Glance::WebImage. */
   Image: resourceType<GlanceImageProperties, GlanceImageAttributes>('OS::Glance::Image'),
+  /** This project's answer to an image that is shared with it. An accepted image is in its lists. */
+  ImageAcceptance: resourceType<GlanceImageAcceptanceProperties, GlanceImageAttributes>('OS::Glance::ImageAcceptance'),
+  /** Shares an image with another project. */
+  ImageMember: resourceType<GlanceImageMemberProperties, GlanceImageAttributes>('OS::Glance::ImageMember'),
+  /** A small image whose data the template gives, such as a disk of settings or a network boot loader. */
+  UploadedImage: resourceType<GlanceUploadedImageProperties, GlanceImageAttributes>('OS::Glance::UploadedImage'),
   /** An image whose data Glance fetches from a URL. */
   WebImage: resourceType<GlanceWebImageProperties, GlanceImageAttributes>('OS::Glance::WebImage'),
 };

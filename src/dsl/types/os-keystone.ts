@@ -4,6 +4,23 @@
 import type { Anything, Flag, List, Members, OneOf, Text } from '../inputs.js';
 import { resourceType } from '../resource.js';
 
+export type KeystoneApplicationCredentialProperties = {
+  /** Its name, which is unique among those of its user. */ name?: Text;
+  /** What it is for. */ description?: Text;
+  /** Its secret. By default, one is made up. */ secret?: Text;
+  /** The roles that it has. By default, all its user's. */ roles?: List<Text>;
+  /** When it stops working, in ISO 8601. */ expires_at?: Text;
+  /** Whether it may make and delete credentials and trusts. */ unrestricted?: Flag;
+  /** The only calls that it may make. */ access_rules?: List<Members<{
+    /** The type of the service, such as compute. */ service: Text;
+    /** The method. */ method: OneOf<'GET' | 'HEAD' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'>;
+    /** The path, in which * stands for one part and ** for several. */ path: Text;
+  }>>;
+};
+export type KeystoneApplicationCredentialAttributes = {
+  /** Its secret. */ secret: string;
+  show: Anything;
+};
 export type KeystoneDomainProperties = {
   /** Its name. By default, one is made up. */ name?: Text;
   /** What it is for. */ description?: Text;
@@ -12,6 +29,7 @@ export type KeystoneDomainProperties = {
 export type KeystoneDomainAttributes = {
   show: Anything;
 };
+export type KeystoneEC2CredentialProperties = Record<string, never>;
 export type KeystoneEndpointProperties = {
   /** Its name. By default, one is made up. */ name?: Text;
   /** The region that it serves. */ region?: Text;
@@ -103,8 +121,12 @@ export type KeystoneUserRoleAssignmentProperties = {
 };
 
 export const Keystone = {
+  /** Lets a program log in to this project, with roles of the user who makes it. Its reference is its id. */
+  ApplicationCredential: resourceType<KeystoneApplicationCredentialProperties, KeystoneApplicationCredentialAttributes>('OS::Keystone::ApplicationCredential', { secret: 'secret' }),
   /** A name space for projects, users and groups. */
   Domain: resourceType<KeystoneDomainProperties, KeystoneDomainAttributes>('OS::Keystone::Domain'),
+  /** Keys for this project in services that speak Amazon's protocols, such as S3. Its reference is the access key. */
+  EC2Credential: resourceType<KeystoneEC2CredentialProperties, KeystoneApplicationCredentialAttributes>('OS::Keystone::EC2Credential', { secret: 'secret' }),
   /** An address of a service in the catalog. */
   Endpoint: resourceType<KeystoneEndpointProperties, KeystoneDomainAttributes>('OS::Keystone::Endpoint'),
   /** Users who share roles. */

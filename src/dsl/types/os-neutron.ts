@@ -4,14 +4,39 @@
 import type { Anything, Data, Flag, List, Mapping, Members, Numeric, OneOf, Text } from '../inputs.js';
 import { resourceType } from '../resource.js';
 
+export type NeutronAddressGroupProperties = {
+  /** Display name. */ name?: Text;
+  /** What it is for. */ description?: Text;
+  /** Its blocks. */ addresses?: List<Text>;
+};
+export type NeutronAddressGroupAttributes = {
+  show: Anything;
+};
 export type NeutronAddressScopeProperties = {
   /** Display name. */ name?: Text;
   /** Whether all projects may use it. This cannot be taken back. */ shared?: Flag;
   /** The project that owns it. */ tenant_id?: Text;
   /** The version of IP. */ ip_version?: Numeric;
 };
-export type NeutronAddressScopeAttributes = {
-  show: Anything;
+export type NeutronBGPVPNNetworkAssociationProperties = {
+  /** The VPN. */ bgpvpn: Text;
+  /** The network. */ network: Text;
+};
+export type NeutronBGPVPNPortAssociationProperties = {
+  /** The VPN. */ bgpvpn: Text;
+  /** The port. */ port: Text;
+  /** Whether the port's addresses are advertised. */ advertise_fixed_ips?: Flag;
+  /** More routes that lead to the port. */ routes?: List<Members<{
+    /** Whether it is one block, or all of another VPN. */ type: OneOf<'prefix' | 'bgpvpn'>;
+    /** The block. */ prefix?: Text;
+    /** The other VPN. */ bgpvpn_id?: Text;
+    /** Its preference in BGP. */ local_pref?: Numeric;
+  }>>;
+};
+export type NeutronBGPVPNRouterAssociationProperties = {
+  /** The VPN. */ bgpvpn: Text;
+  /** The router. */ router: Text;
+  /** Whether the router's static routes are advertised. */ advertise_extra_routes?: Flag;
 };
 export type NeutronExtraRouteProperties = {
   /** The router. */ router_id: Text;
@@ -24,6 +49,39 @@ export type NeutronExtraRouteSetProperties = {
     /** The block of addresses that it leads to. */ destination: Text;
     /** The address to go through. */ nexthop: Text;
   }>>;
+};
+export type NeutronFWaaSFirewallGroupProperties = {
+  /** Display name. */ name?: Text;
+  /** What it is for. */ description?: Text;
+  /** Whether all projects may use it. */ shared?: Flag;
+  /** Whether it lets any traffic through. */ admin_state_up?: Flag;
+  /** The policy for ingress traffic. */ ingress_policy?: Text;
+  /** The policy for egress traffic. */ egress_policy?: Text;
+  /** The ports that it filters. */ ports?: List<Text>;
+};
+export type NeutronFWaaSFirewallGroupAttributes = {
+  /** Its status. */ status: string;
+  show: Anything;
+};
+export type NeutronFWaaSFirewallPolicyProperties = {
+  /** Display name. */ name?: Text;
+  /** What it is for. */ description?: Text;
+  /** Whether all projects may use it. */ shared?: Flag;
+  /** Whether it has been reviewed. A change to one of its rules turns this off. */ audited?: Flag;
+  /** Its rules, in order. */ firewall_rules?: List<Text>;
+};
+export type NeutronFWaaSFirewallRuleProperties = {
+  /** Display name. */ name?: Text;
+  /** What it is for. */ description?: Text;
+  /** Whether all projects may use it. */ shared?: Flag;
+  /** What happens to the traffic. */ action?: OneOf<'allow' | 'deny' | 'reject'>;
+  /** Whether it applies. */ enabled?: Flag;
+  /** The version of IP. */ ip_version?: Numeric;
+  /** The protocol. By default, any. */ protocol?: OneOf<'tcp' | 'udp' | 'icmp'>;
+  /** The address or block of the sender. */ source_ip_address?: Text;
+  /** The port of the sender, or a range such as 80:90. */ source_port?: Text;
+  /** The address or block of the receiver. */ destination_ip_address?: Text;
+  /** The port of the receiver, or a range such as 80:90. */ destination_port?: Text;
 };
 export type NeutronFloatingIPProperties = {
   /** @deprecated Use floating_network. */ floating_network_id?: Text;
@@ -79,12 +137,12 @@ export type NeutronIKEPolicyProperties = {
   /** What it is for. */ description?: Text;
   /** The hash. */ auth_algorithm?: OneOf<'sha1' | 'sha256' | 'sha384' | 'sha512'>;
   /** The cipher. */ encryption_algorithm?: OneOf<'aes-128' | '3des' | 'aes-192' | 'aes-256'>;
-  /** The mode of the first phase. */ phase1_negotiation_mode?: OneOf<'main'>;
+  /** The mode of the first phase. */ phase1_negotiation_mode?: OneOf<'main' | 'aggressive'>;
   /** How long keys last. */ lifetime?: Members<{
     /** What is counted. */ units?: OneOf<'seconds' | 'kilobytes'>;
     /** How many. */ value?: Numeric;
   }>;
-  /** The group for perfect forward secrecy. */ pfs?: OneOf<'group5' | 'group2' | 'group14'>;
+  /** The group for perfect forward secrecy. */ pfs?: OneOf<'group5' | 'group2' | 'group14' | 'group15' | 'group16' | 'group17' | 'group18' | 'group19' | 'group20' | 'group21' | 'group22' | 'group23' | 'group24'>;
   /** The version of IKE. */ ike_version?: OneOf<'v1' | 'v2'>;
 };
 export type NeutronIKEPolicyAttributes = {
@@ -104,13 +162,13 @@ export type NeutronIPsecPolicyProperties = {
   /** What it is for. */ description?: Text;
   /** The protocol. */ transform_protocol?: OneOf<'esp' | 'ah' | 'ah-esp'>;
   /** How packets are wrapped. */ encapsulation_mode?: OneOf<'tunnel' | 'transport'>;
-  /** The hash. */ auth_algorithm?: OneOf<'sha1'>;
+  /** The hash. */ auth_algorithm?: OneOf<'sha1' | 'sha256' | 'sha384' | 'sha512'>;
   /** The cipher. */ encryption_algorithm?: OneOf<'aes-128' | '3des' | 'aes-192' | 'aes-256'>;
   /** How long keys last. */ lifetime?: Members<{
     /** What is counted. */ units?: OneOf<'seconds' | 'kilobytes'>;
     /** How many. */ value?: Numeric;
   }>;
-  /** The group for perfect forward secrecy. */ pfs?: OneOf<'group5' | 'group2' | 'group14'>;
+  /** The group for perfect forward secrecy. */ pfs?: OneOf<'group5' | 'group2' | 'group14' | 'group15' | 'group16' | 'group17' | 'group18' | 'group19' | 'group20' | 'group21' | 'group22' | 'group23' | 'group24'>;
 };
 export type NeutronIPsecPolicyAttributes = {
   /** Display name. */ name: string;
@@ -129,7 +187,10 @@ export type NeutronIPsecSiteConnectionProperties = {
   /** What it is for. */ description?: Text;
   /** The peer's public address or host name. */ peer_address: Text;
   /** The identity that the peer gives. */ peer_id: Text;
-  /** The blocks at the other end. */ peer_cidrs: List<Text>;
+  /** The blocks at the other end. */ peer_cidrs?: List<Text>;
+  /** The endpoint group of this end. */ local_ep_group_id?: Text;
+  /** The endpoint group of the other end. */ peer_ep_group_id?: Text;
+  /** The identity that this end gives. By default, the router's address. */ local_id?: Text;
   /** Its largest packet, in bytes. */ mtu?: Numeric;
   /** How a dead peer is detected. */ dpd?: Members<{
     /** What to do then. */ actions?: OneOf<'hold' | 'clear' | 'disabled' | 'restart' | 'restart-by-peer'>;
@@ -149,6 +210,9 @@ export type NeutronIPsecSiteConnectionAttributes = {
   /** The peer's public address or host name. */ peer_address: string;
   /** The identity that the peer gives. */ peer_id: string;
   /** The blocks at the other end. */ peer_cidrs: Anything[];
+  /** The endpoint group of this end. */ local_ep_group_id: string;
+  /** The endpoint group of the other end. */ peer_ep_group_id: string;
+  /** The identity that this end gives. By default, the router's address. */ local_id: string;
   /** Its largest packet, in bytes. */ mtu: string;
   /** How a dead peer is detected. */ dpd: Record<string, Anything>;
   /** The key that both ends share. */ psk: string;
@@ -186,9 +250,11 @@ export type NeutronLBaaSHealthMonitorProperties = {
   /** Checks in a row that change a member's status. */ max_retries: Numeric;
   /** The pool to check. */ pool: Text;
   /** Seconds to wait for an answer. */ timeout: Numeric;
-  /** The kind of check. */ type: OneOf<'PING' | 'TCP' | 'HTTP' | 'HTTPS' | 'UDP-CONNECT'>;
+  /** The kind of check. */ type: OneOf<'PING' | 'TCP' | 'HTTP' | 'HTTPS' | 'UDP-CONNECT' | 'TLS-HELLO' | 'SCTP'>;
   /** The path of an HTTP check. */ url_path?: Text;
   /** The project that owns it. */ tenant_id?: Text;
+  /** Display name. */ name?: Text;
+  /** Failed checks in a row that take a member out. */ max_retries_down?: Numeric;
 };
 export type NeutronLBaaSHealthMonitorAttributes = {
   /** The pools that it checks. */ pools: Anything[];
@@ -198,9 +264,11 @@ export type NeutronLBaaSL7PolicyProperties = {
   /** Display name. */ name?: Text;
   /** What it is for. */ description?: Text;
   /** Whether it is in service. */ admin_state_up?: Flag;
-  /** What to do. */ action: OneOf<'REJECT' | 'REDIRECT_TO_POOL' | 'REDIRECT_TO_URL'>;
+  /** What to do. */ action: OneOf<'REJECT' | 'REDIRECT_TO_POOL' | 'REDIRECT_TO_URL' | 'REDIRECT_PREFIX'>;
   /** For REDIRECT_TO_POOL. */ redirect_pool?: Text;
   /** For REDIRECT_TO_URL. */ redirect_url?: Text;
+  /** For REDIRECT_PREFIX: what goes before a request's path. */ redirect_prefix?: Text;
+  /** A redirect's status. By default, 302. */ redirect_http_code?: Numeric;
   /** Its place among the listener's policies. By default, last. */ position?: Numeric;
   /** Its listener. */ listener: Text;
 };
@@ -219,7 +287,7 @@ export type NeutronLBaaSL7RuleProperties = {
 };
 export type NeutronLBaaSListenerProperties = {
   /** The port that clients connect to. */ protocol_port: Numeric;
-  /** The protocol. */ protocol: OneOf<'TCP' | 'HTTP' | 'HTTPS' | 'TERMINATED_HTTPS' | 'PROXY' | 'UDP'>;
+  /** The protocol. */ protocol: OneOf<'TCP' | 'HTTP' | 'HTTPS' | 'TERMINATED_HTTPS' | 'PROXY' | 'UDP' | 'SCTP' | 'PROXYV2' | 'PROMETHEUS'>;
   /** Its load balancer. */ loadbalancer: Text;
   /** The pool for requests that no policy takes. */ default_pool?: Text;
   /** Display name. */ name?: Text;
@@ -229,6 +297,14 @@ export type NeutronLBaaSListenerProperties = {
   /** References to more certificates, chosen by host name. */ sni_container_refs?: List;
   /** The most connections, or -1 for any. */ connection_limit?: Numeric;
   /** The project that owns it. */ tenant_id?: Text;
+  /** How long a client may be silent, in milliseconds. */ timeout_client_data?: Numeric;
+  /** How long a member may take to accept, in milliseconds. */ timeout_member_connect?: Numeric;
+  /** How long a member may be silent, in milliseconds. */ timeout_member_data?: Numeric;
+  /** How long to wait for more packets to inspect, in milliseconds. */ timeout_tcp_inspect?: Numeric;
+  /** Headers to add to requests, such as X-Forwarded-For: "true". */ insert_headers?: Mapping;
+  /** The ciphers to offer, in OpenSSL's form. */ tls_ciphers?: Text;
+  /** The versions of TLS to offer. */ tls_versions?: List<Text>;
+  /** Tags. */ tags?: List;
   /** Who may connect. By default, all. */ allowed_cidrs?: List<Text>;
 };
 export type NeutronLBaaSListenerAttributes = {
@@ -242,7 +318,9 @@ export type NeutronLBaaSLoadBalancerProperties = {
   /** The driver that implements it. */ provider?: Text;
   /** Its address. By default, a free one. */ vip_address?: Text;
   /** The subnet of its address. */ vip_subnet: Text;
+  /** A port on that subnet to use. By default, one is made. */ vip_port?: Text;
   /** Whether it is in service. */ admin_state_up?: Flag;
+  /** Tags. */ tags?: List;
   /** The project that owns it. */ tenant_id?: Text;
   /** Its size and layout. */ flavor?: Text;
   /** Where it runs. */ availability_zone?: Text;
@@ -266,7 +344,8 @@ export type NeutronLBaaSPoolProperties = {
   /** How a member is chosen. */ lb_algorithm: OneOf<'ROUND_ROBIN' | 'LEAST_CONNECTIONS' | 'SOURCE_IP' | 'SOURCE_IP_PORT'>;
   /** The listener whose default pool it is. */ listener?: Text;
   /** Its load balancer. */ loadbalancer?: Text;
-  /** The protocol. */ protocol: OneOf<'TCP' | 'HTTP' | 'HTTPS' | 'TERMINATED_HTTPS' | 'PROXY' | 'UDP'>;
+  /** The protocol. */ protocol: OneOf<'TCP' | 'HTTP' | 'HTTPS' | 'TERMINATED_HTTPS' | 'PROXY' | 'UDP' | 'SCTP' | 'PROXYV2' | 'PROMETHEUS'>;
+  /** Tags. */ tags?: List;
   /** Whether traffic to members is encrypted. */ tls_enabled?: Flag;
 };
 export type NeutronLBaaSPoolAttributes = {
@@ -285,6 +364,8 @@ export type NeutronLBaaSPoolMemberProperties = {
   /** Whether it is in service. */ admin_state_up?: Flag;
   /** The subnet that it is reached on. */ subnet?: Text;
   /** Tags. */ tags?: List;
+  /** Display name. */ name?: Text;
+  /** Gets traffic only when all others are down. */ backup?: Flag;
 };
 export type NeutronLBaaSPoolMemberAttributes = {
   /** Where traffic goes. */ address: string;
@@ -532,6 +613,7 @@ export type NeutronSecurityGroupProperties = {
     /** Which member names the other end. */ remote_mode?: OneOf<'remote_ip_prefix' | 'remote_group_id'>;
     /** The group at the other end; by default, this one. */ remote_group_id?: Text;
   }>>;
+  /** Removes the cloud's own rules, so that only stated ones allow traffic. */ delete_default_rules?: Flag;
   /** Whether replies to allowed traffic are allowed. */ stateful?: Flag;
 };
 export type NeutronSecurityGroupRuleProperties = {
@@ -544,6 +626,7 @@ export type NeutronSecurityGroupRuleProperties = {
   /** The addresses at the other end. */ remote_ip_prefix?: Text;
   /** What it is for. */ description?: Text;
   /** The group at the other end. */ remote_group?: Text;
+  /** The addresses at the other end, as a group. */ remote_address_group?: Text;
 };
 export type NeutronSegmentProperties = {
   /** The network that it is part of. */ network: Text;
@@ -605,6 +688,11 @@ export type NeutronSubnetPoolProperties = {
   /** Whether all projects may use it. */ shared?: Flag;
   /** Tags. */ tags?: List<Text>;
 };
+export type NeutronSubnetRouteProperties = {
+  /** The subnet. */ subnet: Text;
+  /** Where it leads. */ destination: Text;
+  /** The address to go through. */ nexthop: Text;
+};
 export type NeutronTaaSTapFlowProperties = {
   /** Display name. */ name?: Text;
   /** What it is for. */ description?: Text;
@@ -612,6 +700,17 @@ export type NeutronTaaSTapFlowProperties = {
   /** Where the copies go. */ tap_service: Text;
   /** The traffic to copy. */ direction?: OneOf<'IN' | 'OUT' | 'BOTH'>;
   /** The VLANs to copy, such as "1,10-20". */ vlan_filter?: Text;
+};
+export type NeutronTaaSTapMirrorProperties = {
+  /** Display name. */ name?: Text;
+  /** What it is for. */ description?: Text;
+  /** The port to watch. */ port: Text;
+  /** The kind of tunnel. */ mirror_type: OneOf<'gre' | 'erspanv1'>;
+  /** Where the copies go. */ remote_ip: Text;
+  /** The traffic to copy. */ directions: Members<{
+    /** The id of the session for traffic to the port. */ in?: Numeric;
+    /** The id of the session for traffic from the port. */ out?: Numeric;
+  }>;
 };
 export type NeutronTaaSTapServiceProperties = {
   /** Display name. */ name?: Text;
@@ -633,12 +732,18 @@ export type NeutronTrunkAttributes = {
   /** Its port. A server that uses this comes after the trunk. */ port_id: string;
   show: Anything;
 };
+export type NeutronVPNEndpointGroupProperties = {
+  /** Display name. */ name?: Text;
+  /** What it is for. */ description?: Text;
+  /** The subnets. */ subnets?: List<Text>;
+  /** The blocks. */ cidrs?: List<Text>;
+};
 export type NeutronVPNServiceProperties = {
   /** Display name. */ name?: Text;
   /** What it is for. */ description?: Text;
   /** Whether it carries traffic. */ admin_state_up?: Flag;
   /** @deprecated Use subnet. */ subnet_id?: Text;
-  /** The subnet at this end. */ subnet?: Text;
+  /** The subnet at this end, unless connections name endpoint groups. */ subnet?: Text;
   /** @deprecated Use router. */ router_id?: Text;
   /** The router that runs it. */ router?: Text;
 };
@@ -646,7 +751,7 @@ export type NeutronVPNServiceAttributes = {
   /** Display name. */ name: string;
   /** What it is for. */ description: string;
   /** Whether it carries traffic. */ admin_state_up: string;
-  /** The subnet at this end. */ subnet_id: string;
+  /** The subnet at this end, unless connections name endpoint groups. */ subnet_id: string;
   /** The router that runs it. */ router_id: string;
   /** The project that owns it. */ tenant_id: string;
   /** Its status. */ status: string;
@@ -654,39 +759,57 @@ export type NeutronVPNServiceAttributes = {
 };
 
 export const Neutron = {
+  /** Blocks of addresses that security group rules can name together. */
+  AddressGroup: resourceType<NeutronAddressGroupProperties, NeutronAddressGroupAttributes>('OS::Neutron::AddressGroup'),
   /** A space in which the addresses of subnet pools do not overlap. */
-  AddressScope: resourceType<NeutronAddressScopeProperties, NeutronAddressScopeAttributes>('OS::Neutron::AddressScope'),
+  AddressScope: resourceType<NeutronAddressScopeProperties, NeutronAddressGroupAttributes>('OS::Neutron::AddressScope'),
+  BGPVPN: {
+    /** Joins a network to a BGP VPN. */
+    NetworkAssociation: resourceType<NeutronBGPVPNNetworkAssociationProperties, NeutronAddressGroupAttributes>('OS::Neutron::BGPVPN::NetworkAssociation'),
+    /** Joins a port to a BGP VPN. */
+    PortAssociation: resourceType<NeutronBGPVPNPortAssociationProperties, NeutronAddressGroupAttributes>('OS::Neutron::BGPVPN::PortAssociation'),
+    /** Joins a router to a BGP VPN. */
+    RouterAssociation: resourceType<NeutronBGPVPNRouterAssociationProperties, NeutronAddressGroupAttributes>('OS::Neutron::BGPVPN::RouterAssociation'),
+  },
   /** One static route of a router. */
-  ExtraRoute: resourceType<NeutronExtraRouteProperties, NeutronAddressScopeAttributes>('OS::Neutron::ExtraRoute'),
+  ExtraRoute: resourceType<NeutronExtraRouteProperties, NeutronAddressGroupAttributes>('OS::Neutron::ExtraRoute'),
   /** Static routes of a router. Its other routes stay. */
-  ExtraRouteSet: resourceType<NeutronExtraRouteSetProperties, NeutronAddressScopeAttributes>('OS::Neutron::ExtraRouteSet'),
+  ExtraRouteSet: resourceType<NeutronExtraRouteSetProperties, NeutronAddressGroupAttributes>('OS::Neutron::ExtraRouteSet'),
+  FWaaS: {
+    /** Applies firewall policies to ports. */
+    FirewallGroup: resourceType<NeutronFWaaSFirewallGroupProperties, NeutronFWaaSFirewallGroupAttributes>('OS::Neutron::FWaaS::FirewallGroup', { status: 'string' }),
+    /** A list of firewall rules. The first that matches decides. */
+    FirewallPolicy: resourceType<NeutronFWaaSFirewallPolicyProperties, NeutronAddressGroupAttributes>('OS::Neutron::FWaaS::FirewallPolicy'),
+    /** Allows or denies some traffic, in the policies that list it. */
+    FirewallRule: resourceType<NeutronFWaaSFirewallRuleProperties, NeutronAddressGroupAttributes>('OS::Neutron::FWaaS::FirewallRule'),
+  },
   /** An address on an external network that leads to a port. */
   FloatingIP: resourceType<NeutronFloatingIPProperties, NeutronFloatingIPAttributes>('OS::Neutron::FloatingIP', { tenant_id: 'string', floating_network_id: 'string', floating_ip_address: 'string', router_id: 'string', fixed_ip_address: 'string', port_id: 'string' }),
   /** Points an existing floating IP at a port. */
-  FloatingIPAssociation: resourceType<NeutronFloatingIPAssociationProperties, NeutronAddressScopeAttributes>('OS::Neutron::FloatingIPAssociation'),
+  FloatingIPAssociation: resourceType<NeutronFloatingIPAssociationProperties, NeutronAddressGroupAttributes>('OS::Neutron::FloatingIPAssociation'),
   /** Leads one TCP or UDP port of a floating IP to an inner address. */
-  FloatingIPPortForward: resourceType<NeutronFloatingIPPortForwardProperties, NeutronAddressScopeAttributes>('OS::Neutron::FloatingIPPortForward'),
+  FloatingIPPortForward: resourceType<NeutronFloatingIPPortForwardProperties, NeutronAddressGroupAttributes>('OS::Neutron::FloatingIPPortForward'),
   /** Picks the traffic that goes through a chain. */
-  FlowClassifier: resourceType<NeutronFlowClassifierProperties, NeutronAddressScopeAttributes>('OS::Neutron::FlowClassifier'),
+  FlowClassifier: resourceType<NeutronFlowClassifierProperties, NeutronAddressGroupAttributes>('OS::Neutron::FlowClassifier'),
   /** Does nothing. It takes any property, and every attribute is null. @deprecated It does nothing. Use OS::Octavia::HealthMonitor. */
-  HealthMonitor: resourceType<NeutronHealthMonitorProperties, NeutronAddressScopeAttributes>('OS::Neutron::HealthMonitor'),
+  HealthMonitor: resourceType<NeutronHealthMonitorProperties, NeutronAddressGroupAttributes>('OS::Neutron::HealthMonitor'),
   /** How the ends of a tunnel agree on keys. */
   IKEPolicy: resourceType<NeutronIKEPolicyProperties, NeutronIKEPolicyAttributes>('OS::Neutron::IKEPolicy', { name: 'string', description: 'string', auth_algorithm: 'string', encryption_algorithm: 'string', phase1_negotiation_mode: 'string', pfs: 'string', ike_version: 'string', tenant_id: 'string' }),
   /** How a tunnel's traffic is protected. */
   IPsecPolicy: resourceType<NeutronIPsecPolicyProperties, NeutronIPsecPolicyAttributes>('OS::Neutron::IPsecPolicy', { name: 'string', description: 'string', transform_protocol: 'string', encapsulation_mode: 'string', auth_algorithm: 'string', encryption_algorithm: 'string', pfs: 'string', tenant_id: 'string' }),
   /** A tunnel to another site. */
-  IPsecSiteConnection: resourceType<NeutronIPsecSiteConnectionProperties, NeutronIPsecSiteConnectionAttributes>('OS::Neutron::IPsecSiteConnection', { name: 'string', description: 'string', peer_address: 'string', peer_id: 'string', mtu: 'string', psk: 'secret', initiator: 'string', admin_state_up: 'string', ikepolicy_id: 'string', ipsecpolicy_id: 'string', vpnservice_id: 'string', tenant_id: 'string', status: 'string', auth_mode: 'string', route_mode: 'string' }),
+  IPsecSiteConnection: resourceType<NeutronIPsecSiteConnectionProperties, NeutronIPsecSiteConnectionAttributes>('OS::Neutron::IPsecSiteConnection', { name: 'string', description: 'string', peer_address: 'string', peer_id: 'string', local_ep_group_id: 'string', peer_ep_group_id: 'string', local_id: 'string', mtu: 'string', psk: 'secret', initiator: 'string', admin_state_up: 'string', ikepolicy_id: 'string', ipsecpolicy_id: 'string', vpnservice_id: 'string', tenant_id: 'string', status: 'string', auth_mode: 'string', route_mode: 'string' }),
   /** Interfaces of physical switches that networks can be bridged to. */
-  L2Gateway: resourceType<NeutronL2GatewayProperties, NeutronAddressScopeAttributes>('OS::Neutron::L2Gateway'),
+  L2Gateway: resourceType<NeutronL2GatewayProperties, NeutronAddressGroupAttributes>('OS::Neutron::L2Gateway'),
   /** Bridges a network to an L2 gateway. */
-  L2GatewayConnection: resourceType<NeutronL2GatewayConnectionProperties, NeutronAddressScopeAttributes>('OS::Neutron::L2GatewayConnection'),
+  L2GatewayConnection: resourceType<NeutronL2GatewayConnectionProperties, NeutronAddressGroupAttributes>('OS::Neutron::L2GatewayConnection'),
   LBaaS: {
     /** Checks a pool's members, so that only the well get traffic. @deprecated Use OS::Octavia::HealthMonitor. */
     HealthMonitor: resourceType<NeutronLBaaSHealthMonitorProperties, NeutronLBaaSHealthMonitorAttributes>('OS::Neutron::LBaaS::HealthMonitor'),
     /** What a listener does with the requests that match all its rules. @deprecated Use OS::Octavia::L7Policy. */
     L7Policy: resourceType<NeutronLBaaSL7PolicyProperties, NeutronLBaaSL7PolicyAttributes>('OS::Neutron::LBaaS::L7Policy'),
     /** A test of requests, for an L7 policy. @deprecated Use OS::Octavia::L7Rule. */
-    L7Rule: resourceType<NeutronLBaaSL7RuleProperties, NeutronAddressScopeAttributes>('OS::Neutron::LBaaS::L7Rule'),
+    L7Rule: resourceType<NeutronLBaaSL7RuleProperties, NeutronAddressGroupAttributes>('OS::Neutron::LBaaS::L7Rule'),
     /** A port on which a load balancer takes traffic. @deprecated Use OS::Octavia::Listener. */
     Listener: resourceType<NeutronLBaaSListenerProperties, NeutronLBaaSListenerAttributes>('OS::Neutron::LBaaS::Listener', { default_pool_id: 'string' }),
     /** An address whose traffic is spread over servers. @deprecated Use OS::Octavia::LoadBalancer. */
@@ -697,7 +820,7 @@ export const Neutron = {
     PoolMember: resourceType<NeutronLBaaSPoolMemberProperties, NeutronLBaaSPoolMemberAttributes>('OS::Neutron::LBaaS::PoolMember', { address: 'string', pool_id: 'string' }),
   },
   /** Does nothing. It takes any property, and every attribute is null. @deprecated It does nothing. Use OS::Octavia::LoadBalancer. */
-  LoadBalancer: resourceType<NeutronHealthMonitorProperties, NeutronAddressScopeAttributes>('OS::Neutron::LoadBalancer'),
+  LoadBalancer: resourceType<NeutronHealthMonitorProperties, NeutronAddressGroupAttributes>('OS::Neutron::LoadBalancer'),
   /** A name under which routers count traffic. */
   MeteringLabel: resourceType<NeutronMeteringLabelProperties, NeutronMeteringLabelAttributes>('OS::Neutron::MeteringLabel', { name: 'string', description: 'string', shared: 'string' }),
   /** Says which traffic a metering label counts. */
@@ -705,57 +828,63 @@ export const Neutron = {
   /** A virtual layer 2 network. */
   Net: resourceType<NeutronNetProperties, NeutronNetAttributes>('OS::Neutron::Net', { tenant_id: 'string', name: 'string', admin_state_up: 'string', port_security_enabled: 'boolean', mtu: 'number', qos_policy_id: 'string', status: 'string', l2_adjacency: 'boolean' }),
   /** Does nothing. It takes any property, and every attribute is null. @deprecated It does nothing. Use OS::Octavia::Pool. */
-  Pool: resourceType<NeutronHealthMonitorProperties, NeutronAddressScopeAttributes>('OS::Neutron::Pool'),
+  Pool: resourceType<NeutronHealthMonitorProperties, NeutronAddressGroupAttributes>('OS::Neutron::Pool'),
   /** Does nothing. It takes any property, and every attribute is null. @deprecated It does nothing. Use OS::Octavia::PoolMember. */
-  PoolMember: resourceType<NeutronHealthMonitorProperties, NeutronAddressScopeAttributes>('OS::Neutron::PoolMember'),
+  PoolMember: resourceType<NeutronHealthMonitorProperties, NeutronAddressGroupAttributes>('OS::Neutron::PoolMember'),
   /** A place on a network where a server or a router plugs in. */
   Port: resourceType<NeutronPortProperties, NeutronPortAttributes>('OS::Neutron::Port', { network_id: 'string', tenant_id: 'string', admin_state_up: 'string', device_id: 'string', device_owner: 'string', mac_address: 'string', name: 'string', status: 'string', port_security_enabled: 'boolean', qos_policy_id: 'string', propagate_uplink_status: 'boolean' }),
   /** The steps that some traffic goes through. */
-  PortChain: resourceType<NeutronPortChainProperties, NeutronAddressScopeAttributes>('OS::Neutron::PortChain'),
+  PortChain: resourceType<NeutronPortChainProperties, NeutronAddressGroupAttributes>('OS::Neutron::PortChain'),
   /** A service function's ways in and out. */
-  PortPair: resourceType<NeutronPortPairProperties, NeutronAddressScopeAttributes>('OS::Neutron::PortPair'),
+  PortPair: resourceType<NeutronPortPairProperties, NeutronAddressGroupAttributes>('OS::Neutron::PortPair'),
   /** Service functions that share the load of one step. */
-  PortPairGroup: resourceType<NeutronPortPairGroupProperties, NeutronAddressScopeAttributes>('OS::Neutron::PortPairGroup'),
+  PortPairGroup: resourceType<NeutronPortPairGroupProperties, NeutronAddressGroupAttributes>('OS::Neutron::PortPairGroup'),
   /** A network that is mapped onto the physical one. It takes an administrator. */
   ProviderNet: resourceType<NeutronProviderNetProperties, NeutronProviderNetAttributes>('OS::Neutron::ProviderNet', { status: 'string' }),
   /** Limits bandwidth. */
-  QoSBandwidthLimitRule: resourceType<NeutronQoSBandwidthLimitRuleProperties, NeutronAddressScopeAttributes>('OS::Neutron::QoSBandwidthLimitRule'),
+  QoSBandwidthLimitRule: resourceType<NeutronQoSBandwidthLimitRuleProperties, NeutronAddressGroupAttributes>('OS::Neutron::QoSBandwidthLimitRule'),
   /** Marks outgoing packets with a class of service. */
-  QoSDscpMarkingRule: resourceType<NeutronQoSDscpMarkingRuleProperties, NeutronAddressScopeAttributes>('OS::Neutron::QoSDscpMarkingRule'),
+  QoSDscpMarkingRule: resourceType<NeutronQoSDscpMarkingRuleProperties, NeutronAddressGroupAttributes>('OS::Neutron::QoSDscpMarkingRule'),
   /** Guarantees bandwidth. */
-  QoSMinimumBandwidthRule: resourceType<NeutronQoSMinimumBandwidthRuleProperties, NeutronAddressScopeAttributes>('OS::Neutron::QoSMinimumBandwidthRule'),
+  QoSMinimumBandwidthRule: resourceType<NeutronQoSMinimumBandwidthRuleProperties, NeutronAddressGroupAttributes>('OS::Neutron::QoSMinimumBandwidthRule'),
   /** Guarantees a rate of packets. */
-  QoSMinimumPacketRateRule: resourceType<NeutronQoSMinimumPacketRateRuleProperties, NeutronAddressScopeAttributes>('OS::Neutron::QoSMinimumPacketRateRule'),
+  QoSMinimumPacketRateRule: resourceType<NeutronQoSMinimumPacketRateRuleProperties, NeutronAddressGroupAttributes>('OS::Neutron::QoSMinimumPacketRateRule'),
   /** A set of rules on the traffic of ports or networks. */
   QoSPolicy: resourceType<NeutronQoSPolicyProperties, NeutronLBaaSL7PolicyAttributes>('OS::Neutron::QoSPolicy'),
   /** Limits on a project's networking. */
-  Quota: resourceType<NeutronQuotaProperties, NeutronAddressScopeAttributes>('OS::Neutron::Quota'),
+  Quota: resourceType<NeutronQuotaProperties, NeutronAddressGroupAttributes>('OS::Neutron::Quota'),
   /** Shares a network or the like with another project. */
-  RBACPolicy: resourceType<NeutronRBACPolicyProperties, NeutronAddressScopeAttributes>('OS::Neutron::RBACPolicy'),
+  RBACPolicy: resourceType<NeutronRBACPolicyProperties, NeutronAddressGroupAttributes>('OS::Neutron::RBACPolicy'),
   /** Routes between subnets, and to an external network. */
   Router: resourceType<NeutronRouterProperties, NeutronRouterAttributes>('OS::Neutron::Router', { tenant_id: 'string', status: 'string', name: 'string', admin_state_up: 'string' }),
   /** Gives a router its way out. @deprecated Use "external_gateway_info" of OS::Neutron::Router. */
-  RouterGateway: resourceType<NeutronRouterGatewayProperties, NeutronAddressScopeAttributes>('OS::Neutron::RouterGateway'),
+  RouterGateway: resourceType<NeutronRouterGatewayProperties, NeutronAddressGroupAttributes>('OS::Neutron::RouterGateway'),
   /** Joins a router to a subnet. */
-  RouterInterface: resourceType<NeutronRouterInterfaceProperties, NeutronAddressScopeAttributes>('OS::Neutron::RouterInterface'),
+  RouterInterface: resourceType<NeutronRouterInterfaceProperties, NeutronAddressGroupAttributes>('OS::Neutron::RouterInterface'),
   /** A set of firewall rules for ports. */
-  SecurityGroup: resourceType<NeutronSecurityGroupProperties, NeutronAddressScopeAttributes>('OS::Neutron::SecurityGroup'),
+  SecurityGroup: resourceType<NeutronSecurityGroupProperties, NeutronAddressGroupAttributes>('OS::Neutron::SecurityGroup'),
   /** One rule of a security group, apart from it so that groups can refer to each other. */
-  SecurityGroupRule: resourceType<NeutronSecurityGroupRuleProperties, NeutronAddressScopeAttributes>('OS::Neutron::SecurityGroupRule'),
+  SecurityGroupRule: resourceType<NeutronSecurityGroupRuleProperties, NeutronAddressGroupAttributes>('OS::Neutron::SecurityGroupRule'),
   /** One layer 2 domain of a routed network. */
-  Segment: resourceType<NeutronSegmentProperties, NeutronAddressScopeAttributes>('OS::Neutron::Segment'),
+  Segment: resourceType<NeutronSegmentProperties, NeutronAddressGroupAttributes>('OS::Neutron::Segment'),
   /** A block of addresses on a network. */
   Subnet: resourceType<NeutronSubnetProperties, NeutronSubnetAttributes>('OS::Neutron::Subnet', { network_id: 'string', tenant_id: 'string', ip_version: 'string', cidr: 'string', name: 'string', gateway_ip: 'string', enable_dhcp: 'string' }),
   /** Blocks of addresses from which subnets are cut. */
-  SubnetPool: resourceType<NeutronSubnetPoolProperties, NeutronAddressScopeAttributes>('OS::Neutron::SubnetPool'),
+  SubnetPool: resourceType<NeutronSubnetPoolProperties, NeutronAddressGroupAttributes>('OS::Neutron::SubnetPool'),
+  /** One route for a subnet's hosts. Its other routes stay. */
+  SubnetRoute: resourceType<NeutronSubnetRouteProperties, NeutronAddressGroupAttributes>('OS::Neutron::SubnetRoute'),
   TaaS: {
     /** Copies a port's traffic to a tap service. */
-    TapFlow: resourceType<NeutronTaaSTapFlowProperties, NeutronAddressScopeAttributes>('OS::Neutron::TaaS::TapFlow'),
+    TapFlow: resourceType<NeutronTaaSTapFlowProperties, NeutronAddressGroupAttributes>('OS::Neutron::TaaS::TapFlow'),
+    /** Copies a port's traffic through a tunnel to another address. */
+    TapMirror: resourceType<NeutronTaaSTapMirrorProperties, NeutronAddressGroupAttributes>('OS::Neutron::TaaS::TapMirror'),
     /** A port that receives copies of traffic. */
-    TapService: resourceType<NeutronTaaSTapServiceProperties, NeutronAddressScopeAttributes>('OS::Neutron::TaaS::TapService'),
+    TapService: resourceType<NeutronTaaSTapServiceProperties, NeutronAddressGroupAttributes>('OS::Neutron::TaaS::TapService'),
   },
   /** Carries several ports to a server through one, as VLANs. */
   Trunk: resourceType<NeutronTrunkProperties, NeutronTrunkAttributes>('OS::Neutron::Trunk', { port_id: 'string' }),
+  /** The subnets at this end of a tunnel, or the blocks at the other. */
+  VPNEndpointGroup: resourceType<NeutronVPNEndpointGroupProperties, NeutronAddressGroupAttributes>('OS::Neutron::VPNEndpointGroup'),
   /** Makes a router this subnet's end of VPN tunnels. */
   VPNService: resourceType<NeutronVPNServiceProperties, NeutronVPNServiceAttributes>('OS::Neutron::VPNService', { name: 'string', description: 'string', admin_state_up: 'string', subnet_id: 'string', router_id: 'string', tenant_id: 'string', status: 'string' }),
 };

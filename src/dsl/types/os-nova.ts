@@ -166,6 +166,11 @@ export type NovaServerGroupProperties = {
     /** With anti-affinity, how many of its servers may share a host. */ max_server_per_host?: Numeric;
   }>;
 };
+export type NovaServerInterfaceProperties = {
+  /** The server. */ server: Text;
+  /** The port. */ port: Text;
+  /** The interface's tag in the guest's metadata. */ tag?: Text;
+};
 
 export const Nova = {
   /** A size of server. It takes an administrator. */
@@ -184,4 +189,6 @@ export const Nova = {
   Server: resourceType<NovaServerProperties, NovaServerAttributes>('OS::Nova::Server', { name: 'string', accessIPv4: 'string', accessIPv6: 'string', instance_name: 'string', first_address: 'string' }),
   /** Keeps servers together or apart. */
   ServerGroup: resourceType<NovaServerGroupProperties, NovaFloatingIPAssociationAttributes>('OS::Nova::ServerGroup'),
+  /** Plugs a port into a server that is running. */
+  ServerInterface: resourceType<NovaServerInterfaceProperties, NovaFloatingIPAssociationAttributes>('OS::Nova::ServerInterface'),
 };

@@ -21,8 +21,22 @@ export type SwiftContainerAttributes = {
   /** All its headers. */ HeadContainer: Record<string, Anything>;
   show: Anything;
 };
+export type SwiftObjectProperties = {
+  /** The name of its container. */ container: Text;
+  /** Its name, which may hold slashes. */ name: Text;
+  /** Its text. Only an object that was adopted can do without. */ content?: Text;
+  /** Its media type. */ content_type?: Text;
+  /** Whether a browser shows or saves it. */ content_disposition?: Text;
+  /** How it is compressed. */ content_encoding?: Text;
+  /** Keys and values. */ metadata?: Mapping;
+};
+export type SwiftObjectAttributes = {
+  show: Anything;
+};
 
 export const Swift = {
   /** A container for objects. */
   Container: resourceType<SwiftContainerProperties, SwiftContainerAttributes>('OS::Swift::Container', { DomainName: 'string', WebsiteURL: 'string', RootURL: 'string', ObjectCount: 'number', BytesUsed: 'number' }),
+  /** An object whose text the template gives. */
+  Object: resourceType<SwiftObjectProperties, SwiftObjectAttributes>('OS::Swift::Object'),
 };

@@ -10,6 +10,7 @@ import {
 } from '../../plugin/index.js';
 import { toPlain } from '../../template/index.js';
 import type { Catalog } from '../types/catalog.js';
+import type { Definition } from './import-order.js';
 
 export const idOf = ({ id, physicalId }: Importable): string => id ?? physicalId;
 
@@ -66,7 +67,9 @@ async function nameOrId(catalog: Catalog, cloud: Cloud, id: string, { kind, name
 }
 
 export interface ImportedTemplate {
-  readonly template: object;
+  readonly template: { readonly resources: Readonly<Record<string, Definition>> };
+  /** By parameter, the id that it stands for. */
+  readonly outsiders: Readonly<Record<string, string>>;
   /** By their names in the template. */
   readonly things: ReadonlyMap<string, Importable>;
 }
@@ -76,15 +79,21 @@ export async function templateFor(
   cloud: Cloud,
   chosen: readonly Importable[],
   absorbed: { has(id: string): boolean },
+  nameOf: (id: string) => unknown,
 ): Promise<ImportedTemplate> {
   const [resourceNames, parameterNames] = [new Namer(), new Namer()];
   const things = new Map(chosen.map((thing) => [resourceNames.name(thing.name, thing.noun), thing]));
   const names = new Map(Array.from(things, ([name, thing]) => [idOf(thing), name]));
   const outsiders = new Map<string, { id: string; outside: Outside; name: string; noun: string }>();
+  const attributes = new Map(
+    [...things].flatMap(([name, { gives = {} }]) => Object.entries(gives).map(([id, which]) => [id, [name, which]])),
+  );
   const links: Links = {
     has: (id) => names.has(String(id)),
-    to(given, outside) {
+    to(given, { kind, name }) {
       const id = String(given);
+      const outside = { kind, name: name ?? nameOf(id) };
+      if (!names.has(id) && attributes.has(id)) return { get_attr: attributes.get(id) };
       if (!given || absorbed.has(id)) return undefined;
       if (names.has(id)) return { get_resource: names.get(id) };
       const [key, noun] = [`${outside.kind} ${id}`, outside.kind.replace(/^.*\./, '').replaceAll('_', ' ')];
@@ -100,7 +109,14 @@ export async function templateFor(
   };
   const resources = Array.from(things, ([name, thing]) => {
     const properties = tidied(catalog.types.get(thing.type)?.schemas ?? {}, thing.properties(links));
-    return [name, { type: thing.type, ...(!isBlank(properties) && { properties }) }];
+    const after = (thing.after ?? []).flatMap((id) => names.get(String(id)) ?? []);
+    const definition = {
+      type: thing.type,
+      ...(after.length > 0 && { depends_on: after }),
+      ...(!isBlank(properties) && { properties }),
+      ...(!isBlank(thing.unknown) && { lifecycle: { ignore: thing.unknown } }),
+    };
+    return [name, definition];
   });
   const parameters = await Promise.all(
     Array.from(outsiders.values(), async ({ id, outside, name, noun }) => [
@@ -114,5 +130,9 @@ export async function templateFor(
     ...(parameters.length > 0 && { parameters: Object.fromEntries(parameters) }),
     resources: Object.fromEntries(resources),
   };
-  return { template, things };
+  return {
+    template,
+    things,
+    outsiders: Object.fromEntries(Array.from(outsiders.values(), ({ name, id }) => [name, id])),
+  };
 }

@@ -12,6 +12,7 @@ import { idOf } from '../shared/identity.js';
 import { byNamesakes } from '../shared/namesakes.js';
 import { RestItem } from '../shared/rest-item.js';
 import { barbicanApi, idIn, type Kind, referencesNamed, remove, SERVICE, show, store } from './api.js';
+import { barbicanInventory, type Reading } from './inventory.js';
 
 export const name = prop.string('Display name.');
 
@@ -30,11 +31,17 @@ type NamedProps = Props & { name: Prop<string | undefined> };
 
 interface BarbicanType<S extends NamedProps> extends ResourceType<S> {
   readonly kind: Kind;
+  readonly listed: Reading;
   /** What to store, but for the name. */
   body(properties: Infer<S>): Document;
 }
 
-export function barbicanResource<S extends NamedProps>({ kind, body, ...declared }: BarbicanType<S>): ResourceType<S> {
+export function barbicanResource<S extends NamedProps>({
+  kind,
+  body,
+  listed,
+  ...declared
+}: BarbicanType<S>): ResourceType<S> {
   const made = byNamesakes<Infer<S>>({
     noun: kind,
     idsNamed: ({ cloud }, given) => referencesNamed(cloud, kind, given),
@@ -42,6 +49,7 @@ export function barbicanResource<S extends NamedProps>({ kind, body, ...declared
   });
   return {
     service: SERVICE,
+    inventory: barbicanInventory(declared, kind, listed),
     ...made,
     async create(context) {
       await made.create(context);

@@ -38,6 +38,12 @@ const effects = effectHandlers({ delete: downtime('Its URL stops working for tho
 export const genericContainer = barbicanResource({
   type: 'OS::Barbican::GenericContainer',
   description: 'A set of named secrets.',
+  listed: {
+    read: (item) =>
+      item.type === 'generic'
+        ? { secrets: secretsIn(item).map((each) => ({ name: each.name, ref: each.secret_ref })) }
+        : undefined,
+  },
   kind: 'container',
   ...effects,
   properties: {
@@ -84,6 +90,12 @@ function typedContainer(
     description,
     kind: 'container',
     ...effects,
+    listed: {
+      read: (item) =>
+        item.type === kind
+          ? Object.fromEntries(secretsIn(item).map((each) => [`${each.name}_ref`, each.secret_ref]))
+          : undefined,
+    },
     properties: { name, ...Object.fromEntries(references) },
     attributes,
     check: ({ properties, report }) =>

@@ -11,6 +11,7 @@ export const secret = barbicanResource({
   type: 'OS::Barbican::Secret',
   description: 'A key, certificate or password that the cloud keeps.',
   kind: 'secret',
+  listed: { read: () => ({}), unknown: ['payload', 'payload_content_type', 'payload_content_encoding'] },
   ...effectHandlers({ delete: dataLoss('What it keeps is erased.') }),
   properties: {
     name,

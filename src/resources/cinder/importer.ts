@@ -1,6 +1,7 @@
 // A project's volumes, for `import`.
 import type { Document, Importable, Importer } from '../../plugin/index.js';
 import { common, type Item, zoneOf } from '../shared/importing.js';
+import { lookedUp } from '../shared/inventory.js';
 import type { Volume } from './api.js';
 import { CINDERS_KEYS } from './volume.js';
 
@@ -26,6 +27,13 @@ function volumeOf(volume: Volume & Item): Importable {
     }),
   };
 }
+
+/** No type makes snapshots, but look-ups find them. */
+export const volumeSnapshots = lookedUp('volume_snapshot', {
+  service: 'block-storage',
+  noun: 'volume snapshot',
+  collection: { path: '/snapshots/detail', items: 'snapshots' },
+});
 
 export const importer: Importer = {
   service: 'block-storage',

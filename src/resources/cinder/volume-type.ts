@@ -1,5 +1,6 @@
 import { prop } from '../../plugin/index.js';
 import { isSet } from '../shared/checks.js';
+import { lookedUp } from '../shared/inventory.js';
 import { extraSpecs, setExtraSpecs, syncMembers } from '../shared/members.js';
 import { driftedMap, metadataText } from '../shared/metadata.js';
 import { sameSet } from '../shared/observed.js';
@@ -18,6 +19,7 @@ export const volumeType = uniqueResource({
   type: 'OS::Cinder::VolumeType',
   description: 'A class of volume. It takes an administrator.',
   api: volumeTypes,
+  inventory: lookedUp('volume_type', volumeTypes),
   properties: {
     name: prop.string('Its name.').required().updatable(),
     metadata: prop.map('Keys and values for the scheduler and the driver.').updatable(),

@@ -15,6 +15,7 @@ import { imageFinder } from '../glance/api.js';
 import { atMostOne, isSet, known, mayBeSet } from '../shared/checks.js';
 import { combined } from '../shared/effects.js';
 import { AS_MADE, idOf } from '../shared/identity.js';
+import { lookedUp } from '../shared/inventory.js';
 import { driftedMap, metadataText } from '../shared/metadata.js';
 import { RestItem } from '../shared/rest-item.js';
 import { restResource } from '../shared/rest-resource.js';
@@ -85,6 +86,7 @@ const basic = restResource({
   type: 'OS::Cinder::Volume',
   description: 'A disk that outlives servers.',
   api: volumes,
+  inventory: lookedUp('volume', volumes),
   foundByName: true,
   effects: {
     delete: dataLoss('Its contents are erased.'),

@@ -1,5 +1,11 @@
 import type { Plugin } from '../../plugin/index.js';
+import { volumeSnapshots } from '../cinder/importer.js';
 import { keyedGroup } from './keyed-group.js';
-import { lookup } from './lookup.js';
+import { lookupOf } from './lookup.js';
 
-export const convect: Plugin = { types: [keyedGroup, lookup] };
+/** Look-ups find whatever the types of these plugins can list. */
+export function convectFor(plugins: readonly Plugin[]): Plugin {
+  const inventories = plugins.flatMap(({ types = [] }) => types.flatMap(({ inventory }) => inventory ?? []));
+  const sorted = [...inventories, volumeSnapshots].sort((a, b) => a.kind.localeCompare(b.kind, 'en'));
+  return { types: [keyedGroup, lookupOf(new Map(sorted.map((each) => [each.kind, each])))] };
+}

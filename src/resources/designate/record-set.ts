@@ -12,6 +12,13 @@ export const recordSet = restResource({
   type: 'OS::Designate::RecordSet',
   description: 'The DNS records of one name and type.',
   api: recordSets,
+  listed: {
+    kind: 'record_set',
+    partOf: 'zone',
+    under: zones,
+    leftOut: ({ type, name, zone_name }) =>
+      type === 'SOA' || (type === 'NS' && name === zone_name) ? 'Designate makes it for each zone.' : undefined,
+  },
   pathOf: ({ zone }) => `/zones/${segment(zone)}/recordsets`,
   marking: inDescription((context) => ({ description: markOf(context) })),
   effects: {

@@ -7,6 +7,11 @@ export const zone = restResource({
   type: 'OS::Designate::Zone',
   description: 'A DNS zone.',
   api: zones,
+  listed: {
+    kind: 'dns_zone',
+    // A secondary zone takes these from its primary, and Designate refuses them.
+    read: ({ type }) => (type === 'SECONDARY' ? { email: undefined, ttl: undefined } : {}),
+  },
   foundByName: true,
   effects: { delete: dataLoss('All its records are erased, also those that the stack did not make.') },
   properties: {

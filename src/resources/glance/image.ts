@@ -1,6 +1,6 @@
 import { isUnknown, prop, unwrap, type ValueMap } from '../../plugin/index.js';
 import { oldName } from '../shared/old-name.js';
-import { webImage } from './web-image.js';
+import { webImage } from './sources.js';
 
 function translate(values: ValueMap): ValueMap {
   const isPublic = unwrap(values.get('is_public') ?? false);

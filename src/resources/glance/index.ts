@@ -1,6 +1,10 @@
 import type { Plugin } from '../../plugin/index.js';
 import { imageFinder } from './api.js';
 import { image } from './image.js';
-import { webImage } from './web-image.js';
+import { imageAcceptance, imageMember } from './sharing.js';
+import { uploadedImage, webImage } from './sources.js';
 
-export const glance: Plugin = { types: [webImage, image], finders: [imageFinder] };
+export const glance: Plugin = {
+  types: [webImage, uploadedImage, image, imageMember, imageAcceptance],
+  finders: [imageFinder],
+};

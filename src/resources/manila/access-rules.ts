@@ -14,6 +14,12 @@ type Rule = Infer<typeof rule>;
 export const keyOf = ({ access_type, access_to, access_level = 'rw' }: Document): string =>
   `${access_type} ${access_to} ${access_level}`;
 
+export const asProperty = ({ access_to, access_type, access_level }: Document): Document => ({
+  access_to,
+  access_type,
+  access_level,
+});
+
 export async function rulesOf(item: RestItem): Promise<Document[]> {
   const reply = await item.service.post(`${item.path}/action`, { access_list: null }, { repeatable: true });
   return reply.access_list as Document[];

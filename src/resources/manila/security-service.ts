@@ -6,6 +6,7 @@ export const securityService = restResource({
   type: 'OS::Manila::SecurityService',
   description: "A directory that authenticates a share's clients.",
   api: securityServices,
+  listed: { kind: 'security_service' },
   foundByName: true,
   properties: {
     name,

@@ -23,6 +23,7 @@ export const shareNetwork = restResource({
   type: 'OS::Manila::ShareNetwork',
   description: 'The network on which shares are served.',
   api: shareNetworks,
+  listed: { kind: 'share_network', read: async (_item, rest) => ({ security_services: await servicesOf(rest) }) },
   foundByName: true,
   effects: { delete: downtime('The servers that export its shares are deleted.') },
   properties: {

@@ -6,13 +6,24 @@ import { driftedMap, metadataText } from '../shared/metadata.js';
 import { sameSet } from '../shared/observed.js';
 import { RestItem } from '../shared/rest-item.js';
 import { restResource } from '../shared/rest-resource.js';
-import { accessRules, keyOf, rulesOf, setAccessRules } from './access-rules.js';
+import { accessRules, asProperty, keyOf, rulesOf, setAccessRules } from './access-rules.js';
 import { description, name, shares } from './api.js';
 
 export const share = restResource({
   type: 'OS::Manila::Share',
   description: 'A file system that several servers can mount.',
   api: shares,
+  listed: {
+    kind: 'share',
+    read: async ({ description, share_proto }, rest) => ({
+      description,
+      // Manila spells protocols in capitals.
+      share_protocol: share_proto === 'GLUSTERFS' ? 'GlusterFS' : share_proto,
+      // The snapshot that it came from need not exist any more.
+      snapshot: undefined,
+      access_rules: (await rulesOf(rest)).map(asProperty),
+    }),
+  },
   marking: underDefaultName,
   effects: {
     delete: dataLoss('Its files are erased.'),
@@ -71,11 +82,7 @@ export const share = restResource({
         properties.description !== document.description && { description: document.description }),
       ...(properties.metadata && driftedMap('metadata', values, document.metadata as Document)),
       ...(!sameSet(rules.map(keyOf), properties.access_rules.map(keyOf)) && {
-        access_rules: rules.map(({ access_to, access_type, access_level }) => ({
-          access_to,
-          access_type,
-          access_level,
-        })),
+        access_rules: rules.map(asProperty),
       }),
     };
   },

@@ -8,6 +8,7 @@ export const addressScope = neutronResource({
   type: 'OS::Neutron::AddressScope',
   description: 'A space in which the addresses of subnet pools do not overlap.',
   api: addressScopes,
+  listed: { kind: 'address_scope' },
   properties: {
     name,
     shared: prop.boolean('Whether all projects may use it. This cannot be taken back.').default(false).updatable(),

@@ -1,7 +1,8 @@
 // Neutron's collections, and the finders for their names.
 import { isIP } from 'node:net';
-import type { Cloud, CloudError, Finder } from '../../plugin/index.js';
+import type { Cloud, CloudError, Finder, Inventory } from '../../plugin/index.js';
 import { isUuid, notFound, restFinder } from '../shared/finder.js';
+import { lookedUp } from '../shared/inventory.js';
 import type { Outlook } from '../shared/patience.js';
 import type { RestApi } from '../shared/rest-item.js';
 
@@ -35,6 +36,9 @@ export function nestedApi(item: string): RestApi {
   return { ...neutronApi(item), collection: { path: '', item, items: `${item}s` } };
 }
 
+/** For the types that Neutron's importer finds, since they depend on each other too much to be read one by one. */
+export const inventoryOf = (kind: string, api: RestApi): Inventory => lookedUp(kind, api, ['name', 'network_id']);
+
 export const networks = neutronApi('network');
 export const subnets = neutronApi('subnet');
 export const ports = neutronApi('port');
@@ -43,6 +47,7 @@ export const securityGroups = neutronApi('security_group');
 export const securityGroupRules = neutronApi('security_group_rule');
 export const subnetPools: RestApi = { ...neutronApi('subnetpool'), noun: 'subnet pool' };
 export const addressScopes = neutronApi('address_scope');
+export const addressGroups = neutronApi('address_group');
 export const segments = neutronApi('segment');
 export const qosPolicies: RestApi = { ...neutronApi('policy', 'policies', '/qos/policies'), noun: 'QoS policy' };
 export const rbacPolicies: RestApi = { ...neutronApi('rbac_policy', 'rbac_policies'), noun: 'RBAC policy' };
@@ -81,5 +86,6 @@ export const finders: readonly Finder[] = [
   restFinder('neutron.qos_policy', qosPolicies),
   restFinder('neutron.subnetpool', subnetPools),
   restFinder('neutron.address_scope', addressScopes),
+  restFinder('neutron.address_group', addressGroups),
   restFinder('neutron.segment', segments),
 ];

@@ -4,7 +4,7 @@ import { whenWasSet } from '../shared/effects.js';
 import { idOf } from '../shared/identity.js';
 import { driftedFields } from '../shared/observed.js';
 import { RestItem } from '../shared/rest-item.js';
-import { floatingIps } from './api.js';
+import { floatingIps, inventoryOf } from './api.js';
 import {
   ADDRESS_RELEASED,
   associate,
@@ -37,6 +37,7 @@ export const floatingIp = neutronResource({
   type: 'OS::Neutron::FloatingIP',
   description: 'An address on an external network that leads to a port.',
   api: floatingIps,
+  inventory: inventoryOf('floating_ip', floatingIps),
   effects: {
     delete: ADDRESS_RELEASED,
     update: { port_id: whenWasSet(DISSOCIATED), fixed_ip_address: whenWasSet(DISSOCIATED) },

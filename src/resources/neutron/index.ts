@@ -1,18 +1,25 @@
 import type { Plugin } from '../../plugin/index.js';
 import { placeholder } from '../shared/placeholder.js';
+import { bgpVpnFinder, bgpVpnTypes } from './add-ons/bgp-vpns.js';
+import { firewallFinders, firewallTypes } from './add-ons/firewalls.js';
+import { l2GatewayTypes } from './add-ons/l2-gateways.js';
+import { meteringLabel, meteringRule } from './add-ons/metering.js';
+import { portForward } from './add-ons/port-forward.js';
+import { qosPolicy, qosRules } from './add-ons/qos.js';
+import { chainFinders, chainTypes } from './add-ons/service-chains.js';
+import { tapFinders, tapTypes } from './add-ons/taps.js';
+import { trunk } from './add-ons/trunk.js';
+import { vpnFinder, vpnTypes } from './add-ons/vpn.js';
+import { addressGroup } from './address-group.js';
 import { addressScope } from './address-scope.js';
 import { finders } from './api.js';
 import { extraRoute, extraRouteSet } from './extra-routes.js';
 import { floatingIp } from './floating-ip.js';
 import { floatingIpAssociation } from './floating-ip-association.js';
-import { importer } from './importer.js';
-import { l2GatewayTypes } from './l2-gateways.js';
-import { meteringLabel, meteringRule } from './metering.js';
+import { importer } from './import/importer.js';
 import { network } from './network.js';
 import { port } from './port.js';
-import { portForward } from './port-forward.js';
 import { networkSegment, providerNetwork } from './provider.js';
-import { qosPolicy, qosRules } from './qos.js';
 import { quota, quotas } from './quota.js';
 import { rbacPolicy } from './rbac-policy.js';
 import { router } from './router.js';
@@ -20,12 +27,9 @@ import { routerGateway } from './router-gateway.js';
 import { routerInterface } from './router-interface.js';
 import { securityGroup } from './security-group.js';
 import { securityGroupRule } from './security-group-rule.js';
-import { chainFinders, chainTypes } from './service-chains.js';
 import { subnet } from './subnet.js';
 import { subnetPool } from './subnet-pool.js';
-import { tapFinders, tapTypes } from './taps.js';
-import { trunk } from './trunk.js';
-import { vpnTypes } from './vpn.js';
+import { subnetRoute } from './subnet-route.js';
 
 export const neutron: Plugin = {
   types: [
@@ -46,6 +50,7 @@ export const neutron: Plugin = {
     networkSegment,
     subnetPool,
     addressScope,
+    addressGroup,
     trunk,
     qosPolicy,
     ...qosRules,
@@ -53,7 +58,10 @@ export const neutron: Plugin = {
     meteringLabel,
     meteringRule,
     quota,
+    subnetRoute,
     ...vpnTypes,
+    ...bgpVpnTypes,
+    ...firewallTypes,
     ...chainTypes,
     ...tapTypes,
     ...l2GatewayTypes,
@@ -61,7 +69,7 @@ export const neutron: Plugin = {
       placeholder(`OS::Neutron::${name}`, `Use OS::Octavia::${name}.`),
     ),
   ],
-  finders: [...finders, ...chainFinders, ...tapFinders],
+  finders: [...finders, ...chainFinders, ...tapFinders, ...firewallFinders, vpnFinder, bgpVpnFinder],
   quotas: [quotas],
   importers: [importer],
 };

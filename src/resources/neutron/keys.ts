@@ -31,6 +31,12 @@ export function rangeOf(cidr: unknown): Claim['range'] {
   return [numberOf(version.networkAddressFromCIDR(cidr)), numberOf(version.broadcastAddressFromCIDR(cidr))];
 }
 
+/** A block as Neutron stores it, without the bits of a host. */
+export function networkOf(cidr: string): string {
+  const [first] = rangeOf(cidr) ?? [];
+  return first === undefined ? cidr : `${addressAt(first)}/${cidr.split('/')[1]}`;
+}
+
 export function addressAt(position: bigint): string {
   return ipaddr.fromByteArray([...Buffer.from(position.toString(16).slice(1), 'hex')]).toString();
 }

@@ -20,7 +20,7 @@ import { fieldsOf } from '../shared/fields.js';
 import { idOf } from '../shared/identity.js';
 import { driftedFields, sameSet } from '../shared/observed.js';
 import { RestItem } from '../shared/rest-item.js';
-import { networks, ports, securityGroupIds } from './api.js';
+import { inventoryOf, networks, ports, securityGroupIds } from './api.js';
 import { floatingBlockers, listFloatingIps } from './keys.js';
 import { neutronResource, oneOf, tags } from './neutron-resource.js';
 import { subnetOf } from './order.js';
@@ -158,6 +158,7 @@ export const port = neutronResource({
   type: 'OS::Neutron::Port',
   description: 'A place on a network where a server or a router plugs in.',
   api: ports,
+  inventory: inventoryOf('port', ports),
   effects: {
     delete: downtime('What is plugged in to it loses its connection and its addresses.'),
     update: {

@@ -3,7 +3,7 @@ import { atMostOne, known, mayBeSet } from '../shared/checks.js';
 import { whenWasSet } from '../shared/effects.js';
 import { covers } from '../shared/fields.js';
 import { idOf } from '../shared/identity.js';
-import { routers } from './api.js';
+import { inventoryOf, routers } from './api.js';
 import { gatewayBlockers, gatewayClaim, gatewayKey, wayOutKey } from './keys.js';
 import { neutronResource, oneOf, refuseNewHints, setAgents, tags, tenantId, valueSpecs } from './neutron-resource.js';
 import { ANY_NETWORK, gatewayTo, subnetOf } from './order.js';
@@ -24,6 +24,7 @@ export const router = neutronResource({
   type: 'OS::Neutron::Router',
   description: 'Routes between subnets, and to an external network.',
   api: routers,
+  inventory: inventoryOf('router', routers),
   effects: {
     delete: downtime('Traffic through it stops.'),
     update: {

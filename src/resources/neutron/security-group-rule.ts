@@ -28,6 +28,9 @@ const properties = {
   ...ruleProperties,
   protocol: ruleProperties.protocol.default('tcp'),
   remote_group: prop.idOf('neutron.security_group', 'The group at the other end.').sentAs('remote_group_id'),
+  remote_address_group: prop
+    .idOf('neutron.address_group', 'The addresses at the other end, as a group.')
+    .sentAs('remote_address_group_id'),
 };
 
 type Properties = Infer<typeof properties>;
@@ -72,7 +75,7 @@ export const securityGroupRule = restResource({
   effects: { delete: RULE_REMOVED },
   properties,
   check(context) {
-    atMostOne(context, 'remote_group', 'remote_ip_prefix');
+    atMostOne(context, 'remote_group', 'remote_ip_prefix', 'remote_address_group');
     const { port_range_min, port_range_max } = context.properties;
     const protocol = known(context.properties.protocol);
     const fault = protocolFault(protocol ?? '');

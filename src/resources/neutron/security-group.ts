@@ -15,7 +15,7 @@ import { type ChangeRule, whenItemLeaves, whenOff } from '../shared/effects.js';
 import { idOf } from '../shared/identity.js';
 import { makeOnce } from '../shared/patience.js';
 import { RestItem } from '../shared/rest-item.js';
-import { securityGroupIds, securityGroupRules, securityGroups } from './api.js';
+import { inventoryOf, securityGroupIds, securityGroupRules, securityGroups } from './api.js';
 import { cloudDefaults, OPEN_EGRESS, settingsOf } from './default-rules.js';
 import { describePort } from './keys.js';
 import { neutronResource } from './neutron-resource.js';
@@ -52,6 +52,9 @@ const properties = {
     .list("Traffic to allow. Without an egress rule, the cloud's own apply, which as a rule let all out.", rule)
     .default([])
     .updatable(),
+  delete_default_rules: prop
+    .boolean("Removes the cloud's own rules, so that only stated ones allow traffic.")
+    .updatable(),
   stateful: prop.boolean('Whether replies to allowed traffic are allowed.').updatable(),
 };
 
@@ -60,6 +63,10 @@ type Properties = Infer<typeof properties>;
 type Rule = Properties['rules'][number];
 
 const hasEgress = (rules: unknown): boolean => mapsIn(rules).some(({ direction }) => direction === 'egress');
+
+/** Whether a rule that the cloud gave the group stays. One listed egress rule displaces all the cloud's egress rules. */
+const keepsDefault = (given: { rules: unknown; delete_default_rules: unknown }, { direction }: Document): boolean =>
+  given.delete_default_rules !== true && !(direction === 'egress' && hasEgress(given.rules));
 
 /** A rule as Neutron has it, but that its remote group may be a name. */
 function fieldsOfRule({ remote_mode, remote_group_id, remote_ip_prefix, ...rest }: Rule, group: string): Document {
@@ -73,7 +80,7 @@ async function defaultsOf({ cloud, data }: ReadContext<Properties>, id: string):
   return (data.defaultRules as Document[] | undefined) ?? cloudDefaults(cloud, id);
 }
 
-/** The listed rules in their order, and then the cloud's own. One listed egress rule displaces all its egress rules. */
+/** The listed rules in their order, and then the cloud's own. */
 async function wantedRules(context: ReadContext<Properties>, id: string, defaults?: Document[]): Promise<Document[]> {
   const { rules } = context.properties;
   const resolve = async (fields: Document): Promise<Document> =>
@@ -83,7 +90,7 @@ async function wantedRules(context: ReadContext<Properties>, id: string, default
   const listed = await Promise.all(rules.map((each) => resolve(fieldsOfRule(each, id))));
   const keys = new Set(listed.map(ruleKey));
   const implied = (defaults ?? (await defaultsOf(context, id))).filter(
-    (each) => !keys.has(ruleKey(each)) && !(each.direction === 'egress' && hasEgress(rules)),
+    (each) => !keys.has(ruleKey(each)) && keepsDefault(context.properties, each),
   );
   return [...listed, ...implied.map((each) => ({ ...each, security_group_id: id }))];
 }
@@ -139,8 +146,10 @@ async function setRules(context: Context<Properties>, group: RestItem, previous?
     return goal !== undefined && ruleSpelling({ description: unsaid, ...goal }) === ruleSpelling(each);
   };
   const [stale, kept]: [Document[], Document[]] = [[], []];
-  for (const each of existing)
-    (isCurrent(each) || (await context.isWanted(ruleIdentity(group.id, each))) ? kept : stale).push(each);
+  // A new group has held no rule that it could hand to another resource.
+  const isLent = async (each: Document): Promise<boolean> =>
+    !isUntouched && context.isWanted(ruleIdentity(group.id, each));
+  for (const each of existing) (isCurrent(each) || (await isLent(each)) ? kept : stale).push(each);
   await remove(stale);
 
   const present = new Set(kept.map(ruleKey));
@@ -167,7 +176,7 @@ function listedRules({ properties, physicalId, idOf }: KeyContext<Properties>): 
 function footprint(state: KeyContext<Properties>): Footprint {
   const { physicalId: id, properties, data } = state;
   const defaults = id === undefined ? [] : ((data.defaultRules as Document[] | undefined) ?? OPEN_EGRESS);
-  const implied = defaults.filter(({ direction }) => direction !== 'egress' || !hasEgress(properties.rules));
+  const implied = defaults.filter((each) => keepsDefault(properties, each));
   return {
     has: { rules: [...listedRules(state), ...implied].map((each) => ruleIdentity(id, each)) },
     keys: implied.map((each) => defaultRuleKey(id, each)),
@@ -182,9 +191,14 @@ const base = neutronResource({
   type: 'OS::Neutron::SecurityGroup',
   description: 'A set of firewall rules for ports.',
   api: securityGroups,
+  inventory: inventoryOf('security_group', securityGroups),
   effects: {
     delete: RULE_REMOVED,
-    update: { rules: rulesEffect, stateful: whenOff(downtime('Replies that no rule allows are cut off.')) },
+    update: {
+      rules: rulesEffect,
+      delete_default_rules: (next) => (next ? RULE_REMOVED : undefined),
+      stateful: whenOff(downtime('Replies that no rule allows are cut off.')),
+    },
   },
   properties,
   check({ properties: { name, rules }, report }) {
@@ -197,9 +211,9 @@ const base = neutronResource({
   adjust: (fields, { properties: { stateful } }, update) =>
     update?.changed.has('stateful') ? { ...fields, stateful: stateful ?? true } : fields,
   drift: async (found, context, group) => ({ ...found, ...(await driftedRules(context, group)) }),
-  usage({ rules }) {
-    const listed = knownItems(rules);
-    const implied = listed.some(([{ direction }]) => direction === 'egress') ? 0 : OPEN_EGRESS.length;
+  usage(given) {
+    const listed = knownItems(given.rules);
+    const implied = OPEN_EGRESS.filter((each) => keepsDefault(given, each)).length;
     return { 'security groups': 1, 'security group rules': listed.length + implied };
   },
   footprint,
@@ -216,7 +230,7 @@ const base = neutronResource({
         isOnlyNamed: true,
       }));
   },
-  setters: { rules: setRules },
+  setters: { rules: setRules, delete_default_rules: setRules },
   handover: {
     adopt: async (context) => context.keep({ rules: (await wantedRules(context, idOf(context))).map(ruleKey) }),
   },

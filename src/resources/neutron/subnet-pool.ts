@@ -15,6 +15,7 @@ export const subnetPool = neutronResource({
   type: 'OS::Neutron::SubnetPool',
   description: 'Blocks of addresses from which subnets are cut.',
   api: subnetPools,
+  listed: { kind: 'subnet_pool' },
   properties: {
     name,
     prefixes: prop

@@ -2,12 +2,15 @@ import { isIP } from 'node:net';
 import { attr, downtime, prop } from '../../plugin/index.js';
 import { atMostOne, exactlyOne, isSet, known } from '../shared/checks.js';
 import { whenItemLeaves, whenOff } from '../shared/effects.js';
+import { driftedFields } from '../shared/observed.js';
 import { RestItem } from '../shared/rest-item.js';
-import { subnets } from './api.js';
-import { addressAt, blocksKey, isWithin, portBlockers, positionOf, rangeOf } from './keys.js';
+import { inventoryOf, subnets } from './api.js';
+import { addressAt, blocksKey, isWithin, portBlockers, positionOf, type Route, rangeOf } from './keys.js';
 import { neutronResource, oneOf, tags, tenantId, valueSpecs } from './neutron-resource.js';
 import { subnetOf } from './order.js';
 import { canonicalIp } from './port-settings.js';
+
+import { hostRouteKey, routesApart } from './subnet-route.js';
 
 const IPV6_MODES = ['dhcpv6-stateful', 'dhcpv6-stateless', 'slaac'];
 
@@ -20,6 +23,8 @@ const route = prop.object('A route.', {
   destination: prop.string('Where it leads.').required().constraint('net_cidr'),
   nexthop: prop.string('The address to go through.').required().constraint('ip_addr'),
 });
+
+const hostRoutes = prop.list('Routes for its hosts.', route).updatable();
 
 /** The pools that Neutron would give a new subnet with this gateway. */
 function poolsAround(cidr: string, gateway: string): { start: string; end: string }[] {
@@ -40,6 +45,7 @@ export const subnet = neutronResource({
   type: 'OS::Neutron::Subnet',
   description: 'A block of addresses on a network.',
   api: subnets,
+  inventory: inventoryOf('subnet', subnets),
   effects: {
     delete: downtime('Its addresses stop working.'),
     update: {
@@ -62,7 +68,7 @@ export const subnet = neutronResource({
     enable_dhcp: prop.boolean('Whether DHCP serves it.').default(true).updatable(),
     allocation_pools: prop.list('The addresses that Neutron may hand out.', pool).updatable(),
     tenant_id: tenantId,
-    host_routes: prop.list('Routes for its hosts.', route).updatable(),
+    host_routes: hostRoutes,
     ipv6_ra_mode: prop.string('How routers advertise.').oneOf(...IPV6_MODES),
     ipv6_address_mode: prop.string('How hosts get addresses.').oneOf(...IPV6_MODES),
     segment: prop.idOf('neutron.segment', 'Its segment. It can be set only once.').sentAs('segment_id').updatable(),
@@ -113,7 +119,8 @@ export const subnet = neutronResource({
       ? [{ key: blocksKey(network), range, what: 'a block of addresses that overlaps another on their network' }]
       : [];
   },
-  footprint: ({ properties: { network, cidr, gateway_ip, allocation_pools } }) => ({
+  footprint: ({ physicalId, properties: { network, cidr, gateway_ip, allocation_pools, host_routes = [] } }) => ({
+    has: { host_routes: physicalId === undefined ? [] : host_routes.map((each) => hostRouteKey(physicalId, each)) },
     // An update cannot return a gateway or pools to Neutron's choice.
     is: cidr && `subnet ${network} ${cidr} ${gateway_ip} ${JSON.stringify(allocation_pools)}`,
     keys: [blocksKey(network)],
@@ -135,24 +142,34 @@ export const subnet = neutronResource({
     return interfaces.map(({ what, heldBy }) => ({ what: needs && what, heldBy: heldBy.slice(0, 1), needs }));
   },
   affects: ({ physicalId }, changed) => (changed ? [['settings', physicalId]] : []),
-  drift({ gateway_ip, allocation_pools, ...found }, { properties: given }, document) {
+  async drift({ gateway_ip, allocation_pools, host_routes: stated, ...found }, context, document) {
+    const given = context.properties;
+    const apart = await routesApart(context, document, given.host_routes);
+    const routes = { host_routes: (document.host_routes as Route[]).filter((each) => !apart.includes(each)) };
     const wanted = given.gateway_ip === '~' ? '' : given.gateway_ip;
     const actual = String(document.gateway_ip ?? '');
     const isMoved = wanted !== undefined && wanted !== 'auto' && canonicalIp(wanted) !== actual;
     const servers = document.dns_nameservers as string[];
-    const gainedRoutes = !given.host_routes && !given.value_specs.host_routes && isSet(document.host_routes);
+    const gainedRoutes = !given.host_routes && !given.value_specs.host_routes && isSet(routes.host_routes);
     return {
       ...found,
+      ...(stated ? driftedFields({ host_routes: hostRoutes }, given, routes, () => true) : {}),
       ...(isMoved && { gateway_ip: actual }),
       // Hosts ask their DNS servers in order.
       ...(servers.map(canonicalIp).join() !== given.dns_nameservers.map((each) => canonicalIp(String(each))).join() &&
         !given.value_specs.dns_nameservers && { dns_nameservers: servers }),
       ...(isSet(given.allocation_pools) && allocation_pools ? { allocation_pools } : {}),
       // Neutron itself gives routes to the subnets of a segmented network.
-      ...(gainedRoutes && !document.segment_id && { host_routes: document.host_routes }),
+      ...(gainedRoutes && !document.segment_id && routes),
     };
   },
-  adjust({ gateway_ip, cidr, prefixlen, ...fields }, { properties }, update) {
+  async adjust({ gateway_ip, cidr, prefixlen, ...fields }, context, update) {
+    const { properties } = context;
+    if (update && fields.host_routes)
+      fields.host_routes = [
+        ...(fields.host_routes as Route[]),
+        ...(await routesApart(context, update.current, properties.host_routes)),
+      ];
     if (update && isIP(String(gateway_ip)) && !isSet(properties.allocation_pools))
       fields.allocation_pools = poolsAround(String(update.current.cidr), String(gateway_ip));
     if (update && fields.segment_id === update.current.segment_id) delete fields.segment_id;

@@ -1,5 +1,6 @@
 import { attr, type Infer, prop, type ReadContext } from '../../plugin/index.js';
 import { idOf } from '../shared/identity.js';
+import { lookedUp } from '../shared/inventory.js';
 import { extraSpecs, setExtraSpecs, syncMembers } from '../shared/members.js';
 import { driftedMap, metadataText } from '../shared/metadata.js';
 import { sameSet } from '../shared/observed.js';
@@ -52,6 +53,7 @@ const basic = uniqueResource({
   type: 'OS::Nova::Flavor',
   description: 'A size of server. It takes an administrator.',
   api: flavors,
+  inventory: lookedUp('flavor', { ...flavors, collection: { ...flavors.collection, listPath: '/flavors/detail' } }),
   properties,
   attributes: {
     is_public: attr.field('stable', IS_PUBLIC, { kind: 'boolean', description: 'Whether all projects may use it.' }),

@@ -9,7 +9,7 @@ import {
   unlessGone,
 } from '../../plugin/index.js';
 import { floatingIps, ports } from '../neutron/api.js';
-import { isServers, Neighbours } from '../neutron/importing.js';
+import { isServers, Neighbours } from '../neutron/import/neighbours.js';
 import type { Port } from '../neutron/port-settings.js';
 import { byOwner, common, type Item, some, zoneOf } from '../shared/importing.js';
 import { SHOWS_FLAVOR_ID } from './server/machine.js';
@@ -21,6 +21,14 @@ interface Surroundings {
   readonly groupOf: ReadonlyMap<string, Item>;
   /** Of flavors and images, by id. */
   readonly names: ReadonlyMap<unknown, unknown>;
+  readonly claimed: ReadonlySet<string>;
+  /** By id, the volumes that Nova is known to have made from an image that still exists. */
+  readonly bootVolumes: ReadonlyMap<string, BootVolume>;
+}
+
+interface BootVolume {
+  readonly image: Document;
+  readonly size: unknown;
 }
 
 interface Attachment {
@@ -33,10 +41,11 @@ const keyId = (name: unknown): string => `key pair ${name}`;
 const groupKey = (port: Port): string => ((port.security_groups ?? []) as string[]).toSorted().join();
 
 /** Nova deletes a port that it made when it detaches it, so such a port is best written as part of its server. */
-function novasOwn(attached: readonly Port[], near: Neighbours): Port[] {
+function novasOwn(attached: readonly Port[], { near, claimed }: Surroundings): Port[] {
   const plain = attached.filter(
     (port) =>
       !port.name &&
+      !claimed.has(port.id) &&
       port.fixed_ips.length > 0 &&
       near.chosenAddresses(port).length <= 2 &&
       !some(port.allowed_address_pairs) &&
@@ -44,6 +53,9 @@ function novasOwn(attached: readonly Port[], near: Neighbours): Port[] {
   );
   return plain.filter((port) => groupKey(port) === groupKey(plain[0] as Port));
 }
+
+const rootOf = ({ image }: Item, attachments: readonly Attachment[]): Attachment | undefined =>
+  (image as Document).id ? undefined : attachments.toSorted((a, b) => String(a.device).localeCompare(b.device))[0];
 
 function serverOf(server: Item, attachments: readonly Attachment[], around: Surroundings): Importable[] {
   const { near, names, floatingAt } = around;
@@ -53,9 +65,9 @@ function serverOf(server: Item, attachments: readonly Attachment[], around: Surr
   const attached = (around.portsOn.get(server.id) ?? []).toSorted(
     (a, b) => macs.indexOf(a.mac_address) - macs.indexOf(b.mac_address),
   );
-  const own = novasOwn(attached, near);
+  const own = novasOwn(attached, around);
   const [image, flavor] = [(server.image as Document).id, (server.flavor as Document).id];
-  const root = image ? undefined : attachments.toSorted((a, b) => String(a.device).localeCompare(b.device))[0];
+  const root = rootOf(server, attachments);
   const group = around.groupOf.get(server.id);
   const floatingOf = (port: Port): string | undefined => floatingAt.get(port.id)?.[0]?.id;
   const volume = (links: Links, id: string): unknown => links.to(id, { kind: 'cinder.volume' });
@@ -69,6 +81,12 @@ function serverOf(server: Item, attachments: readonly Attachment[], around: Surr
       fixed_ip: more.length === 0 && links.has(address?.subnet_id) ? address?.ip_address : undefined,
       floating_ip: links.has(floating) ? near.link(links, 'floatingip', floating) : undefined,
     };
+  }
+
+  function sourceOf(links: Links, volumeId: string): Document {
+    const made = around.bootVolumes.get(volumeId);
+    if (!made) return { volume_id: volume(links, volumeId) };
+    return { image: links.to(made.image.id, { kind: 'glance.image', name: made.image.name }), volume_size: made.size };
   }
 
   const whole: Importable = {
@@ -86,13 +104,13 @@ function serverOf(server: Item, attachments: readonly Attachment[], around: Surr
       group?.id,
     ],
     leftOut: /^(ERROR|BUILD|.*DELETED)$/.test(String(server.status)) ? `Its status is ${server.status}.` : undefined,
-    notices: ['Nova does not show its user data, so the template has none.'],
+    notices: ['Nova does not show its user data, so the template has none. What you add is only for new servers.'],
     properties: (links) => ({
       name: server.name,
       flavor: links.to(flavor, { kind: 'nova.flavor', name: names.get(flavor) }),
       image: links.to(image, { kind: 'glance.image', name: names.get(image) }),
       block_device_mapping_v2: root && [
-        { volume_id: volume(links, root.volumeId), delete_on_termination: root.delete_on_termination || undefined },
+        { ...sourceOf(links, root.volumeId), delete_on_termination: root.delete_on_termination || undefined },
       ],
       key_name: links.has(keyId(server.key_name))
         ? links.to(keyId(server.key_name), { kind: 'nova.keypair' })
@@ -105,6 +123,7 @@ function serverOf(server: Item, attachments: readonly Attachment[], around: Surr
       metadata: server.metadata,
       tags: some(server.tags),
       user_data_format: 'RAW',
+      user_data_update_policy: 'IGNORE',
     }),
   };
   const disks = attachments
@@ -154,7 +173,15 @@ async function namesOf(cloud: Cloud, servers: readonly Item[]): Promise<Map<unkn
   return new Map(all.map((each) => [each?.id, each?.name]));
 }
 
-async function list(cloud: Cloud): Promise<Importable[]> {
+async function bootVolumeOf(cloud: Cloud, id: string): Promise<BootVolume | undefined> {
+  const { volume } = await cloud.service('block-storage').get<{ volume: Document }>(`/volumes/${segment(id)}`);
+  const imageId = (volume.volume_image_metadata as Partial<Record<string, string>> | undefined)?.image_id;
+  const image = imageId && (await unlessGone(cloud.service('image').get(`/images/${segment(imageId)}`)));
+  return image ? { image, size: volume.size } : undefined;
+}
+
+/** The claim `boot volume of SERVER` says that Nova made that server's first disk from an image. */
+async function list(cloud: Cloud, claimed: ReadonlySet<string>): Promise<Importable[]> {
   const nova = cloud.service('compute');
   const [servers, keys, groups, near] = await Promise.all([
     nova.list<Item>('/servers/detail', 'servers', { microversion: SHOWS_FLAVOR_ID }),
@@ -168,11 +195,17 @@ async function list(cloud: Cloud): Promise<Importable[]> {
     floatingAt: byOwner(near.own(floatingIps), 'port_id'),
     groupOf: new Map(groups.flatMap((group) => (group.members as string[]).map((id) => [id, group] as const))),
     names: await namesOf(cloud, servers),
+    claimed,
+    bootVolumes: new Map<string, BootVolume>(),
   };
   const found = servers.map(async (server) => {
     const path = `/servers/${segment(server.id)}/os-volume_attachments`;
     const hasDisks = some(server['os-extended-volumes:volumes_attached']);
-    return serverOf(server, hasDisks ? await nova.list<Attachment>(path, 'volumeAttachments') : [], around);
+    const attachments = hasDisks ? await nova.list<Attachment>(path, 'volumeAttachments') : [];
+    const root = claimed.has(`boot volume of ${server.id}`) ? rootOf(server, attachments) : undefined;
+    const made = root && (await bootVolumeOf(cloud, root.volumeId));
+    if (root && made) around.bootVolumes.set(root.volumeId, made);
+    return serverOf(server, attachments, around);
   });
   return [
     ...keys.map(({ keypair }) => keyPairOf(keypair)),

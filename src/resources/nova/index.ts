@@ -8,9 +8,20 @@ import { keyPair } from './key-pair.js';
 import { quota, quotas } from './quota.js';
 import { server } from './server/index.js';
 import { serverGroup } from './server-group.js';
+import { serverInterface } from './server-interface.js';
 
 export const nova: Plugin = {
-  types: [server, keyPair, serverGroup, flavor, hostAggregate, quota, floatingIp, floatingIpAssociation],
+  types: [
+    server,
+    serverInterface,
+    keyPair,
+    serverGroup,
+    flavor,
+    hostAggregate,
+    quota,
+    floatingIp,
+    floatingIpAssociation,
+  ],
   finders,
   quotas: [quotas],
   importers: [importer],

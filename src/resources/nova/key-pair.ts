@@ -95,6 +95,14 @@ export const keyPair = defineResource({
   type: KEY_PAIR,
   description: 'A public key for logging in to servers.',
   service: 'compute',
+  inventory: {
+    kind: 'key_pair',
+    service: 'compute',
+    async list(cloud) {
+      const all = await cloud.service('compute').list<{ keypair: { name: string } }>('/os-keypairs', 'keypairs');
+      return all.map(({ keypair }) => ({ ...keypair, id: keypair.name }));
+    },
+  },
   properties,
   attributes: {
     ...attr.stable({ public_key: ['string', 'The public key.'] }),

@@ -1,5 +1,6 @@
 import { CloudError, type Document, type Infer, prop, type ReadContext } from '../../plugin/index.js';
 import { AS_MADE, lookAlikes, onlyId } from '../shared/identity.js';
+import { lookedUp } from '../shared/inventory.js';
 import { restResource } from '../shared/rest-resource.js';
 import { serverGroups } from './api.js';
 
@@ -29,6 +30,7 @@ export const serverGroup = restResource({
   type: 'OS::Nova::ServerGroup',
   description: 'Keeps servers together or apart.',
   api: serverGroups,
+  inventory: lookedUp('server_group', serverGroups),
   properties,
   async check({ cloud, properties: { rules }, report }) {
     if (rules && cloud && !(await cloud.service('compute').supports(SINGLE_POLICY))) {

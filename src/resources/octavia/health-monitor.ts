@@ -1,12 +1,18 @@
 import { attr, downtime, prop } from '../../plugin/index.js';
-import { underDefaultName } from '../shared/markings.js';
+import { rename, underDefaultName, withNameDrift } from '../shared/markings.js';
 import { healthMonitors } from './api.js';
-import { adminStateUp, octaviaResource, tenantId } from './octavia-resource.js';
+import { adminStateUp, firstId, name, octaviaResource, tenantId, unsaid, withoutUsual } from './octavia-resource.js';
 
 export const healthMonitor = octaviaResource({
   type: 'OS::Octavia::HealthMonitor',
   description: "Checks a pool's members, so that only the well get traffic.",
   api: healthMonitors,
+  listed: {
+    kind: 'health_monitor',
+    partOf: 'pool',
+    read: (item) => ({ ...withoutUsual(item), pool: firstId(item.pools) }),
+    refine: (_thing, item) => unsaid(item, 'domain_name'),
+  },
   marking: underDefaultName,
   effects: { delete: downtime('Members that are down get requests too.') },
   properties: {
@@ -24,10 +30,20 @@ export const healthMonitor = octaviaResource({
       .updatable(),
     pool: prop.idOf('octavia.pool', 'The pool to check.').required().sentAs('pool_id'),
     timeout: prop.integer('Seconds to wait for an answer.').required().range({ min: 0 }).updatable(),
-    type: prop.string('The kind of check.').required().oneOf('PING', 'TCP', 'HTTP', 'HTTPS', 'UDP-CONNECT'),
+    type: prop
+      .string('The kind of check.')
+      .required()
+      .oneOf('PING', 'TCP', 'HTTP', 'HTTPS', 'UDP-CONNECT', 'TLS-HELLO', 'SCTP'),
     url_path: prop.string('The path of an HTTP check.').updatable(),
     tenant_id: tenantId,
+    name,
+    max_retries_down: prop
+      .integer('Failed checks in a row that take a member out.')
+      .range({ min: 1, max: 10 })
+      .updatable(),
   },
+  setters: { name: rename() },
+  drift: withNameDrift,
   attributes: attr.stable({ pools: ['list', 'The pools that it checks.'] }),
   claims: ({ properties: { pool } }) => [
     { key: `health monitor of ${pool}`, what: 'the one place for a health monitor of a pool' },

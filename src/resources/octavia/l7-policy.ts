@@ -3,11 +3,12 @@ import { isSet, known, mayBeSet } from '../shared/checks.js';
 import { idOf } from '../shared/identity.js';
 import { l7Policies } from './api.js';
 import { arrange, ordersOf, policiesKey } from './l7-order.js';
-import { adminStateUp, description, name, octaviaResource } from './octavia-resource.js';
+import { adminStateUp, description, name, octaviaResource, withoutUsual } from './octavia-resource.js';
 
 const TARGETS = [
   ['REDIRECT_TO_POOL', 'redirect_pool'],
   ['REDIRECT_TO_URL', 'redirect_url'],
+  ['REDIRECT_PREFIX', 'redirect_prefix'],
 ] as const;
 
 const REROUTED = downtime('Some requests go elsewhere, or are refused.');
@@ -16,17 +17,33 @@ export const l7Policy = octaviaResource({
   type: 'OS::Octavia::L7Policy',
   description: 'What a listener does with the requests that match all its rules.',
   api: l7Policies,
+  listed: { kind: 'l7_policy', partOf: 'listener', read: withoutUsual },
   effects: {
     delete: REROUTED,
-    update: { action: REROUTED, redirect_pool: REROUTED, redirect_url: REROUTED, position: REROUTED },
+    update: {
+      action: REROUTED,
+      redirect_pool: REROUTED,
+      redirect_url: REROUTED,
+      redirect_prefix: REROUTED,
+      position: REROUTED,
+    },
   },
   properties: {
     name,
     description,
     admin_state_up: adminStateUp,
-    action: prop.string('What to do.').required().oneOf('REJECT', 'REDIRECT_TO_POOL', 'REDIRECT_TO_URL').updatable(),
+    action: prop
+      .string('What to do.')
+      .required()
+      .oneOf('REJECT', 'REDIRECT_TO_POOL', 'REDIRECT_TO_URL', 'REDIRECT_PREFIX')
+      .updatable(),
     redirect_pool: prop.idOf('octavia.pool', 'For REDIRECT_TO_POOL.').sentAs('redirect_pool_id').updatable(),
     redirect_url: prop.string('For REDIRECT_TO_URL.').updatable(),
+    redirect_prefix: prop.string("For REDIRECT_PREFIX: what goes before a request's path.").updatable(),
+    redirect_http_code: prop
+      .integer("A redirect's status. By default, 302.")
+      .oneOf(301, 302, 303, 307, 308)
+      .updatable(),
     position: prop.number("Its place among the listener's policies. By default, last.").range({ min: 1 }).updatable(),
     listener: prop.idOf('octavia.listener', 'Its listener.').required().sentAs('listener_id'),
   },

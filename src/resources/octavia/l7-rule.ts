@@ -2,7 +2,7 @@ import { downtime, prop, segment } from '../../plugin/index.js';
 import { mayBeSet } from '../shared/checks.js';
 import { markOf } from '../shared/identity.js';
 import { onlyListed } from '../shared/markings.js';
-import { l7Rules } from './api.js';
+import { l7Policies, l7Rules } from './api.js';
 import { adminStateUp, octaviaResource } from './octavia-resource.js';
 
 const REROUTED = downtime('Some requests go elsewhere, or are refused.');
@@ -11,6 +11,7 @@ export const l7Rule = octaviaResource({
   type: 'OS::Octavia::L7Rule',
   description: 'A test of requests, for an L7 policy.',
   api: l7Rules,
+  listed: { kind: 'l7_rule', partOf: 'l7policy', under: l7Policies },
   pathOf: ({ l7policy }) => `/lbaas/l7policies/${segment(l7policy)}/rules`,
   marking: {
     mark: (fields, context) => ({ ...fields, tags: [markOf(context)] }),

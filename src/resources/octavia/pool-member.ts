@@ -1,7 +1,7 @@
 import { type Document, downtime, prop, segment } from '../../plugin/index.js';
-import { underDefaultName } from '../shared/markings.js';
-import { members } from './api.js';
-import { adminStateUp, octaviaResource, portNumber } from './octavia-resource.js';
+import { rename, underDefaultName, withNameDrift } from '../shared/markings.js';
+import { members, pools } from './api.js';
+import { adminStateUp, name, octaviaResource, portNumber, tags, withoutUsual } from './octavia-resource.js';
 
 const keyOf = ({ pool, address, protocol_port }: Document): string => `member ${address}:${protocol_port} of ${pool}`;
 
@@ -9,6 +9,7 @@ export const poolMember = octaviaResource({
   type: 'OS::Octavia::PoolMember',
   description: 'An address and port that gets traffic from a pool.',
   api: members,
+  listed: { kind: 'pool_member', partOf: 'pool', under: pools, read: withoutUsual },
   pathOf: ({ pool }) => `/lbaas/pools/${segment(pool)}/members`,
   marking: underDefaultName,
   effects: { delete: downtime('Its connections are cut, and it gets no more.') },
@@ -21,8 +22,12 @@ export const poolMember = octaviaResource({
     weight: prop.integer('Its share of the traffic.').default(1).range({ min: 0, max: 256 }).updatable(),
     admin_state_up: adminStateUp,
     subnet: prop.idOf('neutron.subnet', 'The subnet that it is reached on.').sentAs('subnet_id'),
-    tags: prop.list('Tags.').updatable(),
+    tags,
+    name,
+    backup: prop.boolean('Gets traffic only when all others are down.').updatable(),
   },
+  setters: { name: rename() },
+  drift: withNameDrift,
   unsent: ['pool'],
   alsoCompared: ['monitor_address', 'monitor_port'],
   claims: ({ properties }) => [{ key: keyOf(properties), what: 'the same address and port in one pool' }],

@@ -2,8 +2,9 @@ import { attr, type Context, downtime, prop } from '../../plugin/index.js';
 import { isSet, known, mayBeSet } from '../shared/checks.js';
 import { RestItem } from '../shared/rest-item.js';
 import { listeners, pools } from './api.js';
+import { onlyListenerOf } from './default-pools.js';
 import { protocol } from './listener.js';
-import { adminStateUp, description, name, octaviaResource } from './octavia-resource.js';
+import { adminStateUp, description, firstId, name, octaviaResource, tags, unsaid } from './octavia-resource.js';
 import { balancerOf, inTurn, type Parents } from './turns.js';
 
 /** Makes the pool its listener's default, or ends that. */
@@ -23,6 +24,15 @@ export const pool = octaviaResource({
   type: 'OS::Octavia::Pool',
   description: "The servers that share a load balancer's traffic.",
   api: pools,
+  listed: {
+    kind: 'pool',
+    partOf: ['listener', 'loadbalancer'],
+    async read({ id, loadbalancers }, _rest, cloud) {
+      const listener = await onlyListenerOf(cloud, id);
+      return { listener, loadbalancer: listener ? undefined : firstId(loadbalancers) };
+    },
+    refine: (_thing, item) => unsaid(item, 'tls_container_ref', 'ca_tls_container_ref', 'crl_container_ref'),
+  },
   effects: { delete: downtime('Its requests are no longer served, and its members and health monitor go with it.') },
   properties: {
     admin_state_up: adminStateUp,
@@ -42,6 +52,7 @@ export const pool = octaviaResource({
     listener: prop.idOf('octavia.listener', 'The listener whose default pool it is.').sentAs('listener_id'),
     loadbalancer: prop.idOf('octavia.loadbalancer', 'Its load balancer.').sentAs('loadbalancer_id'),
     protocol,
+    tags,
     tls_enabled: prop.boolean('Whether traffic to members is encrypted.').default(false).updatable(),
   },
   attributes: attr.live({

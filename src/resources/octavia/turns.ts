@@ -1,6 +1,6 @@
 // A load balancer takes one change at a time, to itself or to any of its parts.
-import { addAbortListener } from 'node:events';
 import { type Cloud, CloudError, type Context, type Document } from '../../plugin/index.js';
+import { queued } from '../shared/queue.js';
 import { type RestApi, RestItem } from '../shared/rest-item.js';
 import { isLocked, l7Policies, listeners, loadBalancers, pools } from './api.js';
 
@@ -23,27 +23,10 @@ export async function balancerOf(cloud: Cloud, parents: Parents): Promise<string
   return (parent?.loadbalancers as { id: string }[] | undefined)?.[0]?.id;
 }
 
-/** The end of each load balancer's queue. Without a queue, each waiting part would poll throughout the others' turns. */
-const queues = new Map<string, Promise<unknown>>();
-
-async function queued(key: string, signal: AbortSignal, work: () => Promise<unknown>): Promise<void> {
-  const turn = Promise.resolve(queues.get(key));
-  const done = new Promise<void>((resolve) => {
-    const listener = addAbortListener(signal, () => resolve());
-    void turn.then(() => resolve()).finally(() => listener[Symbol.dispose]());
-  }).then(() => {
-    signal.throwIfAborted();
-    return work();
-  });
-  const end = Promise.allSettled([turn, done]);
-  queues.set(key, end);
-  void end.then(() => queues.get(key) === end && queues.delete(key));
-  await done;
-}
-
 /** Runs a resumable change once the load balancer can take it, and again if somebody else's got in first. */
 export function inTurn(context: Context<unknown>, balancerId: string, change: () => Promise<void>): Promise<void> {
   const balancer = new RestItem(loadBalancers, context.cloud, balancerId);
+  // Without a queue, each waiting part would poll throughout the others' turns.
   return queued(balancerId, context.signal, () =>
     context.waitFor(`the load balancer ${balancerId} to take a change`, async () => {
       const current = await balancer.read();

@@ -21,7 +21,7 @@ export function notFound(cloud: Cloud, noun: string, given: string, names: strin
 /** Finds the items of a collection by id or by name. */
 export function restFinder(kind: string, api: RestApi, search: Search = {}): Finder {
   const { byName = (name) => ({ name }), scope } = search;
-  const { path, items } = api.collection;
+  const { path, items, id: key = 'id' } = api.collection;
   return {
     kind,
     service: api.service,
@@ -31,8 +31,8 @@ export function restFinder(kind: string, api: RestApi, search: Search = {}): Fin
       const list = (query?: Query): Promise<Document[]> =>
         cloud.service(api.service).list(path, items, { query: { ...filters, ...query } });
       const listed = await list(api.isUnfiltered ? undefined : byName(given));
-      if (listed.some(({ id }) => id === given)) return given;
-      const ids = listed.filter(({ name }) => name === given).map(({ id }) => String(id));
+      if (listed.some((item) => item[key] === given)) return given;
+      const ids = listed.filter(({ name }) => name === given).map((item) => String(item[key]));
       if (ids[0] !== undefined && ids.length === 1) return ids[0];
       if (ids.length > 1) {
         throw new LookupFailed(

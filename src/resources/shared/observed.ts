@@ -16,7 +16,7 @@ function spelling({ constraints }: PropertySchema, value: unknown): string {
   return /cidr/.test(kind) && ipaddr.isValidCIDR(text) ? ipaddr.parseCIDR(text).join('/') : text;
 }
 
-function fromField(schema: PropertySchema, field: unknown): unknown {
+export function fromField(schema: PropertySchema, field: unknown): unknown {
   const { items, members } = schema;
   if (field === null || field === undefined) return undefined;
   if (items && Array.isArray(field)) return field.map((item) => fromField(items, item));

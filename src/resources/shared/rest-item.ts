@@ -34,6 +34,8 @@ export interface RestApi {
   /** Its lists may refuse any filter, so they are read whole. */
   readonly isUnfiltered?: boolean;
   readonly updateMethod?: 'put' | 'patch';
+  /** The body of a change, where that is not the item's fields. */
+  changeBody?(fields: Document): unknown;
   readonly statuses?: Statuses;
   /** Whether a refusal may pass. Without this, only a 409 on a change or a delete may. */
   outlook?(refusal: CloudError, action: 'create' | 'update' | 'delete'): Outlook;
@@ -80,7 +82,8 @@ export class RestItem {
   /** Gives the item as the reply shows it. */
   async change(context: Waiter, fields: Document): Promise<Document> {
     const { collection, updateMethod = 'put' } = this.api;
-    const send = (): Promise<Document | undefined> => this.service[updateMethod](this.path, wrap(collection, fields));
+    const body = this.api.changeBody?.(fields) ?? wrap(collection, fields);
+    const send = (): Promise<Document | undefined> => this.service[updateMethod](this.path, body);
     const reply = await whenAllowed(context, outlookOf(this.api, 'update'), send);
     return reply ? unwrapItem(collection, reply) : this.get();
   }

@@ -3,6 +3,7 @@ import type { Change, Context, Document, Infer, Props, ReadContext, ResourceType
 import { ADMIN_STATE, type Effects, effectHandlers } from './effects.js';
 import { changedFieldsOf, fieldsOf } from './fields.js';
 import { idOf, markOf, onlyId } from './identity.js';
+import { type Listed, restInventory } from './inventory.js';
 import type { Marking } from './markings.js';
 import { driftedFields } from './observed.js';
 import { makeOnce, whenAllowed } from './patience.js';
@@ -38,6 +39,7 @@ export interface RestType<S extends Props> extends ResourceType<S> {
   readonly marking?: Marking<Infer<S>>;
   /** The collection's path, where it lies under another item. */
   pathOf?(properties: Infer<S>): string;
+  readonly listed?: Listed;
 }
 
 const isEmpty = (value: unknown): boolean => value === undefined || (Array.isArray(value) && value.length === 0);
@@ -60,6 +62,7 @@ export function restResource<S extends Props>(
     effects,
     envelope,
     foundByName,
+    listed,
     marking,
     pathOf,
     ...type
@@ -127,6 +130,7 @@ export function restResource<S extends Props>(
   return {
     service: api.service,
     ...effectHandlers({ ...effects, update: { ...('admin_state_up' in props && ADMIN_STATE), ...effects?.update } }),
+    ...(listed && { inventory: restInventory(declared, listed) }),
     find: async (context) => (await look(context))?.id as string | undefined,
     read: async (context) => withSecrets(await itemOf(context).read(), (field) => secretFields.includes(field)),
 

@@ -1,9 +1,13 @@
 // Swift keeps settings in headers, and lists are bare arrays.
-import { type Cloud, segment, unlessGone } from '../../plugin/index.js';
+import { type CheckContext, type Cloud, segment, unlessGone } from '../../plugin/index.js';
 
 export const SERVICE = 'object-store';
 
 export type Headers = Record<string, string>;
+
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+/** The end of the names of headers that hold a key to the container or the account. */
+export const KEY_HEADER = /(temp[-_]url[-_]key([-_]2)?|sync-key)$/i;
 
 const recoded = (
   headers: Readonly<Record<string, string | undefined>>,
@@ -30,8 +34,24 @@ export async function headersOf(cloud: Cloud, path: string): Promise<Headers | u
   return reply && recoded(reply.headers, 'latin1', 'utf8');
 }
 
-export async function sendHeaders(cloud: Cloud, method: 'PUT' | 'POST', path: string, headers: Headers): Promise<void> {
-  await cloud.service(SERVICE).request(method, path, { headers: recoded(headers, 'utf8', 'latin1'), repeatable: true });
+export async function sendHeaders(
+  cloud: Cloud,
+  method: 'PUT' | 'POST',
+  path: string,
+  headers: Headers,
+  body?: string,
+): Promise<void> {
+  await cloud
+    .service(SERVICE)
+    .request(method, path, { headers: recoded(headers, 'utf8', 'latin1'), body, repeatable: true });
+}
+
+export function checkMetadata(report: CheckContext<unknown>['report'], property: string, metadata: object = {}): void {
+  for (const [key, value] of Object.entries(metadata)) {
+    if (!HEADER_NAME.test(key)) report.error([property, key], `"${key}" cannot be part of a header's name.`);
+    if (typeof value === 'string' && /[\r\n\0]/.test(value))
+      report.error([property, key], 'A header must be one line.');
+  }
 }
 
 /** The names of a container's first objects. */

@@ -21,13 +21,21 @@ import { effectHandlers, whenWasSet } from '../shared/effects.js';
 import { byUniqueKey, idOf } from '../shared/identity.js';
 import { whenAllowed } from '../shared/patience.js';
 import { withSecrets } from '../shared/secrets.js';
-import { containerPath, type Headers, headersOf, objectPath, SERVICE, sendHeaders, someObjects } from './api.js';
+import {
+  checkMetadata,
+  containerPath,
+  type Headers,
+  headersOf,
+  KEY_HEADER,
+  objectPath,
+  SERVICE,
+  sendHeaders,
+  someObjects,
+} from './api.js';
+import { inventory } from './inventory.js';
 
 const ACCESS_LISTS = ['X-Container-Read', 'X-Container-Write'] as const;
 const METADATA = ['X-Container-Meta', 'X-Account-Meta'] as const;
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
-/** The end of the names of headers that hold a key to the container or the account. */
-const KEY_HEADER = /(temp[-_]url[-_]key([-_]2)?|sync-key)$/i;
 const OBJECTS_AT_A_TIME = 500;
 
 const properties = {
@@ -151,6 +159,7 @@ export const container = defineResource({
   type: 'OS::Swift::Container',
   description: 'A container for objects.',
   service: SERVICE,
+  inventory,
   ...effectHandlers({ update: { 'X-Container-Read': SHUT_OUT, 'X-Container-Write': SHUT_OUT } }),
   properties,
   attributes: {
@@ -169,13 +178,7 @@ export const container = defineResource({
   translate,
   check({ properties: given, report }) {
     if (known(given.name)?.includes('/')) report.error('name', 'The name of a container cannot hold "/".');
-    for (const property of METADATA) {
-      for (const [key, value] of Object.entries(known(given[property]) ?? {})) {
-        if (!HEADER_NAME.test(key)) report.error([property, key], `"${key}" cannot be part of a header's name.`);
-        if (typeof value === 'string' && /[\r\n\0]/.test(value))
-          report.error([property, key], 'A header must be one line.');
-      }
-    }
+    for (const property of METADATA) checkMetadata(report, property, known(given[property]));
   },
   claims: ({ properties: { name } }) => (name ? [`container ${name}`] : []),
   deleteEffect: ({ properties: { PurgeOnDelete } }) =>

@@ -1,4 +1,5 @@
 import type { Plugin } from '../../plugin/index.js';
 import { container } from './container.js';
+import { object } from './object.js';
 
-export const swift: Plugin = { types: [container] };
+export const swift: Plugin = { types: [container, object] };

@@ -37,8 +37,23 @@ export const clusters: RestApi = {
   outlook: instances.outlook,
 };
 
+export const configurations: RestApi = {
+  service: SERVICE,
+  noun: 'database configuration',
+  collection: { path: '/configurations', item: 'configuration', items: 'configurations' },
+  isUnfiltered: true,
+  // An instance that is on its way out may still have it.
+  outlook: ({ status }, action) => (status === 400 && action === 'delete' ? 'perhaps' : 'never'),
+};
+
 /** Trove's flavors are Nova's, and it no longer lists them itself. */
-export const flavorFinder: Finder = restFinder('trove.flavor', flavors, { byName: () => ({}) });
+const flavorFinder = restFinder('trove.flavor', flavors, { byName: () => ({}) });
+
+export const finders: readonly Finder[] = [
+  flavorFinder,
+  restFinder('trove.instance', instances, { byName: () => ({}) }),
+  restFinder('trove.configuration', configurations),
+];
 
 export const flavor = prop.idOf('trove.flavor', "The size of the database's server.").required();
 export const volumeSize = prop.integer('The size of its volume, in GB.').required().range({ min: 1, max: 150 });

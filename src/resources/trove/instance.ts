@@ -1,4 +1,12 @@
-import { type Document, dataLoss, downtime, isUnknown, prop, type ReadContext } from '../../plugin/index.js';
+import {
+  type Context,
+  type Document,
+  dataLoss,
+  downtime,
+  isUnknown,
+  prop,
+  type ReadContext,
+} from '../../plugin/index.js';
 import { known, knownItems } from '../shared/checks.js';
 import { whenItemLeaves } from '../shared/effects.js';
 import { idOf } from '../shared/identity.js';
@@ -16,7 +24,7 @@ import {
   SERVICE,
   volumeSize,
 } from './api.js';
-import { contents, namesIn, setDatabases, setUsers, userFields } from './contents.js';
+import { contents, footprint, namesIn, setDatabases, setUsers, userFields } from './contents.js';
 
 const itemOf = (context: ReadContext<unknown>, id = idOf(context)): RestItem =>
   new RestItem(instances, context.cloud, id);
@@ -24,6 +32,20 @@ const sizesOf = (found: Document): Document => ({
   flavor: String((found.flavor as Document).id),
   size: (found.volume as Document | undefined)?.size,
 });
+
+const configurationOf = (found: Document): unknown => (found.configuration as Document | undefined)?.id;
+
+/** Trove gives no instance a configuration while it has another. */
+async function setConfiguration(
+  context: Context<{ configuration: string | undefined }>,
+  item: RestItem,
+): Promise<void> {
+  const [held, wanted] = [configurationOf(await item.get()), context.properties.configuration];
+  for (const configuration of held === wanted ? [] : [...(held ? [null] : []), ...(wanted ? [wanted] : [])]) {
+    await item.change(context, { configuration });
+    await item.ready(context);
+  }
+}
 
 /** With `replica_count`, one call makes several, and Trove adds a suffix to each name. */
 async function madeTogether(context: ReadContext<unknown>): Promise<Document[]> {
@@ -40,6 +62,7 @@ const base = restResource({
     delete: dataLoss('All its databases are erased.'),
     update: {
       flavor: downtime('It is restarted to be resized.'),
+      configuration: downtime('It gets other settings, and may need a restart.'),
       size: downtime('It may be restarted while its volume grows.'),
       databases: whenItemLeaves(
         dataLoss('Each database that leaves the list is dropped, with its data.'),
@@ -56,6 +79,7 @@ const base = restResource({
     size: volumeSize.updatable(),
     networks,
     ...contents,
+    configuration: prop.idOf('trove.configuration', 'The settings of its database.').updatable(),
     availability_zone: prop.string('Where it runs.'),
     restore_point: prop.string('A backup to start from.'),
     replica_of: prop.string('The instance that it replicates.'),
@@ -106,12 +130,15 @@ const base = restResource({
       Object.entries(all).filter(([, value]) => value !== '' && !(Array.isArray(value) && value.length === 0)),
     );
   },
+  footprint: ({ physicalId, properties }) => footprint(physicalId, properties),
   setters: { name: rename() },
   async drift(_found, context, document) {
     const { properties } = context;
     const sizes = Object.entries(properties.replica_of ? {} : sizesOf(document));
     const resized = sizes.filter(([name, value]) => value !== (properties as Document)[name]);
     const drift = withNameDrift(Object.fromEntries(resized), context, document);
+    if (properties.configuration && configurationOf(document) !== properties.configuration)
+      drift.configuration = configurationOf(document);
     for (const kind of ['databases', 'users'] as const) {
       const present = properties[kind].length > 0 ? await namesIn(itemOf(context), kind) : [];
       const kept = properties[kind].filter(({ name }) => present.includes(name));
@@ -137,6 +164,7 @@ export const instance: typeof base = {
       await item.service.post(`${item.path}/action`, { resize });
       await item.ready(context);
     }
+    if (changed.has('configuration')) await setConfiguration(context, item);
     if (changed.has('databases')) await setDatabases(context, item, previous);
     if (changed.has('users')) await setUsers(context, item, previous);
   },

@@ -1,5 +1,6 @@
 import { ok, route } from '../core/context.js';
 import type { Service } from '../core/service.js';
+import { zoneShares } from './shares.js';
 import { designateDialect, recordSets, zones } from './zones.js';
 
 export const designate: Service = {
@@ -14,6 +15,6 @@ export const designate: Service = {
       ok({ versions: [{ id: 'v2', status: 'CURRENT', links: [{ rel: 'self', href: `${url.origin}/dns/v2` }] }] }),
     ),
   ],
-  collections: [zones, recordSets],
+  collections: [zones, recordSets, zoneShares],
   routes: [],
 };

@@ -2,6 +2,7 @@ import { type Context, ok, route } from '../core/context.js';
 import type { Service } from '../core/service.js';
 import type { Json } from '../core/store.js';
 import { catalogServices, endpoints, regions } from './catalog.js';
+import { credentialRoutes, credentials } from './credentials.js';
 import { applicationCredentials, trusts } from './delegation.js';
 import { delegationRoutes } from './delegation-routes.js';
 import { identityUrl, keystoneDialect } from './dialect.js';
@@ -63,11 +64,12 @@ export const keystone: Service = {
     tokens,
     trusts,
     applicationCredentials,
+    credentials,
     regions,
     catalogServices,
     endpoints,
   ],
   relations,
-  routes: [...loginRoutes, ...directoryRoutes(), ...roleRoutes(), ...delegationRoutes],
+  routes: [...loginRoutes, ...directoryRoutes(), ...roleRoutes(), ...delegationRoutes, ...credentialRoutes],
   seed,
 };

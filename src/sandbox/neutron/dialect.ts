@@ -1,6 +1,6 @@
 import { Collection, type CollectionSpec, type Owned } from '../core/collection.js';
 import { commonDialect, type Dialect } from '../core/dialect.js';
-import { badRequest, conflict, type Fault, forbidden, notFound } from '../core/fault.js';
+import { badRequest, conflict, Fault, forbidden, notFound } from '../core/fault.js';
 import { type Fields, readOnly, text } from '../core/fields.js';
 import { tagFilters } from '../core/listing.js';
 import { Quotas } from '../core/quotas.js';
@@ -106,6 +106,16 @@ export function neutronCollection<T extends Owned>(spec: NeutronSpec<T>): Collec
         );
       }
       spec.creating?.(context, doc);
+    },
+    updating(context, doc, before, changes) {
+      const awaited = /^revision_number=(\d+)$/.exec(String(context.headers['if-match']))?.[1];
+      if (awaited && Number(awaited) !== before.revision_number)
+        throw new Fault(
+          412,
+          `Constrained to ${awaited}, but current revision is ${before.revision_number}`,
+          'RevisionNumberConstraintFailed',
+        );
+      spec.updating?.(context, doc, before, changes);
     },
   });
 }

@@ -18,13 +18,19 @@ function requireEnabled(context: Context, collection: Collection, id: unknown): 
 
 function takeAddress(context: Context, balancer: Part): void {
   const subnet = asInput(() => subnets.get(context, String(balancer.vip_subnet_id)));
-  const port = ports.create(elevated(context, balancer.project_id), {
-    name: `octavia-lb-${balancer.id}`,
-    network_id: subnet.network_id,
-    fixed_ips: [{ subnet_id: subnet.id, ...(balancer.vip_address ? { ip_address: balancer.vip_address } : {}) }],
-    device_id: `lb-${balancer.id}`,
-    device_owner: 'Octavia',
-  });
+  const device = { device_id: `lb-${balancer.id}`, device_owner: 'Octavia' };
+  const port = balancer.vip_port_id
+    ? ports.save(
+        context,
+        asInput(() => ports.own(context, String(balancer.vip_port_id))),
+        device,
+      )
+    : ports.create(elevated(context, balancer.project_id), {
+        name: `octavia-lb-${balancer.id}`,
+        network_id: subnet.network_id,
+        fixed_ips: [{ subnet_id: subnet.id, ...(balancer.vip_address ? { ip_address: balancer.vip_address } : {}) }],
+        ...device,
+      });
   const vip_address = (port.fixed_ips as unknown as Json[])[0]?.ip_address;
   Object.assign(balancer, { vip_address, vip_port_id: port.id, vip_network_id: subnet.network_id });
 }
@@ -40,6 +46,7 @@ export const loadBalancers: Collection<Part> = provisioned({
       .fixed(),
     vip_subnet_id: text().required().fixed(),
     vip_address: text().fixed(),
+    vip_port_id: text().fixed(),
     flavor_id: text().default(null).fixed(),
     availability_zone: text().default(null).fixed(),
   },
@@ -49,7 +56,9 @@ export const loadBalancers: Collection<Part> = provisioned({
     takeAddress(context, balancer);
   },
   removed(context, { id }) {
-    ports.removeAll(context, { device_id: `lb-${id}` });
+    ports.removeAll(context, { device_id: `lb-${id}`, name: `octavia-lb-${id}` });
+    for (const given of ports.find(context, { device_id: `lb-${id}` }))
+      ports.save(context, given, { device_id: '', device_owner: '' });
   },
 });
 

@@ -3,7 +3,7 @@
 import type { Collection } from '../core/collection.js';
 import type { Context } from '../core/context.js';
 import { badRequest, conflict } from '../core/fault.js';
-import { choice, flag, integer, list, matching, text } from '../core/fields.js';
+import { choice, flag, integer, list, map, matching, text } from '../core/fields.js';
 import { balancerPart, loadBalancers } from './balancers.js';
 import { named, portNumber } from './fields.js';
 import { type Part, references } from './provisioning.js';
@@ -15,13 +15,20 @@ export const listeners: Collection<Part> = balancerPart({
   fields: {
     ...named,
     loadbalancer_id: text().required().fixed(),
-    protocol: choice('TCP', 'UDP', 'SCTP', 'HTTP', 'HTTPS', 'TERMINATED_HTTPS').required().fixed(),
+    protocol: choice('TCP', 'UDP', 'SCTP', 'HTTP', 'HTTPS', 'TERMINATED_HTTPS', 'PROMETHEUS').required().fixed(),
     protocol_port: portNumber().required().fixed(),
     connection_limit: integer(-1).default(-1).nullable(),
     default_pool_id: text().default(null),
     default_tls_container_ref: text().default(null),
     sni_container_refs: list(text()).default([]).nullable(),
     allowed_cidrs: list(text()).default(null),
+    timeout_client_data: integer().default(50_000).nullable(),
+    timeout_member_connect: integer().default(5000).nullable(),
+    timeout_member_data: integer().default(50_000).nullable(),
+    timeout_tcp_inspect: integer().default(0).nullable(),
+    insert_headers: map(text()).default({}).nullable(),
+    tls_ciphers: text(2048).default(null),
+    tls_versions: list(text()).default(null),
   },
   ownerOf: (context, { loadbalancer_id }) => loadBalancers.get(context, String(loadbalancer_id)),
   creating(context, listener) {
@@ -43,7 +50,13 @@ export const listeners: Collection<Part> = balancerPart({
 });
 
 function checkPolicy(_context: Context, policy: Part): void {
-  const targets = { REDIRECT_TO_POOL: 'redirect_pool_id', REDIRECT_TO_URL: 'redirect_url' };
+  const targets = {
+    REDIRECT_TO_POOL: 'redirect_pool_id',
+    REDIRECT_TO_URL: 'redirect_url',
+    REDIRECT_PREFIX: 'redirect_prefix',
+  };
+  policy.redirect_http_code =
+    policy.action === 'REJECT' || policy.action === 'REDIRECT_TO_POOL' ? null : (policy.redirect_http_code ?? 302);
   for (const [action, target] of Object.entries(targets)) {
     if (policy.action !== action) policy[target] = null;
     else if (!policy[target]) throw badRequest(`Invalid L7 Policy arguments: ${target} must not be None`);
@@ -75,7 +88,9 @@ export const l7Policies: Collection<Part> = balancerPart({
   fields: {
     ...named,
     listener_id: text().required().fixed(),
-    action: choice('REJECT', 'REDIRECT_TO_POOL', 'REDIRECT_TO_URL').required(),
+    action: choice('REJECT', 'REDIRECT_TO_POOL', 'REDIRECT_TO_URL', 'REDIRECT_PREFIX').required(),
+    redirect_prefix: text().default(null),
+    redirect_http_code: choice(301, 302, 303, 307, 308).default(null),
     redirect_pool_id: text().default(null),
     redirect_url: matching((url) => /^https?:\/\/./.test(url), 'a URL').default(null),
     position: integer(1),

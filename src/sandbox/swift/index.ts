@@ -18,7 +18,7 @@ import { withTempUrls } from './temp-urls.js';
 
 const ACCOUNT_HEADERS = /^x-account-meta-/;
 const CONTAINER_HEADERS = /^x-(container-(meta-|read$|write$)|versions-location$)/;
-const OBJECT_HEADERS = /^(x-object-meta-|content-type$)/;
+const OBJECT_HEADERS = /^(x-object-meta-|content-(type|disposition|encoding)$)/;
 const LONGEST_LIST = 10_000;
 const LONGEST_NAME = 256;
 
@@ -139,6 +139,13 @@ const routes: Route[] = [
   }),
   withTempUrls(route('PUT', '/:container/*', putObject)),
   withTempUrls(route('GET', '/:container/*', getObject)),
+  route('POST', '/:container/*', (context) => {
+    const object = objects.get(context, objectId(context));
+    objects.save(context, object, {
+      headers: withHeaders(context, OBJECT_HEADERS, pick(object.headers, 'content-type') as Headers),
+    });
+    return { status: 202 };
+  }),
   route('DELETE', '/:container/*', (context) => {
     objects.remove(context, objects.get(context, objectId(context)));
     return noContent;

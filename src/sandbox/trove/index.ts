@@ -1,7 +1,7 @@
 import { ok, param, route } from '../core/context.js';
 import type { Service } from '../core/service.js';
 import { contentRoutes } from './contents.js';
-import { clusters, instanceActions, instances, troveDialect, versionsOf } from './instances.js';
+import { clusters, configurations, instanceActions, instances, troveDialect, versionsOf } from './instances.js';
 
 export const trove: Service = {
   type: 'database',
@@ -17,7 +17,7 @@ export const trove: Service = {
       }),
     ),
   ],
-  collections: [instances, clusters],
+  collections: [instances, clusters, configurations],
   routes: [
     instanceActions,
     ...contentRoutes,

@@ -56,6 +56,24 @@ export function requireActive(instance: Owned): Owned {
   return instance;
 }
 
+export const configurations: Collection<Owned> = new Collection<Owned>({
+  dialect: troveDialect,
+  kind: 'configurations',
+  singular: 'configuration',
+  title: 'Configuration',
+  fields: { name: text(255, 1), description: text().default(null), datastore, values: map().required() },
+  creating: (_context, configuration) => completeDatastore(configuration),
+  updating(_context, configuration, _before, changes) {
+    configuration.values = changes.values ?? {};
+  },
+  deleting(context, { id }) {
+    if (instances.first(context, { configuration: id }))
+      throw badRequest(
+        'A configuration group cannot be deleted if it is associated with one or more non-terminated instances.',
+      );
+  },
+});
+
 export const instances: Collection<Owned> = new Collection<Owned>({
   dialect: troveDialect,
   kind: 'database_instances',
@@ -74,9 +92,14 @@ export const instances: Collection<Owned> = new Collection<Owned>({
     restorePoint: shape({ backupRef: name }).fixed().hidden(),
     replica_of: text().fixed(),
     replica_count: integer(1).fixed().hidden(),
+    configuration: text().default(null),
     status: readOnly('BUILD'),
   },
   listed: (_context, instance) => !instance.cluster_id,
+  updating(_context, instance, before, changes) {
+    if (changes.configuration && before.configuration)
+      throw badRequest(`Instance ${instance.id} already has a Configuration Group attached.`);
+  },
   creating(context, instance) {
     if (instance.restorePoint) throw notFound(`Backup ${(instance.restorePoint as Json).backupRef} cannot be found.`);
     if (instance.replica_of)
@@ -100,7 +123,8 @@ export const instances: Collection<Owned> = new Collection<Owned>({
     instances.transition(context, instance, 'database', { status: 'SHUTDOWN' }, null);
     return true;
   },
-  view: ({ url }, { id, project_id }) => ({
+  view: ({ url }, { id, project_id, configuration }) => ({
+    configuration: configuration ? { id: configuration } : undefined,
     hostname: `${id}.db.sandbox.invalid`,
     links: [{ rel: 'self', href: `${url.origin}/database/v1.0/${project_id}/instances/${id}` }],
   }),

@@ -2,6 +2,7 @@ import { type Context, defineResource, hasSecret, isUnknown } from '../../../plu
 import { routesNeeded, subnetOf } from '../../neutron/order.js';
 import { mapsIn } from '../../shared/checks.js';
 import { idOf } from '../../shared/identity.js';
+import { lookedUp } from '../../shared/inventory.js';
 import { RestItem } from '../../shared/rest-item.js';
 import { withSecrets } from '../../shared/secrets.js';
 import { discardUnfinished } from '../../shared/snapshots.js';
@@ -48,6 +49,7 @@ export const server = defineResource({
   type: 'OS::Nova::Server',
   description: 'A virtual machine.',
   service: 'compute',
+  inventory: lookedUp('server', servers),
   properties,
   attributes,
   check: checkServer,
