@@ -103,6 +103,7 @@ function getObject(context: Context): Reply {
 function putObject(context: Context): Reply {
   const { id: container_id, project_id, headers } = containers.get(context, containerId(context));
   const older = objects.peek(context, objectId(context));
+  if (older && context.headers['if-none-match'] === '*') return { status: 412 };
   if (older && headers['x-versions-location'])
     archive(context, older, decodeURIComponent(headers['x-versions-location']));
   const hash = createHash('md5').update(context.bytes).digest('hex');
