@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { describeTypes } from '../dist/index.js';
+import { code, table } from './markdown.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const read = (path) => readFileSync(root + path, 'utf8');
@@ -50,14 +51,8 @@ function whyAbsent(name) {
 
 const groupOf = (name) => (name.startsWith('OS::') ? name.split('::')[1] : name.split('::')[0]);
 const pageOf = (name) => `types/${groupOf(name).toLowerCase()}.md`;
-const code = (text) => `\`${text}\``;
 const sentences = (...parts) => parts.filter(Boolean).join(' ');
 const deprecation = ({ deprecated }) => deprecated && `Deprecated. ${deprecated}`;
-
-function table(head, rows) {
-  const line = (cells) => `| ${cells.map((cell) => String(cell ?? '').replaceAll('|', '\\|')).join(' | ')} |`;
-  return rows.length === 0 ? [] : [[line(head), `|${'---|'.repeat(head.length)}`, ...rows.map(line)].join('\n')];
-}
 
 const names = [...new Set([...heat.types, ...types.keys()])].sort();
 const groups = [...new Set(names.map(groupOf))]

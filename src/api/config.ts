@@ -38,59 +38,100 @@ const names = (...fallback: string[]): Defaulted<typeof TEXTS> => orElse(TEXTS, 
 /** Null keeps them for ever. */
 const DAYS = typed<number | null>({ type: ['number', 'null'], minimum: 0 });
 
-const SCHEMA = filled({
-  listen: orElse(text(), '127.0.0.1:8004'),
-  public_url: URL_TEXT,
-  cfn_listen: text(),
-  guest_url: URL_TEXT,
-  guests: oneOf('auto', 'manual'),
-  auth: oneOf('keystone', 'token', 'none'),
-  cloud: text(),
-  state: text(),
-  db: text(),
-  worker: orElse(flag(), true),
-  traces_url: URL_TEXT,
-  key_file: text(),
-  plugins: names(),
-  plugin_packages: names(),
-  environment_dir: text(),
-  guest_tools_dir: text(),
-  templates: orElse(
-    listOf(exactly({ name: text(), type: text(), file: text(), default: flag() }, 'name', 'type', 'file')),
-    [],
+const about = <S extends Schema>(description: string, schema: S): S => refined(schema, { description });
+
+/** docs/configuration.md is written from this. */
+export const SCHEMA = filled({
+  listen: about('The address to listen on', orElse(text(), '127.0.0.1:8004')),
+  public_url: about('The address in links and redirects. By default it comes from each request', URL_TEXT),
+  cfn_listen: text('A second address, for guests and the CloudFormation API'),
+  guest_url: about('The address that guests are given. By default `public_url`, else where it listens', URL_TEXT),
+  guests: about('With `manual`, the sandbox does not answer for its servers', oneOf('auto', 'manual')),
+  auth: about(
+    'How callers are checked. By default `token` if there are tokens, else `keystone` if there is a cloud, else `none`',
+    oneOf('keystone', 'token', 'none'),
   ),
-  hidden_stack_tags: names('data-processing-cluster'),
-  log_level: orElse(oneOf('debug', 'info', 'warn', 'error', 'silent'), 'info'),
-  tls: exactly({ cert: text(), key: text() }, 'cert', 'key'),
-  trusted_proxies: names(),
-  tokens: orElse(
-    listOf(
-      exactly(
-        { name: text(), token: refined(text(), { minLength: 16 }), role: orElse(oneOf(...ROLES), 'member') },
-        'name',
-        'token',
-        'role',
+  cloud: text("The service's own entry of clouds.yaml. By default `OS_CLOUD` or `OS_*`, else the sandbox"),
+  state: text('The state folder. By default `CONVECT_STATE`, else the XDG state folder'),
+  db: text('A `postgres://` URL or an SQLite file. By default `CONVECT_DB`, else `convect.db` in the state folder'),
+  worker: about("With `false`, it leaves operations to a cluster's workers", orElse(flag(), true)),
+  traces_url: about('Where to send traces. By default it comes from `OTEL_EXPORTER_OTLP_ENDPOINT`', URL_TEXT),
+  key_file: text('The key that encrypts secrets. By default `convect.key` in the state folder'),
+  plugins: about('Folders of plugins', names()),
+  plugin_packages: about('npm packages that are plugins', names()),
+  environment_dir: text('The folder of the global environment'),
+  guest_tools_dir: text('A folder of built guest tools, to serve under `/guest-tools/`'),
+  templates: about(
+    'Templates to publish for everyone. `file` may be a URL',
+    orElse(listOf(exactly({ name: text(), type: text(), file: text(), default: flag() }, 'name', 'type', 'file')), []),
+  ),
+  hidden_stack_tags: about(
+    'Stacks with one of these tags are listed only with `show_hidden`',
+    names('data-processing-cluster'),
+  ),
+  log_level: about('How much to log', orElse(oneOf('debug', 'info', 'warn', 'error', 'silent'), 'info')),
+  tls: exactly(
+    { cert: text('A PEM file of certificates. With it the service speaks HTTPS'), key: text('A PEM file of its key') },
+    'cert',
+    'key',
+  ),
+  trusted_proxies: about('Addresses or CIDRs whose `X-Forwarded-For`, `-Host` and `-Proto` count', names()),
+  tokens: about(
+    'The callers, for `auth: token`',
+    orElse(
+      listOf(
+        exactly(
+          { name: text(), token: refined(text(), { minLength: 16 }), role: orElse(oneOf(...ROLES), 'member') },
+          'name',
+          'token',
+          'role',
+        ),
       ),
+      [],
     ),
-    [],
   ),
   keystone: section({
-    auth_url: URL_TEXT,
-    cache_seconds: orElse(whole(0, 3600), 60),
-    application_credentials: orElse(flag(), true),
-    roles: section({ reader: names('reader'), member: names('member', '_member_'), admin: names('admin') }),
+    auth_url: about("Keystone's address, for a service with no `cloud`", URL_TEXT),
+    cache_seconds: about(
+      'How long a checked token is trusted, and so how long a revoked one may still read',
+      orElse(whole(0, 3600), 60),
+    ),
+    application_credentials: about('Whether to make one where there can be no trust', orElse(flag(), true)),
+    roles: section({
+      reader: about("Keystone's roles that may read stacks", names('reader')),
+      member: about("Keystone's roles that may also change them", names('member', '_member_')),
+      admin: about("Keystone's roles that may also reach other projects", names('admin')),
+    }),
   }),
   limits: section({
-    body_bytes: orElse(whole(1024, limits.bundleBytes), 12 * 2 ** 20),
-    stacks_per_project: orElse(whole(1), 10_000),
-    resources_per_stack: orElse(whole(1), MAX_RESOURCES),
-    resource_bytes: orElse(whole(1024, MAX_VALUE_BYTES), 4_000_000),
-    operations_per_project: orElse(whole(1), 1000),
-    requests_per_second: orElse(whole(1), 2000),
+    body_bytes: about(
+      "A request's body. It also limits what a request fetches, and its Swift container",
+      orElse(whole(1024, limits.bundleBytes), 12 * 2 ** 20),
+    ),
+    stacks_per_project: about('Stacks in one project', orElse(whole(1), 10_000)),
+    resources_per_stack: about('Resources in a stack, with its nested stacks', orElse(whole(1), MAX_RESOURCES)),
+    resource_bytes: about(
+      "One resource's properties or metadata. A higher limit lets one project hold up the others for longer",
+      orElse(whole(1024, MAX_VALUE_BYTES), 4_000_000),
+    ),
+    operations_per_project: about('Stacks of one project in progress at once', orElse(whole(1), 1000)),
+    requests_per_second: about(
+      "For each project in each process, with five seconds' worth at once. More get 429. Guests are not counted",
+      orElse(whole(1), 2000),
+    ),
   }),
-  fetch: section({ allow: orElse(listOf(URL_TEXT), []), seconds: orElse(whole(1, 600), 20) }),
-  webhooks: section({ allow: orElse(listOf(URL_TEXT), []) }),
-  purge: section({ deleted_stack_days: orElse(DAYS, 30), event_days: orElse(DAYS, 180) }),
+  fetch: section({
+    allow: about('URLs under which templates may be fetched. Redirects are checked too', orElse(listOf(URL_TEXT), [])),
+    seconds: about('The time for all that one request fetches', orElse(whole(1, 600), 20)),
+  }),
+  webhooks: section({ allow: about('URLs under which notices may be delivered', orElse(listOf(URL_TEXT), [])) }),
+  purge: section({
+    deleted_stack_days: about(
+      'How long a deleted stack is kept, with its files, history, snapshots and events. `null` is for ever',
+      orElse(DAYS, 30),
+    ),
+    event_days: about('How long an event is kept. `null` is for ever', orElse(DAYS, 180)),
+  }),
 });
 
 /** Checks settings, and fills in the defaults. `origin` is for messages. */

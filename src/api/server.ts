@@ -34,6 +34,7 @@ const METHODS: readonly Method[] = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'];
 const REQUEST_TIMEOUT_MS = 120_000;
 /** A parsed body takes many times its length in memory, so only a few longer ones are worked on at once. */
 const LARGE_BODY_LENGTH = 1_000_000;
+/** @limit Budgets: Requests over 1 MB that a service's process works on at once, at most one for each project. Others wait */
 const LARGE_BODIES = 2;
 
 /** For `guests` it serves only their routes and the query API, and for `console` only what that needs. */

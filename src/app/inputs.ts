@@ -15,7 +15,9 @@ import {
   whole,
 } from './schema.js';
 
+/** @limit Stacks: Characters of a stack's tag */
 export const MAX_TAG_LENGTH = 80;
+/** @limit Stacks: Tags of a stack */
 export const MAX_TAGS = 100;
 
 /** A stack at any depth, as Heat's URLs name it. */

@@ -2,7 +2,7 @@
 import type { Command } from 'commander';
 
 /** By the command's words, what follows them. */
-const EXAMPLES: Readonly<Record<string, string>> = {
+export const EXAMPLES: Readonly<Record<string, string>> = {
   validate: 'web.yaml -e prod.yaml',
   plan: 'web web.yaml -e prod.yaml --out web.plan',
   up: 'web web.yaml -e prod.yaml -P flavor=m1.small --cloud prod',

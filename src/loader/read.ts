@@ -3,6 +3,7 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { limits } from '../template/index.js';
 
+/** @limit Templates: Milliseconds for the command line to fetch one URL */
 const FETCH_TIMEOUT_MS = 60_000;
 
 export async function readText(

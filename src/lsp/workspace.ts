@@ -8,6 +8,7 @@ import { limits } from '../template/index.js';
 import { Source } from './source.js';
 
 const CACHED_CHARACTERS = 8_000_000;
+/** @limit Editors: Files and folders searched for references or a rename */
 const MAX_SEARCHED_ENTRIES = 50_000;
 const DOCUMENT = /\.(ya?ml|json|template|env|hot)$/;
 

@@ -16,7 +16,9 @@ export interface Expectation {
   readonly tolerated?: number;
 }
 
+/** @limit Signals: Characters of one signal to a wait condition's handle */
 const MAX_REPORT_CHARACTERS = 65_536;
+/** @limit Signals: Characters of all signals to one handle */
 const MAX_TOTAL_CHARACTERS = 4 * 2 ** 20;
 const MAX_NAMED = 20;
 

@@ -1,48 +1,66 @@
-/** Past these, input is refused. docs/limits.md explains each. */
+/** Past these, input is refused. A size is a value's `weight`, and a value's bytes are its `footprint`. */
 export const limits = {
+  /** @limit Templates: Bytes of one file */
   fileBytes: 50 * 1024 * 1024,
+  /** @limit Templates: Bytes of a template with all its files, or of an expanded archive */
   bundleBytes: 200 * 1024 * 1024,
+  /** @limit Templates: Files of a template, or of an archive */
   bundleFiles: 10_000,
-  /** Levels of lists and maps in a document or a computed value. */
+  /** @limit Templates: Levels of lists and maps, in a document or a computed value */
   nesting: 200,
-  /** What aliases may add to a document, by `weight`. */
+  /** @limit Templates: Size that YAML aliases may add to a document */
   aliasWeight: 100_000_000,
-  /** The size of a function's result, by `weight`. */
-  valueWeight: 100_000_000,
-  /** What each member of a list or map weighs. A character weighs 1. */
-  memberWeight: 20,
-  textLength: 64 * 1024 * 1024,
-  /** Parts that one function may cut a text into. */
-  textParts: 1_000_000,
-  integerDigits: 4300,
-  repeatItems: 1_000_000,
-  /** Characters that one `str_replace` or `repeat` may search, over all its placeholders. */
-  searchedCharacters: 1_000_000_000,
-  cidrRanges: 256,
-  conditionDepth: 200,
-  patternLength: 20_000,
-  patternMilliseconds: 2000,
-  yaqlLength: 100_000,
-  yaqlDepth: 500,
-  /** Each call, and each item that is visited or built, is a step. So this bounds collections too. */
-  yaqlSteps: 2_000_000,
-  /** All the text that one expression may build or search. */
-  yaqlCharacters: 50_000_000,
-  /** Lists and maps in one document. */
+  /** @limit Templates: Lists and maps in a document or a request's body */
   documentCollections: 1_500_000,
+  /** @limit Templates: Keys and values in a YAML document. Past half of this, errors have no line */
   yamlValues: 5_000_000,
-  /** Calls of functions in one resource's properties, or in any other such part of a template. */
+  /** @limit Templates: Digits of a number */
+  integerDigits: 4300,
+
+  /** @limit Functions: Size of a list or map that a function gives */
+  valueWeight: 100_000_000,
+  /** @limit Functions: What each member of a list or map adds to a size. A character adds 1 */
+  memberWeight: 20,
+  /** @limit Functions: Characters of a text that a function builds */
+  textLength: 64 * 1024 * 1024,
+  /** @limit Functions: Parts that one call cuts a text into */
+  textParts: 1_000_000,
+  /** @limit Functions: Items from one `repeat` */
+  repeatItems: 1_000_000,
+  /** @limit Functions: Characters that one `str_replace` or `repeat` searches, over all its placeholders */
+  searchedCharacters: 1_000_000_000,
+  /** @limit Functions: Ranges from one `Fn::Cidr` */
+  cidrRanges: 256,
+  /** @limit Functions: Levels of conditions that name conditions */
+  conditionDepth: 200,
+  /** @limit Functions: Calls in one output, or in one resource's properties or metadata */
   callsInPart: 20_000,
-  /** By `footprint`: all that a stack's resources and outputs hold. One that holds at most `freeSize` is not counted. */
+  /** @limit Functions: Characters of a regular expression */
+  patternLength: 20_000,
+  /** @limit Functions: Milliseconds for one search with a regular expression. Look-around and back-references can be slow */
+  patternMilliseconds: 2000,
+
+  /** @limit yaql: Characters of an expression */
+  yaqlLength: 100_000,
+  /** @limit yaql: Levels of calls and operators */
+  yaqlDepth: 500,
+  /** @limit yaql: Steps of an expression. A call, an item visited or built, and a microsecond of searching are one each */
+  yaqlSteps: 2_000_000,
+  /** @limit yaql: Characters that an expression builds or searches */
+  yaqlCharacters: 50_000_000,
+
+  /** @limit Budgets: Bytes of all of a stack's resources and outputs. The definitions of a group's members have the same limit */
   stackSize: 150_000_000,
+  /** @limit Budgets: Bytes of properties, metadata or an output that are too few to count towards that */
   freeSize: 2000,
-  /** By `footprint`: all that functions build for one resource or output. */
+  /** @limit Budgets: Bytes that functions build for one resource, or for one reading of the outputs */
   builtSize: 250_000_000,
-  /** For evaluating a stack. The first `freeMilliseconds` of each step are not counted. */
+  /** @limit Budgets: Seconds of processor time for a stack's functions, patterns and parsing */
   stackSeconds: 30,
+  /** @limit Budgets: Milliseconds for each resource that do not count towards that */
   freeMilliseconds: 2,
-  /** With more of the heap in use, large values are refused. */
+  /** @limit Budgets: Share of the heap in use above which large values are refused */
   heapShare: 0.75,
-  /** The heap of a thread that runs a job. */
+  /** @limit Budgets: Megabytes of heap for one long YAML file, yaql expression or pattern, in a service */
   jobMegabytes: 1024,
 } as const;

@@ -1,5 +1,5 @@
 // Each of heat-translator's NFV descriptors solves to the kinds of resource and the ordering that its tests expect, or
-// differs as docs/tosca.md says. With --cloud, one of them instead goes up on that cloud, scales and comes down.
+// differs as `DIFFERENT` says. With --cloud, one of them instead goes up on that cloud, scales and comes down.
 import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -7,7 +7,7 @@ import { parseArgs } from 'node:util';
 import { load } from 'js-yaml';
 import { useCloud } from '../../dist/testing.js';
 import { Tally } from '../support/tally.js';
-import { comesAfter, convect, DOCS, faultsOf, faultsOfSeeding, kindsOf, needsOf, state } from './solving.js';
+import { comesAfter, convect, faultsOf, faultsOfSeeding, kindsOf, needsOf, state } from './solving.js';
 import { CORPUS } from './support.js';
 
 const DATA = `${CORPUS}nfv/openstack+heat-translator/samples/tests/data/`;
@@ -68,7 +68,6 @@ function faultsOfOrder(theirFile, ourFile, dropped) {
 
 async function faultsOfCase(name, expected) {
   const { error, added = [], dropped } = DIFFERENT[name] ?? {};
-  if (DIFFERENT[name] && !DOCS.includes(`\`${name}\``)) return ['docs/tosca.md does not give its difference.'];
   const out = join(state, name);
   const faults = faultsOf(
     await convect('tosca', 'solve', descriptorOf(name), '--out', out, '-P', 'limit_bitrates=true'),

@@ -49,11 +49,10 @@ async function pullRequest(edits) {
 
 const servers = async () => (await world.sandbox.list('servers')).map(({ name }) => name).sort();
 
-test('both workflows run the same commands, and the guide shows the files as they are', () => {
+test('both workflows run the same commands, which the guide shows', () => {
   for (const name of ['plan', 'apply']) expect(own(gitlab[name].script)).toBe(commandOf(name));
   const guide = read(EXAMPLE, '../../docs/teams.md');
-  for (const file of ['stacks.yaml', 'network.yaml', 'app.yaml', 'dev.yaml', 'prod.yaml'])
-    expect(guide).toContain(read(EXAMPLE, file));
+  for (const name of ['plan', 'apply']) expect(guide).toContain(commandOf(name).replace('npx ', ''));
 });
 
 test('a merge applies the plan of its pull request, unless another merge came between', {

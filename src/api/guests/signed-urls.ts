@@ -9,7 +9,12 @@ import { RateLimit } from '../rate-limit.js';
 import { jsonIn } from './body.js';
 
 /** Keeps a flood on one resource's URL from filling the inbox. */
-const SIGNALS = { perSecond: 2, atOnce: 200 };
+const SIGNALS = {
+  /** @limit Signals: POSTs at once to one policy's `alarm_url`, in each process. More get 429 */
+  atOnce: 200,
+  /** @limit Signals: POSTs a second after those */
+  perSecond: 2,
+};
 
 async function addressee(runtime: Runtime, kind: SignedUrlKind, request: FastifyRequest): Promise<GuestResource> {
   const { AWSAccessKeyId: keyId, Signature: signature } = request.query as Record<string, unknown>;

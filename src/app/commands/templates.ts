@@ -32,7 +32,9 @@ export interface PublishedReport {
 export const BUILTIN = 'builtin';
 const NAME = /^[A-Za-z][\w.-]{0,79}$/;
 const TYPE = /^[A-Za-z][\w:.-]{0,254}$/;
+/** @limit Templates: Published templates of one user, of one project, or of the public */
 const MAX_PER_OWNER = 500;
+/** @limit Templates: Characters of a published template with its files */
 const MAX_CHARACTERS = 8_000_000;
 
 function checkNames(name: string, type: string): void {

@@ -2,6 +2,7 @@ import { Refusal } from '../../engine/index.js';
 import { type Cloud, CloudError, segment } from '../../openstack/index.js';
 import { RequestRefusal } from '../errors.js';
 
+/** @limit Templates: Objects in a `files_container` */
 const MAX_OBJECTS = 1000;
 
 /** The objects of a Swift container, but for those that are among the `given` files. */

@@ -15,7 +15,10 @@ import type { Consequence, PlacedItem, PlanItem, PlannedStack } from './plan-ite
 import { mayRemove, placedItems } from './plan-item.js';
 import type { StackChange } from './stack-changes.js';
 
-/** Locating a problem costs a search for a suggestion and a line, and nobody reads thousands. */
+/**
+ * Locating a problem costs a search for a suggestion and a line, and nobody reads thousands.
+ * @limit Stacks: Errors and warnings shown for one plan
+ */
 const MAX_DIAGNOSTICS = 200;
 
 export interface PlanContents {

@@ -13,8 +13,10 @@ import { Tree } from '../model/tree.js';
 import type { Supervisor } from '../ownership/supervisor.js';
 import { idleStack, RecordChanges, whileUnchanged } from './idle-change.js';
 
+/** @limit Signals: Characters of a signal, such as a deployment's answer */
 const MAX_SIGNAL_CHARACTERS = 1_048_576;
 
+/** @limit Signals: Characters of an `Idempotency-Key` */
 const MAX_KEY_CHARACTERS = 255;
 
 export interface SignalOptions {

@@ -14,6 +14,7 @@ import {
   type Value,
 } from '../../plugin/index.js';
 
+/** @limit Stacks: Members of a group */
 export const MAX_MEMBERS = 100_000;
 
 /** The nested stack without the members that have failed. */

@@ -4,8 +4,12 @@ import type { Database } from '../tables.js';
 import type { Connection } from './connection.js';
 import { SCALE } from './operations.js';
 
+/** @limit Stacks: Operations that a stack's history keeps. Shared state keeps all */
 const KEPT_OPERATIONS = 500;
-/** However often a stack scales, a rollback can still return to this many of its other operations. */
+/**
+ * However often a stack scales, a rollback can still return to this many of its other operations.
+ * @limit Stacks: Operations other than scaling that the history keeps in any case
+ */
 const KEPT_BESIDES_SCALING = 100;
 
 /** The ids of the long texts that a root stack's rows in these tables refer to. */

@@ -36,6 +36,7 @@ const SECTIONS = [
   'event_sinks',
 ];
 
+/** @limit Stacks: Event sinks */
 const MAX_SINKS = 20;
 
 class Layered {

@@ -9,7 +9,10 @@ import { startStopwatch } from './stopwatch.js';
 const SLICE_MS = 15;
 /** A stopwatch costs calls to the system, so only a run that has taken this long, or a costly budget's, starts one. */
 const UNTIMED_MS = 1000;
-/** The heap is looked at each time that a budget's work has built this much more. */
+/**
+ * The heap is looked at each time that a budget's work has built this much more.
+ * @limit Budgets: Bytes that a stack may build or load between two looks at the heap
+ */
 const HEAP_CHECK_SIZE = 16_000_000;
 
 /** Thrown to suspend a step. It is no `Error`, so that nothing reports it as a fault of the template. */

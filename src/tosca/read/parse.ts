@@ -4,7 +4,10 @@ import { limits, type Place, type Report } from '../../template/index.js';
 import { type Data, Decimal } from './data.js';
 import { ToscaError } from './doc.js';
 
-/** With aliases expanded. */
+/**
+ * With aliases expanded.
+ * @limit TOSCA: Values in a file
+ */
 const MAX_MEMBERS = 1_000_000;
 const NUMBER = /^([-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?|0x[\da-fA-F]+|0o[0-7]+)$/;
 

@@ -43,6 +43,7 @@ export interface Rule {
   readonly narrows?: { readonly decision: Decision; readonly misses: readonly number[]; readonly when: Literal };
 }
 
+/** @limit TOSCA: Terms in the search for a solution */
 const MAX_TERMS = 2_000_000;
 
 export class Model {

@@ -5,6 +5,7 @@ import { ALWAYS, COSTS, type Literal, type Model, type Row, type Rule, type Term
 /** The variables that are 1. */
 export type Solution = ReadonlySet<Literal>;
 
+/** @limit TOSCA: Seconds to search for a solution */
 const TIME_LIMIT_SECONDS = 120;
 
 type Solver = Awaited<ReturnType<typeof loadSolver>>;

@@ -8,6 +8,7 @@ import { operationsOf } from './operations.js';
 import { checkNames } from './properties.js';
 import { addRequirements, countIn, findCandidates } from './requirements.js';
 
+/** @limit TOSCA: Nodes, with those of every possible substitute */
 const MAX_NODES = 10_000;
 const TOPOLOGY_KEYS =
   'inputs outputs node_templates relationship_templates groups policies substitution_mappings workflows';
