@@ -52,8 +52,10 @@ resources:
             permissions: '0700'
             content: |
               #!/usr/bin/env python3
-              import json, os, pathlib, subprocess
+              import json, os, pathlib, subprocess, sys
 
+              # A traceback would crowd the cause out of the stack's failure.
+              sys.excepthook = lambda kind, error, trace: print(error, file=sys.stderr)
               os.environ['PATH'] += ':/opt/puppetlabs/bin'
               wanted = json.loads(pathlib.Path('/etc/convect/puppet-server.json').read_text())['puppet']
 
@@ -80,7 +82,12 @@ resources:
                 if /usr/local/sbin/set-up-puppet-server; then
                   NOTIFY --retry 10
                 else
-                  NOTIFY --retry 10 --data-binary '{"status": "FAILURE", "reason": "See /var/log/cloud-init-output.log"}'
+                  sleep 1  # The output reaches the log through a pipe.
+                  tail -c 900 /var/log/cloud-init-output.log | tail -n +2 | python3 -c '
+                import json, sys
+                output = sys.stdin.buffer.read().decode(errors="replace").strip()
+                print(json.dumps({"status": "FAILURE", "reason": "Its output ends: " + output}))
+                ' | NOTIFY --retry 10 --data-binary @-
                 fi
               params:
                 NOTIFY: {get_attr: [handle, curl_cli]}

@@ -32,19 +32,20 @@ export const isSameSecret = (given: string, known: string): boolean =>
 export interface PolicyReport {
   readonly uniqueId: string;
   readonly status: string;
+  readonly reason?: string;
 }
 
 export async function reportToPolicy(
   { supervisor }: Services,
   instance: Instance,
-  { uniqueId, status }: PolicyReport,
+  { uniqueId, status, reason = `Received ${status} signal with UniqueId ${uniqueId}` }: PolicyReport,
 ): Promise<void> {
   if (!instance.features.awaitsSignals)
     throw new Refusal(
       'not-supported',
       `${instance.name} is ${statusOf(instance)}, and no CreationPolicy of it waits for a signal.`,
     );
-  const payload = { UniqueId: uniqueId, Status: status, Reason: `Received ${status} signal with UniqueId ${uniqueId}` };
+  const payload = { UniqueId: uniqueId, Status: status, Reason: reason };
   await signalResource(supervisor, instance.stack.row, instance.name, payload, { instance });
 }
 

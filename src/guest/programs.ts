@@ -19,9 +19,9 @@ const KEPT_OUTPUT_BYTES = 16 * 2 ** 20;
 const SHOWN_CHARACTERS = 4000;
 const CANNOT_RUN = 127;
 
-function endOf(descriptor: number): string {
+export function endOf(descriptor: number, bytes = KEPT_OUTPUT_BYTES): string {
   const { size } = fstatSync(descriptor);
-  const end = Buffer.alloc(Math.min(size, KEPT_OUTPUT_BYTES));
+  const end = Buffer.alloc(Math.min(size, bytes));
   readSync(descriptor, end, 0, end.length, size - end.length);
   return end.toString();
 }

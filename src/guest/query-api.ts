@@ -104,7 +104,13 @@ export class QueryApi {
     };
   }
 
-  async signal(StackName: string, LogicalResourceId: string, UniqueId: string, Status: string): Promise<void> {
-    await this.call('SignalResource', { StackName, LogicalResourceId, UniqueId, Status });
+  async signal(
+    StackName: string,
+    LogicalResourceId: string,
+    UniqueId: string,
+    Status: string,
+    Reason?: string,
+  ): Promise<void> {
+    await this.call('SignalResource', { StackName, LogicalResourceId, UniqueId, Status, ...(Reason && { Reason }) });
   }
 }

@@ -16,6 +16,9 @@ export interface Expectation {
   readonly tolerated?: number;
 }
 
+/** Its message quotes what guests sent, which may be their output. */
+export class GuestFailure extends Error {}
+
 /** @limit Signals: Characters of one signal to a wait condition's handle */
 const MAX_REPORT_CHARACTERS = 65_536;
 /** @limit Signals: Characters of all signals to one handle */
@@ -75,12 +78,12 @@ export async function awaitReports(
     async () => {
       const reports = await read();
       const failed = reports.filter(({ status }) => status === 'FAILURE');
-      if (failed.length > tolerated) throw new Error(`A failure was signalled by ${senders(failed)}.`);
+      if (failed.length > tolerated) throw new GuestFailure(`A failure was signalled by ${senders(failed)}.`);
       if (reports.length >= count) return reports;
       if (Date.now() < since + seconds * 1000) return undefined;
       if (tolerated > 0 && reports.length - failed.length >= count - tolerated) return reports;
       const from = reports.length > 0 ? `, from ${senders(reports)}` : '';
-      throw new Error(`Timed out after ${seconds} seconds: ${reports.length} of ${count} received${from}.`);
+      throw new GuestFailure(`Timed out after ${seconds} seconds: ${reports.length} of ${count} received${from}.`);
     },
     GUEST_PACE,
   );

@@ -31,5 +31,6 @@ export function resourceDetail(instance: ResourceState, metadata: Value): object
 }
 
 export function policyReportIn(parameters: URLSearchParams): PolicyReport {
-  return { uniqueId: required(parameters, 'UniqueId'), status: required(parameters, 'Status') };
+  const reason = parameters.get('Reason') ?? undefined;
+  return { uniqueId: required(parameters, 'UniqueId'), status: required(parameters, 'Status'), reason };
 }

@@ -1,13 +1,14 @@
 // An owner's side of a signal.
 
-import type { SignalContext } from '../../plugin/index.js';
-import type { Json } from '../../template/index.js';
+import { isJsonMap, type SignalContext } from '../../plugin/index.js';
+import type { Json, Value } from '../../template/index.js';
 import { findByReference, InstanceState } from '../evaluate/resource-state.js';
 import { messageOf } from '../model/errors.js';
 import { type Instance, mergeData } from '../model/instance.js';
 import type { Properties } from '../model/properties.js';
 import { safeReason } from '../model/secrets.js';
 import type { Run } from '../run/run.js';
+import { secretsOfTree } from '../run/tree-secrets.js';
 import { signalHandlersOf } from './creation-policy.js';
 import { markChanged } from './refresh-metadata.js';
 import { requestResize } from './resize.js';
@@ -50,8 +51,10 @@ class Signalled extends InstanceState implements SignalContext<Properties> {
 }
 
 export function receiveSignal(run: Run, instance: Instance, payload: Json, time: number): void {
+  const isFailure = isJsonMap(payload) && (payload.status ?? payload.Status) === 'FAILURE';
+  const secrets = (): Value => run.secretsAround(instance, isFailure ? secretsOfTree(run) : null);
   const say = (status: 'COMPLETE' | 'FAILED', text: string): void =>
-    run.journal.note(instance, { action: 'SIGNAL', status, reason: safeReason(text, run.secretsAround(instance)) });
+    run.journal.note(instance, { action: 'SIGNAL', status, reason: safeReason(text, secrets()) });
   try {
     say(
       'COMPLETE',

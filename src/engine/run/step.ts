@@ -1,6 +1,6 @@
 // Runs one handler on one instance: the intent first, then the work, then the outcome.
 
-import { CloudError, SeveralFound } from '../../plugin/index.js';
+import { CloudError, GuestFailure, SeveralFound } from '../../plugin/index.js';
 import type { Value, ValueMap } from '../../template/index.js';
 import { isInterruption, isStoreTrouble, messageOf, ResourceFailure, Stopped } from '../model/errors.js';
 import type { Instance, StackNode } from '../model/instance.js';
@@ -9,6 +9,7 @@ import { attemptOf } from '../model/lifecycle.js';
 import { safeReason } from '../model/secrets.js';
 import { HandlerContext } from './handler-context.js';
 import type { Run } from './run.js';
+import { secretsOfTree } from './tree-secrets.js';
 
 /** Gives the error, or an interruption in its place if the work will be tried again. */
 function unlessRetried(run: Run, instance: Instance, action: string, error: unknown, sent: Value = null): unknown {
@@ -29,7 +30,8 @@ export function failure(run: Run, instance: Instance, action: string, thrown: un
     if (!isOwn || instance.status !== 'FAILED') run.setStatus(instance, action, 'FAILED', error.message);
     return error;
   }
-  const reason = safeReason(messageOf(error), run.secretsAround(instance, sent));
+  const quotable = error instanceof GuestFailure ? secretsOfTree(run) : null;
+  const reason = safeReason(messageOf(error), run.secretsAround(instance, sent, quotable));
   run.setStatus(instance, action, 'FAILED', reason);
   if (error instanceof Stopped && error.kind !== 'timeout') return error;
   const failed = new ResourceFailure(pathOf(instance), action, reason, error);

@@ -3,6 +3,7 @@ import {
   type Context,
   type Deployment,
   GUEST_PACE,
+  GuestFailure,
   isJsonMap,
   type Json,
   type ReadContext,
@@ -22,7 +23,7 @@ type Outcome = Pick<Deployment, 'status' | 'reason' | 'outputValues'>;
 type Job = { readonly configId: string; readonly digest: string };
 
 export const STANDARD_OUTPUTS = ['deploy_stdout', 'deploy_stderr', 'deploy_status_code'];
-const SHOWN_STDERR = 1000;
+const SHOWN_CHARACTERS = 1000;
 /** Pauses between looks for a change through the API. It is rare, and thousands of deployments may wait at once. */
 const REREAD_MS = { least: 1000, most: 10_000 };
 
@@ -31,6 +32,10 @@ export const deploymentId = ({ physicalId, marker }: Pick<ReadContext<unknown>, 
   physicalId ?? marker;
 
 export const hasFailed = ({ deploy_status_code: code }: Answer): boolean => Boolean(code) && code !== '0';
+
+/** From the start of a line where there is one, since half a line could hold half a secret, which would not be masked. */
+const endOf = (output: string): string =>
+  output.length > SHOWN_CHARACTERS ? output.slice(-SHOWN_CHARACTERS).replace(/^.*\n/, '') : output;
 
 function outcomeOf(answer: Answer, { outputs }: Source, earlier: Deployment['outputValues']): Outcome {
   const answered = outputs.filter(({ name }) => Object.hasOwn(answer, String(name)));
@@ -41,13 +46,15 @@ function outcomeOf(answer: Answer, { outputs }: Source, earlier: Deployment['out
     ...(hasFailed(answer) ? [`Deployment exited with non-zero status code: ${text(answer.deploy_status_code)}`] : []),
     ...answered
       .filter(({ error_output }) => error_output)
-      .map(({ name }) => `${name} : ${text(answer[String(name)]).slice(0, SHOWN_STDERR)}`),
+      .map(({ name }) => `${name} : ${text(answer[String(name)]).slice(0, SHOWN_CHARACTERS)}`),
   ];
   if (faults.length === 0) return { status: 'COMPLETE', reason: 'Outputs received', outputValues };
-  const stderr = answer.deploy_stderr
-    ? `. Its stderr ends: ${text(answer.deploy_stderr).trimEnd().slice(-SHOWN_STDERR)}`
-    : '';
-  return { status: 'FAILED', reason: faults.join(', ') + stderr, outputValues };
+  // Ansible and many scripts explain a failure on standard output.
+  const ends = ['stderr', 'stdout'].flatMap((stream) => {
+    const end = endOf(text(answer[`deploy_${stream}`] ?? '').trimEnd());
+    return end ? [`Its ${stream} ends: ${end}`] : [];
+  });
+  return { status: 'FAILED', reason: [faults.join(', '), ...ends].join('. '), outputValues };
 }
 
 function simulatedAnswer({ outputs }: Source): Answer {
@@ -140,7 +147,7 @@ export async function deploy(context: Context<Properties>, action: string, sourc
   // After a failure the same action is new work, which the guest must run again.
   const job = status === 'FAILED' ? undefined : context.data.job;
   await context.record({ data: { job, isAwaited: undefined, answer: undefined } });
-  if (status === 'FAILED') throw new Error(`Deployment to server failed: ${reason}`);
+  if (status === 'FAILED') throw new GuestFailure(`Deployment to server failed: ${reason}`);
 }
 
 export async function sourceOf({ properties, softwareConfigs }: ReadContext<Properties>): Promise<Source | undefined> {

@@ -143,7 +143,13 @@ export const resourceRecordCommands = {
 
   signalPolicy: change({
     summary: "Reports to a resource's creation policy",
-    input: exactly({ ...ONE_RESOURCE, uniqueId: text(), status: text() }, 'stack', 'name', 'uniqueId', 'status'),
+    input: exactly(
+      { ...ONE_RESOURCE, uniqueId: text(), status: text(), reason: text() },
+      'stack',
+      'name',
+      'uniqueId',
+      'status',
+    ),
     async run(context, { stack, name, ...report }): Promise<void> {
       await reportToPolicy(context, await requireInstance(context, await requireStack(context, stack), name), report);
     },
