@@ -1,5 +1,6 @@
-// node packaging/guest/build.js [--out FOLDER] [--node FILE] [gz] [deb] [rpm]
-// Builds the guest tools' executable for this machine's architecture, and from it the named forms (default: all).
+// node packaging/guest/build.js [--out FOLDER] [--node FILE] [gz] [deb] [rpm] [slim-deb] [slim-rpm]
+// Builds the named forms of the guest tools (default: all). The slim ones hold a script for the distribution's Node.js,
+// and the others an executable for this machine's architecture.
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { machine, tmpdir } from 'node:os';
@@ -7,6 +8,7 @@ import { join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { parseArgs } from 'node:util';
 import { createGzip } from 'node:zlib';
+import { build } from 'esbuild';
 import { create as createTar } from 'tar';
 import { buildSingleExecutable } from '../../scripts/single-executable.js';
 
@@ -22,14 +24,18 @@ const { values, positionals } = parseArgs({
 });
 const out = resolve(values.out);
 const work = fs.mkdtempSync(join(tmpdir(), 'convect-guest-build-'));
-const staged = join(work, 'root');
-const executable = join(staged, 'usr/bin/convect-guest');
 
+const ENTRY = join(project, 'src/guest/main.ts');
+const PROGRAM = 'usr/bin/convect-guest';
 const TOOLS = ['cfn-init', 'cfn-signal', 'cfn-get-metadata', 'cfn-hup', 'convect-agent'];
+const [FULL, SLIM] = ['convect-guest', 'convect-guest-slim'];
+/** The first with `Symbol.dispose`. */
+const OLDEST_NODE = '18.18';
 /** What every cloud image has. */
 const STOCK_LIBRARY = /^(linux-vdso|libc|libm|libdl|librt|libpthread|libgcc_s|libstdc\+\+)\.so/;
 
 const run = (program, ...args) => execFileSync(program, args, { cwd: work, encoding: 'utf8', stdio: 'pipe' });
+const constants = (embedsNode) => ({ VERSION: JSON.stringify(version), EMBEDS_NODE: String(embedsNode) });
 
 function checkNode() {
   const libraries = [...run('ldd', values.node).matchAll(/^\s*(\S+) =>/gm)].map(([, name]) => name);
@@ -40,60 +46,99 @@ function checkNode() {
     );
 }
 
-async function buildExecutable() {
-  fs.cpSync(join(here, 'root'), staged, { recursive: true });
-  fs.mkdirSync(join(staged, 'usr/bin'));
-  for (const tool of TOOLS) fs.symlinkSync('convect-guest', join(staged, 'usr/bin', tool));
-  run('chmod', '-R', 'u=rwX,go=rX', staged);
-  await createTar({ file: join(work, 'layout.tar'), cwd: staged, portable: true }, ['usr']);
+async function addExecutable(root) {
+  checkNode();
+  await createTar({ file: join(work, 'layout.tar'), cwd: root, portable: true }, ['usr']);
   await buildSingleExecutable({
-    entry: join(project, 'src/guest/main.ts'),
-    define: { VERSION: JSON.stringify(version) },
+    entry: ENTRY,
+    define: constants(true),
     assets: { 'layout.tar': 'layout.tar' },
     node: values.node,
     work,
-    out: executable,
+    out: join(root, PROGRAM),
   });
-  fs.copyFileSync(executable, join(out, `convect-guest-${machine()}`));
+  fs.copyFileSync(join(root, PROGRAM), join(out, `convect-guest-${machine()}`));
+}
+
+async function addScript(root) {
+  await build({
+    entryPoints: [ENTRY],
+    outfile: join(root, PROGRAM),
+    define: constants(false),
+    banner: { js: '#!/usr/bin/node' },
+    bundle: true,
+    platform: 'node',
+    target: `node${OLDEST_NODE}`,
+    logLevel: 'warning',
+  });
+  fs.chmodSync(join(root, PROGRAM), 0o755);
+}
+
+/** Gives a folder with the package's files. */
+async function staged(name) {
+  const root = join(work, name);
+  if (fs.existsSync(root)) return root;
+  fs.cpSync(join(here, 'root'), root, { recursive: true });
+  fs.mkdirSync(join(root, 'usr/bin'));
+  for (const tool of TOOLS) fs.symlinkSync('convect-guest', join(root, 'usr/bin', tool));
+  run('chmod', '-R', 'u=rwX,go=rX', root);
+  await (name === SLIM ? addScript : addExecutable)(root);
+  return root;
+}
+
+async function buildGz() {
+  await pipeline(
+    fs.createReadStream(join(await staged(FULL), PROGRAM)),
+    createGzip(),
+    fs.createWriteStream(join(out, `convect-guest-${machine()}.gz`)),
+  );
+}
+
+async function buildDeb(fields) {
+  const root = await staged(fields.NAME);
+  const control = join(root, 'DEBIAN/control');
+  fs.cpSync(join(here, 'debian'), join(root, 'DEBIAN'), { recursive: true });
+  run('chmod', '-R', 'u=rwX,go=rX', join(root, 'DEBIAN'));
+  const filled = fs
+    .readFileSync(control, 'utf8')
+    .replace(/@(\w+)@/g, (_, key) => ({ VERSION: version, ...fields })[key]);
+  fs.writeFileSync(control, filled);
+  run('dpkg-deb', '--root-owner-group', '-Zgzip', '-z6', '--build', root, out);
+}
+
+async function buildRpm(given) {
+  const macros = {
+    _topdir: join(work, 'rpm'),
+    _dbpath: join(work, 'db'),
+    _rpmdir: out,
+    _build_name_fmt: '%%{NAME}-%%{VERSION}-%%{RELEASE}.%%{ARCH}.rpm',
+    staged: await staged(given.package_name),
+    convect_version: version,
+    ...given,
+  };
+  const defines = Object.entries(macros).flatMap(([name, value]) => ['--define', `${name} ${value}`]);
+  run('rpmbuild', '-bb', ...defines, join(here, 'convect-guest.spec'));
 }
 
 const FORMS = {
-  gz: () =>
-    pipeline(
-      fs.createReadStream(executable),
-      createGzip(),
-      fs.createWriteStream(join(out, `convect-guest-${machine()}.gz`)),
-    ),
-  deb() {
-    const architecture = run('dpkg', '--print-architecture').trim();
-    const control = join(staged, 'DEBIAN/control');
-    fs.cpSync(join(here, 'debian'), join(staged, 'DEBIAN'), { recursive: true });
-    run('chmod', '-R', 'u=rwX,go=rX', join(staged, 'DEBIAN'));
-    const text = fs.readFileSync(control, 'utf8');
-    fs.writeFileSync(control, text.replace('@VERSION@', version).replace('@ARCHITECTURE@', architecture));
-    run('dpkg-deb', '--root-owner-group', '-Zgzip', '-z6', '--build', staged, out);
-  },
-  rpm() {
-    const macros = {
-      _topdir: join(work, 'rpm'),
-      _dbpath: join(work, 'db'),
-      _rpmdir: out,
-      staged,
-      convect_version: version,
-    };
-    macros._build_name_fmt = '%%{NAME}-%%{VERSION}-%%{RELEASE}.%%{ARCH}.rpm';
-    const defines = Object.entries(macros).flatMap(([name, value]) => ['--define', `${name} ${value}`]);
-    run('rpmbuild', '-bb', ...defines, join(here, 'convect-guest.spec'));
-  },
+  gz: buildGz,
+  deb: () =>
+    buildDeb({
+      NAME: FULL,
+      OTHER: SLIM,
+      ARCHITECTURE: run('dpkg', '--print-architecture').trim(),
+      DEPENDS: 'libc6 (>= 2.28), libstdc++6, libgcc-s1 | libgcc1',
+    }),
+  rpm: () => buildRpm({ package_name: FULL, other_package: SLIM }),
+  'slim-deb': () => buildDeb({ NAME: SLIM, OTHER: FULL, ARCHITECTURE: 'all', DEPENDS: `nodejs (>= ${OLDEST_NODE})` }),
+  'slim-rpm': () => buildRpm({ package_name: SLIM, other_package: FULL, oldest_node: OLDEST_NODE }),
 };
 
 try {
   const forms = positionals.length > 0 ? positionals : Object.keys(FORMS);
   const unknown = forms.find((form) => !Object.hasOwn(FORMS, form));
   if (unknown) throw new Error(`${unknown} is none of ${Object.keys(FORMS).join(', ')}.`);
-  checkNode();
   fs.mkdirSync(out, { recursive: true });
-  await buildExecutable();
   for (const form of forms) await FORMS[form]();
   console.log(
     fs

@@ -3,17 +3,22 @@
 %global _build_id_links none
 %global _binary_payload w6.gzdio
 
-Name: convect-guest
+Name: %{package_name}
 Version: %{convect_version}
 Release: 1
 Summary: Guest tools for Convect, Heat and CloudFormation
 License: Apache-2.0
-Conflicts: heat-cfntools, aws-cfn-bootstrap
-# It needs only glibc and libstdc++, as dnf and zypper themselves do.
+Conflicts: heat-cfntools, aws-cfn-bootstrap, %{other_package}
+# The executable needs only glibc and libstdc++, as dnf and zypper themselves do.
 AutoReqProv: no
+%if 0%{?oldest_node:1}
+BuildArch: noarch
+# The package nodejs has an epoch, so any release of it would pass for a newer one.
+Requires: nodejs(engine) >= %{oldest_node}
+%endif
 
 %description
-cfn-init, cfn-signal, cfn-get-metadata, cfn-hup and an agent for software deployments, in one executable.
+cfn-init, cfn-signal, cfn-get-metadata, cfn-hup and an agent for software deployments, in one program.
 
 %install
 cp -a "%{staged}/usr" "%{buildroot}/"

@@ -45,9 +45,12 @@ const FIRST_WAIT_MS = 500;
 const LONGEST_WAIT_MS = 30_000;
 const SILENCE_MS = 60_000;
 
+/** Node.js 18 has no `URL.parse`. */
+export const parseUrl = (text: string): URL | undefined => (URL.canParse(text) ? new URL(text) : undefined);
+
 /** Without the query and the user, which may be secret. */
 export function shownUrl(url: string): string {
-  const parsed = URL.parse(url);
+  const parsed = parseUrl(url);
   if (!parsed || !/^https?:$/.test(parsed.protocol))
     throw new Error(`${url.split('?')[0]} is not an HTTP or HTTPS URL.`);
   return parsed.origin + parsed.pathname;

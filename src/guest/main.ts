@@ -1,5 +1,5 @@
 // One executable for all the tools. The name that it is called by chooses one, or else its first argument.
-import { basename } from 'node:path';
+import './node18.js';
 import { Command } from 'commander';
 import { cfnGetMetadata } from './commands/cfn-get-metadata.js';
 import { cfnHup } from './commands/cfn-hup.js';
@@ -8,6 +8,7 @@ import { cfnSignal } from './commands/cfn-signal.js';
 import { convectAgent } from './commands/convect-agent.js';
 import { install } from './commands/install.js';
 import { log, messageOf } from './log.js';
+import { calledAs, embedsNode } from './self.js';
 
 /** Set by the build. */
 declare const VERSION: string;
@@ -17,10 +18,10 @@ const PROGRAM_FOLDERS = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin
 process.env.PATH = [...new Set(`${process.env.PATH ?? ''}:${PROGRAM_FOLDERS}`.split(':').filter(Boolean))].join(':');
 
 const tools = [cfnInit, cfnSignal, cfnGetMetadata, cfnHup, convectAgent];
-let program = tools.find((tool) => tool.name() === basename(process.argv0));
+let program = tools.find((tool) => tool.name() === calledAs());
 if (!program) {
   program = new Command('convect-guest').description("Convect's guest tools").enablePositionalOptions();
-  for (const command of [...tools, install]) program.addCommand(command);
+  for (const command of embedsNode() ? [...tools, install] : tools) program.addCommand(command);
 }
 
 program

@@ -85,6 +85,8 @@ export async function startGuest({ packages = [] as string[], base = '' } = {}) 
   }
 
   const guest = {
+    /** The overlay's upper folder, which holds all that differs from the image. */
+    changes: join(folder, 'upper'),
     /** Where this machine sees a path of the guest. Absolute links are not followed rightly. */
     path: (path) => `/proc/${holder.pid}/root${folder}/root${path}`,
     read: (path) => readFileSync(guest.path(path), 'utf8'),

@@ -19,7 +19,11 @@ const PACKAGES = [
   'xz-utils',
   'bzip2',
   'python3-pip',
+  'nodejs',
 ];
+/** The tests run once for each of the two packages. */
+export const IS_SLIM = process.env.CONVECT_TEST_GUESTS === 'slim';
+export const PACKAGE = IS_SLIM ? 'convect-guest-slim' : 'convect-guest';
 const PROJECT = join(import.meta.dirname, '../..');
 export const BUILT = join(PROJECT, 'build/guest');
 
@@ -28,24 +32,25 @@ const BUILD_IF_STALE = `
 rm -rf build/guest && node packaging/guest/build.js && touch build/guest.done
 `;
 
-export async function builtFile(ending) {
+export async function builtFile(ending, { isSlim = false } = {}) {
   const script = `mkdir -p build; exec 9>build/guest.lock; flock 9; ${BUILD_IF_STALE}`;
   await promisify(execFile)('sh', ['-c', script], { cwd: PROJECT });
   return join(
     BUILT,
-    readdirSync(BUILT).find((name) => name.endsWith(ending)),
+    readdirSync(BUILT).find((name) => name.endsWith(ending) && name.includes('-slim') === isSlim),
   );
 }
 
 /** A server without the tools, for the length of the test. */
-export async function stockGuest() {
+export async function stockGuest({ hasNode = false } = {}) {
   const guest = await startGuest({ packages: PACKAGES });
   onTestFinished(() => guest[Symbol.asyncDispose]());
+  if (!hasNode) await guest.sh('rm /usr/bin/node /usr/bin/nodejs');
   return guest;
 }
 
 export async function guestWithTools() {
-  const [guest, deb] = await Promise.all([stockGuest(), builtFile('.deb')]);
+  const [guest, deb] = await Promise.all([stockGuest({ hasNode: IS_SLIM }), builtFile('.deb', { isSlim: IS_SLIM })]);
   guest.copyIn(deb, '/run/tools.deb');
   await guest.sh('dpkg -i /run/tools.deb');
   return guest;

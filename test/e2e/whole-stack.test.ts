@@ -49,9 +49,11 @@ async function createAndUpdate({ sandbox, flags, port, worker, workerProperties,
     onTestFinished(() => command.kill('SIGKILL'));
     const { code, stdout, stderr } = await command.finished;
     expect(code, stdout + stderr).toBe(0);
-    const stack = JSON.parse(stdout);
-    expect(stack.outputs).toMatchObject(work.expected);
-    return stack;
+    // Only this command shows the deployments' outputs, which are secret.
+    const service = flags[0] === '--server' ? flags : [];
+    const outputs = JSON.parse((await sandbox.spawn('outputs', 'app', '--json', ...service).finished).stdout);
+    expect(outputs).toMatchObject(work.expected);
+    return { ...JSON.parse(stdout), outputs };
   }
 
   const [created] = await Promise.all([

@@ -5,6 +5,7 @@ import { writePrivate } from '../disk.js';
 import { asText, type Field, parseJson } from '../fields.js';
 import { INIT_KEY } from '../init/index.js';
 import { type Outcome, run } from '../programs.js';
+import { toolCommand } from '../self.js';
 import type { Deployment } from './deployment.js';
 
 export interface Workplace {
@@ -103,7 +104,7 @@ const chef: Tool = async ({ id, config, inputs, options }, { cwd, outputsPath })
 };
 
 const cfnInit: Tool = ({ config }, { cwd, outputsPath }) =>
-  run([process.execPath, 'cfn-init', '-'], {
+  run(toolCommand('cfn-init', '-'), {
     cwd,
     env: environment({ heat_outputs_path: outputsPath }),
     input: JSON.stringify({ [INIT_KEY]: structured(config) }),

@@ -9,6 +9,7 @@ import { readIni } from '../ini.js';
 import { takeLock } from '../lock.js';
 import { log, messageOf, startLog } from '../log.js';
 import { QueryApi } from '../query-api.js';
+import { toolCommand } from '../self.js';
 
 interface Options {
   readonly config: string;
@@ -83,7 +84,8 @@ export const cfnHup = new Command('cfn-hup')
     if (!daemon) process.exitCode = (await checkAlone(check)) ? 0 : 1;
     else if (foreground) await watch(folder, minutes);
     else {
-      const args = ['cfn-hup', '--foreground', '--config', folder, ...(verbose ? ['--verbose'] : [])];
-      spawn(process.execPath, args, { detached: true, stdio: 'ignore', cwd: '/' }).unref();
+      const [program, ...args] = toolCommand('cfn-hup', '--foreground', '--config', folder);
+      if (verbose) args.push('--verbose');
+      spawn(program, args, { detached: true, stdio: 'ignore', cwd: '/' }).unref();
     }
   });

@@ -1,5 +1,4 @@
 import { chmodSync, copyFileSync, renameSync, writeFileSync } from 'node:fs';
-import { getRawAsset } from 'node:sea';
 import { Command } from 'commander';
 import { scratchFolder } from '../disk.js';
 import { unpack } from '../init/archive.js';
@@ -8,6 +7,8 @@ import { isSystemdRunning, mustRun } from '../programs.js';
 export const install = new Command('install')
   .description('Install this executable as the packages do, and start the agent')
   .action(async () => {
+    // Node.js 18, which runs the other build, has no such module.
+    const { getRawAsset } = await import('node:sea');
     using scratch = scratchFolder('/usr/bin');
     const [executable, layout] = [scratch.file('executable'), scratch.file('layout.tar')];
     copyFileSync(process.execPath, executable);

@@ -26,6 +26,8 @@ const TAR_KINDS: Readonly<Record<string, Entry['kind']>> = {
   SymbolicLink: 'symlink',
   Link: 'hardlink',
 };
+/** Up to the end of tar's magic. */
+const HEAD_BYTES = 262;
 const ZIP_MAGIC = 'PK';
 /** The tar library itself undoes gzip. */
 const DECOMPRESSORS = Object.entries({ BZh: 'bzip2', '\xfd7zXZ': 'xz', '\x28\xb5\x2f\xfd': 'zstd' });
@@ -50,7 +52,9 @@ async function* zipEntries(path: string): AsyncGenerator<Entry> {
 
 async function* tarEntries(path: string, decompressor: string | undefined): AsyncGenerator<Entry> {
   const parser = new Parser({ strict: true });
-  const entries = on(parser, 'entry', { close: ['end'] }) as AsyncIterable<[ReadEntry]>;
+  // An event with no entry marks the end, since on Node.js 18 `on` cannot close by itself.
+  const entries = on(parser, 'entry') as AsyncIterable<[ReadEntry?]>;
+  parser.on('end', () => parser.emit('entry'));
   const child = decompressor ? spawn(decompressor, ['-dc', path], { stdio: ['ignore', 'pipe', 'ignore'] }) : undefined;
   const problem = child && once(child, 'exit').then(([code]) => code !== 0 && 'the data is damaged', String);
   if (child && !child.pid) throw new Error(`${decompressor} is not installed`);
@@ -61,6 +65,7 @@ async function* tarEntries(path: string, decompressor: string | undefined): Asyn
   bytes.pipe(parser as unknown as NodeJS.WritableStream);
   try {
     for await (const [entry] of entries) {
+      if (!entry) break;
       current = entry;
       const { path: name, type, mode, mtime: modified, linkpath: target = '' } = entry;
       yield { name, kind: TAR_KINDS[type] ?? 'special', mode, modified, target, content: async () => entry };
@@ -76,7 +81,8 @@ async function* tarEntries(path: string, decompressor: string | undefined): Asyn
 /** The format is told by the first bytes, since many URLs have no ending. */
 export async function* entriesOf(path: string): AsyncGenerator<Entry> {
   const file = await open(path);
-  const head = (await file.read(Buffer.alloc(262))).buffer.toString('latin1');
+  // Node.js 18 reads nothing unless it is given the length.
+  const head = (await file.read(Buffer.alloc(HEAD_BYTES), 0, HEAD_BYTES)).buffer.toString('latin1');
   await file.close();
   // A plain tar file starts with a name, which may look like any magic.
   if (head.endsWith('ustar')) yield* tarEntries(path, undefined);

@@ -1,7 +1,7 @@
 // Downloads, with the credentials of AWS::CloudFormation::Authentication.
 import { roleKeys, signed } from '../aws.js';
 import type { Field } from '../fields.js';
-import { type Http, type Request, shownUrl } from '../http.js';
+import { type Http, parseUrl, type Request, shownUrl } from '../http.js';
 import type { Downloads } from './step.js';
 
 function bucketOf({ hostname, pathname }: URL): string | undefined {
@@ -10,7 +10,7 @@ function bucketOf({ hostname, pathname }: URL): string | undefined {
 }
 
 function isUnder(url: URL, prefix: string): boolean {
-  const base = URL.parse(prefix.includes('://') ? prefix : `${url.protocol}//${prefix}`);
+  const base = parseUrl(prefix.includes('://') ? prefix : `${url.protocol}//${prefix}`);
   return base?.origin === url.origin && url.pathname.startsWith(base.pathname);
 }
 
