@@ -4,7 +4,7 @@ import { firewall } from './network.js';
 
 const PORT = 3306;
 
-/** MariaDB on a server, with one database and a user of the same name. */
+/** MariaDB on a server, with one database, a user of the same name, and a first page. */
 export const database = component(({ platform, name }: { platform: Platform; name: string }) => {
   const { signal_transport } = platform;
   const { server, address } = machine('server', platform, firewall(platform.network, PORT));
@@ -16,16 +16,18 @@ export const database = component(({ platform, name }: { platform: Platform; nam
     server,
     after: install,
     inputs: { db_name: name, db_password: password },
-    outputs: ['version'],
+    outputs: ['user'],
     signal_transport,
     run: `#!/bin/sh -e
 mariadb <<SQL
 CREATE DATABASE IF NOT EXISTS $db_name;
 GRANT ALL ON $db_name.* TO '$db_name'@'%' IDENTIFIED BY '$db_password';
+CREATE TABLE IF NOT EXISTS $db_name.pages AS SELECT CONCAT('Hello from MariaDB ', VERSION()) AS body;
 SQL
-mariadb -Ne 'SELECT VERSION()' > "$heat_outputs_path.version"
+printf %s "$db_name" > "$heat_outputs_path.user"
 `,
   });
 
-  return { address, url: `mysql://${name}:${password}@${address}:${PORT}/${name}`, version: schema.attr.version };
+  // The user is an output of the deployment, so whatever logs in waits until it can.
+  return { address, name, user: schema.attr.user, password };
 });

@@ -1,4 +1,4 @@
-import { component, script, type Text } from 'convect/dsl';
+import { component, fn, script, type Text } from 'convect/dsl';
 import { machine, type Platform } from './machine.js';
 import { firewall } from './network.js';
 
@@ -6,29 +6,24 @@ export interface WebTier {
   readonly platform: Platform;
   readonly zones: readonly string[];
   readonly serversPerZone: number;
-  readonly database: { readonly url: Text; readonly version: Text };
+  readonly database: Readonly<Record<'address' | 'name' | 'user' | 'password', Text>>;
 }
-
-const SETUP = `#!/bin/sh -e
-apt-get update && apt-get install -y nginx
-(umask 077 && echo "$database_url" > /etc/database-url)
-echo "$(hostname), with MariaDB $database_version" > /var/www/html/index.html
-`;
 
 /** Web servers in each zone. They are named after their zones, so a new zone leaves the others alone. */
 export const webTier = component(({ platform, zones, serversPerZone, database }: WebTier) => {
   const rules = firewall(platform.network, 80);
-  const inputs = { database_url: database.url, database_version: database.version };
+  const run = fn.getFile(new URL('./web-server.sh', import.meta.url));
+  const inputs = {
+    db_host: database.address,
+    db_name: database.name,
+    db_user: database.user,
+    db_password: database.password,
+  };
   return zones.flatMap((zone) =>
     Array.from({ length: serversPerZone }, (_, index) => {
       const name = `${zone}-${index + 1}`;
       const { server, address } = machine(name, platform, rules, zone);
-      const ready = script(`${name}-setup`, {
-        server,
-        run: SETUP,
-        inputs,
-        signal_transport: platform.signal_transport,
-      });
+      const ready = script(`${name}-setup`, { server, run, inputs, signal_transport: platform.signal_transport });
       return { name, address, ready };
     }),
   );
