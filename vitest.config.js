@@ -16,10 +16,11 @@ const SLOW = [
 /** Vitest's own --exclude does not reach projects, so scripts give patterns here, with spaces between. */
 const LEFT_OUT = process.env.CONVECT_TEST_EXCLUDE?.split(' ') ?? [];
 
-/** These need a real OpenStack; root and Debian's packages; a PostgreSQL server; and a browser. */
+/** These need a real OpenStack; root and Debian's packages; QEMU; a PostgreSQL server; and a browser. */
 const UNAVAILABLE = [
   ...(onCloud ? [] : ['test/lab/**']),
   ...(process.env.CONVECT_TEST_GUESTS ? [] : ['test/e2e/**']),
+  ...(process.env.CONVECT_TEST_BOOT ? [] : ['test/boot/**']),
   ...(onPostgres ? [] : ['test/cluster/**']),
   ...(process.env.CONVECT_TEST_BROWSER ? [] : ['test/console/**', 'test/lab/console.test.ts']),
 ];

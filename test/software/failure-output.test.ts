@@ -3,7 +3,9 @@ import { eventually } from '../api/support.js';
 import { attr, heat, inputsFor, ref, send, server, startManual, withOutputs } from './support.js';
 
 const password = heat('RandomString');
-const quoting = { str_replace: { template: '#!/bin/sh -x\nlog-in WORD\n', params: { WORD: attr('password', 'value') } } };
+const quoting = {
+  str_replace: { template: '#!/bin/sh -x\nlog-in WORD\n', params: { WORD: attr('password', 'value') } },
+};
 
 async function start(resources, waiting, outputs = {}) {
   const world = await startManual();
