@@ -6,6 +6,7 @@ const onPostgres = Boolean(process.env.CONVECT_TEST_POSTGRES);
 /** `npm test` leaves these out: each kills, fails or fills something, or starts a process, many times over. .ci/run has them. */
 const SLOW = [
   'test/engine/{crash,limits,plan-matches-apply}.test.ts',
+  'test/{updates/services.sandbox,cloud/import-services}.test.ts',
   'test/cloud/{faults,services-faults.sandbox,unique-keys.sandbox}.test.ts',
   'test/api/{budgets,isolation,keystone,operating,remote,secrets,setbacks,survival}.test.ts',
   'test/{plugins,testing,shared-state}/*.test.ts',
