@@ -28,7 +28,7 @@ cloud_final_modules: [package-update-upgrade-install, scripts-user, final-messag
   // Emulation is ten to fifty times slower than the machines that these limits were chosen for.
   '/etc/systemd/system.conf.d/slow.conf': '[Manager]\nDefaultDeviceTimeoutSec=900\n',
   '/etc/systemd/system/service.d/slow.conf': '[Service]\nTimeoutStartSec=3000\n',
-  '/etc/systemd/system/puppetserver.service.d/slow.conf':
+  '/etc/systemd/system/puppetserver.service.d/java.conf':
     '[Service]\nEnvironment="JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xverify:none"\n',
   // In a container, systemd passes over the devices in /etc/fstab.
   '/etc/systemd/system/volumes.service': `[Unit]

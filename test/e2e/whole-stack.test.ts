@@ -119,7 +119,7 @@ test("Amazon's way: no keys in the template, and cfn-signal meets a CreationPoli
   const script = `#!/bin/sh\n/opt/aws/bin/cfn-init -v ${target}\n/opt/aws/bin/cfn-signal -e $? ${target}\n`;
   const Web = {
     Type: 'OS::Nova::Server',
-    CreationPolicy: { ResourceSignal: { Timeout: 'PT1M' } },
+    CreationPolicy: { ResourceSignal: { Timeout: 'PT8M' } },
     Metadata: { 'AWS::CloudFormation::Init': { config: { files: { '/made': { content: 'here' } } } } },
     Properties: server({ name: 'guest-web', user_data: { 'Fn::Sub': script } }).properties,
   };
