@@ -72,6 +72,11 @@ class TunnelAgent extends https.Agent {
   }
 }
 
+function replyWith(response: http.IncomingMessage, body: Buffer): Reply {
+  const texts = Object.entries(response.headersDistinct).map(([name, values]) => [name, String(values)]);
+  return { status: response.statusCode ?? 0, headers: Object.fromEntries(texts), body };
+}
+
 async function replyOf(response: http.IncomingMessage): Promise<Reply> {
   const chunks: Buffer[] = [];
   let length = 0;
@@ -80,8 +85,7 @@ async function replyOf(response: http.IncomingMessage): Promise<Reply> {
     length += chunk.length;
     if (length > MAX_REPLY_BYTES) throw failure('TOO_LONG', `the reply passes the limit of ${MAX_REPLY_BYTES} bytes`);
   }
-  const texts = Object.entries(response.headersDistinct).map(([name, values]) => [name, String(values)]);
-  return { status: response.statusCode ?? 0, headers: Object.fromEntries(texts), body: Buffer.concat(chunks) };
+  return replyWith(response, Buffer.concat(chunks));
 }
 
 export class Connections {
@@ -153,7 +157,13 @@ export class Connections {
       const connecting = setTimeout(() => fail(failure(CONNECT_TIMEOUT, 'no connection in time')), CONNECT_MS);
       request.on('error', fail);
       request.on('timeout', () => fail(failure('ETIMEDOUT', `nothing came for ${this.silenceMs / 1000} s`)));
-      request.on('response', (response) => replyOf(response).then(resolve, fail));
+      request.on('response', (response) => {
+        const isBodiless = method === 'HEAD' || response.statusCode === 204;
+        if (!isBodiless || !response.headers['transfer-encoding']) return void replyOf(response).then(resolve, fail);
+        // Swift under eventlet ends such a reply with an empty chunk, which would be read as the start of the next.
+        resolve(replyWith(response, Buffer.alloc(0)));
+        request.destroy();
+      });
       request.on('socket', (socket) => {
         if (request.reusedSocket) write();
         else socket.once(peer.protocol === 'https:' ? 'secureConnect' : 'connect', write);
