@@ -24,6 +24,8 @@ export async function startPostgres(folder, port) {
   const ask = (text) => query(url, text);
   await control('start');
   await ask(`alter system set max_wal_size = '64MB'`);
+  // The server cannot stop while a process that was cut off is logging in, and by default waits a minute for it.
+  await ask(`alter system set authentication_timeout = '3s'`);
   await ask('select pg_reload_conf()');
 
   async function isBack() {
