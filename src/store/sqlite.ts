@@ -71,8 +71,8 @@ function connect(file: string): DatabaseSyncInstance {
     // A reopened WAL file would get NORMAL, which can lose a commit in a power cut.
     sqlite.exec('pragma synchronous = FULL');
     sqlite.exec('pragma cache_size = -32000');
-    // In pages. A checkpoint costs two more flushes.
-    sqlite.exec('pragma wal_autocheckpoint = 8000');
+    // In pages. A checkpoint costs two more flushes, and holds the event loop for as long as it copies.
+    sqlite.exec('pragma wal_autocheckpoint = 2000');
     storeNulAsBytes(sqlite);
     return sqlite;
   } catch (error) {

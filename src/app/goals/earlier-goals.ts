@@ -34,7 +34,7 @@ export async function previousGoal({ store }: Services, stack: StackSummary): Pr
   if (previous) return previous.number;
   throw new Refusal(
     'not-supported',
-    `The stack ${stack.name} has reached no other goal, so there is nothing to return to.`,
+    `The stack ${stack.name} has never been complete with another template or other parameters, so there is nothing to return to.`,
   );
 }
 

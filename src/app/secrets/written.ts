@@ -79,8 +79,17 @@ export class WrittenSecrets {
     return this.names.has(name) || KEY_HEADER.test(name);
   }
 
+  /** Most of a large template has none, and need not be copied. */
+  private hasSecretName(value: Value): boolean {
+    if (Array.isArray(value)) return value.some((item) => this.hasSecretName(item));
+    if (!isMap(value)) return false;
+    for (const key of value.keys()) if (this.isSecretName(key) || this.hasSecretName(value.get(key) ?? null)) return true;
+    return false;
+  }
+
   private markByName(document: ValueMap, file: string): Value {
     const visit = (value: Value): Value => {
+      if (!this.hasSecretName(value)) return value;
       if (!isMap(value)) return mapMembers(value, visit);
       return new Map(
         Array.from(value, ([key, member]) => [key, this.isSecretName(key) ? this.hide(member, file) : visit(member)]),
@@ -90,7 +99,7 @@ export class WrittenSecrets {
     const sections = Array.from(document, ([key, section]): [string, Value] => {
       if (!isTemplate || !isMap(section))
         return [key, this.isSecretName(key) ? this.hide(section, file) : visit(section)];
-      if (NAMING_SECTIONS.test(key)) return [key, mapMembers(section, visit)];
+      if (NAMING_SECTIONS.test(key)) return [key, this.hasSecretName(section) ? mapMembers(section, visit) : section];
       if (!/^parameters$/i.test(key)) return [key, visit(section)];
       return [
         key,

@@ -16,7 +16,7 @@ const REMOVED: Fate = { kind: 'removed', certain: true, keys: NO_KEYS };
 class Foresight implements Prospects {
   /** While the template's walk goes on, some resources are still to be decided. */
   isWalking = false;
-  private readonly reached = new WeakSet<Instance>();
+  private readonly reached = new Set<Instance>();
   private readonly fates = new Map<Instance, Fate>();
   /** By key, the instances whose change is decided and not yet done. */
   private readonly taking = new Map<string, Set<Instance>>();

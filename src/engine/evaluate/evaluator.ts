@@ -55,7 +55,8 @@ export class Evaluator {
   readonly fetcher: Fetcher;
   readonly slicer: TimeSlicer;
   readonly names: Names;
-  readonly views = new WeakMap<Instance, ResourceView>();
+  /** Not a weak map: with a large stack's instances in one, each garbage collection would stall the process. */
+  readonly views = new Map<Instance, ResourceView>();
   readonly layouts = new WeakMap<StackNode, Layout>();
   readonly parsedGoals = new Map<string, ParsedGoal>();
   private readonly idsByType = new Map<string, Promise<Set<string>>>();

@@ -88,7 +88,7 @@ const referencesOf = ({ values, attributes, requires, physicalId }: Instance): S
 export class Holdings implements Relatives {
   private byKey: Map<string, Set<Instance>> | undefined;
   private byReference: Map<string, Set<Instance>> | undefined;
-  private readonly known = new WeakMap<Instance, { from: unknown[]; keys: Keys }>();
+  private readonly known = new Map<Instance, { from: unknown[]; keys: Keys }>();
   /** A plan and a run each put their own knowledge of the future here. */
   isWanted: Relatives['isWanted'] = async () => false;
 

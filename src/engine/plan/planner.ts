@@ -108,7 +108,11 @@ export class Planner {
     await Promise.all(layout.lookups.map((lookup) => evaluator.names.resolve(lookup, report)));
     await this.checkOutputs(layout, outline, report);
 
-    const kept = [...outline.keys()].flatMap((name) => items.get(name) ?? []);
+    const kept: PlanItem[] = [];
+    await evaluator.slicer.forEach(outline.keys(), (name) => {
+      const item = items.get(name);
+      if (item) kept.push(item);
+    });
     return { layout, items: [...kept, ...this.leftovers(layout, stack, outline, items, certain, report)], view };
   }
 

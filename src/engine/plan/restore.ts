@@ -25,7 +25,10 @@ export function fromSnapshot(drafted: Desired, saved: Json, { operation }: Resto
   const laid: ValueMap = new Map<string, Value>(overlay.map(([name, value]) => [name, fromPlain(value)]));
   const { values, lookups } = conformProperties(schemas, withoutNulls(drafted.values, laid), {
     place: drafted.place,
-    report,
+    // The values have been checked once, and now hold defaults that would be taken for deprecated properties in use.
+    report: (problem) => {
+      if (problem.severity === 'error') report(problem);
+    },
   });
   const written = encodeValue(new Map(overlay.map(([name]) => [name, drafted.values.get(name) ?? null])));
   return { ...drafted, values, lookups, restored: { operation, written } };

@@ -15,7 +15,7 @@ import { eventNotices } from './notices.js';
 /** How long a change that nobody waits for may stay unwritten. */
 const LINGER_MS = 100;
 /** Unwritten rows at which work pauses, so that no transaction holds the database for long. */
-const BACKLOG_ROWS = 4000;
+const BACKLOG_ROWS = 1500;
 const BACKLOG_BYTES = 2_000_000;
 
 const CHANGES = ['CREATE', 'UPDATE', 'DELETE'];
@@ -50,7 +50,7 @@ export class Journal implements Recorder {
   sinks: readonly EventSink[] = [];
   /** The software configs that are not written yet, by id. `undefined` deletes one. */
   readonly softwareConfigs = new Map<string, SoftwareConfig | undefined>();
-  private readonly shown = new WeakMap<ValueMap, string>();
+  private readonly shown = new Map<ValueMap, string>();
   private upcoming: Promise<void> | undefined;
   private last: Promise<unknown> = Promise.resolve();
   private timer: NodeJS.Timeout | undefined;
@@ -211,6 +211,7 @@ export class Journal implements Recorder {
     const resources = Array.from(this.instances, instanceToRecord);
     [this.stacks, this.instances, this.removed, this.events, this.handled] = [new Set(), new Set(), new Map(), [], []];
     this.notedBytes = 0;
+    this.shown.clear();
     clearTimeout(this.timer);
     this.timer = undefined;
     if (this.unhurried.size > 0) this.linger();

@@ -89,9 +89,10 @@ export class Machine extends RestItem {
     return (await this.service.get<Reply>(this.path, { microversion: SHOWS_FLAVOR_ID })).server.flavor.id;
   }
 
+  /** A cloud that does not give the reason must not hide the failure behind an error of its own. */
   private async lastActionReason(): Promise<string> {
     const reply = this.service.get<{ instanceActions: Document[] }>(`${this.path}/os-instance-actions`);
-    const message = (await unlessGone(reply))?.instanceActions[0]?.message;
+    const message = (await reply.catch(() => undefined))?.instanceActions[0]?.message;
     return message && message !== 'Error' ? `: ${message}` : '. There may be no host with room for the new flavor.';
   }
 }
