@@ -109,7 +109,8 @@ export class Connections {
 
   private newAgent(url: URL, proxy: URL | undefined): http.Agent {
     const keeping = { keepAlive: true, timeout: IDLE_MS };
-    if (url.protocol === 'http:') return new (clientOf(proxy ?? url).Agent)(keeping);
+    // Some proxies close the connection after each plain call without saying so, and the next call would be lost.
+    if (url.protocol === 'http:') return proxy ? new (clientOf(proxy).Agent)() : new http.Agent(keeping);
     const options = { ...keeping, ...this.tlsOptions() };
     return proxy ? new TunnelAgent(proxy, options) : new https.Agent(options);
   }
