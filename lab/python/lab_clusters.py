@@ -13,12 +13,13 @@ class EmptyClusters(driver.Driver):
         for each in (*cluster.nodegroups, cluster):
             each.status = each.status.replace("IN_PROGRESS", "COMPLETE")
             each.save()
-            if each is not cluster and each.status == "DELETE_COMPLETE":
-                each.destroy()
+
+    def delete_nodegroup(self, context, cluster, nodegroup) -> None:
+        nodegroup.destroy()
 
     def do_nothing(self, *_args, **_options) -> None:
         pass
 
     update_cluster = upgrade_cluster = resize_cluster = delete_cluster = do_nothing
-    create_nodegroup = update_nodegroup = delete_nodegroup = do_nothing
+    create_nodegroup = update_nodegroup = do_nothing
     create_federation = update_federation = delete_federation = do_nothing

@@ -40,7 +40,9 @@ const PROOFS: Readonly<Record<string, Proof>> = {
   },
   // Glance's errors are WebOb's, as JSON or as a page. Both have two line breaks after the reason.
   image: (_document, reply) => reply.body.includes('<br /><br />') && namesSubject(reasonOf(reply, []).reason),
-  'load-balancer': clientFault,
+  // Octavia answers in another form for a member or a rule whose parent is gone.
+  'load-balancer': (document, reply) =>
+    clientFault(document, reply) || (document.code === 404 && namesSubject(document.description)),
   alarm: clientFault,
   workflow: clientFault,
   dns: ({ code, type }) => code === 404 && typeof type === 'string' && type !== 'not_found',

@@ -33,7 +33,7 @@ export interface Collection {
   readonly items: string;
   /** The member that identifies an item, if not `id`. */
   readonly id?: string;
-  /** Where whole items are listed, if not at `path`. */
+  /** Where whole items are listed. Only with this, or `filtersById`, does a list serve in place of reads. */
   readonly listPath?: string;
   /** The list takes several `id` filters. */
   readonly filtersById?: boolean;

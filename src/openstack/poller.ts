@@ -68,7 +68,10 @@ export class Poller {
   }
 
   private isWorthListing(count: number): boolean {
-    if (this.collection.filtersById) return count > 1;
+    const { filtersById, listPath } = this.collection;
+    if (filtersById) return count > 1;
+    // Other lists may show less of an item than reading it does, as Magnum's and Trove's do.
+    if (!listPath) return false;
     return count >= FEWEST_FOR_WHOLE_LIST && count * ITEMS_PER_CALL >= this.lastListLength;
   }
 

@@ -55,6 +55,12 @@ describe.each(Object.keys(OWN))('%s', (type) => {
   });
 });
 
+test("Octavia's word that a member's pool is gone means that the member is", async () => {
+  const body = { code: 404, title: 'Bad Request', description: 'Pool p not found.' };
+  const octavia = (await mockCloud(() => ({ status: 404, headers: signed, body }))).session.service('load-balancer');
+  expect(await unlessGone(octavia.get('/lbaas/pools/p/members/m'))).toBeUndefined();
+});
+
 test("Swift's answer to HEAD is known by its transaction id", async () => {
   let reply = { status: 404, headers: { 'x-trans-id': 'tx1' } };
   const swift = (await mockCloud(() => reply)).session.service('object-store');

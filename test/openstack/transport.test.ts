@@ -8,6 +8,7 @@ import { join } from 'node:path';
 import { TLSSocket } from 'node:tls';
 import sshpk from 'sshpk';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { Connections } from '../../src/openstack/connections.js';
 import { connect } from '../../src/openstack/index.js';
 import { openPool, PoolDriver } from '../../src/store/postgres-driver.js';
 
@@ -130,4 +131,16 @@ test("PostgreSQL's untrusted certificate is refused, with the cure", async () =>
   const driver = new PoolDriver(openPool(`postgres://ann@127.0.0.1:${await listen(server)}/db?sslmode=require`));
   onTestFinished(() => driver.destroy());
   await expect(driver.acquireConnection()).rejects.toThrow(/self.signed certificate.*sslrootcert=FILE/);
+});
+
+test('a bodiless reply that ends with an empty chunk, as Swift sends it, is read, and so is the next', async () => {
+  const reply = 'HTTP/1.1 204 No Content\r\nTransfer-Encoding: chunked\r\nX-Trans-Id: tx1\r\n\r\n0\r\n\r\n';
+  const server = createServer((socket) => socket.on('data', () => socket.write(reply)).on('error', () => {}));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const connections = new Connections(() => ({}), 10_000);
+  const url = new URL(`http://127.0.0.1:${server.address().port}/box`);
+  for (const method of ['HEAD', 'DELETE', 'HEAD'])
+    expect(await connections.exchange({ method, url, headers: {} })).toMatchObject({ status: 204 });
+  await connections.close();
+  server.close();
 });
