@@ -47,6 +47,7 @@ async function furnishedWorld() {
   );
   const target = { input: { template: 't', files: { t: JSON.stringify(prying) } } };
   const inputs = {
+    operation: 1,
     ...names,
     stack: id,
     name: 'mine',

@@ -83,7 +83,8 @@ export class WrittenSecrets {
   private hasSecretName(value: Value): boolean {
     if (Array.isArray(value)) return value.some((item) => this.hasSecretName(item));
     if (!isMap(value)) return false;
-    for (const key of value.keys()) if (this.isSecretName(key) || this.hasSecretName(value.get(key) ?? null)) return true;
+    for (const key of value.keys())
+      if (this.isSecretName(key) || this.hasSecretName(value.get(key) ?? null)) return true;
     return false;
   }
 
