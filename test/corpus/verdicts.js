@@ -18,6 +18,9 @@ const FAULTY = {
   'hot/openstack+heat-templates/hot/software-config/example-templates/example-chef-template.yaml': /must be a map/,
 };
 
+/** Templates that Heat refuses only for a property that Convect adds: here a health monitor's `max_retries_down`. */
+const VALID_HERE = ['hot/openstack+heat-templates/hot/octavia/servers_with_octavia.yaml'];
+
 async function errorsOf(template, environment) {
   try {
     return errorsIn((await validate(await load(template, environment))).diagnostics);
@@ -29,7 +32,8 @@ async function errorsOf(template, environment) {
 
 const tally = new Tally();
 const rows = readFileSync(`${CORPUS}verdicts.tsv`, 'utf8').trim().split('\n').slice(1);
-for (const [template, environment, verdict] of rows.map((row) => row.split('\t'))) {
+for (const [template, environment, heatsVerdict] of rows.map((row) => row.split('\t'))) {
+  const verdict = VALID_HERE.includes(template) ? 'valid' : heatsVerdict;
   if (verdict === 'unavailable') continue;
   const faults = await errorsOf(template, environment === '-' ? undefined : environment);
   const expected = FAULTY[template];
