@@ -43,6 +43,7 @@ const EXTERNAL = [
   'pg',
   'pino',
   'prom-client',
+  'sshpk',
   'tar',
   'vscode-*',
   'yauzl',

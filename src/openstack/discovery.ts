@@ -19,9 +19,12 @@ export interface Api {
   readonly microversion?: string;
 }
 
+const numbersIn = (version: string): number[] => version.match(/\d+/g)?.map(Number) ?? [];
+
 /** Microversions are not decimals: 2.20 is later than 2.3. */
 export function compareVersions(left: string, right: string): number {
-  return left.localeCompare(right, 'en', { numeric: true });
+  const [lefts, rights] = [numbersIn(left), numbersIn(right)];
+  return lefts.map((number, index) => number - (rights[index] ?? -1)).find(Boolean) ?? lefts.length - rights.length;
 }
 
 export function earlierVersion(left: string, right: string): string {

@@ -170,7 +170,7 @@ export function changeReport({ properties, names, ...change }: Change): ChangeRe
     const known = !hasUnknown(after ?? null);
     return { name, before: shownValue(before), after: shownValue(after), ...(named && { named }), known, replaces };
   });
-  return { ...change, properties: report };
+  return Object.assign(change, { properties: report });
 }
 
 /** The secrets that a plan's recorded resources were sent, and those of them that have become physical ids. */

@@ -22,7 +22,7 @@ export function newChild(instance: Instance, createdAt: number): StackNode {
     parentResource: instance.name,
   };
   const fresh = { depth: parent.row.depth + 1, nestedGoal: null, tags: [], createdAt, updatedAt: null };
-  return new StackNode({ ...parent.row, ...own, ...fresh }, parent);
+  return new StackNode(Object.assign({}, parent.row, own, fresh), parent);
 }
 
 /** Lays out a nested stack's new goal, and encodes it for `storeGoal`. Both take long for a large group. */

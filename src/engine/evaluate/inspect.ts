@@ -159,7 +159,7 @@ export async function listResources(store: Store, top: StackSummary, depth: numb
       const child = stacks.get(row.physicalId ?? '');
       const nested = child?.parentId === stack.id ? child : undefined;
       const path = [...above, row.name];
-      listed.push({ ...row, stack, path, requiredBy: requiredBy.get(row.id) ?? [], nested });
+      listed.push({ stack, path, requiredBy: requiredBy.get(row.id) ?? [], nested, ...row });
       if (nested && above.length < depth) add(nested, path);
     }
   }

@@ -30,7 +30,7 @@ export function hasSecretId({ physicalId, values }: Instance): boolean {
 export function instanceToRecord(instance: Instance): ResourceRecord {
   const { values, metadata, updatePolicy, attributes, data, lifecycle, placement, features, names, source } = instance;
   const exact: ExactValues = [values, metadata, updatePolicy, attributes];
-  const flat = { ...lifecycle, ...placement, ...features, names, source };
+  const flat = { names, source, ...lifecycle, ...placement, ...features };
   return {
     id: instance.id,
     rootId: instance.stack.row.rootId,
@@ -113,9 +113,11 @@ function decoded(stack: StackNode, record: ResourceRecord): Instance {
 /** An event with the instance's present state. `properties` is JSON with its secrets masked. */
 export function instanceEvent(instance: Instance, time: number, properties: string | null = null): NewEvent {
   const { stack, name, type, physicalId = null, action, status, reason } = instance;
-  const subject = { rootId: stack.row.rootId, stackId: stack.row.id, resourceName: name, resourceType: type };
   return {
-    ...subject,
+    rootId: stack.row.rootId,
+    stackId: stack.row.id,
+    resourceName: name,
+    resourceType: type,
     kind: null,
     physicalId,
     action,

@@ -141,7 +141,7 @@ const NOTHING: ReadonlyMap<string, never> = new Map<string, never>();
 function templateOfMembers(members: ReadonlyMap<string, MemberDefinition>, place: Place): Template {
   const resources = mapInSlices(members, members, ([name, { type, properties, metadata, dependsOn = NO_NAMES }]) => {
     const definition: ResourceDefinition = { name, type, dependsOn, place, properties: literal(properties) };
-    return [name, metadata === undefined ? definition : { ...definition, metadata: literal(metadata) }];
+    return [name, metadata === undefined ? definition : { metadata: literal(metadata), ...definition }];
   });
   const sections = { parameters: NOTHING, conditions: NOTHING, outputs: NOTHING, mappings: new Map(), resources };
   return { file: place.file, format: 'hot', version: '2015-04-30', document: new Map(), ...sections };
@@ -160,7 +160,7 @@ export function childLayout(
   const { environment } = parsedGoal.root;
   const registry = path.reduce((outer, name) => outer.within(name), environment.registry);
   const common = { parsedGoal, template, conditions: new Map(), registry, path, goal };
-  if (goal.members) return { ...common, parameters: NOTHING, lookups: [] };
+  if (goal.members) return { parameters: NOTHING, lookups: [], ...common };
 
   const passed = unwrap(goal.parameters ?? null);
   const given: ValueMap = isMap(passed)
@@ -179,9 +179,6 @@ export function childLayout(
     report,
     asProperties: !goal.takesText,
   });
-  return {
-    ...common,
-    parameters: withPseudoParameters(template, identity, hideEncrypted(values, environment)),
-    lookups,
-  };
+  const parameters = withPseudoParameters(template, identity, hideEncrypted(values, environment));
+  return { parameters, lookups, ...common };
 }

@@ -90,7 +90,7 @@ export const PLANNED: Lifecycle = { phase: 'planned' };
 function startedWith(state: Exclude<Lifecycle, { phase: 'planned' }>, attempt: Attempt): Lifecycle {
   // An interrupted handler keeps its first start, so a restart does not lengthen its waits. A failed one starts afresh.
   const isResumed = state.unfinished?.action === attempt.action && !state.damaged;
-  return isResumed ? state : { ...state, unfinished: attempt };
+  return isResumed ? state : Object.assign({}, state, { unfinished: attempt });
 }
 
 function deleting(state: Exclude<Lifecycle, { phase: 'planned' }>, wantsSnapshot: boolean): Lifecycle {
@@ -108,7 +108,7 @@ export function nextState(state: Lifecycle, event: LifecycleEvent): Lifecycle {
   if (event.kind === 'adopted') return { phase: 'live', damaged: event.isDamaged || undefined };
   if (state.phase === 'planned') return { phase: 'creating' };
 
-  const having = (change: object): Lifecycle => ({ ...state, ...change });
+  const having = (change: object): Lifecycle => Object.assign({}, state, change);
   switch (event.kind) {
     case 'create-begun':
       return state;

@@ -1,6 +1,6 @@
 // A root stack with all its nested stacks and instances, in memory.
 
-import type { GuestSettings, StackRecord, TreeRecords } from '../../store/index.js';
+import type { GuestSettings, ResourceRecord, StackRecord, TreeRecords } from '../../store/index.js';
 import { decodeValue, limits } from '../../template/index.js';
 import { Refusal } from './errors.js';
 import type { Instance } from './instance.js';
@@ -31,21 +31,28 @@ export class Tree {
     const tree = new Tree(root);
     for (const row of nested) tree.stacks.set(row.id, new StackNode(row, tree.stacks.get(row.parentId ?? '')));
     const slicer = new TimeSlicer(root.projectId);
-    for await (const record of records.resources.all()) {
-      while (slicer.isDue) await slicer.rest();
-      // Large stacks that are read at the same time can fill the heap.
-      if (record.state.length > limits.freeSize) await slicer.budget.run(() => slicer.budget.grow(record.state.length));
-      // The stack's owner may have added a nested stack, with resources, since the stacks were read.
-      const stack = tree.stacks.get(record.stackId);
-      if (!stack) continue;
-      const instance = instanceFromRecord(stack, record);
-      stack.add(instance);
-      if (instance.features.due) tree.due.add(instance);
-      if (instance.features.signalledAt !== undefined) tree.signalled.add(instance);
-      const child = tree.childOf(instance);
-      if (child) child.parentResource = instance;
+    for await (const page of records.resources.all()) {
+      for (const record of page) {
+        while (slicer.isDue) await slicer.rest();
+        const { length } = record.state;
+        // Large stacks that are read at the same time can fill the heap.
+        if (length > limits.freeSize) await slicer.budget.run(() => slicer.budget.grow(length));
+        tree.addRecord(record);
+      }
     }
     return tree;
+  }
+
+  private addRecord(record: ResourceRecord): void {
+    // The stack's owner may have added a nested stack, with resources, since the stacks were read.
+    const stack = this.stacks.get(record.stackId);
+    if (!stack) return;
+    const instance = instanceFromRecord(stack, record);
+    stack.add(instance);
+    if (instance.features.due) this.due.add(instance);
+    if (instance.features.signalledAt !== undefined) this.signalled.add(instance);
+    const child = this.childOf(instance);
+    if (child) child.parentResource = instance;
   }
 
   /** Refuses a tree that has a damaged record, since nothing can be planned on that. */

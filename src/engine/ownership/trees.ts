@@ -16,7 +16,7 @@ function sizeOf({ tree }: Kept): number {
   let bytes = ROW_BYTES;
   for (const stack of tree.stacks.values()) {
     bytes += ROW_BYTES + (stack.row.nestedGoal?.length ?? 0);
-    for (const { values, metadata } of stack.instances()) bytes += ROW_BYTES + footprint([values, metadata]);
+    for (const { values, metadata } of stack.instances()) bytes += ROW_BYTES + footprint(values) + footprint(metadata);
   }
   return bytes;
 }

@@ -4,6 +4,7 @@ import type { Cascade, Impact } from '../../plugin/index.js';
 import type { Registry, Value } from '../../template/index.js';
 import { fromPlain, isMap, same } from '../../template/index.js';
 import { namesById } from '../evaluate/names.js';
+import { NO_VALUES } from '../model/instance.js';
 import type { PropertyChange } from './diff.js';
 import { mayExist } from './effects.js';
 import type { Consequence, PlacedItem, PlanItem } from './plan-item.js';
@@ -37,17 +38,18 @@ function ruleChanges({ item, layout }: PlacedItem, earlier: Registry | undefined
   const prior = item.action === 'create' ? undefined : item.instance;
   const before = prior && earlier && layout.path.reduce((outer, holder) => outer.within(holder), earlier);
   const isExternal = desired.externalId !== undefined;
-  const rules: Record<string, [Value, Value]> = {
-    deletion_policy: [prior?.placement.deletionPolicy ?? 'Delete', desired.deletionPolicy],
-    update_policy: [prior?.updatePolicy ?? desired.updatePolicy, desired.updatePolicy],
-    lifecycle: [fromPlain(prior?.features.rules ?? {}), fromPlain(decision.rules ?? {})],
-    external: [prior ? prior.placement.external === true : isExternal, isExternal],
-    hooks: [before?.hooks(name).sort() ?? [], layout.registry.hooks(name).sort()],
-    restricted_actions: [before?.restrictedActions(name).sort() ?? [], layout.registry.restrictedActions(name).sort()],
-  };
-  return Object.entries(rules).flatMap(([rule, [old, next]]) =>
-    same(old, next) ? [] : { name: `(${rule})`, before: orNothing(old), after: orNothing(next), replaces: false },
-  );
+  const changes: PropertyChange[] = [];
+  function compare(rule: string, old: Value, next: Value): void {
+    if (same(old, next)) return;
+    changes.push({ name: `(${rule})`, before: orNothing(old), after: orNothing(next), replaces: false });
+  }
+  compare('deletion_policy', prior?.placement.deletionPolicy ?? 'Delete', desired.deletionPolicy);
+  compare('update_policy', prior?.updatePolicy ?? desired.updatePolicy, desired.updatePolicy);
+  compare('lifecycle', fromPlain(prior?.features.rules ?? NO_VALUES), fromPlain(decision.rules ?? NO_VALUES));
+  compare('external', prior ? prior.placement.external === true : isExternal, isExternal);
+  compare('hooks', before?.hooks(name).sort() ?? [], layout.registry.hooks(name).sort());
+  compare('restricted_actions', before?.restrictedActions(name).sort() ?? [], layout.registry.restrictedActions(name).sort());
+  return changes;
 }
 
 function impactOf(item: PlanItem, consequences: Consequences): Impact | null {

@@ -88,7 +88,7 @@ export function mayRemove({ action, instance, decision, deferred }: PlanItem): b
   return action === 'delete' || decision?.difference.action === 'replace' || deferred === true;
 }
 
-export function itemOf(entry: Entry, decision: Decision, certain: boolean): PlanItem {
+export function itemOf(entry: Entry, decision: Decision, subject: Instance, certain: boolean): PlanItem {
   const { desired, difference, prior, isGone } = decision;
   const { name, type } = entry.definition;
   const { action, reason, properties } = difference;
@@ -105,6 +105,7 @@ export function itemOf(entry: Entry, decision: Decision, certain: boolean): Plan
     values: desired.values,
     needs: entry.needs,
     instance: prior,
+    subject,
     decision,
     deferred: !entry.certain,
   };
@@ -127,8 +128,7 @@ export function deletion(tree: Tree | undefined, instance: Instance, certain: bo
   const { name, type, resolvedType, values } = instance;
   const items = innerDeletions(tree, instance, certain, '');
   const nested = items.length > 0 ? { layout: undefined, items } : undefined;
-  const about = { name, type, resolvedType, values, instance, nested };
-  return { ...about, action: 'delete', certain, reason, properties: [], needs: [] };
+  return { name, type, resolvedType, action: 'delete', certain, reason, properties: [], values, needs: [], instance, nested };
 }
 
 export function withNestedItems(item: PlanItem, more: readonly PlanItem[]): PlanItem {

@@ -136,7 +136,7 @@ export class Planner {
     const { evaluator } = this;
     const { definition, type } = entry;
     if (!type || this.isOverLimit) return undefined;
-    const place = { ...definition.place, atKey: true };
+    const place = { atKey: true, ...definition.place };
     let decision: Decision;
     try {
       decision = await decide(situation, entry, type, report);
@@ -157,7 +157,7 @@ export class Planner {
     const givenName = unwrap(desired.values.get('name') ?? null);
     if (difference.action !== 'none' && typeof givenName === 'string') evaluator.names.expected.add(givenName);
 
-    const item = { ...itemOf(entry, decision, certain), subject: instance };
+    const item = itemOf(entry, decision, instance, certain);
     const planned =
       handlers.composite && desired.externalId === undefined
         ? await this.planNested(situation, decision, item, instance, replaced ? item.certain : certain)
@@ -227,7 +227,7 @@ export class Planner {
     const { view, ...nested } = await this.planStack(layout, child, certain && !tentative);
     const future = { ...instance, data: { ...instance.data, ...proposed.data } };
     return {
-      item: { ...item, deferred: item.deferred || tentative, nested },
+      item: { nested, ...item, deferred: item.deferred || tentative },
       view: new PlannedResource(evaluator, decision, future, { nested: tentative ? undefined : view }),
     };
   }

@@ -1,6 +1,5 @@
 import { generateKeyPair } from 'node:crypto';
 import { promisify } from 'node:util';
-import sshpk from 'sshpk';
 import {
   attr,
   type Context,
@@ -28,6 +27,7 @@ type Properties = Infer<typeof properties>;
 
 /** RSA, since every image accepts it and Windows passwords are encrypted with it. */
 async function generate(type: string | undefined, owner: string): Promise<{ publicKey: string; privateKey: string }> {
+  const { default: sshpk } = await import('sshpk');
   const pair = await promisify(generateKeyPair)('rsa', { modulusLength: 3072 });
   const privateKey = pair.privateKey.export({ type: 'pkcs1', format: 'pem' }).toString();
   const key = sshpk.parsePrivateKey(privateKey, 'pem', 'Generated-by-Convect');

@@ -1,7 +1,7 @@
 // Key pairs belong to a user, not a project, and are known by name.
 
 import { generateKeyPairSync, X509Certificate } from 'node:crypto';
-import sshpk from 'sshpk';
+import { createRequire } from 'node:module';
 import { Collection } from '../core/collection.js';
 import { type Context, ok, param, type Route, route, since } from '../core/context.js';
 import { badRequest, conflict, notFound, raise } from '../core/fault.js';
@@ -10,6 +10,9 @@ import { readBody } from '../core/form.js';
 import type { Doc, Json } from '../core/store.js';
 import { isoMicroseconds, pick } from '../core/values.js';
 import { novaDialect, novaQuotas } from './dialect.js';
+
+/** It is slow to load, and most commands have no use for it. */
+const sshpk = (): typeof import('sshpk') => createRequire(import.meta.url)('sshpk');
 
 export const keypairs: Collection = new Collection<Doc>({
   dialect: novaDialect,
@@ -40,7 +43,7 @@ function named(context: Context): Doc {
 function fingerprintOf(type: unknown, key: string): string {
   try {
     if (type === 'x509') return new X509Certificate(key).fingerprint.toLowerCase();
-    return sshpk.parseKey(key, 'ssh').fingerprint('md5').toString('hex');
+    return sshpk().parseKey(key, 'ssh').fingerprint('md5').toString('hex');
   } catch {
     throw badRequest('Keypair data is invalid: failed to generate fingerprint');
   }
@@ -50,10 +53,10 @@ function generate(type: unknown): { public_key: string; private_key: string } {
   const private_key = generateKeyPairSync('rsa', { modulusLength: 2048 })
     .privateKey.export({ type: 'pkcs1', format: 'pem' })
     .toString();
-  const key = sshpk.parsePrivateKey(private_key, 'pem');
+  const key = sshpk().parsePrivateKey(private_key, 'pem');
   key.comment = 'Generated-by-Nova';
   const certified = (): string =>
-    sshpk.createSelfSignedCertificate(sshpk.identityForUser('sandbox'), key).toString('pem');
+    sshpk().createSelfSignedCertificate(sshpk().identityForUser('sandbox'), key).toString('pem');
   return { private_key, public_key: type === 'x509' ? certified() : key.toPublic().toString('ssh') };
 }
 

@@ -10,21 +10,30 @@ export function stackEvent(
   { id, rootId, action, status, reason }: Pick<EventRow, 'rootId' | 'action' | 'status' | 'reason'> & { id: string },
   time: number,
 ): EventRow {
-  const subject = { rootId, stackId: id, resourceName: null, resourceType: STACK_TYPE, physicalId: id };
-  return { ...subject, kind: status === 'FAILED' ? null : 'routine', action, status, reason, properties: null, time };
+  return {
+    rootId,
+    stackId: id,
+    resourceName: null,
+    resourceType: STACK_TYPE,
+    kind: status === 'FAILED' ? null : 'routine',
+    physicalId: id,
+    action,
+    status,
+    reason,
+    properties: null,
+    time,
+  };
 }
 
 export interface NewEvent extends EventRow {
   readonly hasSecretId?: boolean;
 }
 
-export function eventToRow(
-  connection: Connection,
-  { hasSecretId, ...event }: NewEvent,
-  writer: TextWriter,
-): EventRow & WithTexts {
+export function eventToRow(connection: Connection, event: NewEvent, writer: TextWriter): EventRow & WithTexts {
+  const { kind, rootId, stackId, resourceName, resourceType, action, status, reason, time } = event;
+  const physicalId = storedId(connection, event.physicalId, event.hasSecretId);
   const [properties, texts] = writer.shorten(event.properties);
-  return Object.assign(event, { physicalId: storedId(connection, event.physicalId, hasSecretId), properties, texts });
+  return { kind, rootId, stackId, resourceName, resourceType, physicalId, action, status, reason, properties, time, texts };
 }
 
 export interface StoredEvent extends EventRow {

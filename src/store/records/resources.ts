@@ -1,14 +1,32 @@
 // The instances of a tree's resources.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { sql } from 'kysely';
+import { type SelectQueryBuilder, sql } from 'kysely';
 import { isSealed } from '../cipher.js';
 import type { ResourceRow, Tables } from '../tables.js';
 import { type Connection, openId, storedId } from './connection.js';
 import { TextReader, type TextWriter } from './long-texts.js';
 
 type Row = Tables['resources'];
+type SummaryRow = Omit<Row, 'state' | 'texts'>;
 
-const PAGE_ROWS = 2000;
+const PAGE_ROWS = 1000;
+
+const SUMMARY = [
+  'id',
+  'rootId',
+  'stackId',
+  'name',
+  'type',
+  'resolvedType',
+  'action',
+  'status',
+  'reason',
+  'physicalId',
+  'current',
+  'requires',
+  'createdAt',
+  'updatedAt',
+] as const;
 
 export interface ResourceSummary extends Omit<ResourceRow, 'state' | 'current' | 'requires'> {
   /** False once it is replaced or removed, and only waits to be deleted. */
@@ -25,7 +43,7 @@ export interface ResourceRecord extends ResourceSummary {
   readonly hasSecretId?: boolean;
 }
 
-const summaryOf = (connection: Connection, { state: _, texts: __, ...row }: Row): ResourceSummary => ({
+const summaryOf = (connection: Connection, row: SummaryRow): ResourceSummary => ({
   ...row,
   physicalId: openId(connection, row.physicalId),
   current: row.current === 1,
@@ -33,26 +51,55 @@ const summaryOf = (connection: Connection, { state: _, texts: __, ...row }: Row)
 });
 
 /** A state that cannot be decrypted is given as it is stored, so that the rest of its tree can still be read. */
-async function recordOf(connection: Connection, reader: TextReader, row: Row): Promise<ResourceRecord> {
-  const opened = connection.cipher.openOrKeep(row.state);
-  const state = row.texts === null ? opened : await reader.restore(opened, row);
-  return Object.assign(summaryOf(connection, row), { state, isSecret: isSealed(row.state) });
+async function recordsOf(connection: Connection, rows: readonly Row[]): Promise<ResourceRecord[]> {
+  const reader = new TextReader(connection);
+  const records: ResourceRecord[] = [];
+  for (const row of rows) {
+    const opened = connection.cipher.openOrKeep(row.state);
+    const record = { isSecret: isSealed(row.state), ...summaryOf(connection, row), state: opened };
+    if (row.texts !== null) record.state = await reader.restore(opened, row);
+    records.push(record);
+  }
+  return records;
 }
 
-export function resourceToRow(
-  connection: Connection,
-  { isSecret, hasSecretId, ...record }: ResourceRecord,
-  writer: TextWriter,
-): Row {
+export function resourceToRow(connection: Connection, record: ResourceRecord, writer: TextWriter): Row {
+  const { id, rootId, stackId, name, type, resolvedType, action, status, reason, createdAt, updatedAt } = record;
   const [state, texts] = writer.shorten(record.state);
   return {
-    ...record,
-    physicalId: storedId(connection, record.physicalId, hasSecretId),
+    id,
+    rootId,
+    stackId,
+    name,
+    type,
+    resolvedType,
+    action,
+    status,
+    reason,
+    physicalId: storedId(connection, record.physicalId, record.hasSecretId),
     current: Number(record.current),
     requires: record.requires.join(' '),
-    state: isSecret ? connection.cipher.seal(state) : state,
+    state: record.isSecret ? connection.cipher.seal(state) : state,
+    createdAt,
+    updatedAt,
     texts,
   };
+}
+
+/** In pages, so that a large tree does not hold up other work. */
+async function* pagesOf<Found extends SummaryRow>(
+  rows: SelectQueryBuilder<Tables, 'resources', Found>,
+): AsyncGenerator<Found[]> {
+  const query = rows.orderBy('resources.stackId').orderBy('resources.id').limit(PAGE_ROWS);
+  let page = (await query.execute()) as Found[];
+  for (;;) {
+    yield page;
+    const last = page[PAGE_ROWS - 1];
+    if (!last) return;
+    await nextTurn();
+    const rest = query.where(sql`(${sql.ref('stackId')}, ${sql.ref('id')})`, '>', sql`(${last.stackId}, ${last.id})`);
+    page = (await rest.execute()) as Found[];
+  }
 }
 
 export class Resources {
@@ -61,43 +108,22 @@ export class Resources {
     private readonly rootId: string,
   ) {}
 
-  /** In pages, so that a large tree does not hold up other work. */
-  private async *pages(stackId?: string): AsyncGenerator<Row[]> {
-    let query = this.connection.db.selectFrom('resources').selectAll().where('rootId', '=', this.rootId);
-    if (stackId !== undefined) query = query.where('stackId', '=', stackId);
-    query = query.orderBy('stackId').orderBy('id').limit(PAGE_ROWS);
-    let page = await query.execute();
-    for (;;) {
-      yield page;
-      const last = page[PAGE_ROWS - 1];
-      if (!last) return;
-      await nextTurn();
-      page = await query
-        .where(sql`(${sql.ref('stackId')}, ${sql.ref('id')})`, '>', sql`(${last.stackId}, ${last.id})`)
-        .execute();
-    }
+  private get rows(): SelectQueryBuilder<Tables, 'resources', object> {
+    return this.connection.db.selectFrom('resources').where('rootId', '=', this.rootId);
   }
 
-  async *all(): AsyncGenerator<ResourceRecord> {
-    for await (const page of this.pages()) {
-      const reader = new TextReader(this.connection);
-      for (const row of page) yield await recordOf(this.connection, reader, row);
-    }
+  async *all(): AsyncGenerator<ResourceRecord[]> {
+    for await (const page of pagesOf(this.rows.selectAll())) yield await recordsOf(this.connection, page);
   }
 
   /** Those of one stack, or of the whole tree. It reads no state. */
   async *summaries(stackId?: string): AsyncGenerator<ResourceSummary[]> {
-    for await (const page of this.pages(stackId)) yield page.map((row) => summaryOf(this.connection, row));
+    const rows = stackId === undefined ? this.rows : this.rows.where('stackId', '=', stackId);
+    for await (const page of pagesOf(rows.select(SUMMARY))) yield page.map((row) => summaryOf(this.connection, row));
   }
 
   async find(stackId: string, key: { name: string } | { id: string }): Promise<ResourceRecord[]> {
-    const { connection, rootId } = this;
-    const rows = await connection.db
-      .selectFrom('resources')
-      .selectAll()
-      .where((row) => row.and({ ...key, rootId, stackId }))
-      .execute();
-    const reader = new TextReader(connection);
-    return Promise.all(rows.map((row) => recordOf(connection, reader, row)));
+    const rows = this.rows.selectAll().where((row) => row.and({ stackId, ...key }));
+    return recordsOf(this.connection, await rows.execute());
   }
 }

@@ -59,7 +59,7 @@ export async function stacksFromRows(connection: Connection, rows: readonly Row[
   const stacks: StackRecord[] = [];
   for (const row of rows) {
     const nestedGoal = row.nestedGoal && (await reader.restore(connection.cipher.openOrKeep(row.nestedGoal), row));
-    stacks.push({ ...(await summaryOf(reader, row)), nestedGoal });
+    stacks.push(Object.assign(await summaryOf(reader, row), { nestedGoal }));
   }
   return stacks;
 }
@@ -68,12 +68,12 @@ export function stackToRow({ cipher }: Connection, stack: StackRecord, writer?: 
   const whole: [string, string | null] = [JSON.stringify(stack.parameters), stack.nestedGoal];
   const [parameters, nestedGoal, texts] = writer?.shorten(...whole) ?? [...whole, null];
   return {
+    texts,
     ...stack,
     parameters,
     tags: packTags(stack.tags),
     rollback: Number(stack.rollback),
     nestedGoal: nestedGoal && cipher.seal(nestedGoal),
-    texts,
   };
 }
 

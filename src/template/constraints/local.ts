@@ -1,6 +1,6 @@
 // The custom constraints that need no cloud.
 import { isIP } from 'node:net';
-import { CronExpressionParser } from 'cron-parser';
+import { createRequire } from 'node:module';
 import { parseJson } from '../values/json.js';
 
 interface LocalConstraint {
@@ -59,6 +59,8 @@ function isCron(text: string): boolean {
   const fields = text.trim().split(/\s+/);
   if (fields.length === 1) return /^@(yearly|annually|monthly|weekly|daily|midnight|hourly)$/i.test(text.trim());
   if (fields.length < 5 || fields.length > 6) return false;
+  // Few templates have this constraint, so the parser is loaded only here.
+  const { CronExpressionParser }: typeof import('cron-parser') = createRequire(import.meta.url)('cron-parser');
   // In Heat a sixth field is the seconds, which cron-parser takes first.
   return succeeds(() => CronExpressionParser.parse([fields[5] ?? '0', ...fields.slice(0, 5)].join(' ')));
 }

@@ -38,7 +38,7 @@ export class Prop<T> {
   constructor(readonly schema: PropertySchema) {}
 
   private with<U = T>(more: Partial<PropertySchema>): Prop<U> {
-    return new Prop({ ...this.schema, ...more });
+    return new Prop(Object.assign({}, this.schema, more));
   }
 
   private limitedBy(constraint: Constraint): Prop<T> {
