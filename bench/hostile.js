@@ -66,6 +66,8 @@ const KINDS = {
   repeat: () => hot(many(50, () => value(copies))),
   'late-values': () => hot({ seed, ...many(100, () => value(grown(grown(late, 1000), 39))) }),
   outputs: () => hot({ seed }, { outputs: many(100, () => ({ value: grown(grown(late, 10_000), 30) })) }),
+  // One stack is made, and its resources and events are then listed over and over, through both APIs.
+  listings: () => hot(many(100_000, (n) => value(`v${n}`))),
   group: () =>
     hot({ g: { type: 'OS::Heat::ResourceGroup', properties: { count: 100_000, resource_def: value('%index%') } } }),
   'group-of-large-members': () =>
@@ -85,7 +87,7 @@ async function sendHostile(url, makeBody, isOver, figures) {
   async function send(address, method, body) {
     const reply = await fetch(address, { method, body });
     if (reply.status >= 500) figures.faults++;
-    if (method !== 'GET' || address.includes('?')) return reply.json().catch(() => ({}));
+    if (method !== 'GET' || address.includes('?resolve')) return reply.json().catch(() => ({}));
     return reply.body.pipeTo(new WritableStream());
   }
   const settled = async (href) => {
@@ -93,8 +95,9 @@ async function sendHostile(url, makeBody, isOver, figures) {
       await sleep(200);
   };
   const hoard = [];
+  // With `--auth none`, the query API acts in the project `demo`.
   while (!isOver()) {
-    const href = (await send(`${url}/v1/hostile/stacks`, 'POST', makeBody())).stack?.links[0].href;
+    const href = (await send(`${url}/v1/demo/stacks`, 'POST', makeBody())).stack?.links[0].href;
     figures.sent++;
     if (!href) continue;
     await settled(href);
@@ -103,6 +106,9 @@ async function sendHostile(url, makeBody, isOver, figures) {
       await Promise.all(hoard.map((each) => send(`${each}/resources`, 'GET')));
       continue;
     }
+    const query = `${url}/?StackName=${href.split('/').at(-2)}&Action=`;
+    const lists = [`${href}/resources`, `${href}/events`, `${query}ListStackResources`, `${query}DescribeStackEvents`];
+    while (figures.kind === 'listings' && !isOver()) for (const list of lists) await send(list, 'GET');
     if (!isOver()) await send(href, 'GET');
     await send(href, 'DELETE');
     await settled(href);

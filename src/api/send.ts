@@ -14,8 +14,7 @@ async function* inTurns(...sources: Iterable<string>[]): AsyncGenerator<string> 
 }
 
 /** A long body is written in pieces, so that it neither fills memory nor holds up other requests. */
-function contentOf(body: unknown): Buffer | Readable {
-  const pieces = jsonPieces(body);
+export function contentOf(pieces: Generator<string, void>): Buffer | Readable {
   const [first = '', second] = [pieces.next().value ?? undefined, pieces.next().value ?? undefined];
   // Given text, the server would add a charset to the type, which Heat's does not have.
   return second === undefined
@@ -26,5 +25,5 @@ function contentOf(body: unknown): Buffer | Readable {
 export function send(reply: FastifyReply, { status, body, location }: Reply): FastifyReply {
   if (location) reply.header('location', location);
   reply.code(status);
-  return body === undefined ? reply.send() : reply.type('application/json').send(contentOf(body));
+  return body === undefined ? reply.send() : reply.type('application/json').send(contentOf(jsonPieces(body)));
 }

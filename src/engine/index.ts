@@ -17,8 +17,6 @@ export {
 } from './evaluate/guest-access.js';
 export {
   type ImplicitOrder,
-  type ListedResource,
-  listResources,
   nodeOf,
   type Output,
   readAttributes,
@@ -43,12 +41,13 @@ export { type Instance, pathOf, type StackNode } from './model/instance.js';
 export type { Layout } from './model/layout.js';
 export { runPatterns } from './model/layout.js';
 export { DEFAULT_TIMEOUT_MINUTES, MAX_NESTING, MAX_RESOURCES, MAX_VALUE_BYTES } from './model/limits.js';
+export { type ListedResource, listEvents, listResources } from './model/listings.js';
 export { ParsedGoal } from './model/parsed-goal.js';
 export { type Approval, type OperationHandle, type OperationRequest, requestOf } from './model/request.js';
 export { hiddenValuesOf, SecretTexts } from './model/secrets.js';
 export { shownGoal } from './model/shown.js';
 export { givesGoal } from './model/stack-actions.js';
-export { budgetFor } from './model/time-slicer.js';
+export { budgetFor, TimeSlicer } from './model/time-slicer.js';
 export type { Span, Tracer } from './model/tracing.js';
 export type { Tree } from './model/tree.js';
 export { CoalescedCheck } from './ownership/coalesced-check.js';

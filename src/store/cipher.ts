@@ -2,6 +2,8 @@ import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } f
 import { UnusableStore } from './errors.js';
 
 const PREFIX = 'aes1:';
+/** Every sealed text sorts between these two. */
+export const SEALED = { after: PREFIX, before: 'aes1;' };
 export const KEY_BYTES = 32;
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;

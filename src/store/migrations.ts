@@ -1,5 +1,6 @@
 import { type CreateTableBuilder, sql } from 'kysely';
 import type { Backend } from './backend.js';
+import { START_OF_ID } from './records/project.js';
 import type { Database } from './tables.js';
 
 /** A column's type; `?` lets it be null. */
@@ -215,6 +216,13 @@ async function safeguards(db: Database, kind: Backend['kind']): Promise<void> {
     await db.schema.alterTable(table).addColumn('texts', 'text').execute();
   await db.schema.alterTable('softwareConfigs').addColumn('rootId', 'text').execute();
   await createIndex(db, 'softwareConfigs', 'rootId');
+  await db.schema
+    .createIndex('physicalIds')
+    .on('resources')
+    .column('rootId')
+    .expression(START_OF_ID)
+    .where('physicalId' as 'rootId', 'is not', null)
+    .execute();
 
   const createTable = tableMaker(db, kind);
   await createTable('doubts', ['rootId', 'id'], { rootId: 'text', id: 'text', body: 'text' });

@@ -33,7 +33,7 @@ export { diagnosticLine, formatDiagnostic, locate } from './syntax/locate.js';
 export { dumpTemplate, dumpYaml } from './syntax/yaml-dump.js';
 export { decodeValue, encodeMember, encodeValue } from './values/codec.js';
 export { parseJson, readJson } from './values/json.js';
-export { jsonPieces, pythonJson, stringifyJson } from './values/json-text.js';
+export { isLazyList, jsonPieces, lazyMap, pythonJson, stringifyJson } from './values/json-text.js';
 export { pythonText } from './values/python.js';
 export type { Sliced } from './values/sliced.js';
 export * from './values/value.js';

@@ -1,6 +1,6 @@
 import type { ResourceView, StackView } from '../../app/index.js';
 import { statusOf } from '../../app/index.js';
-import { stackArn, stringifyJson, unwrap, type Value } from '../../template/index.js';
+import { lazyMap, stackArn, stringifyJson, unwrap, type Value } from '../../template/index.js';
 import { Fault, notFound } from '../fault.js';
 import { STACK } from '../heat/format.js';
 import { required, resourceDetail } from './resource-actions.js';
@@ -74,11 +74,11 @@ interface RestEvent {
   readonly resource_status_reason: string;
 }
 
-async function eventsOf(call: UserCall, stack: StackView): Promise<object[]> {
+async function eventsOf(call: UserCall, stack: StackView): Promise<Iterable<object>> {
   const query = { sort_dir: 'desc' };
-  const { events } = await call.rest<{ events: RestEvent[] }>('GET', `${STACK}/events`, { stack, query });
+  const { events } = await call.rest<{ events: Iterable<RestEvent> }>('GET', `${STACK}/events`, { stack, query });
   const types = new Map((await call.run('searchResources', { stack })).map(({ name, type }) => [name, type]));
-  return events.map((event) => ({
+  return lazyMap(events, (event) => ({
     StackId: stackArn(stack),
     StackName: stack.name,
     EventId: event.id,
@@ -90,6 +90,10 @@ async function eventsOf(call: UserCall, stack: StackView): Promise<object[]> {
     ResourceStatus: event.resource_status,
     ResourceStatusReason: event.resource_status_reason,
   }));
+}
+
+function* chained<Item>(lists: readonly Iterable<Item>[]): Generator<Item> {
+  for (const list of lists) yield* list;
 }
 
 const namedOrAll = async (call: UserCall): Promise<StackView[]> =>
@@ -111,9 +115,9 @@ export const readingActions: Record<string, Action> = {
     return { Stacks };
   },
   async DescribeStackEvents(call) {
-    const byStack: object[][] = [];
+    const byStack: Iterable<object>[] = [];
     for (const stack of await namedOrAll(call)) byStack.push(await eventsOf(call, stack));
-    return { StackEvents: byStack.flat() };
+    return { StackEvents: chained(byStack) };
   },
   async DescribeStackResource(call) {
     const name = required(call.parameters, 'LogicalResourceId');
@@ -126,21 +130,20 @@ export const readingActions: Record<string, Action> = {
       throw new Fault(400, 'InvalidParameterCombination', 'Give StackName or PhysicalResourceId, not both.');
     const stack = physicalId ? await stackOfResource(call, physicalId) : await call.stack();
     const resources = await call.run('searchResources', { stack });
+    const wanted = resources.filter((resource) => !name || resource.name === name);
     return {
-      StackResources: resources
-        .filter((resource) => !name || resource.name === name)
-        .map((resource) => ({
-          ...resourceSummary(resource),
-          StackId: stackArn(stack),
-          StackName: stack.name,
-          Timestamp: dateOf(resource.updatedAt ?? resource.createdAt),
-        })),
+      StackResources: lazyMap(wanted, (resource) => ({
+        ...resourceSummary(resource),
+        StackId: stackArn(stack),
+        StackName: stack.name,
+        Timestamp: dateOf(resource.updatedAt ?? resource.createdAt),
+      })),
     };
   },
   async ListStackResources(call) {
     const resources = await call.run('searchResources', { stack: await call.stack() });
     return {
-      StackResourceSummaries: resources.map((resource) => ({
+      StackResourceSummaries: lazyMap(resources, (resource) => ({
         ...resourceSummary(resource),
         LastUpdatedTimestamp: dateOf(resource.updatedAt ?? resource.createdAt),
       })),

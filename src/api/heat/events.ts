@@ -1,6 +1,7 @@
 import type { EventView, StackIdentity, StackView } from '../../app/index.js';
 import { statusOf } from '../../app/index.js';
 import { listOf, wrapped } from '../../app/schema.js';
+import { lazyMap } from '../../template/index.js';
 import { badRequest, Fault } from '../fault.js';
 import type { Call, Route } from '../route.js';
 import { heatTime, link, resourceUrl, STACK, splitStatuses } from './format.js';
@@ -76,7 +77,7 @@ async function list(call: Call): Promise<object> {
   if (resource && events.length === 0 && !marker)
     throw new Fault(404, 'HTTPNotFound', `No events found for resource ${resource}`);
 
-  return { events: events.map((event) => eventDocument(call, stack, event, root)) };
+  return { events: lazyMap(events, (event) => eventDocument(call, stack, event, root)) };
 }
 
 async function show(call: Call): Promise<object> {

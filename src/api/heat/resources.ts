@@ -1,7 +1,7 @@
 import type { ResourceView } from '../../app/index.js';
 import { statusOf } from '../../app/index.js';
 import { ANY_MAP, listOf, wrapped } from '../../app/schema.js';
-import { isMap, type Json, toPlain } from '../../template/index.js';
+import { isMap, type Json, lazyMap, toPlain } from '../../template/index.js';
 import { badRequest } from '../fault.js';
 import type { Call, Route } from '../route.js';
 import * as bodies from './bodies.js';
@@ -50,7 +50,7 @@ async function list(call: Call): Promise<object> {
     depth: query.integer('nested_depth'),
     withDetails: query.boolean('with_detail'),
   });
-  return { resources: resources.map((resource) => resourceDocument(call, resource)) };
+  return { resources: lazyMap(resources, (resource) => resourceDocument(call, resource)) };
 }
 
 async function show(call: Call): Promise<object> {

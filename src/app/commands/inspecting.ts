@@ -95,7 +95,7 @@ export const inspectingCommands = {
           return restricted({ ...masked, text: String(toPlain(attributes.get(masked.name) ?? '')) }, () => masked);
         }),
         error: errors[0] && secrets.redact(errors[0]),
-        events: (await eventReports(context, stack.id, filter)).filter((event) => event.path !== ''),
+        events: (await eventReports(context, stack, filter)).filter((event) => event.path !== ''),
         source: await definitionOf(opened.evaluator, instance),
       };
     },

@@ -139,8 +139,8 @@ export const readingCommands = {
     summary: "Lists a stack's events at every depth, oldest first: those after a sequence number, or the last few",
     input: exactly({ stack: ROOT_STACK, after: whole(), last: whole() }, 'stack'),
     async run(context, { stack, after, last }): Promise<EventReport[]> {
-      const { id } = await requireStack(context, stack);
-      return eventReports(context, id, last === undefined ? { after, ascending: true } : { limit: last });
+      const root = await requireStack(context, stack);
+      return eventReports(context, root, last === undefined ? { after, ascending: true } : { limit: last });
     },
   }),
 
@@ -153,7 +153,7 @@ export const readingCommands = {
       const [start] = await context.store
         .tree(id)
         .events({ stackIds: [id], oneOf: { physicalId: [id], status: ['IN_PROGRESS'] }, limit: 1 });
-      const events = start ? await eventReports(context, id, { after: start.sequence - 1, ascending: true }) : [];
+      const events = start ? await eventReports(context, stack, { after: start.sequence - 1, ascending: true }) : [];
       return timingOf(events, await resourceReports(context, stack));
     },
   }),

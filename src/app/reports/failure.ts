@@ -54,9 +54,10 @@ async function definitionIn({ catalog }: Context, parsedGoal: ParsedGoal, path: 
 /** The first resource to fail in that operation. Those that hold it fail after it. */
 async function firstFailed(
   context: Context,
-  rootId: string,
+  root: StackSummary,
   failed: OperationSummary,
 ): Promise<EventReport | undefined> {
+  const rootId = root.id;
   const records = context.store.tree(rootId);
   const own = { stackIds: [rootId], limit: 1 };
   const [end] = await records.events({ ...own, oneOf: { physicalId: [rootId], status: ['FAILED'] } });
@@ -67,7 +68,7 @@ async function firstFailed(
     oneOf: { physicalId: [rootId], status: ['IN_PROGRESS'] },
     after: end.sequence,
   });
-  const failures = await eventReports(context, rootId, {
+  const failures = await eventReports(context, root, {
     after: start?.sequence,
     ascending: true,
     oneOf: { status: ['FAILED'] },
@@ -85,7 +86,7 @@ export async function failureOf(context: Context, stack: StackSummary): Promise<
   const own = operations.at(stack.status !== 'FAILED' && stack.action === 'ROLLBACK' ? -2 : -1);
   const failed = all.at(-1)?.status === 'FAILED' ? all.at(-1) : own;
   if (failed?.status !== 'FAILED') return null;
-  const { path = '', reason = failed.reason } = (await firstFailed(context, stack.id, failed)) ?? {};
+  const { path = '', reason = failed.reason } = (await firstFailed(context, stack, failed)) ?? {};
   if (!path) return { path, reason };
   const tree = await supervisor.trees.read(stack.id);
   const instance = failed.goalId === stack.goalId ? instanceAt(tree, path) : undefined;

@@ -1,5 +1,5 @@
 // Reads a root stack's resources and events as reports, with secret ids masked.
-import { listResources, MAX_NESTING } from '../../engine/index.js';
+import { listEvents, listResources, MAX_NESTING, TimeSlicer } from '../../engine/index.js';
 import type { EventFilter, StackSummary } from '../../store/index.js';
 import type { Services } from '../command.js';
 import { subjectOfEvent, subjectOfResource, withMaskedIds } from '../secrets/echoes.js';
@@ -7,7 +7,8 @@ import { type EventReport, eventReport, type ResourceReport, statusOf } from './
 
 export async function resourceReports(services: Services, root: StackSummary): Promise<ResourceReport[]> {
   const listed = await listResources(services.store, root, MAX_NESTING);
-  return (await withMaskedIds(services, root.id, listed, subjectOfResource)).map((resource) => ({
+  const masked = await withMaskedIds(services, root.id, listed, subjectOfResource);
+  return new TimeSlicer(root.projectId).map(masked, (resource) => ({
     path: resource.path.join('/'),
     name: resource.name,
     type: resource.type,
@@ -19,22 +20,22 @@ export async function resourceReports(services: Services, root: StackSummary): P
 }
 
 /** Oldest first, whichever end the filter takes them from. */
-export async function eventReports(services: Services, rootId: string, filter: EventFilter): Promise<EventReport[]> {
-  const records = services.store.tree(rootId);
-  const found = await records.events(filter);
+export async function eventReports(
+  services: Services,
+  root: StackSummary,
+  filter: EventFilter,
+): Promise<EventReport[]> {
+  const found = await listEvents(services.store, root, filter);
   if (!filter.ascending) found.reverse();
   // A nested stack's own events repeat those of the resource that holds it.
-  const events = found.filter(({ resourceName, stackId }) => resourceName !== null || stackId === rootId);
-  const prefixes = new Map([[rootId, '']]);
-  async function prefixOf(stackId: string): Promise<string> {
-    if (!prefixes.has(stackId)) {
-      const stack = await records.stacks.get(stackId);
-      prefixes.set(stackId, `${await prefixOf(stack?.parentId ?? rootId)}${stack?.parentResource}/`);
-    }
-    return prefixes.get(stackId) ?? '';
+  const events = found.filter(({ resourceName, stackId }) => resourceName !== null || stackId === root.id);
+  const places = await services.store.tree(root.id).stacks.placesOf(new Set(events.map(({ stackId }) => stackId)));
+  function prefixOf(stackId: string): string {
+    const { parentId, parentResource } = places.get(stackId) ?? {};
+    return parentId ? `${prefixOf(parentId)}${parentResource}/` : '';
   }
-  const reports: EventReport[] = [];
-  for (const event of await withMaskedIds(services, rootId, events, subjectOfEvent))
-    reports.push(eventReport(event, (await prefixOf(event.stackId)) + (event.resourceName ?? '')));
-  return reports;
+  const masked = await withMaskedIds(services, root.id, events, subjectOfEvent);
+  return new TimeSlicer(root.projectId).map(masked, (event) =>
+    eventReport(event, prefixOf(event.stackId) + (event.resourceName ?? '')),
+  );
 }

@@ -39,7 +39,8 @@ function replaceMarks(part: unknown, replace: (mark: Mark) => unknown): unknown 
     return items.some((item, index) => item !== part[index]) ? items : part;
   }
   const changed: [string, unknown][] = [];
-  for (const [key, member] of part instanceof Map ? part : Object.entries(part)) {
+  for (const key of part instanceof Map ? part.keys() : Object.keys(part)) {
+    const member = part instanceof Map ? part.get(key) : (part as Record<string, unknown>)[key];
     const replaced = replaceMarks(member, replace);
     if (replaced !== member) changed.push([key, replaced]);
   }

@@ -47,7 +47,7 @@ export async function actOnStack(run: Run, stack: StackNode, action: StackAction
   const made = stack
     .instances()
     .filter((instance) => instance.current && (instance.lifecycle.phase === 'live' || run.tree.childOf(instance)));
-  const graph = recordedOrder(made, action === 'SUSPEND' ? 'reverse' : 'forward');
+  const graph = await recordedOrder(run, made, action === 'SUSPEND' ? 'reverse' : 'forward');
   const visit = (instance: Instance): Promise<void> =>
     perform(run, instance, action, (context) => act(run, instance, action, context));
   if (action !== 'CHECK') return graph.walk(visit, run.control());

@@ -30,7 +30,8 @@ export async function cleanUp(run: Run, stack: StackNode, among?: Iterable<strin
   const concerned = candidates.filter(
     (instance) => !instance.current || run.outgoing.isUntidy(run.tree.childOf(instance)),
   );
-  await recordedOrder(concerned, 'reverse').walk(
+  const order = await recordedOrder(run, concerned, 'reverse');
+  await order.walk(
     async (instance) => {
       const child = run.tree.childOf(instance);
       if (!instance.current || !child) return removeLeftover(run, instance);

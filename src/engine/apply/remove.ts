@@ -19,10 +19,18 @@ const MAX_NAMED_BLOCKERS = 10;
 const removalsOf = perRun(() => new Map<Instance, Promise<void>>());
 
 /** The instances in the order in which they were made, or in its reverse. */
-export function recordedOrder(instances: readonly Instance[], direction: 'forward' | 'reverse'): Graph<Instance> {
-  const graph = new Graph(instances);
-  const byId = new Map(instances.map((instance) => [instance.id, instance]));
-  for (const instance of instances) {
+export async function recordedOrder(
+  { evaluator: { slicer } }: Run,
+  instances: readonly Instance[],
+  direction: 'forward' | 'reverse',
+): Promise<Graph<Instance>> {
+  const graph = new Graph<Instance>();
+  const byId = new Map<string, Instance>();
+  await slicer.forEach(instances, (instance) => {
+    graph.add(instance);
+    byId.set(instance.id, instance);
+  });
+  await slicer.forEach(instances, (instance) => {
     const { provides = [], after = [] } = instance.placement;
     for (const id of instance.requires) {
       if (direction === 'forward') graph.order(byId.get(id), instance);
@@ -30,7 +38,7 @@ export function recordedOrder(instances: readonly Instance[], direction: 'forwar
     }
     if (direction === 'forward') graph.orderByKeys(instance, provides, after);
     else graph.orderByKeys(instance, after, provides);
-  }
+  });
   return graph;
 }
 
@@ -157,9 +165,7 @@ export function remove(run: Run, instance: Instance): Promise<void> {
 
 export const holdsStack = (run: Run) => (instance: Instance) => run.tree.childOf(instance) !== undefined;
 
-export function removeAll(run: Run, stack: StackNode): Promise<void> {
-  return recordedOrder(stack.instances(), 'reverse').walk(
-    (instance) => remove(run, instance),
-    run.control(holdsStack(run)),
-  );
+export async function removeAll(run: Run, stack: StackNode): Promise<void> {
+  const order = await recordedOrder(run, stack.instances(), 'reverse');
+  await order.walk((instance) => remove(run, instance), run.control(holdsStack(run)));
 }

@@ -1,6 +1,6 @@
-// Reading a stack: its resources, and the values that need evaluation.
+// Reads the values of a stack that need evaluation.
 
-import type { ResourceSummary, StackSummary, Store } from '../../store/index.js';
+import type { StackSummary } from '../../store/index.js';
 import {
   currentStep,
   diagnosticLine,
@@ -126,43 +126,4 @@ export async function readImplicitOrder(evaluator: Evaluator, stack: StackNode):
 /** The instance that stands for a name: the current one, or else one that waits to be deleted. */
 export function shownInstance(stack: StackNode, name: string): Instance | undefined {
   return stack.current(name) ?? stack.named(name)[0];
-}
-
-export interface ListedResource extends ResourceSummary {
-  readonly stack: StackSummary;
-  /** From the listed stack down. */
-  readonly path: readonly string[];
-  readonly requiredBy: readonly string[];
-  readonly nested: StackSummary | undefined;
-}
-
-/** A stack's resources, to a depth, without decrypting any. Each nested stack's follow the resource that holds it. */
-export async function listResources(store: Store, top: StackSummary, depth: number): Promise<ListedResource[]> {
-  const records = store.tree(top.rootId);
-  const stacks = new Map((await records.stacks.list({ nested: true })).map((stack) => [stack.id, stack]));
-  const byStack = new Map<string, Map<string, ResourceSummary>>();
-  for await (const page of records.resources.summaries(depth > 0 ? undefined : top.id)) {
-    for (const row of page) {
-      const named = byStack.get(row.stackId) ?? new Map();
-      byStack.set(row.stackId, named);
-      if (row.current || !named.has(row.name)) named.set(row.name, row);
-    }
-  }
-
-  const collator = new Intl.Collator('en', { numeric: true });
-  const listed: ListedResource[] = [];
-  function add(stack: StackSummary, above: readonly string[]): void {
-    const rows = [...(byStack.get(stack.id)?.values() ?? [])].sort((a, b) => collator.compare(a.name, b.name));
-    const requiredBy = new Map<string, string[]>(rows.map(({ id }) => [id, []]));
-    for (const row of rows) for (const id of row.requires) requiredBy.get(id)?.push(row.name);
-    for (const row of rows) {
-      const child = stacks.get(row.physicalId ?? '');
-      const nested = child?.parentId === stack.id ? child : undefined;
-      const path = [...above, row.name];
-      listed.push({ stack, path, requiredBy: requiredBy.get(row.id) ?? [], nested, ...row });
-      if (nested && above.length < depth) add(nested, path);
-    }
-  }
-  add(top, []);
-  return listed;
 }

@@ -12,6 +12,7 @@ import { Refusal } from './errors.js';
 
 const SLICE_MS = 12;
 const ITEMS_BETWEEN_LOOKS = 64;
+const ITEMS_SORTED_AT_ONCE = 2000;
 const LARGE_VALUE_BYTES = 500_000;
 const LONG_TURN_MS = 30;
 const CATCH_UP_SHARE = 0.2;
@@ -97,6 +98,32 @@ export class TimeSlicer {
       if (++count % ITEMS_BETWEEN_LOOKS === 0 && this.isDue) await this.rest();
       visit(item);
     }
+  }
+
+  /** As `forEach`, and gives what each visit made. */
+  async map<T, Made>(items: Iterable<T>, make: (item: T) => Made): Promise<Made[]> {
+    const made: Made[] = [];
+    await this.forEach(items, (item) => made.push(make(item)));
+    return made;
+  }
+
+  /** A merge sort with rests. It is stable. */
+  async sorted<T>(items: readonly T[], compare: (a: T, b: T) => number): Promise<T[]> {
+    if (this.isDue) await this.rest();
+    if (items.length <= ITEMS_SORTED_AT_ONCE) return items.toSorted(compare);
+    const middle = items.length >> 1;
+    const left = await this.sorted(items.slice(0, middle), compare);
+    const right = await this.sorted(items.slice(middle), compare);
+    let [inLeft, inRight] = [0, 0];
+    const isLeftNext = (): boolean =>
+      inRight === right.length || (inLeft < left.length && compare(left[inLeft] as T, right[inRight] as T) <= 0);
+    return this.map(items, () => (isLeftNext() ? left[inLeft++] : right[inRight++]) as T);
+  }
+
+  /** Await it before keeping what has been read. Large stacks that are read at the same time could fill the heap. */
+  async makeRoomFor(bytes: number): Promise<void> {
+    if (this.isDue) await this.rest();
+    await this.budget.run(() => this.budget.grow(bytes));
   }
 
   /**

@@ -1,7 +1,7 @@
 // A root stack with all its nested stacks and instances, in memory.
 
 import type { GuestSettings, ResourceRecord, StackRecord, TreeRecords } from '../../store/index.js';
-import { decodeValue, limits } from '../../template/index.js';
+import { decodeValue } from '../../template/index.js';
 import { Refusal } from './errors.js';
 import type { Instance } from './instance.js';
 import { pathOf, StackNode } from './instance.js';
@@ -9,6 +9,9 @@ import { instanceFromRecord, UNREADABLE } from './instance-record.js';
 import type { ChildGoal } from './nested-goal.js';
 import { childGoalFromValue } from './nested-goal.js';
 import { TimeSlicer } from './time-slicer.js';
+
+/** About what an instance or a stack takes in memory, besides its values. */
+export const INSTANCE_BYTES = 1000;
 
 export class Tree {
   readonly stacks = new Map<string, StackNode>();
@@ -32,11 +35,9 @@ export class Tree {
     for (const row of nested) tree.stacks.set(row.id, new StackNode(row, tree.stacks.get(row.parentId ?? '')));
     const slicer = new TimeSlicer(root.projectId);
     for await (const page of records.resources.all()) {
+      await slicer.makeRoomFor(page.reduce((bytes, { state }) => bytes + INSTANCE_BYTES + state.length, 0));
       for (const record of page) {
-        while (slicer.isDue) await slicer.rest();
-        const { length } = record.state;
-        // Large stacks that are read at the same time can fill the heap.
-        if (length > limits.freeSize) await slicer.budget.run(() => slicer.budget.grow(length));
+        if (slicer.isDue) await slicer.rest();
         tree.addRecord(record);
       }
     }

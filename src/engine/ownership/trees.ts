@@ -1,11 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import type { Lease, Store } from '../../store/index.js';
 import { footprint } from '../../template/index.js';
-import { Tree } from '../model/tree.js';
+import { INSTANCE_BYTES, Tree } from '../model/tree.js';
 
 const CACHED_BYTES = 200_000_000;
-/** About what a row takes in memory, besides its values. */
-const ROW_BYTES = 1000;
 
 interface Kept {
   readonly fence: number;
@@ -13,10 +11,11 @@ interface Kept {
 }
 
 function sizeOf({ tree }: Kept): number {
-  let bytes = ROW_BYTES;
+  let bytes = INSTANCE_BYTES;
   for (const stack of tree.stacks.values()) {
-    bytes += ROW_BYTES + (stack.row.nestedGoal?.length ?? 0);
-    for (const { values, metadata } of stack.instances()) bytes += ROW_BYTES + footprint(values) + footprint(metadata);
+    bytes += INSTANCE_BYTES + (stack.row.nestedGoal?.length ?? 0);
+    for (const { values, metadata } of stack.instances())
+      bytes += INSTANCE_BYTES + footprint(values) + footprint(metadata);
   }
   return bytes;
 }

@@ -48,7 +48,11 @@ function ruleChanges({ item, layout }: PlacedItem, earlier: Registry | undefined
   compare('lifecycle', fromPlain(prior?.features.rules ?? NO_VALUES), fromPlain(decision.rules ?? NO_VALUES));
   compare('external', prior ? prior.placement.external === true : isExternal, isExternal);
   compare('hooks', before?.hooks(name).sort() ?? [], layout.registry.hooks(name).sort());
-  compare('restricted_actions', before?.restrictedActions(name).sort() ?? [], layout.registry.restrictedActions(name).sort());
+  compare(
+    'restricted_actions',
+    before?.restrictedActions(name).sort() ?? [],
+    layout.registry.restrictedActions(name).sort(),
+  );
   return changes;
 }
 

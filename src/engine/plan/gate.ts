@@ -2,10 +2,10 @@
 
 import type { Cascade, Effect } from '../../plugin/index.js';
 import type { Evaluator } from '../evaluate/evaluator.js';
-import { listResources } from '../evaluate/inspect.js';
 import type { Instance, LifecycleRules } from '../model/instance.js';
 import { isRetained, pathOf } from '../model/instance.js';
 import { MAX_NESTING } from '../model/limits.js';
+import { listResources } from '../model/listings.js';
 import type { Approval } from '../model/request.js';
 import { mayExist } from './effects.js';
 import { liftHint, ProtectionElsewhere, protectedByTemplate, protectorOf } from './protection.js';

@@ -128,7 +128,19 @@ export function deletion(tree: Tree | undefined, instance: Instance, certain: bo
   const { name, type, resolvedType, values } = instance;
   const items = innerDeletions(tree, instance, certain, '');
   const nested = items.length > 0 ? { layout: undefined, items } : undefined;
-  return { name, type, resolvedType, action: 'delete', certain, reason, properties: [], values, needs: [], instance, nested };
+  return {
+    name,
+    type,
+    resolvedType,
+    action: 'delete',
+    certain,
+    reason,
+    properties: [],
+    values,
+    needs: [],
+    instance,
+    nested,
+  };
 }
 
 export function withNestedItems(item: PlanItem, more: readonly PlanItem[]): PlanItem {

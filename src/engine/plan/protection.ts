@@ -2,9 +2,9 @@
 // holds against a request that brings no template, and against a template that has dropped the resource.
 
 import type { Evaluator } from '../evaluate/evaluator.js';
-import { listResources } from '../evaluate/inspect.js';
 import { pathOf } from '../model/instance.js';
 import { MAX_NESTING } from '../model/limits.js';
+import { listResources } from '../model/listings.js';
 import { Tree } from '../model/tree.js';
 
 /** The protected path that is this one, holds it, or lies within it. */

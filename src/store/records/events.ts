@@ -33,7 +33,20 @@ export function eventToRow(connection: Connection, event: NewEvent, writer: Text
   const { kind, rootId, stackId, resourceName, resourceType, action, status, reason, time } = event;
   const physicalId = storedId(connection, event.physicalId, event.hasSecretId);
   const [properties, texts] = writer.shorten(event.properties);
-  return { kind, rootId, stackId, resourceName, resourceType, physicalId, action, status, reason, properties, time, texts };
+  return {
+    kind,
+    rootId,
+    stackId,
+    resourceName,
+    resourceType,
+    physicalId,
+    action,
+    status,
+    reason,
+    properties,
+    time,
+    texts,
+  };
 }
 
 export interface StoredEvent extends EventRow {

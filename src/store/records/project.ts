@@ -1,11 +1,18 @@
 // The rows of one project, and the few look-ups that an administrator makes across projects.
 
+import { sql } from 'kysely';
+import { inChunks } from '../bulk.js';
+import { isSealed, SEALED } from '../cipher.js';
 import { type Connection, openId } from './connection.js';
 import { DeploymentRecords } from './deployments.js';
 import { type ResourceRecord, Resources } from './resources.js';
 import type { Protection } from './roots.js';
 import { type ConfigPage, ConfigRecords, type ConfigSummary, listConfigs } from './software-configs.js';
 import { StackDirectory } from './stacks.js';
+
+/** A template can give a physical id of any length, and PostgreSQL's indexes take only short values. */
+const INDEXED_CHARACTERS = 100;
+export const START_OF_ID = sql<string>`substr("physicalId", 1, ${sql.lit(INDEXED_CHARACTERS)})`;
 
 /** A resource that stands for an object in the cloud, with the name of its root stack. */
 export type RecordOfObject = ResourceRecord & { readonly physicalId: string; readonly stackName: string };
@@ -67,13 +74,18 @@ export class ProjectRecords {
 
   /** The resources, in all the project's stacks, that have one of these physical ids. */
   async recordsOf(physicalIds: ReadonlySet<string>): Promise<RecordOfObject[]> {
-    const keys = await this.connection.db
+    const rows = this.connection.db
       .selectFrom('stacks')
       .innerJoin('resources', 'resources.rootId', 'stacks.id')
       .select(['resources.rootId', 'resources.stackId', 'resources.id', 'physicalId', 'stacks.name as stackName'])
       .where('projectId', '=', this.id)
       .where('depth', '=', 0)
-      .execute();
+      .where('physicalId', 'is not', null);
+    // A sealed id has to be opened to be compared.
+    const keys = await rows.where(START_OF_ID, '>', SEALED.after).where(START_OF_ID, '<', SEALED.before).execute();
+    const starts = new Set(Array.from(physicalIds, (id) => [...id].slice(0, INDEXED_CHARACTERS).join('')));
+    for (const some of inChunks([...starts].filter((start) => !isSealed(start))))
+      keys.push(...(await rows.where(START_OF_ID, 'in', some).execute()));
     const records: RecordOfObject[] = [];
     // States are large, so only those that match are read.
     for (const { rootId, stackId, id, physicalId: stored, stackName } of keys) {

@@ -1,5 +1,6 @@
 // Finding and listing stacks, root and nested.
 import { type Expression, type ExpressionBuilder, type SelectQueryBuilder, type SqlBool, sql } from 'kysely';
+import { inChunks } from '../bulk.js';
 import type { StackRow, Tables } from '../tables.js';
 import type { Connection } from './connection.js';
 import { TextReader, type TextWriter } from './long-texts.js';
@@ -77,6 +78,8 @@ export function stackToRow({ cipher }: Connection, stack: StackRecord, writer?: 
   };
 }
 
+export type StackPlace = Pick<StackRow, 'parentId' | 'parentResource'>;
+
 export type StackSortKey = 'name' | 'status' | 'createdAt' | 'updatedAt';
 
 export interface StackFilter {
@@ -125,6 +128,23 @@ export class StackDirectory {
   async get(id: string): Promise<StackSummary | undefined> {
     const row = await this.rows.select(SUMMARY).where('id', '=', id).executeTakeFirst();
     return row && summaryOf(new TextReader(this.connection), row);
+  }
+
+  /** By id, where these stacks are in their tree, and where each stack is that holds one of them. */
+  async placesOf(ids: ReadonlySet<string>): Promise<Map<string, StackPlace>> {
+    const places = new Map<string, StackPlace>();
+    for (let wanted = [...ids]; wanted.length > 0; ) {
+      const parents = new Set<string>();
+      for (const some of inChunks(wanted)) {
+        const rows = await this.rows.select(['id', 'parentId', 'parentResource']).where('id', 'in', some).execute();
+        for (const row of rows) {
+          places.set(row.id, row);
+          if (row.parentId !== null) parents.add(row.parentId);
+        }
+      }
+      wanted = [...parents].filter((id) => !places.has(id));
+    }
+    return places;
   }
 
   /** A live stack. A root stack comes before a nested one. */

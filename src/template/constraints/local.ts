@@ -1,6 +1,7 @@
 // The custom constraints that need no cloud.
-import { isIP } from 'node:net';
+
 import { createRequire } from 'node:module';
+import { isIP } from 'node:net';
 import { parseJson } from '../values/json.js';
 
 interface LocalConstraint {

@@ -48,8 +48,17 @@ export function stringifyJson(data: unknown): string {
 
 const PIECE_LENGTH = 200_000;
 
+/** A list whose members are made only as they are written. It can be read once. */
+export function* lazyMap<Item, Made>(items: Iterable<Item>, make: (item: Item) => Made): Generator<Made> {
+  for (const item of items) yield make(item);
+}
+
+export const isLazyList = (data: unknown): data is Generator<unknown> =>
+  (data as { [Symbol.toStringTag]?: string } | null)?.[Symbol.toStringTag] === 'Generator';
+
 interface Open {
-  readonly members: Iterator<readonly [unknown, unknown]>;
+  /** A list's items, or a map's entries. */
+  readonly members: Iterator<unknown>;
   readonly isList: boolean;
   isEmpty: boolean;
 }
@@ -62,7 +71,7 @@ function* textPieces(text: string): Generator<string, void> {
   yield '"';
 }
 
-/** The text of `stringifyJson`, in pieces that are each quick to write. */
+/** The text of `stringifyJson`, in pieces that are each quick to write. It also takes the lists of `lazyMap`. */
 export function* jsonPieces(whole: unknown): Generator<string, void> {
   const open: Open[] = [];
   let parts: string[] = [];
@@ -74,18 +83,20 @@ export function* jsonPieces(whole: unknown): Generator<string, void> {
   }
   function begin(marked: unknown): void {
     const data = marked instanceof Secret ? marked.value : marked;
-    const isList = Array.isArray(data);
     const isScalar = typeof data !== 'object' || data === null || data instanceof Float || data instanceof Date;
     if (typeof data === 'string' && data.length > PIECE_LENGTH) longText = data;
     else if (isScalar) write(stringifyJson(data));
     else {
+      const isList = Array.isArray(data) || isLazyList(data);
+      const members = isList || data instanceof Map ? data : Object.entries(data);
       write(isList ? '[' : '{');
-      open.push({
-        members: isList || data instanceof Map ? data.entries() : Object.entries(data).values(),
-        isList,
-        isEmpty: true,
-      });
+      open.push({ members: members[Symbol.iterator](), isList, isEmpty: true });
     }
+  }
+  function writeMember(holder: Open, label: string, member: unknown): void {
+    write(holder.isEmpty ? label : `,${label}`);
+    holder.isEmpty = false;
+    begin(member);
   }
   begin(whole);
   for (;;) {
@@ -98,10 +109,10 @@ export function* jsonPieces(whole: unknown): Generator<string, void> {
     if (!top) break;
     const { done, value: member } = top.members.next();
     if (done) write(open.pop()?.isList ? ']' : '}');
-    else if (top.isList || member[1] !== undefined) {
-      write((top.isEmpty ? '' : ',') + (top.isList ? '' : `${jsonString(String(member[0]))}:`));
-      top.isEmpty = false;
-      begin(member[1]);
+    else if (top.isList) writeMember(top, '', member);
+    else {
+      const [key, value] = member as [unknown, unknown];
+      if (value !== undefined) writeMember(top, `${jsonString(String(key))}:`, value);
     }
   }
   yield parts.join('');

@@ -1,4 +1,5 @@
 // The records of a stack's events.
+import { listEvents, TimeSlicer } from '../../../engine/index.js';
 import { type EventFilter, SCALE, type StackSummary, type StoredEvent } from '../../../store/index.js';
 import { parseJson, type Value } from '../../../template/index.js';
 import { type Context, query } from '../../command.js';
@@ -33,12 +34,12 @@ export const eventRecordCommands = {
       const stack = await requireStack(context, path, { orDeleted: true });
       const records = context.store.tree(stack.rootId);
       // In Heat a root stack has no events of its own while one of its groups scales.
-      const found = await records.events({
+      const found = await listEvents(context.store, stack, {
         ...filter,
         exceptAction: SCALE,
         ...(await stacksBelow(context, stack, depth)),
       });
-      const events = found.map(({ properties: _, ...event }) => event);
+      const events = await new TimeSlicer(stack.projectId).map(found, ({ properties: _, ...event }) => event);
       const root = depth > 0 ? await records.stacks.get(stack.rootId) : undefined;
       return {
         events: restricted(events, () => withMaskedIds(context, stack.rootId, events, subjectOfEvent)),

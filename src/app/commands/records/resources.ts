@@ -7,6 +7,7 @@ import {
   metadataOf,
   readLayout,
   shownInstance,
+  TimeSlicer,
 } from '../../../engine/index.js';
 import type { StackSummary } from '../../../store/index.js';
 import { isMap, mapMembers, mask, Secret, secret, unwrap, type Value, type ValueMap } from '../../../template/index.js';
@@ -101,7 +102,7 @@ export const resourceRecordCommands = {
       const opened = withDetails && found.length > 0 && (await openForReading(context, stack));
       const views = opened
         ? await Promise.all(found.map((each) => detailedViewOf(opened, each, [])))
-        : found.map(viewOf);
+        : await new TimeSlicer(stack.projectId).map(found, viewOf);
       return withRestrictedIds(context, stack, views);
     },
   }),
