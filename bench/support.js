@@ -1,6 +1,6 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -36,7 +36,7 @@ export async function withService(work, { more = [], seed, signal, sharedState }
     sharedState ?? state,
   ];
   const service = spawn(process.execPath, [COMMAND, 'serve', ...flags, ...more], {
-    stdio: ['ignore', 'pipe', 'ignore'],
+    stdio: ['ignore', 'pipe', process.env.BENCH_LOG ? openSync(process.env.BENCH_LOG, 'a') : 'ignore'],
   });
   const ended = once(service, 'close');
   try {

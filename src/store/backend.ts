@@ -15,6 +15,8 @@ export interface Backend {
   readonly kind: 'sqlite' | 'postgres';
   readonly shared?: Shared;
   readonly db: Database;
+  /** Only for a server: the same database, through connections that are kept for `Store.urgent`. */
+  readonly urgentDb?: Database;
   /** For messages. It holds no password. */
   readonly name: string;
   /** Waits for the other transactions of this scope, or with none, for all. */

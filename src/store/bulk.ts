@@ -1,9 +1,10 @@
 // Writes of many rows. Building a statement costs more than running it, so each shape is built once.
-import { CompiledQuery, type Kysely } from 'kysely';
+import { CompiledQuery, type Kysely, PostgresAdapter } from 'kysely';
 import type { Database, Tables } from './tables.js';
 
+const MOST_ROWS = 64;
 /** Rows a statement. A few fixed sizes keep the number of shapes small. */
-const SIZES = [64, 8, 1];
+const SIZES = [MOST_ROWS, 8, 1];
 
 const shapes = new WeakMap<object, Map<string, string>>();
 
@@ -37,7 +38,8 @@ export async function writeRows(
   shapes.set(adapter, known);
 
   let next = 0;
-  for (const size of SIZES) {
+  // Each statement to PostgreSQL is a round trip, which costs more than building a shape.
+  for (const size of adapter instanceof PostgresAdapter ? [MOST_ROWS, rows.length % MOST_ROWS || 1] : SIZES) {
     const shape = `${table} ${size} ${columns} ${key}`;
     for (; next + size <= rows.length; next += size) {
       const text = known.get(shape) ?? statement(db as unknown as AnyDatabase, table, columns, size, key);

@@ -1,4 +1,5 @@
 import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import { UnusableStore } from './errors.js';
 
 const PREFIX = 'aes1:';
@@ -7,6 +8,7 @@ export const SEALED = { after: PREFIX, before: 'aes1;' };
 export const KEY_BYTES = 32;
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
+const KEPT_CHARACTERS = 5_000_000;
 
 export const isSealed = (stored: string): boolean => stored.startsWith(PREFIX);
 
@@ -15,6 +17,13 @@ const derived = (key: Buffer, purpose: string): string =>
 
 /** AES-256-GCM for what the store keeps secret. */
 export class Cipher {
+  /** Each poll needs its guest's secret twice, and deriving it would be a good part of the poll's cost. */
+  private readonly guestSecrets = new LRUCache<string, string>({
+    maxSize: KEPT_CHARACTERS,
+    sizeCalculation: (secret, purpose) => secret.length + purpose.length,
+    memoMethod: (purpose) => derived(this.guestKey, purpose),
+  });
+
   constructor(
     readonly key: Buffer,
     /** The names of content come from this one, so that they outlast a rotation. */
@@ -36,7 +45,7 @@ export class Cipher {
 
   /** As `derive`, for a secret that is given to a guest or a webhook's receiver. */
   deriveForGuest(purpose: string): string {
-    return derived(this.guestKey, purpose);
+    return this.guestSecrets.memo(purpose);
   }
 
   seal(text: string): string {

@@ -12,7 +12,6 @@ import { StoreUnavailable, UnstorableValue } from './errors.js';
 export const APPLICATION = 'convect';
 /** A process that freezes in a transaction loses its locks after this, which is before it loses its leases. */
 export const FROZEN_MS = 10_000;
-const CONNECTIONS = 16;
 
 /** By SQLSTATE: connections, resources, shutdowns, I/O, deadlocks, a standby, a frozen transaction, a lock. */
 const UNAVAILABLE = /^(08|53|57|58|40|25006|25P03|55P03)/;
@@ -41,7 +40,7 @@ function unreachable(error: NodeJS.ErrnoException): StoreUnavailable {
   return new StoreUnavailable(new Error(`${error.message}. ${advice}`, { cause: error }));
 }
 
-export function openPool(url: string, max = CONNECTIONS): pg.Pool {
+export function openPool(url: string, max: number): pg.Pool {
   const pool = new pg.Pool({
     connectionString: url,
     application_name: APPLICATION,
@@ -64,12 +63,18 @@ export function openPool(url: string, max = CONNECTIONS): pg.Pool {
 
 class Connection implements DatabaseConnection {
   isBroken = false;
+  isInTransaction = false;
 
-  constructor(readonly client: pg.PoolClient) {}
+  constructor(
+    readonly client: pg.PoolClient,
+    private readonly afterReply?: () => Promise<void>,
+  ) {}
 
   async executeQuery<R>({ sql, parameters }: CompiledQuery): Promise<QueryResult<R>> {
     try {
       const { rows, rowCount } = await this.client.query(sql, parameters.map(escaped));
+      // Others may be waiting for a transaction's locks.
+      if (!this.isInTransaction) await this.afterReply?.();
       return { rows, numAffectedRows: BigInt(rowCount ?? 0) };
     } catch (thrown) {
       const error = explained(thrown);
@@ -84,12 +89,17 @@ class Connection implements DatabaseConnection {
 }
 
 export class PoolDriver implements Driver {
-  constructor(private readonly pool: pg.Pool) {}
+  /** `afterReply` may hold a reply back from whoever asked. */
+  constructor(
+    private readonly pool: pg.Pool,
+    private readonly afterReply?: () => Promise<void>,
+  ) {}
 
   async init(): Promise<void> {}
 
   async acquireConnection(): Promise<Connection> {
-    return new Connection(await this.pool.connect().catch((error) => Promise.reject(unreachable(error))));
+    const client = await this.pool.connect().catch((error) => Promise.reject(unreachable(error)));
+    return new Connection(client, this.afterReply);
   }
 
   /** The level is always named: the locks rely on each statement seeing what was committed before it. */
@@ -97,10 +107,12 @@ export class PoolDriver implements Driver {
     connection: Connection,
     { isolationLevel = 'read committed' }: TransactionSettings,
   ): Promise<void> {
+    connection.isInTransaction = true;
     await connection.executeQuery(CompiledQuery.raw(`begin isolation level ${isolationLevel}`));
   }
 
   async commitTransaction(connection: Connection): Promise<void> {
+    connection.isInTransaction = false;
     await connection.executeQuery(CompiledQuery.raw('commit'));
   }
 

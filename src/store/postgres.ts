@@ -1,13 +1,17 @@
 import { type Driver, Kysely, PostgresDialect, sql } from 'kysely';
+import type { Pool } from 'pg';
 import type { Backend } from './backend.js';
 import { UnusableStore } from './errors.js';
 import { APPLICATION, FROZEN_MS, openPool, PoolDriver } from './postgres-driver.js';
+import { inShortTurn } from './short-turns.js';
 import type { Database, Tables } from './tables.js';
 
 export { openPool };
 
 /** On this channel, each notification is the id of a root stack that has news for its owner. */
 export const NEWS_CHANNEL = 'convect_news';
+
+const CONNECTIONS = { usual: 10, urgent: 6 };
 
 const EVERYTHING = sql`hashtextextended('convect', 0)`;
 const OTHERS = sql`pg_stat_activity where datname = current_database() and application_name = ${APPLICATION} and pid != pg_backend_pid()`;
@@ -24,16 +28,21 @@ export async function listenForNews(client: { query(text: string): Promise<unkno
   await client.query(`listen ${NEWS_CHANNEL}`);
 }
 
-export function openPostgres(url: string): Backend {
-  const pool = openPool(url);
+function databaseOn(pool: Pool, afterReply?: () => Promise<void>): Database {
   const dialect = new PostgresDialect({ pool });
-  dialect.createDriver = (): Driver => new PoolDriver(pool);
-  const db = new Kysely<Tables>({ dialect });
+  dialect.createDriver = (): Driver => new PoolDriver(pool, afterReply);
+  return new Kysely<Tables>({ dialect });
+}
+
+export function openPostgres(url: string): Backend {
+  const [pool, urgentPool] = [openPool(url, CONNECTIONS.usual), openPool(url, CONNECTIONS.urgent)];
+  const db = databaseOn(pool, inShortTurn);
   const name = url.replace(/\/\/.*@/, '//').replace(/\?.*/, '');
 
   return {
     kind: 'postgres',
     db,
+    urgentDb: databaseOn(urgentPool),
     name,
     async lock(transaction, scope) {
       const locks =
@@ -49,7 +58,7 @@ export function openPostgres(url: string): Backend {
     endFrozenTransactions: () => endFrozenTransactions(db),
     async claimAlone() {
       const { rows } = await sql`select pid from ${OTHERS}`.execute(db);
-      if (rows.length >= pool.totalCount)
+      if (rows.length >= pool.totalCount + urgentPool.totalCount)
         throw new UnusableStore(`Other Convect processes are connected to ${name}. Stop them first.`);
     },
   };

@@ -9,14 +9,15 @@ import { keepKey } from './key-file.js';
 import { copyStore, rotateKey } from './maintenance.js';
 import { isSharedUrl, type Opened, type OpenOptions, open, openBackend, openSharedState } from './open.js';
 import { GrantRecords } from './records/grants.js';
+import { KeyedResources } from './records/keyed-resources.js';
 import { expireLease, type Lease, type LeaseHolder, unattendedRoots } from './records/leases.js';
 import { Outbox } from './records/outbox.js';
 import { purgeDeletedStacks, purgeEvents } from './records/purge.js';
 import type { Database } from './tables.js';
 import { type FencedTransaction, Records, StackTransaction } from './transactions.js';
 
-/** Owners' writes leave most connections free, so that guests and users do not queue behind a busy process's stacks. */
-const OWNERS_AT_ONCE = 6;
+/** Owners' writes leave connections free, so that users do not queue behind a busy process's stacks. */
+const OWNERS_AT_ONCE = 5;
 
 export interface Copy {
   readonly name: string;
@@ -37,14 +38,18 @@ export class Store extends Records {
   readonly foundFormat: number;
   readonly outbox: Outbox;
   readonly grants: GrantRecords;
+  readonly keyedResources: KeyedResources;
+  /** The same state, for a guest's few rows and an owner's look for news. It does not queue behind other work. */
+  readonly urgent: Store;
   private readonly backend: Backend;
   private readonly ownersTurn = pLimit(OWNERS_AT_ONCE);
 
   private constructor(
-    { backend, cipher, keyFile, foundFormat }: Opened,
+    opened: Opened,
     private readonly folder: string,
     private readonly options: OpenOptions,
   ) {
+    const { backend, cipher, keyFile, foundFormat } = opened;
     super({ db: backend.db, cipher, contentOf: backend.shared?.contentOf, now: options.now ?? (() => Date.now()) });
     this.backend = backend;
     this.keys = cipher;
@@ -52,6 +57,9 @@ export class Store extends Records {
     this.foundFormat = foundFormat;
     this.outbox = new Outbox(this.connection);
     this.grants = new GrantRecords(this.connection);
+    this.keyedResources = new KeyedResources(this.connection);
+    const { urgentDb: db, ...rest } = backend;
+    this.urgent = db ? new Store({ ...opened, backend: { ...rest, db } }, folder, options) : this;
   }
 
   /** Opens the state and brings its format up to date, or makes it if there has never been any. */
@@ -162,8 +170,8 @@ export class Store extends Records {
     await this.backend.db.selectFrom('settings').select('name').limit(1).execute();
   }
 
-  close(): Promise<void> {
-    return this.backend.db.destroy();
+  async close(): Promise<void> {
+    await Promise.all([this.backend.db.destroy(), this.backend.urgentDb?.destroy()]);
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -128,7 +128,7 @@ test("PostgreSQL's untrusted certificate is refused, with the cure", async () =>
       new TLSSocket(socket, { isServer: true, key: key.toString('pkcs8'), cert }).on('error', () => {});
     }),
   );
-  const driver = new PoolDriver(openPool(`postgres://ann@127.0.0.1:${await listen(server)}/db?sslmode=require`));
+  const driver = new PoolDriver(openPool(`postgres://ann@127.0.0.1:${await listen(server)}/db?sslmode=require`, 1));
   onTestFinished(() => driver.destroy());
   await expect(driver.acquireConnection()).rejects.toThrow(/self.signed certificate.*sslrootcert=FILE/);
 });

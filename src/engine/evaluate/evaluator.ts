@@ -40,6 +40,8 @@ export interface EvaluatorOptions {
   /** An attribute whose fetch would make something in the cloud is unknown instead. */
   readonly makesNothing?: boolean;
   readonly plannedIds?: PlannedIds;
+  /** It answers a guest, so it reads through `Store.urgent`. */
+  readonly isUrgent?: boolean;
 }
 
 /** What the resources of a tree know of each other, by the keys that their types declare. */
@@ -99,8 +101,9 @@ export class Evaluator {
   }
 
   get store(): Store {
-    if (!this.options.services) throw new Error('There is no state.');
-    return this.options.services.store;
+    const { services, isUrgent } = this.options;
+    if (!services) throw new Error('There is no state.');
+    return isUrgent ? services.store.urgent : services.store;
   }
 
   /** The rows of the stack's project. */

@@ -71,10 +71,14 @@ export function guestAccess({ guests, store }: Evaluator, instance: Instance): G
     },
     signalUrl: `${guests.apiUrl ?? url}/v1/${signalPath}`,
     keyId,
-    secretKey: keySecret(keys, keyId),
+    get secretKey() {
+      return keySecret(keys, keyId);
+    },
     queryUrl: `${url}/v1/`,
     authUrl: url + GUEST_IDENTITY,
-    token: keyToken(keys, keyId),
+    get token() {
+      return keyToken(keys, keyId);
+    },
     tokenSignalUrl: `${url}${GUEST_API}/${signalPath}`,
   };
 }

@@ -1,6 +1,6 @@
-// What a resource's key lets its keyOwner read and signal. Each answer takes a few rows, however large the tree is.
+// What a resource's key lets its holder read and signal. Each answer takes a few rows, however large the tree is.
 
-import type { FindResource } from '../../plugin/index.js';
+import type { Deployments, FindResource, SoftwareConfig } from '../../plugin/index.js';
 import type { StackSummary } from '../../store/index.js';
 import { fromPlain, isMap, unwrap, type ValueMap } from '../../template/index.js';
 import { Evaluator } from '../evaluate/evaluator.js';
@@ -11,11 +11,24 @@ import { StackNode } from '../model/instance.js';
 import { instanceFromRecord } from '../model/instance-record.js';
 import type { Supervisor } from '../ownership/supervisor.js';
 
-const loneNode = (stack: StackSummary): StackNode => new StackNode({ ...stack, nestedGoal: null }, undefined);
+const loneNode = (stack: StackSummary): StackNode => new StackNode({ nestedGoal: null, ...stack }, undefined);
+
+/** For an instance that was found by its key: what is deployed to it, which seldom takes another read. */
+const deployedTo = new WeakMap<Instance, () => Promise<SoftwareConfig[]>>();
+
+class LoneState extends InstanceState {
+  override get deployments(): Deployments {
+    const stored = super.deployments;
+    const configsOf: Deployments['configsOf'] = (serverId) =>
+      (serverId === this.physicalId && deployedTo.get(this.instance)?.()) || stored.configsOf(serverId);
+    return Object.assign(Object.create(stored), { configsOf });
+  }
+}
 
 export function loneState(supervisor: Supervisor, instance: Instance): InstanceState {
   const { projectId } = instance.stack.row;
-  return new InstanceState(new Evaluator({ catalog: supervisor.catalog, services: supervisor, projectId }), instance);
+  const evaluator = new Evaluator({ catalog: supervisor.catalog, services: supervisor, projectId, isUrgent: true });
+  return new LoneState(evaluator, instance);
 }
 
 /** The instance that stands for a name, read by itself. */
@@ -24,28 +37,26 @@ export async function instanceNamed(
   stack: StackSummary,
   name: string,
 ): Promise<Instance | undefined> {
-  const records = await store.tree(stack.rootId).resources.find(stack.id, { name });
+  const records = await store.urgent.tree(stack.rootId).resources.find(stack.id, { name });
   const record = records.find(({ current }) => current) ?? records[0];
-  return record && instanceFromRecord(loneNode(stack), record);
-}
-
-async function instanceWithId({ store }: Supervisor, stack: StackSummary, id: string): Promise<Instance | undefined> {
-  const [record] = await store.tree(stack.rootId).resources.find(stack.id, { id });
   return record && instanceFromRecord(loneNode(stack), record);
 }
 
 /** The resource that a key belongs to, once the key's secret has been checked. `undefined` if it is deleted. */
 export async function keyResource(supervisor: Supervisor, keyId: string): Promise<Instance | undefined> {
   const ids = keyResourceIds(keyId);
-  const stack = ids && (await supervisor.store.allProjects.stacks.get(ids[0]));
-  return ids && stack?.deletedAt === null ? instanceWithId(supervisor, stack, ids[1]) : undefined;
+  const found = ids && (await supervisor.store.urgent.keyedResources.find(...ids));
+  if (!found) return undefined;
+  const instance = instanceFromRecord(loneNode(found.stack), found.record);
+  deployedTo.set(instance, found.configs);
+  return instance;
 }
 
 /** The instance, and then each resource that holds it, such as its provider and its group. */
 async function* lineage(supervisor: Supervisor, instance: Instance): AsyncGenerator<Instance> {
   yield instance;
   const { id, rootId, parentId, parentResource } = instance.stack.row;
-  const { stacks, resources } = supervisor.store.tree(rootId);
+  const { stacks, resources } = supervisor.store.urgent.tree(rootId);
   const parent = parentId === null ? undefined : await stacks.get(parentId);
   if (!parent) return;
   const named = await resources.find(parent.id, { name: parentResource ?? '' });
@@ -66,7 +77,7 @@ export async function reachableWithKey(
 ): Promise<Instance | undefined> {
   const { keyOpens } = supervisor.catalog.types.get(keyOwner.resolvedType)?.handlers ?? {};
   const find: FindResource = async (address) => {
-    const stack = await supervisor.store.project(keyOwner.stack.row.projectId).stacks.get(address.stackId);
+    const stack = await supervisor.store.urgent.project(keyOwner.stack.row.projectId).stacks.get(address.stackId);
     const found = stack && (await instanceNamed(supervisor, stack, address.name));
     return found && Object.assign(loneState(supervisor, found), { type: found.resolvedType });
   };

@@ -83,7 +83,7 @@ export class Owner {
     private readonly lease: Lease,
   ) {
     const { store, clock, hooks } = services;
-    this.records = store.tree(lease.rootId);
+    this.records = store.urgent.tree(lease.rootId);
     this.journal = new Journal({ ...hooks, store, clock }, lease, (error) => this.fail(error));
     this.failures = lease.failures;
     this.inbox = new Inbox(this.records);

@@ -15,6 +15,7 @@ import { SUSPECT_FAILURES } from './failures.js';
 import { newLeaseHolder } from './lease-holder.js';
 import type { OwnerHooks, OwnerServices } from './owner.js';
 import { Owner } from './owner.js';
+import { SignalQueue } from './signal-queue.js';
 import { Trees } from './trees.js';
 
 const HOLDER_POLL_MS = 250;
@@ -41,6 +42,7 @@ export class Supervisor implements OwnerServices {
   /** By root stack, operation and goal. The operation's first run takes them, if that is in this process. */
   readonly plannedIds = new LRUCache<string, PlannedIds>({ max: 1000, ttl: 10_000 });
   readonly leaseHolder = newLeaseHolder();
+  readonly signals = new SignalQueue((rootId, work) => this.submit(rootId, work, this.store.urgent));
   /** Set on joining a cluster, where any worker may own a stack and the job engine finds one. */
   isInCluster = false;
   /** Set by a service. Without it, the cloud's trouble ends an operation at once. */
@@ -93,8 +95,12 @@ export class Supervisor implements OwnerServices {
   }
 
   /** Runs `submit` in a transaction, and then has an owner see to what it left: the one there is, or a new one. */
-  async submit<T>(rootId: string, submit: (transaction: StackTransaction) => Promise<T>): Promise<T> {
-    const [result, lease] = await this.store.withStack(rootId, async (transaction) => {
+  async submit<T>(
+    rootId: string,
+    submit: (transaction: StackTransaction) => Promise<T>,
+    store = this.store,
+  ): Promise<T> {
+    const [result, lease] = await store.withStack(rootId, async (transaction) => {
       const submitted = await submit(transaction);
       return [submitted, await this.findOwner(transaction)] as const;
     });
@@ -113,8 +119,9 @@ export class Supervisor implements OwnerServices {
     const lease = this.isClosing || this.isInCluster ? undefined : await transaction.takeLease(this.leaseHolder);
     if (lease) return lease;
     const root = await transaction.root();
-    if (root && this.isHeld(root)) await transaction.announce();
-    else if (this.isInCluster) await transaction.addJob();
+    if (!root || !this.isHeld(root)) {
+      if (this.isInCluster) await transaction.addJob();
+    } else if (root.holder !== this.leaseHolder.id) await transaction.announce();
     return undefined;
   }
 

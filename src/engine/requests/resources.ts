@@ -1,6 +1,6 @@
 // Requests about one resource.
 
-import { MAX_FAILURES, type StackSummary } from '../../store/index.js';
+import type { StackSummary } from '../../store/index.js';
 import type { Json } from '../../template/index.js';
 import { signalHandlersOf } from '../apply/creation-policy.js';
 import type { HookTicket } from '../evaluate/guest-access.js';
@@ -8,7 +8,6 @@ import { instanceNamed, loneState } from '../guests/keys.js';
 import { messageOf, Refusal } from '../model/errors.js';
 import type { Instance } from '../model/instance.js';
 import { transition } from '../model/instance.js';
-import { postMessage } from '../model/request.js';
 import { Tree } from '../model/tree.js';
 import type { Supervisor } from '../ownership/supervisor.js';
 import { idleStack, RecordChanges, whileUnchanged } from './idle-change.js';
@@ -75,7 +74,8 @@ export async function signalResource(
   const signal = signalHandlersOf(supervisor.catalog, target);
   if (!signal) throw new Refusal('not-supported', `The resource ${name} (${target.type}) takes no signal.`);
 
-  const root = (await supervisor.store.tree(stack.rootId).stacks.get(stack.rootId)) ?? stack;
+  const { stacks } = supervisor.store.urgent.tree(stack.rootId);
+  const root = stack.depth === 0 ? stack : ((await stacks.get(stack.rootId)) ?? stack);
   const isOutOfService = signal.whenIdle && (root.action === 'SUSPEND' || root.action === 'DELETE');
   if (target.lifecycle.phase === 'planned' || isOutOfService) {
     const state = `it is ${target.action}_${target.status} and its stack ${root.action}_${root.status}`;
@@ -89,13 +89,11 @@ export async function signalResource(
     throw new Refusal('invalid', messageOf(error));
   }
 
-  const addressee = { stackId: stack.id, resource: name, instanceId: target.id };
-  await supervisor.submit(stack.rootId, async (transaction) => {
-    if (((await transaction.root())?.failures ?? 0) >= MAX_FAILURES)
-      throw new Refusal('not-supported', `The stack ${root.name} has failed, and takes no signal until it is updated.`);
-    if (idempotencyKey && !(await transaction.inbox.admitKey(`${target.id} ${idempotencyKey}`))) return;
-    await postMessage(transaction, { kind: 'signal', ...addressee, payload, time: supervisor.clock.now() });
-  });
+  const time = supervisor.clock.now();
+  const message = { kind: 'signal', stackId: stack.id, resource: name, instanceId: target.id, payload, time } as const;
+  const key = idempotencyKey ? `${target.id} ${idempotencyKey}` : undefined;
+  if (!(await supervisor.signals.add(stack.rootId, { message, key })))
+    throw new Refusal('not-supported', `The stack ${root.name} has failed, and takes no signal until it is updated.`);
 }
 
 export async function clearHook(

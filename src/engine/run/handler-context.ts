@@ -62,23 +62,17 @@ export class HandlerContext extends InstanceState implements Context<Properties>
     return this.run.cloudOf(this.instance);
   }
 
-  /** Its writes check the lease. */
   override get deployments(): Deployments {
-    const { deployments: stored, id: projectId } = this.evaluator.project;
-    const fenced = (write: (deployments: Deployments) => Promise<void>): Promise<void> =>
-      this.run.journal.commitWith((transaction) => write(transaction.project(projectId).deployments));
+    const { evaluator, deployments } = this.run;
     return {
-      get: (id) => stored.get(id),
-      configsOf: (serverId) => stored.configsOf(serverId),
-      mailboxOf: (serverId) => stored.mailboxOf(serverId),
+      ...deployments,
       save: async (deployment) => {
+        const { id } = deployment;
         // A write that fails stops the owner, so an id that the project may not use must fail before it.
-        const owner = await this.evaluator.store.allProjects.projectOf('deployments', deployment.id);
-        if (owner !== undefined && owner !== projectId) throw new ForeignId(deployment.id);
-        await fenced((deployments) => deployments.save(deployment));
+        const owner = id === this.marker ? undefined : await evaluator.store.allProjects.projectOf('deployments', id);
+        if (owner !== undefined && owner !== evaluator.project.id) throw new ForeignId(id);
+        await deployments.save(deployment);
       },
-      delete: (id) => fenced((deployments) => deployments.delete(id)),
-      setMailbox: (serverId, mailbox) => fenced((deployments) => deployments.setMailbox(serverId, mailbox)),
     };
   }
 

@@ -1,9 +1,8 @@
 // A run is one owner's attempt at one operation. Between operations, a run only acts on signals.
 
-import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import type { Cloud, SoftwareConfigs } from '../../plugin/index.js';
-import { type OperationSummary, type ProjectRecords, SCALE, type Status } from '../../store/index.js';
+import type { Cloud, Deployments, SoftwareConfigs } from '../../plugin/index.js';
+import { type OperationSummary, SCALE, type Status } from '../../store/index.js';
 import type { Value } from '../../template/index.js';
 import type { Services } from '../evaluate/evaluator.js';
 import { Evaluator } from '../evaluate/evaluator.js';
@@ -24,6 +23,7 @@ import { Halt } from './halt.js';
 import type { Journal } from './journal.js';
 import { Outgoing } from './outgoing.js';
 import { Waits } from './polling.js';
+import { fencedDeployments, journalledConfigs } from './project-records.js';
 import type { RetryState } from './retry.js';
 import { ResourceSpans } from './spans.js';
 
@@ -54,20 +54,6 @@ export function perRun<T>(create: (run: Run) => T): (run: Run) => T {
   };
 }
 
-/** The stored configs, with those laid over them that the journal has yet to write. */
-function journalledConfigs({ softwareConfigs: unwritten }: Journal, project: ProjectRecords): SoftwareConfigs {
-  return {
-    get: async (id) => (unwritten.has(id) ? unwritten.get(id) : project.softwareConfigs.get(id)),
-    create(config) {
-      const id = randomUUID();
-      // A config that JSON cannot hold must fail its own resource here, not the owner's next write.
-      unwritten.set(id, JSON.parse(JSON.stringify({ ...config, id })));
-      return id;
-    },
-    delete: (id) => void unwritten.set(id, undefined),
-  };
-}
-
 export class Run {
   readonly evaluator: Evaluator;
   readonly tree: Tree;
@@ -76,6 +62,7 @@ export class Run {
   readonly gate: Gate;
   readonly outgoing: Outgoing;
   readonly softwareConfigs: SoftwareConfigs;
+  readonly deployments: Deployments;
   /** Emits an instance's id when a message has changed it. */
   readonly news = new EventEmitter().setMaxListeners(0);
   readonly waits = new Waits<Instance>();
@@ -107,6 +94,7 @@ export class Run {
     };
     this.softwareConfigs = journalledConfigs(journal, this.evaluator.project);
     this.evaluator.softwareConfigs = this.softwareConfigs;
+    this.deployments = fencedDeployments(journal, this.evaluator.project);
     this.outgoing = new Outgoing(tree);
     holdingsOf(this.evaluator);
     const own = this.isOperation ? { running: operation.number, undone: request.undoes } : {};

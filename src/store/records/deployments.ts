@@ -26,32 +26,48 @@ export class DeploymentRecords implements Deployments {
       .where((each) => each.and({ ...filter, projectId }))
       .orderBy('createdAt')
       .execute();
-    return rows.map(({ id, serverId, configId, body, createdAt, updatedAt }) => ({
-      deployment: { ...openJson<Deployment>(connection, body), id, serverId, configId },
-      createdAt,
-      updatedAt,
-    }));
+    return rows.map((row) => ({ deployment: this.open(row), createdAt: row.createdAt, updatedAt: row.updatedAt }));
+  }
+
+  private open({ id, serverId, configId, body }: DeploymentRow): Deployment {
+    return Object.assign(openJson<Deployment>(this.connection, body), { id, serverId, configId });
   }
 
   async get(id: string): Promise<Deployment | undefined> {
-    return (await this.list({ id }))[0]?.deployment;
+    return (await this.getAll([id]))[0];
   }
 
-  async save({ id, serverId, configId, ...rest }: Deployment): Promise<void> {
+  /** One for each id. */
+  async getAll(ids: readonly string[]): Promise<(Deployment | undefined)[]> {
+    const found = await this.connection.db.selectFrom('deployments').selectAll().where('id', 'in', ids).execute();
+    // With the project in the query, the database might walk all that project's deployments.
+    const rows = new Map(found.filter(({ projectId }) => projectId === this.projectId).map((row) => [row.id, row]));
+    return ids.map((id) => rows.get(id)).map((row) => row && this.open(row));
+  }
+
+  async save(...deployments: Deployment[]): Promise<void> {
     const { connection, projectId } = this;
-    const changing = { configId, body: sealJson(connection, rest) };
+    const createdAt = connection.now();
+    const rows = new Map<string, Omit<DeploymentRow, 'updatedAt'>>();
+    for (const { id, serverId, configId, ...rest } of deployments)
+      rows.set(id, { id, projectId, serverId, configId, body: sealJson(connection, rest), createdAt });
     const saved = await connection.db
       .insertInto('deployments')
-      .values({ id, projectId, serverId, ...changing, createdAt: connection.now() })
+      .values([...rows.values()])
       .onConflict((conflict) =>
         conflict
           .column('id')
-          .doUpdateSet({ ...changing, updatedAt: connection.now() })
+          .doUpdateSet(({ ref }) => ({
+            configId: ref('excluded.configId'),
+            body: ref('excluded.body'),
+            updatedAt: createdAt,
+          }))
           .where('deployments.projectId', '=', projectId),
       )
       .returning('id')
-      .executeTakeFirst();
-    if (!saved) throw new ForeignId(id);
+      .execute();
+    for (const { id } of saved) rows.delete(id);
+    for (const id of rows.keys()) throw new ForeignId(id);
   }
 
   async delete(id: string): Promise<void> {
@@ -86,13 +102,17 @@ export class DeploymentRecords implements Deployments {
   }
 
   async mailboxOf(serverId: string): Promise<Json | undefined> {
+    return (await this.mailboxesOf([serverId]))[0];
+  }
+
+  /** One for each server. */
+  async mailboxesOf(serverIds: readonly string[]): Promise<(Json | undefined)[]> {
     const { connection, projectId } = this;
-    const row = await connection.db
-      .selectFrom('mailboxes')
-      .select('body')
-      .where((each) => each.and({ projectId, serverId }))
-      .executeTakeFirst();
-    return row && openJson<Json>(connection, row.body);
+    const ofProject = connection.db.selectFrom('mailboxes').selectAll().where('projectId', '=', projectId);
+    const rows = new Map(
+      (await ofProject.where('serverId', 'in', serverIds).execute()).map((row) => [row.serverId, row]),
+    );
+    return serverIds.map((id) => rows.get(id)).map((row) => row && openJson<Json>(connection, row.body));
   }
 
   async setMailbox(serverId: string, mailbox: Json | undefined): Promise<void> {

@@ -1,4 +1,5 @@
 // Messages that wait for a root stack's owner. Any process may post one.
+import { writeRows } from '../bulk.js';
 import { type Connection, openJson, sealJson } from './connection.js';
 
 const KEEP_KEYS_MS = 24 * 3_600_000;
@@ -9,12 +10,10 @@ export class InboxRecords {
     private readonly rootId: string,
   ) {}
 
-  async post(message: object): Promise<void> {
+  post(...messages: object[]): Promise<void> {
     const { connection, rootId } = this;
-    await connection.db
-      .insertInto('inbox')
-      .values({ rootId, body: sealJson(connection, message) })
-      .execute();
+    const rows = messages.map((message) => ({ rootId, body: sealJson(connection, message) }));
+    return writeRows(connection.db, 'inbox', rows);
   }
 
   /** Remembers a sender's idempotency key for a day. False if it is known already. Call it in the stack's transaction. */

@@ -51,7 +51,7 @@ const summaryOf = (connection: Connection, row: SummaryRow): ResourceSummary => 
 });
 
 /** A state that cannot be decrypted is given as it is stored, so that the rest of its tree can still be read. */
-async function recordsOf(connection: Connection, rows: readonly Row[]): Promise<ResourceRecord[]> {
+export async function resourcesFromRows(connection: Connection, rows: readonly Row[]): Promise<ResourceRecord[]> {
   const reader = new TextReader(connection);
   const records: ResourceRecord[] = [];
   for (const row of rows) {
@@ -113,7 +113,7 @@ export class Resources {
   }
 
   async *all(): AsyncGenerator<ResourceRecord[]> {
-    for await (const page of pagesOf(this.rows.selectAll())) yield await recordsOf(this.connection, page);
+    for await (const page of pagesOf(this.rows.selectAll())) yield await resourcesFromRows(this.connection, page);
   }
 
   /** Those of one stack, or of the whole tree. It reads no state. */
@@ -124,6 +124,6 @@ export class Resources {
 
   async find(stackId: string, key: { name: string } | { id: string }): Promise<ResourceRecord[]> {
     const rows = this.rows.selectAll().where((row) => row.and({ stackId, ...key }));
-    return recordsOf(this.connection, await rows.execute());
+    return resourcesFromRows(this.connection, await rows.execute());
   }
 }

@@ -60,13 +60,16 @@ export class ConfigRecords {
   ) {}
 
   async get(id: string): Promise<SoftwareConfig | undefined> {
+    return (await this.getAll([id]))[0];
+  }
+
+  /** One for each id. */
+  async getAll(ids: readonly string[]): Promise<(SoftwareConfig | undefined)[]> {
     const { connection, projectId } = this;
-    const row = await connection.db
-      .selectFrom('softwareConfigs')
-      .selectAll()
-      .where((each) => each.and({ id, projectId }))
-      .executeTakeFirst();
-    return row && configFromRow(connection, row);
+    const found = await connection.db.selectFrom('softwareConfigs').selectAll().where('id', 'in', ids).execute();
+    // With the project in the query, the database might walk all that project's configs.
+    const rows = new Map(found.filter((row) => row.projectId === projectId).map((row) => [row.id, row]));
+    return Promise.all(ids.map((id) => rows.get(id)).map((row) => row && configFromRow(connection, row)));
   }
 
   async summary(id: string): Promise<ConfigSummary | undefined> {

@@ -20,7 +20,7 @@ export interface StackRecord extends StackSummary {
   nestedGoal: string | null;
 }
 
-const SUMMARY = [
+export const STACK_SUMMARY = [
   'id',
   'rootId',
   'parentId',
@@ -47,7 +47,7 @@ const SUMMARY = [
 
 export const packTags = (tags: readonly string[]): string => (tags.length > 0 ? `,${tags.join(',')},` : '');
 
-async function summaryOf(reader: TextReader, row: Omit<Row, 'nestedGoal'>): Promise<StackSummary> {
+export async function summaryFromRow(reader: TextReader, row: Omit<Row, 'nestedGoal'>): Promise<StackSummary> {
   const { texts: _, ...columns } = row;
   const tags = row.tags ? row.tags.slice(1, -1).split(',') : [];
   const parameters = JSON.parse(await reader.restore(row.parameters, row));
@@ -60,7 +60,7 @@ export async function stacksFromRows(connection: Connection, rows: readonly Row[
   const stacks: StackRecord[] = [];
   for (const row of rows) {
     const nestedGoal = row.nestedGoal && (await reader.restore(connection.cipher.openOrKeep(row.nestedGoal), row));
-    stacks.push(Object.assign(await summaryOf(reader, row), { nestedGoal }));
+    stacks.push(Object.assign(await summaryFromRow(reader, row), { nestedGoal }));
   }
   return stacks;
 }
@@ -126,8 +126,8 @@ export class StackDirectory {
 
   /** A stack of any depth, also one that is deleted. */
   async get(id: string): Promise<StackSummary | undefined> {
-    const row = await this.rows.select(SUMMARY).where('id', '=', id).executeTakeFirst();
-    return row && summaryOf(new TextReader(this.connection), row);
+    const row = await this.rows.select(STACK_SUMMARY).where('id', '=', id).executeTakeFirst();
+    return row && summaryFromRow(new TextReader(this.connection), row);
   }
 
   /** By id, where these stacks are in their tree, and where each stack is that holds one of them. */
@@ -149,10 +149,10 @@ export class StackDirectory {
 
   /** A live stack. A root stack comes before a nested one. */
   async named(name: string): Promise<StackSummary | undefined> {
-    const live = this.rows.select(SUMMARY).where('name', '=', name).where('deletedAt', 'is', null);
+    const live = this.rows.select(STACK_SUMMARY).where('name', '=', name).where('deletedAt', 'is', null);
     const row =
       (await live.where('depth', '=', 0).executeTakeFirst()) ?? (await live.where('depth', '>', 0).executeTakeFirst());
-    return row && summaryOf(new TextReader(this.connection), row);
+    return row && summaryFromRow(new TextReader(this.connection), row);
   }
 
   private filtered(filter: StackFilter): Query {
@@ -174,7 +174,7 @@ export class StackDirectory {
     const { after, ascending, limit } = page;
     const keys = [...(page.sortKeys?.length ? page.sortKeys : ['createdAt' as const]), 'id' as const];
     const columns = keys.map((key) => (key === 'updatedAt' ? sql`coalesce(${sql.ref(key)}, 0)` : sql.ref(key)));
-    let query = this.filtered(filter).select(SUMMARY);
+    let query = this.filtered(filter).select(STACK_SUMMARY);
     if (after) {
       const last = sql.join(keys.map((key) => after[key] ?? 0));
       query = query.where(sql`(${sql.join(columns)})`, ascending ? '>' : '<', sql`(${last})`);
@@ -183,7 +183,7 @@ export class StackDirectory {
     const reader = new TextReader(this.connection);
     const stacks: StackSummary[] = [];
     for (const row of await (limit === undefined ? query : query.limit(limit)).execute())
-      stacks.push(await summaryOf(reader, row));
+      stacks.push(await summaryFromRow(reader, row));
     return stacks;
   }
 
