@@ -36,9 +36,12 @@ export class TooDeep extends Fault {
   }
 }
 
-interface Measure {
-  readonly weight: number;
-  readonly overhead: number;
+interface Totals {
+  weight: number;
+  overhead: number;
+}
+
+interface Measure extends Readonly<Totals> {
   readonly levels: number;
 }
 
@@ -55,39 +58,35 @@ export function footprint(whole: Value): number {
 export const weigh = (whole: Value): number => measure(whole).weight;
 
 /** The size of a value once it is written out. Shared members count each time, so it stops at the limits. */
-function measure(whole: Value): Measure {
-  let weight = 0;
-  let overhead = 0;
-  /** Adds a value to the totals, and gives its levels. */
-  function visit(value: Value, depth: number): number {
-    if (typeof value === 'string') weight += value.length;
-    if (value instanceof Secret) return visit(value.value, depth);
-    if (!Array.isArray(value) && !isMap(value)) return 0;
-    const known = measures.get(value);
-    if (depth + (known?.levels ?? 1) > limits.nesting) throw new TooDeep();
-    const levels = known?.levels ?? visitMembers(value, depth);
-    weight += known?.weight ?? 0;
-    overhead += known?.overhead ?? 0;
-    checkWeight(weight);
-    return levels;
-  }
-  function visitMembers(holder: Value[] | ValueMap, depth: number): number {
-    const weightBefore = weight;
-    const overheadBefore = overhead;
-    let levels = 1;
-    overhead += isMap(holder) ? MAP_BYTES : LIST_BYTES;
-    holder.forEach((member: Value, key: string | number) => {
-      weight += limits.memberWeight + (typeof key === 'string' ? key.length : 0);
-      levels = Math.max(levels, 1 + visit(member, depth + 1));
-    });
-    if (weight - weightBefore > WORTH_KEEPING)
-      measures.set(holder, {
-        weight: weight - weightBefore,
-        overhead: overhead - overheadBefore,
-        levels,
-      });
-    return levels;
-  }
-  const levels = visit(whole, 0);
-  return { weight, overhead, levels };
+function measure(whole: Value): Totals {
+  const totals = { weight: 0, overhead: 0 };
+  add(totals, whole, 0);
+  return totals;
+}
+
+/** Adds a value to the totals, and gives its levels. */
+function add(totals: Totals, value: Value, depth: number): number {
+  if (typeof value === 'string') totals.weight += value.length;
+  if (value instanceof Secret) return add(totals, value.value, depth);
+  if (!Array.isArray(value) && !isMap(value)) return 0;
+  const known = measures.get(value);
+  if (depth + (known?.levels ?? 1) > limits.nesting) throw new TooDeep();
+  const levels = known?.levels ?? addMembers(totals, value, depth);
+  totals.weight += known?.weight ?? 0;
+  totals.overhead += known?.overhead ?? 0;
+  checkWeight(totals.weight);
+  return levels;
+}
+
+function addMembers(totals: Totals, holder: Value[] | ValueMap, depth: number): number {
+  const { weight, overhead } = totals;
+  let levels = 1;
+  totals.overhead += isMap(holder) ? MAP_BYTES : LIST_BYTES;
+  holder.forEach((member: Value, key: string | number) => {
+    totals.weight += limits.memberWeight + (typeof key === 'string' ? key.length : 0);
+    levels = Math.max(levels, 1 + add(totals, member, depth + 1));
+  });
+  if (totals.weight - weight > WORTH_KEEPING)
+    measures.set(holder, { weight: totals.weight - weight, overhead: totals.overhead - overhead, levels });
+  return levels;
 }

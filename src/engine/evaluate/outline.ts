@@ -74,8 +74,11 @@ export function checkedReferences(
 
 function needsOf({ definition, certain }: Entry, scope: Scope, outline: Outline, report: Report): readonly string[] {
   const { template } = scope;
+  const { properties, metadata, updatePolicy, externalId, dependsOn } = definition;
+  const parts = [properties, metadata, updatePolicy, externalId].filter((part) => part && part.kind !== 'literal');
+  if (parts.length + dependsOn.length === 0) return NONE;
   const needs = new Set<string>();
-  for (const name of definition.dependsOn) {
+  for (const name of dependsOn) {
     if (outline.has(name)) needs.add(name);
     if (template.resources.has(name)) continue;
     const place: Place = placeOfMember(template, definition, 'depends_on');
@@ -86,7 +89,7 @@ function needsOf({ definition, certain }: Entry, scope: Scope, outline: Outline,
   const reportIfSure: Report = (problem) => {
     if (certain || problem.code !== SWITCHED_OFF) report(problem);
   };
-  for (const part of [definition.properties, definition.metadata, definition.updatePolicy, definition.externalId]) {
+  for (const part of parts) {
     for (const { resource } of checkedReferences(part, scope, outline, reportIfSure)) needs.add(resource);
   }
   return needs.size > 0 ? [...needs] : NONE;
