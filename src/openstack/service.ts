@@ -224,7 +224,13 @@ export class ServiceClient implements Service {
         `The operation does not say which region it is in, and the cloud "${this.config.name}" has several: ${regions.join(', ')}. Name the stack's region in OS_REGION_NAME or region_name, and repeat it.`,
       );
     }
-    return discover(this.kind, endpoint, project.id, {
+    // A release that knows other microversions must ask again.
+    const place = `${this.kind.types[0]} ${this.kind.microversions?.highest} ${endpoint}`;
+    return this.keystone.apiAt(place, () => this.discoverAt(endpoint, project.id));
+  }
+
+  private discoverAt(endpoint: string, projectId: string): Promise<Api> {
+    return discover(this.kind, endpoint, projectId, {
       versions: async (url) => {
         const reply = await this.send({ method: 'GET', url, headers: {}, repeatable: true, isOptional: true });
         if (reply.status >= 500)

@@ -38,6 +38,26 @@ test('a token is kept in a private file, for the same login only, until Keystone
   expect(await tokenOf(config)).not.toBe('token-1');
 });
 
+test("a service's versions are kept with the token, and asked for again with a new one", async () => {
+  attendedBy({ tokens: new TokenCache(folderWith()) });
+  let [isRevoked, asked] = [false, 0];
+  function front({ method, path }) {
+    if (path === '/nova/v2.1/') asked++;
+    return isRevoked && method === 'GET' && path === '/v3/auth/tokens' ? { status: 401 } : undefined;
+  }
+  const { config } = (await mockCloud(undefined, { front })).session;
+  async function command() {
+    const session = connect(config);
+    const version = await session.service('compute').microversion();
+    await session.close();
+    return [version, asked];
+  }
+  expect(await command()).toEqual(['2.79', 1]);
+  expect(await command()).toEqual(['2.79', 1]);
+  isRevoked = true;
+  expect(await command()).toEqual(['2.79', 2]);
+});
+
 test('a receipt leads to the second factor, which is asked for or named', async () => {
   const front = ({ headers }) =>
     headers['openstack-auth-receipt'] === 'r'

@@ -1,6 +1,5 @@
 // The one process that changes a root stack, for as long as it holds the lease and there is work.
 
-import type { LRUCache } from 'lru-cache';
 import { CloudUnavailable } from '../../plugin/index.js';
 import type { FencedTransaction, Lease, Operation, Root, TreeRecords } from '../../store/index.js';
 import { LEASE_MS, LeaseLost, MAX_FAILURES, stackEvent } from '../../store/index.js';
@@ -9,7 +8,6 @@ import { execute } from '../apply/execute.js';
 import { nextRefreshAt, refreshMetadata } from '../apply/refresh-metadata.js';
 import { dropResize, endResize } from '../apply/resize.js';
 import type { Services } from '../evaluate/evaluator.js';
-import type { PlannedIds } from '../evaluate/names.js';
 import { pause } from '../model/clock.js';
 import { isStoreTrouble, messageOf } from '../model/errors.js';
 import { pathOf } from '../model/instance.js';
@@ -28,6 +26,7 @@ import { failUnreached } from '../run/step.js';
 import { CoalescedCheck } from './coalesced-check.js';
 import { giveUp, reasonToGiveUp, SUSPECT_FAILURES, TRIAL_MS, WAY_OUT } from './failures.js';
 import { finish } from './finish.js';
+import type { HandedIds } from './handed-ids.js';
 import { Inbox } from './inbox.js';
 import type { Trees } from './trees.js';
 
@@ -54,7 +53,7 @@ export interface OwnerHooks {
 /** What an owner needs of its process. */
 export interface OwnerServices extends Services {
   readonly trees: Trees;
-  readonly plannedIds: LRUCache<string, PlannedIds>;
+  readonly plannedIds: HandedIds;
   readonly hooks: OwnerHooks;
   readonly retryPolicy: RetryPolicy | undefined;
   readonly isInCluster: boolean;
@@ -235,11 +234,8 @@ export class Owner {
       'convect.operation': operation.number,
     });
     const startedAt = isOperation ? operation.requestedAt : clock.now();
-    const planKey = `${root.id} ${operation.number} ${operation.goalId}`;
-    const plannedIds = services.plannedIds.get(planKey);
-    services.plannedIds.delete(planKey);
     const run = new Run({
-      plannedIds,
+      plannedIds: services.plannedIds.take(operation),
       services,
       tree,
       journal,

@@ -1,9 +1,7 @@
 // A process's side of running stacks: it starts owners, wakes them and stops them.
 
-import { LRUCache } from 'lru-cache';
 import type { GuestSettings, Lease, Root, StackTransaction, Store } from '../../store/index.js';
 import { isHeld } from '../../store/index.js';
-import type { PlannedIds } from '../evaluate/names.js';
 import type { Clock } from '../model/clock.js';
 import { SYSTEM_CLOCK } from '../model/clock.js';
 import { ParsedGoals } from '../model/parsed-goals.js';
@@ -12,6 +10,7 @@ import { postMessage } from '../model/request.js';
 import type { RetryPolicy } from '../run/retry.js';
 import type { Catalog } from '../types/catalog.js';
 import { SUSPECT_FAILURES } from './failures.js';
+import { HandedIds } from './handed-ids.js';
 import { newLeaseHolder } from './lease-holder.js';
 import type { OwnerHooks, OwnerServices } from './owner.js';
 import { Owner } from './owner.js';
@@ -39,8 +38,7 @@ export class Supervisor implements OwnerServices {
   readonly trees: Trees;
   readonly maxResources: number | undefined;
   readonly maxResourceBytes: number | undefined;
-  /** By root stack, operation and goal. The operation's first run takes them, if that is in this process. */
-  readonly plannedIds = new LRUCache<string, PlannedIds>({ max: 1000, ttl: 10_000 });
+  readonly plannedIds = new HandedIds(() => this.clock.now());
   readonly leaseHolder = newLeaseHolder();
   readonly signals = new SignalQueue((rootId, work) => this.submit(rootId, work, this.store.urgent));
   /** Set on joining a cluster, where any worker may own a stack and the job engine finds one. */

@@ -93,6 +93,9 @@ export class Planner {
     if (layout.template.conditions.size > 0)
       await evaluator.fetcher.settle((note) => checkConditions(scope, note), report);
     outline = await outlineOf(evaluator.catalog, layout, evaluator.slicer, report);
+    const { quotas } = this.rules;
+    for (const [name, { type, definition }] of quotas ? outline : [])
+      if (type && !definition.externalId && !stack?.current(name)) quotas?.expect(type.known.handlers);
     const situation = { evaluator, layout, scope, stack, ...this.rules };
     const graph = await graphOf(outline, evaluator.slicer);
     await graph.walk(

@@ -1,6 +1,6 @@
 // Whether a plan fits in the project's quotas. Nothing is deleted until all else is done, so the peak is all that it adds.
 
-import { type Cloud, CloudError, type PlannedMembers, type Usage } from '../../plugin/index.js';
+import { type Cloud, CloudError, type PlannedMembers, type ResourceType, type Usage } from '../../plugin/index.js';
 import type { Place, Report, Value, ValueMap } from '../../template/index.js';
 import { hasSecret, MASK, mapMembers, Secret, UNKNOWN } from '../../template/index.js';
 import type { Properties } from '../model/properties.js';
@@ -36,6 +36,12 @@ export class QuotaCheck {
     this.needs.clear();
   }
 
+  /** Starts to read the quotas that a new resource of this type will count against, beside the plan's look-ups. */
+  expect({ service, usage }: ResourceType): void {
+    for (const quotas of usage ? this.catalog.quotas : [])
+      if (quotas.service === service && !this.readings.has(quotas)) this.read(quotas).catch(() => {});
+  }
+
   async add({ desired, difference: { action }, prior }: Decision, certain: boolean, place: Place): Promise<void> {
     const { usage } = desired.type.known.handlers;
     const isUnderWay = action === 'create' && prior?.lifecycle.phase === 'creating';
@@ -48,9 +54,6 @@ export class QuotaCheck {
     for (const [name, after] of Object.entries(wanted)) {
       const amount = after - (before[name] ?? 0);
       if (amount <= 0) continue;
-      // A service's quotas are read while the rest is being planned.
-      if (!this.needs.has(name))
-        for (const quotas of this.catalog.quotas) if (quotas.names.includes(name)) this.read(quotas).catch(() => {});
       const needs = this.needs.get(name) ?? [];
       this.needs.set(name, needs);
       needs.push({ amount, isSecret: open[name] !== after, certain, place });

@@ -18,7 +18,10 @@ export interface Caller {
   readonly home: Json;
 }
 
-/** Evaluates a stack's tree, or with no stack a new one, through the caller's cloud. It is for reading only. With `keepsLists`, one list of a collection serves all its reads. */
+/**
+ * Evaluates a stack's tree, or with no stack a new one, through the caller's cloud. It is for reading only. With
+ * `keepsLists`, one list of a collection serves all its reads.
+ */
 export async function evaluatorFor(
   supervisor: Supervisor,
   { cloud, region, ...caller }: Caller,

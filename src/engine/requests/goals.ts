@@ -4,7 +4,6 @@ import { randomUUID } from 'node:crypto';
 import type { StackSettings, StackSummary, TreeRecords } from '../../store/index.js';
 import { UNKNOWN } from '../../template/index.js';
 import { readRestoring } from '../apply/snapshots.js';
-import type { PlannedIds } from '../evaluate/names.js';
 import { REFUSED_CHANGE, Refusal } from '../model/errors.js';
 import type { Goal, PackedGoal } from '../model/goal.js';
 import { packGoal } from '../model/goal.js';
@@ -15,6 +14,7 @@ import type { Approval, OperationHandle, OperationRequest } from '../model/reque
 import { requestOf } from '../model/request.js';
 import { shownGoal } from '../model/shown.js';
 import type { StackAction } from '../model/stack-actions.js';
+import type { Lookups } from '../ownership/handed-ids.js';
 import type { Supervisor } from '../ownership/supervisor.js';
 import { refreshOf } from '../plan/drift.js';
 import { makePlan } from '../plan/make-plan.js';
@@ -76,10 +76,7 @@ export interface ApplyOptions extends StartOptions, Omit<StackSettings, 'updated
 /** A plan and its apply both need a goal's fingerprint, which is costly for a large one. */
 const packedGoals = new WeakMap<Goal, PackedGoal>();
 
-/** What each plan looked up, and when. */
-const lookups = new WeakMap<Plan, { readonly ids: PlannedIds; readonly time: number }>();
-/** A user may take long to consent, and then the apply looks names up again. */
-const LOOKUPS_LAST_MS = 30_000;
+const lookups = new WeakMap<Plan, Lookups>();
 
 function packed({ store }: Supervisor, { goal }: ParsedGoal): PackedGoal {
   if (!packedGoals.has(goal)) packedGoals.set(goal, packGoal(store.keys, goal));
@@ -225,9 +222,7 @@ export async function applyGoal(
       bases,
       exclusive,
     });
-    const { ids, time = 0 } = lookups.get(plan) ?? {};
-    if (ids?.size && clock.now() - time < LOOKUPS_LAST_MS)
-      supervisor.plannedIds.set(`${id} ${handle.operation} ${goalId}`, ids);
+    supervisor.plannedIds.give({ rootId: id, number: handle.operation, goalId }, lookups.get(plan));
     return handle;
   });
 }

@@ -160,7 +160,7 @@ export class HandlerContext extends InstanceState implements Context<Properties>
         const lookedAt = clock.now();
         const result = await check();
         if (result !== undefined && result !== false) return result;
-        cancelTimer = clock.after(run.waits.untilNextLook(wait, lookedAt, clock.now()), wake);
+        cancelTimer = clock.after(run.waits.untilNextLook(wait, lookedAt), wake);
         if (!signal.aborted) await woken;
       } finally {
         cancelTimer?.();

@@ -8,6 +8,15 @@ const PAUSE_PER_LOOK = 12;
 const USUAL_PATIENCE_MS = 1024;
 /** More waits than this look more often, since one list serves them all. */
 const SMALL_CROWD = 5;
+/** A crowd whose waits are ending keeps its pace for this long after each, since the last ones are about to end too. */
+const ENDING_MS = 1000;
+
+interface Crowd {
+  size: number;
+  /** Its size before its waits began to end. */
+  fullSize: number;
+  lastEndedAt: number;
+}
 
 export interface Wait {
   /** For users. It may hold a secret. */
@@ -19,36 +28,48 @@ export interface Wait {
 /** The waits of one run. */
 export class Waits<Waiter> {
   readonly byWaiter = new Map<Waiter, Wait>();
-  private readonly crowds = new Map<string, number>();
+  private readonly crowds = new Map<string, Crowd>();
+
+  constructor(private readonly now: () => number) {}
 
   /** The result ends the wait. */
   begin(waiter: Waiter, wait: Wait): () => void {
     const outer = this.byWaiter.get(waiter);
     this.byWaiter.set(waiter, outer ?? wait);
-    this.count(wait.pace, 1);
+    const crowd = this.crowdOf(wait.pace);
+    crowd.size++;
     return () => {
       if (!outer) this.byWaiter.delete(waiter);
-      this.count(wait.pace, -1);
+      crowd.fullSize = this.sizeOf(crowd);
+      crowd.lastEndedAt = this.now();
+      crowd.size--;
     };
   }
 
-  private count({ sharedBy }: Pace, change: number): void {
-    if (sharedBy) this.crowds.set(sharedBy, (this.crowds.get(sharedBy) ?? 0) + change);
+  private crowdOf({ sharedBy }: Pace): Crowd {
+    const crowd = this.crowds.get(sharedBy ?? '') ?? { size: 0, fullSize: 0, lastEndedAt: 0 };
+    if (sharedBy) this.crowds.set(sharedBy, crowd);
+    return crowd;
+  }
+
+  private sizeOf({ size, fullSize, lastEndedAt }: Crowd): number {
+    return this.now() - lastEndedAt < ENDING_MS ? Math.max(size, fullSize) : size;
   }
 
   /**
    * The pause before a wait looks again. It grows with the time waited so far: a twentieth until that is steady, and later
    * a fortieth. Pauses are powers of two that end on the clock's multiples, so that waits look together and share a call.
    */
-  untilNextLook({ pace, startedAt }: Wait, lookedAt: number, now: number): number {
-    const { shortestMs = FASTEST_MS, patienceMs = USUAL_PATIENCE_MS, sharedBy = '' } = pace;
+  untilNextLook({ pace, startedAt }: Wait, lookedAt: number): number {
+    const { shortestMs = FASTEST_MS, patienceMs = USUAL_PATIENCE_MS } = pace;
+    const now = this.now();
     const waited = now - startedAt;
     const alone = Math.max(
       Math.min(STEADY_MS, waited / 20),
       Math.min(SLOWEST_MS, waited / 40),
       Math.min(patienceMs, (now - lookedAt) * PAUSE_PER_LOOK),
     );
-    const haste = Math.sqrt(Math.max(1, (this.crowds.get(sharedBy) ?? 0) / SMALL_CROWD));
+    const haste = Math.sqrt(Math.max(1, this.sizeOf(this.crowdOf(pace)) / SMALL_CROWD));
     const period = 2 ** Math.floor(Math.log2(Math.max(shortestMs, alone / haste)));
     return period - (now % period);
   }

@@ -65,7 +65,7 @@ export class Run {
   readonly deployments: Deployments;
   /** Emits an instance's id when a message has changed it. */
   readonly news = new EventEmitter().setMaxListeners(0);
-  readonly waits = new Waits<Instance>();
+  readonly waits = new Waits<Instance>(() => this.clock.now());
   /** By nested stack: what marks it and its resource as changing, until something inside does change. */
   private readonly dormant = new Map<StackNode, () => void>();
   private readonly spans: ResourceSpans | undefined;

@@ -3,11 +3,13 @@ import { provesAbsence } from '../absence.js';
 import { type CatalogEntry, kindOf } from '../catalog.js';
 import { CloudUnavailable, type Document, type Reply, segment } from '../cloud.js';
 import { type Auth, type CloudConfig, CloudConfigError, identityRoot, SECRET_SETTINGS, secretsOf } from '../config.js';
+import type { Api } from '../discovery.js';
 import { documentOf, reasonOf, statusOf } from '../fault.js';
 import { throttleFor } from '../throttle.js';
 import type { Transport } from '../transport.js';
 import { isOpenId, methodsOf, missingSetting, needsOf, scopeOf, tokenRequest } from './methods.js';
 import { OpenIdProvider } from './openid.js';
+import type { KeptToken } from './token-cache.js';
 import type { User } from './user.js';
 
 interface Named {
@@ -83,6 +85,8 @@ export class Keystone {
   private isFirstLogin = true;
   private current: Login | undefined;
   private pending: Promise<Login> | undefined;
+  /** Absent if the token is not kept between commands. */
+  private kept: KeptToken | undefined;
 
   constructor(
     private readonly config: CloudConfig,
@@ -112,6 +116,21 @@ export class Keystone {
     if (this.current === login) this.current = undefined;
   }
 
+  /** What `discover` gives. It is kept with the token, so that later commands need not ask for version documents. */
+  async apiAt(place: string, discover: () => Promise<Api>): Promise<Api> {
+    const known = this.kept?.apis?.[place];
+    if (known) return known;
+    const api = await discover();
+    // Without a microversion, the answer may be the guess that follows a gateway's passing fault.
+    if (this.kept && api.microversion) await this.keep({ ...this.kept, apis: { ...this.kept.apis, [place]: api } });
+    return api;
+  }
+
+  private async keep(kept: KeptToken): Promise<void> {
+    this.kept = kept;
+    await this.user?.tokens?.write(this.config, kept);
+  }
+
   private async authenticate(): Promise<Login> {
     const methods = methodsOf(this.config);
     const isGiven = methods.join() === 'token';
@@ -125,7 +144,7 @@ export class Keystone {
         'Set auth.project_name or auth.project_id; or for a wider scope, auth.domain_name or auth.system_scope.',
       );
     }
-    if (!existing) await tokens?.write(this.config, { token, renewAt });
+    if (tokens && !existing) await this.keep({ token, renewAt });
     this.isFirstLogin = false;
     this.current = { ...body, project, token, renewAt };
     return this.current;
@@ -145,7 +164,9 @@ export class Keystone {
   private async keptToken(tokens: User['tokens']): Promise<Granted | undefined> {
     const kept = this.isFirstLogin ? await tokens?.read(this.config) : undefined;
     const reply = kept && (await this.validate(kept.token));
-    return kept && reply?.status === 200 ? { ...this.granted(reply, kept.token), renewAt: kept.renewAt } : undefined;
+    if (!kept || reply?.status !== 200) return undefined;
+    this.kept = kept;
+    return { ...this.granted(reply, kept.token), renewAt: kept.renewAt };
   }
 
   private async newToken(methods: readonly string[]): Promise<Granted> {
