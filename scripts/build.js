@@ -45,6 +45,7 @@ const EXTERNAL = [
   'prom-client',
   'sshpk',
   'tar',
+  'typebox/value',
   'vscode-*',
   'yauzl',
 ];

@@ -1,6 +1,6 @@
 // Reads a state of Terraform or OpenTofu: the file itself, in its format 4, or what `show -json` prints of it.
-import Type from 'typebox';
-import Value from 'typebox/value';
+import * as Type from 'typebox';
+import * as Value from 'typebox/value';
 
 export type Attributes = Readonly<Record<string, unknown>>;
 
