@@ -1,5 +1,13 @@
 // What the doors may use: the commands, who may run them, and the forms of their inputs, results and refusals.
-export { budgetFor, MAX_RESOURCES, MAX_VALUE_BYTES, messageOf, Refusal, type RefusalCode } from '../engine/index.js';
+export {
+  budgetFor,
+  MAX_RESOURCES,
+  MAX_VALUE_BYTES,
+  messageOf,
+  Refusal,
+  type RefusalCode,
+  TimeSlicer,
+} from '../engine/index.js';
 export {
   type Access,
   type Caller,

@@ -1,21 +1,25 @@
 // Reads the body of a create, update, preview or validate request.
 
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { StackSettings, Submission } from '../../app/index.js';
+import { type StackSettings, type Submission, TimeSlicer } from '../../app/index.js';
 import { isMap, jsonPieces, type Value } from '../../template/index.js';
 import { badRequest } from '../fault.js';
 import type { Call } from '../route.js';
 
-async function textOf(name: string, value: Value): Promise<string> {
+async function textIn(slicer: TimeSlicer, name: string, value: Value): Promise<string> {
   if (typeof value !== 'string' && !isMap(value)) throw badRequest(`"${name}" must be text or a map.`);
   if (typeof value === 'string') return value;
   const pieces: string[] = [];
-  for (const piece of jsonPieces(value)) if (pieces.push(piece) > 1) await nextTurn();
+  for (const piece of jsonPieces(value)) {
+    pieces.push(piece);
+    if (slicer.isDue) await slicer.rest();
+  }
   return pieces.join('');
 }
 
 export async function submissionOf(call: Call): Promise<Submission> {
   const { body } = call;
+  const slicer = new TimeSlicer(call.principal.projectId);
+  const textOf = (name: string, value: Value): Promise<string> => textIn(slicer, name, value);
   const files = new Map<string, string>();
   for (const [name, content] of body.map('files') ?? []) files.set(name, await textOf(`files.${name}`, content));
   await call.giveWay();

@@ -15,7 +15,7 @@ const ITEMS_BETWEEN_LOOKS = 64;
 const ITEMS_SORTED_AT_ONCE = 2000;
 const LARGE_VALUE_BYTES = 500_000;
 const LONG_TURN_MS = 30;
-const CATCH_UP_SHARE = 0.2;
+const LONGEST_CATCH_UP_MS = 250;
 
 /** By project, in the order of their turns: the work that waits for a slice. */
 const waiting = new Map<string, (() => void)[]>();
@@ -35,10 +35,13 @@ function giveSlice(): void {
   setImmediate(endTurn);
 }
 
-/** Requests pile up during a long turn. Each needs several turns, and Node.js accepts one connection in each. */
+/**
+ * Requests pile up during a long turn. Each needs several turns, and Node.js accepts one connection in each. Turns also
+ * grow long on a machine that has too much to do, and the pause then leaves its processors to others.
+ */
 function endTurn(): void {
-  const length = performance.now() - (turnStart ?? 0);
-  if (length > LONG_TURN_MS && isOffloading()) setTimeout(giveSlice, length * CATCH_UP_SHARE);
+  const excess = performance.now() - (turnStart ?? 0) - LONG_TURN_MS;
+  if (excess > 0 && isOffloading()) setTimeout(giveSlice, Math.min(excess, LONGEST_CATCH_UP_MS));
   else giveSlice();
 }
 

@@ -56,7 +56,7 @@ const properties = {
 };
 type State = CompositeState<Infer<typeof properties>>;
 
-function membersNamed(state: State, names: readonly string[]): Map<string, MemberDefinition> {
+function membersNamed(state: State, names: Iterable<string>): Map<string, MemberDefinition> {
   const { values } = state;
   const { resource_def, index_var } = state.properties;
   const part = (name: string): Value => selectPath(values, ['resource_def', name]) ?? null;
@@ -71,10 +71,13 @@ function membersNamed(state: State, names: readonly string[]): Map<string, Membe
   ]);
 }
 
-function freeNames(count: number, taken: { has(name: string): boolean }): string[] {
-  const names: string[] = [];
-  for (let index = 0; names.length < count; index++) if (!taken.has(String(index))) names.push(String(index));
-  return names;
+/** Lazy, since a large group's goal is asked for again after each slice of its members. */
+function* freeNames(count: number, taken: { has(name: string): boolean }): Generator<string> {
+  for (let index = 0, left = count; left > 0; index++) {
+    if (taken.has(String(index))) continue;
+    left--;
+    yield String(index);
+  }
 }
 
 const removedSoFar = ({ data }: State): string[] => (data.removed as string[] | undefined) ?? [];

@@ -1,6 +1,10 @@
 // A root stack's goals and files, each stored once under its fingerprint.
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { inChunks, writeRows } from '../bulk.js';
+import type { Tables } from '../tables.js';
 import type { Connection } from './connection.js';
+
+const LONG_TEXT = 1_000_000;
 
 export class Blobs {
   constructor(
@@ -32,10 +36,12 @@ export class Blobs {
     const stored = db.selectFrom('blobs').select('id').where('rootId', '=', rootId);
     for (const ids of inChunks([...blobs.keys()]))
       for (const { id } of await stored.where('id', 'in', ids).execute()) missing.delete(id);
-    await writeRows(
-      db,
-      'blobs',
-      Array.from(missing, ([id, text]) => ({ rootId, id, content: cipher.seal(text) })),
-    );
+    const rows: Tables['blobs'][] = [];
+    for (const [id, text] of missing) {
+      rows.push({ rootId, id, content: cipher.seal(text) });
+      // Sealing a long text and sending it each take a good part of a turn.
+      if (text.length > LONG_TEXT) await nextTurn();
+    }
+    await writeRows(db, 'blobs', rows);
   }
 }

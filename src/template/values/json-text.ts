@@ -47,6 +47,7 @@ export function stringifyJson(data: unknown): string {
 }
 
 const PIECE_LENGTH = 200_000;
+const PIECE_PARTS = 20_000;
 
 /** A list whose members are made only as they are written. It can be read once. */
 export function* lazyMap<Item, Made>(items: Iterable<Item>, make: (item: Item) => Made): Generator<Made> {
@@ -100,7 +101,7 @@ export function* jsonPieces(whole: unknown): Generator<string, void> {
   }
   begin(whole);
   for (;;) {
-    if (length > PIECE_LENGTH || longText) {
+    if (length > PIECE_LENGTH || parts.length > PIECE_PARTS || longText) {
       yield parts.join('');
       if (longText) yield* textPieces(longText);
       [parts, length, longText] = [[], 0, ''];
