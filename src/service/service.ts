@@ -10,6 +10,7 @@ import { buildServer } from '../api/server.js';
 import { loadGlobalEnvironment } from '../app/goals/global-environment.js';
 import { publishConfigured } from '../app/index.js';
 import type { Runtime } from '../runtime/index.js';
+import { noteNewConnection } from '../store/index.js';
 import { serveHealth } from './health.js';
 import { openProcess, type ServiceOptions } from './process.js';
 
@@ -64,6 +65,7 @@ export async function startService(settings: Settings = {}, options: ServiceOpti
       await listen(cfnServer, cfnAddress, '--cfn-listen');
       cfnUrl = outside(cfnServer, cfnAddress);
     }
+    for (const each of [server, cfnServer]) each?.server.on('connection', noteNewConnection);
     const guestUrl = withoutEndSlash(config.guest_url) ?? publicUrl ?? cfnUrl ?? apiUrl;
     runtime.supervisor.guests = { url: guestUrl, apiUrl, manual: config.guests === 'manual' };
     log.info({ url, auth: authentication.kind }, `Listening on ${url}`);

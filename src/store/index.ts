@@ -26,6 +26,7 @@ export type {
   StackSummary,
 } from './records/stacks.js';
 export type { TreeRecords } from './records/tree.js';
+export { noteNewConnection } from './short-turns.js';
 export { type Keys, Store } from './store.js';
 export type { EventKind, EventRow, Status } from './tables.js';
 export type { FencedTransaction, StackTransaction } from './transactions.js';

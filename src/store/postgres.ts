@@ -11,7 +11,7 @@ export { openPool };
 /** On this channel, each notification is the id of a root stack that has news for its owner. */
 export const NEWS_CHANNEL = 'convect_news';
 
-const CONNECTIONS = { usual: 10, urgent: 6 };
+const CONNECTIONS = { usual: 7, urgent: 9 };
 
 const EVERYTHING = sql`hashtextextended('convect', 0)`;
 const OTHERS = sql`pg_stat_activity where datname = current_database() and application_name = ${APPLICATION} and pid != pg_backend_pid()`;

@@ -17,7 +17,7 @@ import type { Database } from './tables.js';
 import { type FencedTransaction, Records, StackTransaction } from './transactions.js';
 
 /** Owners' writes leave connections free, so that users do not queue behind a busy process's stacks. */
-const OWNERS_AT_ONCE = 5;
+const OWNERS_AT_ONCE = 4;
 
 export interface Copy {
   readonly name: string;
@@ -39,7 +39,7 @@ export class Store extends Records {
   readonly outbox: Outbox;
   readonly grants: GrantRecords;
   readonly keyedResources: KeyedResources;
-  /** The same state, for a guest's few rows and an owner's look for news. It does not queue behind other work. */
+  /** The same state, for the few rows that a guest reads and writes. It does not queue behind other work. */
   readonly urgent: Store;
   private readonly backend: Backend;
   private readonly ownersTurn = pLimit(OWNERS_AT_ONCE);

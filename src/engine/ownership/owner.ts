@@ -82,7 +82,7 @@ export class Owner {
     private readonly lease: Lease,
   ) {
     const { store, clock, hooks } = services;
-    this.records = store.urgent.tree(lease.rootId);
+    this.records = store.tree(lease.rootId);
     this.journal = new Journal({ ...hooks, store, clock }, lease, (error) => this.fail(error));
     this.failures = lease.failures;
     this.inbox = new Inbox(this.records);
@@ -116,6 +116,12 @@ export class Owner {
     throw error;
   }
 
+  private tick(): void {
+    // If the renewal fails, the journal says so.
+    if (!this.isReleased && this.leaseAge > LEASE_MS / 4) this.journal.commit().catch(() => {});
+    void this.look();
+  }
+
   /** Reads the store for a newer operation and for messages. */
   look(): Promise<void> {
     return this.newsCheck.run();
@@ -124,7 +130,6 @@ export class Owner {
   private async lookNow(): Promise<void> {
     const { run } = this;
     if (this.isReleased) return;
-    if (this.leaseAge > LEASE_MS / 4) await this.journal.commit();
     const root = await this.records.root();
     if (root?.fence !== this.lease.fence) throw new LeaseLost();
     if (!run) return;
@@ -142,7 +147,7 @@ export class Owner {
   /** Runs operations and takes messages until none is left, and then gives the lease up. */
   async work(): Promise<void> {
     const { services, lease, records } = this;
-    const ticker = setInterval(() => void this.look(), services.isInCluster ? LOOK_MS.inCluster : LOOK_MS.alone);
+    const ticker = setInterval(() => this.tick(), services.isInCluster ? LOOK_MS.inCluster : LOOK_MS.alone);
     let loaded: Tree | undefined;
     try {
       const verdict = await reasonToGiveUp(records, lease);

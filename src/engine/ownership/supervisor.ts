@@ -103,6 +103,8 @@ export class Supervisor implements OwnerServices {
       return [submitted, await this.findOwner(transaction)] as const;
     });
     if (lease) this.own(lease);
+    // In a cluster the owner may be anywhere, so nobody can count on its having heard by now.
+    else if (this.isInCluster) void this.tellOwner(rootId);
     else await this.tellOwner(rootId);
     return result;
   }
