@@ -1,5 +1,5 @@
 // Every use case, by name. A door runs one through `runnerFor`, which checks the role and filters the result.
-import { Refusal } from '../engine/index.js';
+import { notePresence, Refusal } from '../engine/index.js';
 import { type Access, hasRole } from './access.js';
 import type { Command, Context, Services } from './command.js';
 import { changingCommands } from './commands/changing.js';
@@ -69,6 +69,7 @@ export function runnerFor({ store, supervisor, catalog, clouds, registry }: Serv
   return async <Name extends CommandName>(name: Name, input: InputOf<Name>) => {
     const command: Command<unknown, unknown> = COMMANDS[name];
     if (!hasRole(access.role, command.role)) throw new Refusal('forbidden', `This needs the role ${command.role}.`);
+    notePresence(access.projectId ?? '');
     return (await visibleTo(access.role, await command.run(context, input))) as ResultOf<Name>;
   };
 }

@@ -50,6 +50,7 @@ export { givesGoal } from './model/stack-actions.js';
 export { budgetFor, TimeSlicer } from './model/time-slicer.js';
 export type { Span, Tracer } from './model/tracing.js';
 export type { Tree } from './model/tree.js';
+export { notePresence } from './model/turns.js';
 export { CoalescedCheck } from './ownership/coalesced-check.js';
 export { Supervisor, type SupervisorOptions } from './ownership/supervisor.js';
 export type { Change } from './plan/changes.js';

@@ -8,7 +8,7 @@ import { type Doc, Store } from './core/store.js';
 import { REGION } from './keystone/catalog.js';
 import { PASSWORD, USERS } from './keystone/index.js';
 import { authenticate, expireTokens } from './keystone/tokens.js';
-import { applySeed, type SandboxSeed, seedServices } from './seed.js';
+import { applySeed, type SandboxSeed, seedIdentity, seedServices } from './seed.js';
 import { services } from './services.js';
 
 export type { Delays, Reply } from './core/context.js';
@@ -57,6 +57,8 @@ export interface SandboxCloud extends AsyncDisposable {
   close(): Promise<void>;
 }
 
+const LOGIN_PATH = '/identity/v3/auth/tokens';
+
 function cloudConfig(authUrl: string, user: SandboxUser): SandboxCloudConfig {
   if (!Object.hasOwn(USERS, user))
     throw new Error(`The sandbox has no user ${user}. It has ${Object.keys(USERS).join(', ')}.`);
@@ -78,14 +80,21 @@ export async function startSandboxCloud(options: SandboxOptions): Promise<Sandbo
   const { file, host = '127.0.0.1', port = 0, delays = {}, pageSize, tokenSeconds = 3600 } = options;
   const store = await Store.open(file);
   const cloud = new Dispatcher(systemContext(store, { delays, pageSize, tokenSeconds }), services, authenticate);
+  let isSeeded = false;
+  /** A stack that needs no cloud only logs in, and seeding the other services would be much of its command's time. */
+  function seeded(): Dispatcher {
+    if (!isSeeded) cloud.transaction(seedServices);
+    isSeeded = true;
+    return cloud;
+  }
   const front = new HttpFront(
-    (request) => cloud.handle(request),
+    (request) => (request.url.pathname === LOGIN_PATH ? cloud : seeded()).handle(request),
     () => delays.request ?? 0,
   );
-  const seed = (given: SandboxSeed): void => cloud.transaction((context) => applySeed(context, given));
+  const seed = (given: SandboxSeed): void => seeded().transaction((context) => applySeed(context, given));
   let url: string;
   try {
-    cloud.transaction(seedServices);
+    cloud.transaction(seedIdentity);
     if (options.seed) seed(options.seed);
     url = await front.listen(host, port);
   } catch (error) {
@@ -108,11 +117,11 @@ export async function startSandboxCloud(options: SandboxOptions): Promise<Sandbo
       const collection = cloud.collections.get(kind);
       if (!collection)
         throw new Error(`The sandbox has no collection ${kind}. It has ${[...cloud.collections.keys()].join(', ')}.`);
-      return cloud.transaction((context) => collection.find(context));
+      return seeded().transaction((context) => collection.find(context));
     },
     seed,
     intercept: (handler) => front.intercept(handler),
-    failNext: (kind, message) => cloud.transaction((context) => orderFailure(context, kind, message)),
+    failNext: (kind, message) => seeded().transaction((context) => orderFailure(context, kind, message)),
     expireTokens: () => cloud.transaction(expireTokens),
     close,
     [Symbol.asyncDispose]: close,

@@ -5,6 +5,7 @@ import { type Context, elevated } from './core/context.js';
 import { Fault } from './core/fault.js';
 import { BadValue, list, map, shape, text } from './core/fields.js';
 import { type Amounts, EVERY_PROJECT } from './core/quotas.js';
+import type { Service } from './core/service.js';
 import type { Doc, Json } from './core/store.js';
 import { isJson, omit } from './core/values.js';
 import { images, seedImage } from './glance/images.js';
@@ -41,13 +42,26 @@ const seedShape = shape({ images: items, flavors: items, networks: items, quotas
 const asOwner = (context: Context, project: string): Context => elevated(context, projectNamed(context, project).id);
 
 /** Each service is seeded once for a file, so what a user deleted stays deleted, and a new service joins an old file. */
+function seedService(context: Context, service: Service): void {
+  if (context.store.get('seeded', service.type)) return;
+  service.seed?.(service.type === 'identity' ? context : asOwner(context, 'admin'));
+  addToCatalogOnce(context, service);
+  context.store.put('seeded', { id: service.type });
+}
+
+function addToCatalogOnce(context: Context, service: Service): void {
+  if (context.store.get('seeded', service.type) ?? context.store.get('listed', service.type)) return;
+  addToCatalog(context, service);
+  context.store.put('listed', { id: service.type });
+}
+
+/** What a login needs: the users and the catalog. */
+export function seedIdentity(context: Context): void {
+  for (const service of services) (service.type === 'identity' ? seedService : addToCatalogOnce)(context, service);
+}
+
 export function seedServices(context: Context): void {
-  for (const service of services) {
-    if (context.store.get('seeded', service.type)) continue;
-    service.seed?.(service.type === 'identity' ? context : asOwner(context, 'admin'));
-    addToCatalog(context, service);
-    context.store.put('seeded', { id: service.type });
-  }
+  for (const service of services) seedService(context, service);
 }
 
 function at<T>(place: string, step: () => T): T {

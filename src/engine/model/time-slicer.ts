@@ -2,55 +2,18 @@ import {
   Budget,
   currentStep,
   footprint,
-  isOffloading,
   isOverLimit,
   type Problem,
   type Report,
   type Value,
 } from '../../template/index.js';
 import { Refusal } from './errors.js';
+import { notePresence, turnOf } from './turns.js';
 
 const SLICE_MS = 12;
 const ITEMS_BETWEEN_LOOKS = 64;
 const ITEMS_SORTED_AT_ONCE = 2000;
 const LARGE_VALUE_BYTES = 500_000;
-const LONG_TURN_MS = 30;
-const LONGEST_CATCH_UP_MS = 250;
-
-/** By project, in the order of their turns: the work that waits for a slice. */
-const waiting = new Map<string, (() => void)[]>();
-
-/** When the turn of the event loop began in which the last slice ran. Absent while no turns are being given. */
-let turnStart: number | undefined;
-
-/** One slice in each turn of the event loop. Projects take turns, however many stacks each has. */
-function giveSlice(): void {
-  const [first] = waiting;
-  turnStart = first && performance.now();
-  if (!first) return;
-  const [projectId, queue] = first;
-  waiting.delete(projectId);
-  queue.shift()?.();
-  if (queue.length > 0) waiting.set(projectId, queue);
-  setImmediate(endTurn);
-}
-
-/**
- * Requests pile up during a long turn. Each needs several turns, and Node.js accepts one connection in each. Turns also
- * grow long on a machine that has too much to do, and the pause then leaves its processors to others.
- */
-function endTurn(): void {
-  const excess = performance.now() - (turnStart ?? 0) - LONG_TURN_MS;
-  if (excess > 0 && isOffloading()) setTimeout(giveSlice, Math.min(excess, LONGEST_CATCH_UP_MS));
-  else giveSlice();
-}
-
-function turnOf(projectId: string): Promise<void> {
-  if (turnStart === undefined && waiting.size === 0) setImmediate(giveSlice);
-  const queue = waiting.get(projectId) ?? [];
-  waiting.set(projectId, queue);
-  return new Promise((resolve) => queue.push(resolve));
-}
 
 /** An excess that the work does not report at a place in a template is a refusal. */
 class RefusingBudget extends Budget {
@@ -73,6 +36,7 @@ export class TimeSlicer {
     private readonly between?: () => Promise<void>,
   ) {
     this.budget = new RefusingBudget(projectId, this);
+    notePresence(projectId);
   }
 
   /** Visits the items in order, under the budget. A visit may be suspended and made again; only its last problems count. */

@@ -32,12 +32,12 @@ export function jsonBody({ headers, bytes }: Request): unknown {
   }
 }
 
-function routerOf({ prefix, root, discovery, collections, routes }: Service): Router {
+function routerOf({ prefix, root, discovery, collections, routes }: Service, method: string): Router {
   const mounted = [...collections.flatMap(restRoutes), ...routes].map((one) => ({ ...one, path: root + one.path }));
   const all = [...discovery.map((one) => ({ ...one, open: true })), ...mounted];
   const router = FindMyWay({ ignoreTrailingSlash: true, maxParamLength: 1024 });
   for (const one of new Map(all.map((one) => [`${one.method} ${one.path}`, one])).values()) {
-    router.on(one.method, prefix + one.path, () => {}, one);
+    if (one.method === method) router.on(one.method, prefix + one.path, () => {}, one);
   }
   return router;
 }
@@ -66,7 +66,7 @@ function versionHeaders({ name, major, legacyHeader }: Microversions, minor: num
 }
 
 export class Dispatcher {
-  private readonly routers = new Map<Service, Router>();
+  private readonly routers = new Map<string, Router>();
   private readonly system: Context;
   readonly collections: ReadonlyMap<string, Collection>;
 
@@ -106,13 +106,17 @@ export class Dispatcher {
     return { ...reply, headers: { ...headers, ...reply.headers } };
   }
 
+  private find(service: Service, method: string, path: string): ReturnType<Router['find']> {
+    // Built on first use, since most commands call few services, and with few methods.
+    const key = `${method} ${service.prefix}`;
+    const router = this.routers.get(key) ?? routerOf(service, method);
+    this.routers.set(key, router);
+    return router.find(method as Method, path) ?? (method === 'HEAD' ? this.find(service, 'GET', path) : null);
+  }
+
   private run(service: Service, request: Request, version: number): Reply {
-    // Built on first use, since most commands call few services.
-    const router = this.routers.get(service) ?? routerOf(service);
-    this.routers.set(service, router);
     const { method, url, headers, bytes } = request;
-    const found =
-      router.find(method as Method, url.pathname) ?? (method === 'HEAD' ? router.find('GET', url.pathname) : null);
+    const found = this.find(service, method, url.pathname);
     const route = found?.store as Route | undefined;
     const params = found?.params ?? {};
     const anonymous = { ...this.system, caller: NOBODY, url, headers, bytes, params, version, body: jsonBody(request) };
