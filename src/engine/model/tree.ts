@@ -34,9 +34,9 @@ export class Tree {
     const tree = new Tree(root);
     for (const row of nested) tree.stacks.set(row.id, new StackNode(row, tree.stacks.get(row.parentId ?? '')));
     const slicer = new TimeSlicer(root.projectId);
-    for await (const page of records.resources.all()) {
-      await slicer.makeRoomFor(page.reduce((bytes, { state }) => bytes + INSTANCE_BYTES + state.length, 0));
-      for (const record of page) {
+    for await (const run of records.resources.all()) {
+      await slicer.makeRoomFor(run.reduce((bytes, { state }) => bytes + INSTANCE_BYTES + state.length, 0));
+      for (const record of run) {
         if (slicer.isDue) await slicer.rest();
         tree.addRecord(record);
       }

@@ -51,8 +51,11 @@ const summaryOf = (connection: Connection, row: SummaryRow): ResourceSummary => 
 });
 
 /** A state that cannot be decrypted is given as it is stored, so that the rest of its tree can still be read. */
-export async function resourcesFromRows(connection: Connection, rows: readonly Row[]): Promise<ResourceRecord[]> {
-  const reader = new TextReader(connection);
+export async function resourcesFromRows(
+  connection: Connection,
+  rows: readonly Row[],
+  reader = new TextReader(connection),
+): Promise<ResourceRecord[]> {
   const records: ResourceRecord[] = [];
   for (const row of rows) {
     const opened = connection.cipher.openOrKeep(row.state);
@@ -112,8 +115,17 @@ export class Resources {
     return this.connection.db.selectFrom('resources').where('rootId', '=', this.rootId);
   }
 
+  /** In runs. One ends at each record that has long texts, so that the caller can rest before the next is put together. */
   async *all(): AsyncGenerator<ResourceRecord[]> {
-    for await (const page of pagesOf(this.rows.selectAll())) yield await resourcesFromRows(this.connection, page);
+    for await (const page of pagesOf(this.rows.selectAll())) {
+      const reader = new TextReader(this.connection);
+      let start = 0;
+      for (const [index, { texts }] of page.entries()) {
+        if (texts === null && index < page.length - 1) continue;
+        yield await resourcesFromRows(this.connection, page.slice(start, index + 1), reader);
+        start = index + 1;
+      }
+    }
   }
 
   /** Those of one stack, or of the whole tree. It reads no state. */
