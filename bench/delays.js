@@ -7,7 +7,7 @@ import { rmSync } from 'node:fs';
 import { startSandbox, useCloud } from 'convect/testing';
 import { DELAYS as delays, fleetOf } from './fleet.js';
 
-const MAX_RATIO = 1.1;
+const MAX_RATIO = 1.05;
 const servers = Number(process.argv[2] ?? 200);
 
 // A port is made; a server is asked for, boots and is seen to be up; its volume is attached and is seen to be.
