@@ -10,7 +10,16 @@ const shapes = new WeakMap<object, Map<string, string>>();
 
 type AnyDatabase = Kysely<Record<string, Record<string, unknown>>>;
 
-function statement(db: AnyDatabase, table: string, columns: string[], size: number, key?: string[]): string {
+function sqlOf(db: Database, shape: string, build: (db: AnyDatabase) => string): string {
+  const { adapter } = db.getExecutor();
+  const known = shapes.get(adapter) ?? new Map<string, string>();
+  shapes.set(adapter, known);
+  const text = known.get(shape) ?? build(db as unknown as AnyDatabase);
+  known.set(shape, text);
+  return text;
+}
+
+function insertion(db: AnyDatabase, table: string, columns: string[], size: number, key?: string[]): string {
   const row = Object.fromEntries(columns.map((column) => [column, '']));
   const insert = db.insertInto(table).values(Array.from({ length: size }, () => row));
   if (!key) return insert.compile().sql;
@@ -33,23 +42,37 @@ export async function writeRows(
 ): Promise<void> {
   if (!rows[0]) return;
   const columns = Object.keys(rows[0]);
-  const adapter = db.getExecutor().adapter;
-  const known = shapes.get(adapter) ?? new Map<string, string>();
-  shapes.set(adapter, known);
-
+  const { adapter } = db.getExecutor();
   let next = 0;
   // Each statement to PostgreSQL is a round trip, which costs more than building a shape.
   for (const size of adapter instanceof PostgresAdapter ? [MOST_ROWS, rows.length % MOST_ROWS || 1] : SIZES) {
     const shape = `${table} ${size} ${columns} ${key}`;
     for (; next + size <= rows.length; next += size) {
-      const text = known.get(shape) ?? statement(db as unknown as AnyDatabase, table, columns, size, key);
-      known.set(shape, text);
+      const text = sqlOf(db, shape, (any) => insertion(any, table, columns, size, key));
       const values: unknown[] = [];
       for (const row of rows.slice(next, next + size) as Record<string, unknown>[]) {
         for (const column of columns) values.push(row[column]);
       }
       await db.executeQuery(CompiledQuery.raw(text, values));
     }
+  }
+}
+
+/** Deletes the rows that have one of these ids, and all the values of `within`. */
+export async function deleteRows(
+  db: Database,
+  table: keyof Tables,
+  within: Readonly<Record<string, string>>,
+  ids: readonly string[],
+): Promise<void> {
+  for (const some of inChunks(ids)) {
+    // The last id fills the list up to a power of two, which keeps the number of shapes small.
+    const listed = Array.from({ length: 2 ** Math.ceil(Math.log2(some.length)) }, (_, at) => some[at] ?? some.at(-1));
+    const text = sqlOf(db, `delete ${table} ${listed.length} ${Object.keys(within)}`, (any) => {
+      const rows = any.deleteFrom(table).where((row) => row.and(within));
+      return rows.where('id', 'in', listed).compile().sql;
+    });
+    await db.executeQuery(CompiledQuery.raw(text, [...Object.values(within), ...listed]));
   }
 }
 

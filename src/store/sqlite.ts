@@ -41,13 +41,9 @@ function toStored(value: unknown): unknown {
   return typeof value === 'string' && value.includes('\0') ? Buffer.from(value) : (value ?? null);
 }
 
-function fromStored(row: Record<string, unknown>): Record<string, unknown> {
-  for (const column in row) {
-    const value = row[column];
-    if (typeof value === 'bigint') row[column] = Number(value);
-    else if (value instanceof Uint8Array) row[column] = Buffer.from(value).toString();
-  }
-  return row;
+function fromStored(value: unknown): unknown {
+  if (typeof value === 'bigint') return Number(value);
+  return typeof value === 'object' && value !== null ? Buffer.from(value as Uint8Array).toString() : value;
 }
 
 /** Release 0.1 stored text with a NUL as text, which this driver could not read whole. */
@@ -85,10 +81,18 @@ function prepared(file: string, sqlite: DatabaseSyncInstance, text: string): Sql
   const statement = explained(file, () => sqlite.prepare(text));
   // Otherwise an integer past 2^53 would make its whole row unreadable.
   statement.setReadBigInts(true);
+  // The driver's own objects take twice as long to make, and are slow to copy.
+  statement.setReturnArrays(true);
+  const columns = statement.columns().map(({ name }) => name);
+  function rowOf(values: unknown[]): Record<string, unknown> {
+    const row: Record<string, unknown> = {};
+    for (let index = 0; index < columns.length; index++) row[columns[index] as string] = fromStored(values[index]);
+    return row;
+  }
   const all: SqliteStatement['all'] = (values) =>
-    explained(file, () => statement.all(...values.map(toStored))).map(fromStored);
+    explained(file, () => statement.all(...values.map(toStored))).map(rowOf);
   return {
-    reader: statement.columns().length > 0,
+    reader: columns.length > 0,
     all,
     run: (values) => explained(file, () => statement.run(...values.map(toStored))),
     iterate: (values) => all(values).values(),

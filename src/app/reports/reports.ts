@@ -175,7 +175,7 @@ export function changeReport({ properties, names, ...change }: Change): ChangeRe
 
 /** The secrets that a plan's recorded resources were sent, and those of them that have become physical ids. */
 export function secretsOfPlan(plan: Plan): { sent: SecretTexts; ids: SecretTexts } {
-  const recorded = Array.from(plan.items(), ({ item: { instance } }) => instance ?? []).flat();
+  const recorded = plan.items().flatMap(({ item }) => item.instance ?? []);
   const sent = SecretTexts.in(recorded.map(({ values }) => values));
   return {
     sent,

@@ -38,14 +38,23 @@ function replaceMarks(part: unknown, replace: (mark: Mark) => unknown): unknown 
     const items = part.map((item) => replaceMarks(item, replace));
     return items.some((item, index) => item !== part[index]) ? items : part;
   }
-  const changed: [string, unknown][] = [];
-  for (const key of part instanceof Map ? part.keys() : Object.keys(part)) {
-    const member = part instanceof Map ? part.get(key) : (part as Record<string, unknown>)[key];
-    const replaced = replaceMarks(member, replace);
-    if (replaced !== member) changed.push([key, replaced]);
+  if (part instanceof Map) {
+    let map: Map<unknown, unknown> | undefined;
+    for (const [key, member] of part) {
+      const replaced = replaceMarks(member, replace);
+      if (replaced !== member) map = (map ?? new Map(part)).set(key, replaced);
+    }
+    return map ?? part;
   }
-  if (changed.length === 0) return part;
-  return part instanceof Map ? new Map([...part, ...changed]) : { ...part, ...Object.fromEntries(changed) };
+  let copy: Record<string, unknown> | undefined;
+  for (const key in part) {
+    const member = (part as Record<string, unknown>)[key];
+    const replaced = typeof member === 'object' ? replaceMarks(member, replace) : member;
+    if (Object.is(replaced, member)) continue;
+    copy ??= { ...part };
+    copy[key] = replaced;
+  }
+  return copy ?? part;
 }
 
 export async function visibleTo<T>(role: Role, result: T): Promise<Visible<T>> {

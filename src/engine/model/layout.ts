@@ -52,10 +52,11 @@ export interface Layout {
   readonly isAlone?: boolean;
 }
 
+const inPascalCase = (name: string): string => name.replace(/(?:^|_)(.)/g, (_, letter: string) => letter.toUpperCase());
+
 /** The place of a resource's member, such as `properties`, in either style of template. */
 export function placeOfMember(template: Template, definition: ResourceDefinition, member: string): Place {
-  const pascal = (): string => member.replace(/(?:^|_)(.)/g, (_, letter: string) => letter.toUpperCase());
-  return within(definition.place, template.format === 'cfn' ? pascal() : member);
+  return within(definition.place, template.format === 'cfn' ? inPascalCase(member) : member);
 }
 
 function withPseudoParameters(

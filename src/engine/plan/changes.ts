@@ -45,8 +45,10 @@ function ruleChanges({ item, layout }: PlacedItem, earlier: Registry | undefined
   }
   compare('deletion_policy', prior?.placement.deletionPolicy ?? 'Delete', desired.deletionPolicy);
   compare('update_policy', prior?.updatePolicy ?? desired.updatePolicy, desired.updatePolicy);
-  compare('lifecycle', fromPlain(prior?.features.rules ?? NO_VALUES), fromPlain(decision.rules ?? NO_VALUES));
+  if (prior?.features.rules ?? decision.rules)
+    compare('lifecycle', fromPlain(prior?.features.rules ?? NO_VALUES), fromPlain(decision.rules ?? NO_VALUES));
   compare('external', prior ? prior.placement.external === true : isExternal, isExternal);
+  if (!before?.namesResources && !layout.registry.namesResources) return changes;
   compare('hooks', before?.hooks(name).sort() ?? [], layout.registry.hooks(name).sort());
   compare(
     'restricted_actions',

@@ -117,7 +117,7 @@ export async function planDeletion(evaluator: Evaluator, tree: Tree, snapshots: 
   const { consequences, problems } = await assess(
     evaluator,
     gate,
-    [...new Plan(contents).items()],
+    new Plan(contents).items(),
     new Sequence(evaluator, new Outlook(evaluator, [])),
   );
   if (problems.length > 0) throw new Refusal('protected', problems.map(({ message }) => message).join('\n'));

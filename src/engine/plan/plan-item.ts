@@ -61,23 +61,28 @@ export interface PlacedItem {
 }
 
 /** Every item at every depth, parents first. */
-export function* placedItems(
-  { layout, items }: PlannedStack,
-  above: Pick<PlacedItem, 'place'> & Partial<PlacedItem>,
-): Generator<PlacedItem> {
-  for (const item of items) {
-    const definition = layout?.template.resources.get(item.name);
-    const placed = {
-      item,
-      path: above.path === undefined ? item.name : `${above.path}/${item.name}`,
-      layout,
-      place: layout && definition ? placeOfMember(layout.template, definition, 'type') : above.place,
-      origin: item.decision?.desired.type.origin ?? above.origin,
-    };
-    yield placed;
-    if (item.nested) yield* placedItems(item.nested, placed);
+export function placedItems(root: PlannedStack, file: string): PlacedItem[] {
+  const all: PlacedItem[] = [];
+  function add({ layout, items }: PlannedStack, above: Pick<PlacedItem, 'place'> & Partial<PlacedItem>): void {
+    for (const item of items) {
+      const definition = layout?.template.resources.get(item.name);
+      const placed = {
+        item,
+        path: above.path === undefined ? item.name : `${above.path}/${item.name}`,
+        layout,
+        place: layout && definition ? placeOfMember(layout.template, definition, 'type') : above.place,
+        origin: item.decision?.desired.type.origin ?? above.origin,
+      };
+      all.push(placed);
+      if (item.nested) add(item.nested, placed);
+    }
   }
+  add(root, { place: { file, path: [] } });
+  return all;
 }
+
+export const defersAnything = (item: PlanItem): boolean =>
+  item.deferred === true || (item.nested?.items.some(defersAnything) ?? false);
 
 export const changesAnything = (item: PlanItem): boolean =>
   item.action !== 'none' || (item.nested?.items.some(changesAnything) ?? false);

@@ -11,7 +11,7 @@ import type { Layout } from '../model/layout.js';
 import { type Assessment, assess } from './assess.js';
 import type { Gate } from './gate.js';
 import { Outlook } from './outlook.js';
-import { changesAnything, type PlacedItem, type PlanItem, placedItems } from './plan-item.js';
+import { changesAnything, defersAnything, type PlacedItem, type PlanItem, placedItems } from './plan-item.js';
 import { REMADE } from './planned-view.js';
 import { Planner, type PlanRules } from './planner.js';
 import { Sequence } from './sequence.js';
@@ -67,10 +67,10 @@ export async function planTree(
     rules.quotas?.clear();
     const planner = new Planner(evaluator, { ...rules, stale });
     const { items, view } = await planner.planStack(layout, root);
-    const all = root ? [...placedItems({ layout, items }, { place: { file: layout.template.file, path: [] } })] : [];
-    if (!root || !(items.some(changesAnything) || all.some(({ item }) => item.deferred)))
+    if (!root || !(items.some(changesAnything) || items.some(defersAnything)))
       return { items, view, problems: planner.problems };
 
+    const all = placedItems({ layout, items }, layout.template.file);
     const { outlook, sequence, assessment } = await weigh(evaluator, all, gate);
     const remade = Array.from(assessment?.remade ?? [], (instance) => [instance, REMADE] as const);
     const news = [...staleAfter(evaluator, all, sequence), ...remade].filter(

@@ -38,6 +38,7 @@ export class Plan {
   readonly root: PlannedStack;
   readonly problems: readonly Problem[];
   private located: Diagnostic[] | undefined;
+  private placed: PlacedItem[] | undefined;
 
   constructor(private readonly contents: PlanContents) {
     ({ parsedGoal: this.parsedGoal, root: this.root, problems: this.problems } = contents);
@@ -78,13 +79,14 @@ export class Plan {
   }
 
   /** Every item at every depth, parents first. */
-  items(): Generator<PlacedItem> {
-    return placedItems(this.root, { place: { file: this.goal.bundle.template, path: [] } });
+  items(): readonly PlacedItem[] {
+    this.placed ??= placedItems(this.root, this.goal.bundle.template);
+    return this.placed;
   }
 
   get changes(): Change[] {
     const { consequences = new Map(), earlierRegistry } = this.contents;
-    return [...this.items()].flatMap((placed) => changeOf(placed, consequences, earlierRegistry) ?? []);
+    return this.items().flatMap((placed) => changeOf(placed, consequences, earlierRegistry) ?? []);
   }
 
   get stackChanges(): readonly StackChange[] {

@@ -1,6 +1,6 @@
 // What a stack's owner writes in one transaction.
 import type { SoftwareConfig } from '../../plugin/index.js';
-import { inChunks, writeRows } from '../bulk.js';
+import { deleteRows, inChunks, writeRows } from '../bulk.js';
 import { type Connection, sealJson } from './connection.js';
 import { eventToRow, type NewEvent } from './events.js';
 import { TextWriter } from './long-texts.js';
@@ -50,10 +50,7 @@ export async function writeBatch(connection: Connection, rootId: string, batch: 
   const resources = batch.resources?.map((resource) => resourceToRow(connection, resource, texts));
   await writeRows(db, 'stacks', stacks ?? [], ['id']);
   await writeRows(db, 'resources', resources ?? [], ['rootId', 'stackId', 'id']);
-  for (const [stackId, removed] of batch.removed ?? []) {
-    const ofStack = db.deleteFrom('resources').where('rootId', '=', rootId).where('stackId', '=', stackId);
-    for (const ids of inChunks(removed)) await ofStack.where('id', 'in', ids).execute();
-  }
+  for (const [stackId, removed] of batch.removed ?? []) await deleteRows(db, 'resources', { rootId, stackId }, removed);
   await writeRows(db, 'events', batch.events?.map((event) => eventToRow(connection, event, texts)) ?? []);
   for (const [id, doubt] of batch.doubts ?? []) {
     if (doubt) await writeRows(db, 'doubts', [{ rootId, id, body: sealJson(connection, doubt) }], ['rootId', 'id']);

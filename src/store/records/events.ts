@@ -97,13 +97,13 @@ export async function listEvents(connection: Connection, rootId: string, filter:
     const last = db.selectFrom('events').select(keys).where('sequence', '=', after);
     query = query.where(sql`(${sql.ref('resourceType')}, ${sql.ref('sequence')})`, ascending ? '>' : '<', sql`${last}`);
   } else if (after !== undefined) query = query.where('sequence', ascending ? '>' : '<', after);
-  const events: StoredEvent[] = [];
-  for (const { texts, ...event } of await (filter.limit === undefined ? query : query.limit(filter.limit)).execute()) {
+  const events = await (filter.limit === undefined ? query : query.limit(filter.limit)).execute();
+  for (const event of events) {
+    const { texts } = event;
     event.physicalId = openId(connection, event.physicalId);
     if (texts !== null && filter.sequence === undefined) event.properties = null;
     else if (texts !== null)
       event.properties = await new TextReader(connection).restore(event.properties ?? '', { rootId, texts });
-    events.push(event);
   }
   return events;
 }

@@ -59,9 +59,8 @@ export async function resourcesFromRows(
   const records: ResourceRecord[] = [];
   for (const row of rows) {
     const opened = connection.cipher.openOrKeep(row.state);
-    const record = { isSecret: isSealed(row.state), ...summaryOf(connection, row), state: opened };
-    if (row.texts !== null) record.state = await reader.restore(opened, row);
-    records.push(record);
+    const state = row.texts === null ? opened : await reader.restore(opened, row);
+    records.push(Object.assign(summaryOf(connection, row), { state, isSecret: isSealed(row.state) }));
   }
   return records;
 }

@@ -49,7 +49,7 @@ export interface Diagnostic {
 
 export type Report = (problem: Problem) => void;
 
-export const within = (place: Place, ...path: Path): Place => ({ file: place.file, path: [...place.path, ...path] });
+export const within = (place: Place, ...path: Path): Place => ({ file: place.file, path: place.path.concat(path) });
 
 /** Thrown where evaluation cannot go on. */
 export class ProblemError extends Error {

@@ -47,6 +47,11 @@ export class Registry {
     this.globs = [...resources].filter(([name]) => isGlob(name));
   }
 
+  /** False if it has rules only for types, as most have. */
+  get namesResources(): boolean {
+    return this.resources.size > 0;
+  }
+
   /** One step of resolution: the entry for this resource, else for this type, else for its family. */
   mapping(type: string, resourceName: string, skip?: ReadonlySet<string>): Mapping | undefined {
     const own = this.resources.get(resourceName)?.mappings.get(type);
@@ -65,7 +70,7 @@ export class Registry {
 
   /** The registry that the nested stack of a resource sees. */
   within(resourceName: string): Registry {
-    if (this.resources.size === 0) return this;
+    if (!this.namesResources) return this;
     const nested = this.rulesFor(resourceName).flatMap((rules) => [...rules.nested]);
     if (nested.length > 0) return new Registry(this.types, new Map(nested), this.wildcards);
     this.withoutResources ??= new Registry(this.types, new Map(), this.wildcards);
@@ -73,7 +78,7 @@ export class Registry {
   }
 
   hooks(resourceName: string): string[] {
-    return [...new Set(this.rulesFor(resourceName).flatMap((rules) => rules.hooks))];
+    return this.namesResources ? [...new Set(this.rulesFor(resourceName).flatMap((rules) => rules.hooks))] : [];
   }
 
   restrictedActions(resourceName: string): string[] {

@@ -99,7 +99,7 @@ export const validationCommands = {
       await prepareRefusal(context.catalog, plan);
       const { layout, items } = plan.root;
       if (!plan.problems.every(isTolerated) || !layout) throw invalidGoal(context.catalog, plan);
-      const types = checksServices ? Array.from(plan.items(), ({ item }) => item.resolvedType) : [];
+      const types = checksServices ? plan.items().map(({ item }) => item.resolvedType) : [];
       return {
         template: describe(layout, isDeep ? items : []),
         environment: validatedEnvironment(layout),
