@@ -10,9 +10,9 @@ import { buildServer } from '../api/server.js';
 import { loadGlobalEnvironment } from '../app/goals/global-environment.js';
 import { publishConfigured } from '../app/index.js';
 import type { Runtime } from '../runtime/index.js';
-import { noteNewConnection } from '../store/index.js';
 import { serveHealth } from './health.js';
 import { openProcess, type ServiceOptions } from './process.js';
+import { takingTurns } from './taking-turns.js';
 
 export interface RunningService extends AsyncDisposable {
   readonly url: string;
@@ -52,7 +52,7 @@ export async function startService(settings: Settings = {}, options: ServiceOpti
     authentication = await startAuthentication({ runtime, config, log, spentGrants, env, host: address.host });
     await publishConfigured(runtime, config.templates);
     const service = serviceOf(runtime, config, globalEnvironment);
-    server = buildServer({ service, authentication, metrics, log });
+    server = takingTurns(buildServer({ service, authentication, metrics, log }));
     serveHealth(server, { runtime, metrics });
     const url = await listen(server, address);
     const outside = (each: FastifyInstance, at: Address): string =>
@@ -61,11 +61,10 @@ export async function startService(settings: Settings = {}, options: ServiceOpti
     const apiUrl = publicUrl ?? outside(server, address);
     let cfnUrl: string | undefined;
     if (cfnAddress) {
-      cfnServer = buildServer({ service, authentication, metrics, log }, 'guests');
+      cfnServer = takingTurns(buildServer({ service, authentication, metrics, log }, 'guests'));
       await listen(cfnServer, cfnAddress, '--cfn-listen');
       cfnUrl = outside(cfnServer, cfnAddress);
     }
-    for (const each of [server, cfnServer]) each?.server.on('connection', noteNewConnection);
     const guestUrl = withoutEndSlash(config.guest_url) ?? publicUrl ?? cfnUrl ?? apiUrl;
     runtime.supervisor.guests = { url: guestUrl, apiUrl, manual: config.guests === 'manual' };
     log.info({ url, auth: authentication.kind }, `Listening on ${url}`);

@@ -1,5 +1,6 @@
 export { ForeignId, StoreUnavailable, UnstorableValue, UnusableStore } from './errors.js';
 export { FORMAT } from './format.js';
+export { gathered } from './gathered.js';
 export { JOB_TASK } from './jobs.js';
 export { locateState } from './location.js';
 export { IN_MEMORY, isPostgresUrl, isSharedUrl } from './open.js';
@@ -26,7 +27,7 @@ export type {
   StackSummary,
 } from './records/stacks.js';
 export type { TreeRecords } from './records/tree.js';
-export { noteNewConnection } from './short-turns.js';
+export { inShortTurn, noteNewConnection } from './short-turns.js';
 export { type Keys, Store } from './store.js';
 export type { EventKind, EventRow, Status } from './tables.js';
-export type { FencedTransaction, StackTransaction } from './transactions.js';
+export type { FencedTransaction, Records, StackTransaction } from './transactions.js';

@@ -5,12 +5,14 @@ import { type Backend, inTransaction } from './backend.js';
 import type { Cipher } from './cipher.js';
 import { UnusableStore } from './errors.js';
 import { readSettings, writeSettings } from './format.js';
+import { gathered } from './gathered.js';
 import { keepKey } from './key-file.js';
 import { copyStore, rotateKey } from './maintenance.js';
 import { isSharedUrl, type Opened, type OpenOptions, open, openBackend, openSharedState } from './open.js';
 import { GrantRecords } from './records/grants.js';
 import { KeyedResources } from './records/keyed-resources.js';
 import { expireLease, type Lease, type LeaseHolder, unattendedRoots } from './records/leases.js';
+import { newsOf } from './records/news.js';
 import { Outbox } from './records/outbox.js';
 import { purgeDeletedStacks, purgeEvents } from './records/purge.js';
 import type { Database } from './tables.js';
@@ -18,6 +20,7 @@ import { type FencedTransaction, Records, StackTransaction } from './transaction
 
 /** Owners' writes leave connections free, so that users do not queue behind a busy process's stacks. */
 const OWNERS_AT_ONCE = 4;
+const NEWS_GATHERING = { keysAtOnce: 200, queriesAtOnce: 2 };
 
 export interface Copy {
   readonly name: string;
@@ -41,6 +44,8 @@ export class Store extends Records {
   readonly keyedResources: KeyedResources;
   /** The same state, for the few rows that a guest reads and writes. It does not queue behind other work. */
   readonly urgent: Store;
+  /** For a stack's owner. `undefined` if the stack is gone. */
+  readonly newsOf = gathered((rootIds: readonly string[]) => newsOf(this.connection, rootIds), NEWS_GATHERING);
   private readonly backend: Backend;
   private readonly ownersTurn = pLimit(OWNERS_AT_ONCE);
 

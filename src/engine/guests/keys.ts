@@ -1,7 +1,7 @@
 // What a resource's key lets its holder read and signal. Each answer takes a few rows, however large the tree is.
 
 import type { Deployments, FindResource, SoftwareConfig } from '../../plugin/index.js';
-import type { StackSummary } from '../../store/index.js';
+import type { Records, StackSummary } from '../../store/index.js';
 import { fromPlain, isMap, unwrap, type ValueMap } from '../../template/index.js';
 import { Evaluator } from '../evaluate/evaluator.js';
 import { keyResourceIds } from '../evaluate/guest-access.js';
@@ -33,12 +33,12 @@ export function loneState(supervisor: Supervisor, instance: Instance): InstanceS
 
 /** The instance that stands for a name, read by itself. */
 export async function instanceNamed(
-  { store }: Supervisor,
+  records: Records,
   stack: StackSummary,
   name: string,
 ): Promise<Instance | undefined> {
-  const records = await store.urgent.tree(stack.rootId).resources.find(stack.id, { name });
-  const record = records.find(({ current }) => current) ?? records[0];
+  const named = await records.tree(stack.rootId).resources.find(stack.id, { name });
+  const record = named.find(({ current }) => current) ?? named[0];
   return record && instanceFromRecord(loneNode(stack), record);
 }
 
@@ -75,10 +75,11 @@ export async function reachableWithKey(
   isStack: (stack: StackSummary) => boolean,
   name: string,
 ): Promise<Instance | undefined> {
+  const { urgent } = supervisor.store;
   const { keyOpens } = supervisor.catalog.types.get(keyOwner.resolvedType)?.handlers ?? {};
   const find: FindResource = async (address) => {
-    const stack = await supervisor.store.urgent.project(keyOwner.stack.row.projectId).stacks.get(address.stackId);
-    const found = stack && (await instanceNamed(supervisor, stack, address.name));
+    const stack = await urgent.project(keyOwner.stack.row.projectId).stacks.get(address.stackId);
+    const found = stack && (await instanceNamed(urgent, stack, address.name));
     return found && Object.assign(loneState(supervisor, found), { type: found.resolvedType });
   };
   for await (const own of lineage(supervisor, keyOwner)) {
@@ -86,11 +87,11 @@ export async function reachableWithKey(
     if (!isStack(stack)) continue;
     if (keyOpens) {
       const isOpen = await keyOpens(loneState(supervisor, keyOwner), { stackId: stack.id, name }, find);
-      const target = isOpen ? await instanceNamed(supervisor, stack, name) : undefined;
+      const target = isOpen ? await instanceNamed(urgent, stack, name) : undefined;
       return use === 'read' || target?.features.awaitsSignals ? target : undefined;
     }
     if (own.name === name) return own;
-    const other = await instanceNamed(supervisor, stack, name);
+    const other = await instanceNamed(urgent, stack, name);
     const isOwn =
       use === 'read'
         ? other &&

@@ -39,9 +39,11 @@ export class Inbox {
 
   constructor(private readonly records: TreeRecords) {}
 
-  async deliverTo(run: Run): Promise<void> {
+  /** `lastMessage` spares a read, where the caller knows the newest message's number. */
+  async deliverTo(run: Run, lastMessage = Number.POSITIVE_INFINITY): Promise<void> {
+    const read = lastMessage > this.last ? await this.records.inbox.after<Message>(this.last) : [];
     // Two deliveries may overlap, and both read the same messages.
-    const fresh = (await this.records.inbox.after<Message>(this.last)).filter(({ sequence }) => sequence > this.last);
+    const fresh = read.filter(({ sequence }) => sequence > this.last);
     this.last = fresh.at(-1)?.sequence ?? this.last;
     this.held = [...this.held, ...fresh].filter(({ sequence, message }) => {
       const isHandled = !run.isClosed && handle(message, run);

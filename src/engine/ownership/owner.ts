@@ -130,17 +130,16 @@ export class Owner {
   private async lookNow(): Promise<void> {
     const { run } = this;
     if (this.isReleased) return;
-    const root = await this.records.root();
-    if (root?.fence !== this.lease.fence) throw new LeaseLost();
+    const news = await this.services.store.newsOf(this.lease.rootId);
+    if (news?.fence !== this.lease.fence) throw new LeaseLost();
     if (!run) return;
     if (this.failures > 0 && (this.journal.hasProgressed || run.clock.now() - this.lease.takenAt > TRIAL_MS)) {
       await this.journal.write((transaction) => transaction.clearFailures());
       this.failures = 0;
     }
-    if ((root.scaling ?? root.operation) > run.options.operation.number)
-      run.halt.stop('superseded', 'A newer operation took over.');
+    if (news.operation > run.options.operation.number) run.halt.stop('superseded', 'A newer operation took over.');
     if (run.clock.now() > run.options.deadline) run.halt.stop('timeout', 'Timed out.');
-    await this.inbox.deliverTo(run);
+    await this.inbox.deliverTo(run, news.lastMessage);
     refreshMetadata(run);
   }
 

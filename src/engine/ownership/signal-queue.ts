@@ -1,9 +1,12 @@
 // Puts signals in their stacks' inboxes. A stack's transactions run one at a time, so the signals that arrive during one
 // share the next, instead of each holding a connection while it waits.
+import pLimit from 'p-limit';
 import { MAX_FAILURES, type StackTransaction } from '../../store/index.js';
 import type { Message } from '../model/request.js';
 
 const SIGNALS_AT_ONCE = 64;
+/** Fewer than the connections of `Store.urgent`, so that polls never queue behind signals. */
+const TRANSACTIONS_AT_ONCE = 5;
 
 export interface Signal {
   readonly message: Message;
@@ -28,6 +31,7 @@ async function post({ inbox }: StackTransaction, signals: readonly Signal[]): Pr
 export class SignalQueue {
   /** By root stack. */
   private readonly newest = new Map<string, Batch>();
+  private readonly inTurn = pLimit(TRANSACTIONS_AT_ONCE);
 
   constructor(private readonly submit: Submit) {}
 
@@ -42,7 +46,7 @@ export class SignalQueue {
 
   private batchAfter(rootId: string, earlier: Batch | undefined): Batch {
     const isAccepted = Promise.allSettled([earlier?.isAccepted])
-      .then(() => this.write(rootId, batch))
+      .then(() => this.inTurn(() => this.write(rootId, batch)))
       .finally(() => this.newest.get(rootId) === batch && this.newest.delete(rootId));
     const batch: Batch = { signals: [], isAccepted, hasBegun: false };
     this.newest.set(rootId, batch);

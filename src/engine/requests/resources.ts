@@ -69,7 +69,7 @@ export async function signalResource(
 ): Promise<void> {
   if (idempotencyKey && idempotencyKey.length > MAX_KEY_CHARACTERS)
     throw new Refusal('invalid', `An idempotency key holds at most ${MAX_KEY_CHARACTERS} characters.`);
-  const target = instance ?? (await instanceNamed(supervisor, stack, name));
+  const target = instance ?? (await instanceNamed(supervisor.store, stack, name));
   if (!target) throw noSuchResource(stack, name);
   const signal = signalHandlersOf(supervisor.catalog, target);
   if (!signal) throw new Refusal('not-supported', `The resource ${name} (${target.type}) takes no signal.`);

@@ -1,21 +1,15 @@
 // The software configs and deployments that a run's handlers read and write. A stack's deployments act at the same
 // moments, so the calls of one turn of the event loop share a query.
 import { randomUUID } from 'node:crypto';
-import DataLoader from 'dataloader';
 import type { Deployment, Deployments, SoftwareConfigs } from '../../plugin/index.js';
-import type { ProjectRecords } from '../../store/index.js';
+import { gathered, type ProjectRecords } from '../../store/index.js';
 import type { Journal } from './journal.js';
 
-const ROWS_IN_A_QUERY = 200;
-
-function gathered<Key, Found>(find: (keys: readonly Key[]) => Promise<Found[]>): (key: Key) => Promise<Found> {
-  const loader = new DataLoader(find, { cache: false, maxBatchSize: ROWS_IN_A_QUERY, batchScheduleFn: setImmediate });
-  return (key) => loader.load(key);
-}
+const GATHERING = { keysAtOnce: 200, queriesAtOnce: 2 };
 
 /** The stored configs, with those laid over them that the journal has yet to write. */
 export function journalledConfigs({ softwareConfigs: unwritten }: Journal, project: ProjectRecords): SoftwareConfigs {
-  const stored = gathered((ids: readonly string[]) => project.softwareConfigs.getAll(ids));
+  const stored = gathered((ids: readonly string[]) => project.softwareConfigs.getAll(ids), GATHERING);
   return {
     get: async (id) => (unwritten.has(id) ? unwritten.get(id) : stored(id)),
     create(config) {
@@ -36,13 +30,13 @@ export function fencedDeployments(
   const fenced = (write: (deployments: typeof stored) => Promise<void>): Promise<void> =>
     journal.commitWith((transaction) => write(transaction.project(projectId).deployments));
   return {
-    get: gathered((ids: readonly string[]) => stored.getAll(ids)),
+    get: gathered((ids: readonly string[]) => stored.getAll(ids), GATHERING),
     configsOf: (serverId) => stored.configsOf(serverId),
-    mailboxOf: gathered((serverIds: readonly string[]) => stored.mailboxesOf(serverIds)),
+    mailboxOf: gathered((serverIds: readonly string[]) => stored.mailboxesOf(serverIds), GATHERING),
     save: gathered(async (all: readonly Deployment[]) => {
       await fenced((deployments) => deployments.save(...all));
       return all.map(() => undefined);
-    }),
+    }, GATHERING),
     delete: (id) => fenced((deployments) => deployments.delete(id)),
     setMailbox: (serverId, mailbox) => fenced((deployments) => deployments.setMailbox(serverId, mailbox)),
   };

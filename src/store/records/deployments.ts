@@ -3,7 +3,7 @@ import type { Deployment, Deployments, Json, SoftwareConfig } from '../../plugin
 import { ForeignId } from '../errors.js';
 import type { DeploymentRow } from '../tables.js';
 import { type Connection, openJson, sealJson } from './connection.js';
-import { configFromRow } from './software-configs.js';
+import { deployedConfigRows, deployedConfigs } from './deployed-configs.js';
 
 export interface StoredDeployment extends Pick<DeploymentRow, 'createdAt' | 'updatedAt'> {
   readonly deployment: Deployment;
@@ -80,25 +80,8 @@ export class DeploymentRecords implements Deployments {
 
   async configsOf(serverId: string): Promise<SoftwareConfig[]> {
     const { connection, projectId } = this;
-    const rows = await connection.db
-      .selectFrom('deployments')
-      .innerJoin('softwareConfigs', 'softwareConfigs.id', 'deployments.configId')
-      .selectAll('softwareConfigs')
-      .where('deployments.projectId', '=', projectId)
-      .where('softwareConfigs.projectId', '=', projectId)
-      .where('deployments.serverId', '=', serverId)
-      .orderBy('deployments.createdAt')
-      .orderBy('deployments.id')
-      .execute();
-    // Names are sorted here, since the database's collation may not be by code point.
-    const order = (a: string, b: string): number => Number(a > b) - Number(a < b);
-    rows.sort((a, b) => order(a.name ?? '', b.name ?? ''));
-    return Promise.all(
-      rows.map(async (row) => ({
-        ...(await configFromRow(connection, row)),
-        creation_time: `${new Date(row.createdAt).toISOString().slice(0, 19)}Z`,
-      })),
-    );
+    const [rows = []] = await deployedConfigRows(connection, [{ projectId, serverId }]);
+    return deployedConfigs(connection, rows);
   }
 
   async mailboxOf(serverId: string): Promise<Json | undefined> {

@@ -69,8 +69,8 @@ function withRestrictedIds<Row extends ResourceState>(
   return restricted(rows, () => withMaskedIds(context, stack.rootId, rows, subjectOfResource));
 }
 
-async function requireInstance({ supervisor }: Context, stack: StackSummary, name: string): Promise<Instance> {
-  const instance = await instanceNamed(supervisor, stack, name);
+async function requireInstance({ store }: Context, stack: StackSummary, name: string): Promise<Instance> {
+  const instance = await instanceNamed(store, stack, name);
   if (!instance) throw noSuchResource(stack, name);
   return instance;
 }
