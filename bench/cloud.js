@@ -1,10 +1,11 @@
 #!/usr/bin/env node
-// One real stack's life, from the command line, on Convect and on OpenTofu with its OpenStack provider.
-// Usage: OS_CLOUD=NAME cloud.js convect|opentofu SERVERS. README.md says where the programs come from.
+// One real stack's life, from the command line, on Convect, on OpenTofu with its OpenStack provider, or as bare calls.
+// Usage: OS_CLOUD=NAME cloud.js convect|opentofu|bare SERVERS. README.md says where the programs come from.
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { bareCalls } from './bare-calls.js';
 
 const [tool, size] = process.argv.slice(2);
 const servers = Array.from({ length: Number(size) }, (_, n) => n);
@@ -108,18 +109,21 @@ function terraform(rev) {
   };
 }
 
-const timed =
+const command =
   (program, ...fixed) =>
-  (...args) => {
-    const started = performance.now();
+  (...args) =>
     execFileSync(program, [...args, ...fixed], { cwd, stdio: 'pipe', encoding: 'utf8', maxBuffer: 2 ** 30 });
-    return Number(((performance.now() - started) / 1000).toFixed(2));
-  };
+
+async function timed(step) {
+  const started = performance.now();
+  await step();
+  return Number(((performance.now() - started) / 1000).toFixed(2));
+}
 
 // `check` reads the whole cloud and fails if it differs from the files. OpenTofu's other steps read it too.
 const tools = {
   convect() {
-    const run = timed(process.env.CONVECT ?? 'convect', '--state', join(cwd, 'state'));
+    const run = command(process.env.CONVECT ?? 'convect', '--state', join(cwd, 'state'));
     return {
       write: (rev) => writeFileSync(join(cwd, 'stack.json'), JSON.stringify(hot(rev))),
       apply: () => run('up', 'bench', 'stack.json', '--yes'),
@@ -128,7 +132,7 @@ const tools = {
     };
   },
   opentofu() {
-    const run = timed(process.env.TOFU ?? 'tofu', '-no-color');
+    const run = command(process.env.TOFU ?? 'tofu', '-no-color');
     const write = (rev) => writeFileSync(join(cwd, 'main.tf.json'), JSON.stringify(terraform(rev)));
     const parallel = `-parallelism=${process.env.PARALLELISM ?? 10}`;
     write(0);
@@ -140,18 +144,27 @@ const tools = {
       destroy: () => run('destroy', '-auto-approve', parallel),
     };
   },
+  async bare() {
+    const { create, change, ...rest } = await bareCalls(servers.length);
+    let revision;
+    function write(rev) {
+      revision = rev;
+    }
+    return { write, apply: () => (revision === 0 ? create() : change()), ...rest };
+  },
 };
 
-const { write, apply, check, destroy } = tools[tool]();
+const { write, apply, check, destroy, close } = await tools[tool]();
 const figures = { tool, servers: servers.length };
 try {
   write(0);
-  figures.create = apply();
-  figures.check = check();
+  figures.create = await timed(apply);
+  figures.check = await timed(check);
   write(1);
-  figures.one_change = apply();
+  figures.one_change = await timed(apply);
 } finally {
-  figures.delete = destroy();
+  figures.delete = await timed(destroy);
 }
+await close?.();
 console.log(JSON.stringify(figures));
 rmSync(cwd, { recursive: true });

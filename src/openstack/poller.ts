@@ -15,38 +15,48 @@ import { isFilled } from './shape.js';
 const IDS_PER_LIST = 80;
 /** About how many listed items cost as much as one call. */
 const ITEMS_PER_CALL = 20;
-/** Fewer items than this are not worth a list of the whole collection. */
-const FEWEST_FOR_WHOLE_LIST = 3;
+/** How long a list is taken to be until one has been read. */
+const LIKELY_LIST_LENGTH = 60;
 
 type Listed = ReadonlyMap<unknown, Document>;
+/** By id. Each read fails by itself. */
+type Reads = ReadonlyMap<string, Promise<Document | undefined>>;
 
 const NOT_LISTED: Listed = new Map();
 
 export class Poller {
-  private readonly byId: Batcher<Listed | undefined>;
+  private readonly byId: Batcher<Reads>;
   private readonly byField = new Map<string, Batcher<Document[]>>();
-  private lastListLength = 0;
+  private lastListLength = LIKELY_LIST_LENGTH;
 
   /** `peer` names the service, for messages. */
   constructor(
     private readonly collection: Collection,
     private readonly peer: string,
   ) {
-    this.byId = new Batcher(collection.filtersById ? IDS_PER_LIST : Infinity);
+    this.byId = new Batcher(collection.filtersById ? IDS_PER_LIST : Infinity, (reads) => reads.values());
   }
 
   /** A caller that changes nothing gives `kept`, where a list of the whole collection is kept for its later reads. */
   async poll(service: Service, id: string, kept?: Map<object, unknown>): Promise<Document | undefined> {
-    const keptList = (): Promise<Listed> | undefined => kept?.get(this) as Promise<Listed> | undefined;
-    const list = async (ids: string[]): Promise<Listed | undefined> => {
-      if (!this.isWorthListing(ids.length)) return undefined;
-      const listed = this.list(service, ids);
-      if (!this.collection.filtersById) kept?.set(this, listed);
-      return listed;
-    };
-    const listed = await (keptList() ?? this.byId.ask(id, list));
-    // A list may leave out what exists, such as another project's item.
-    return listed?.get(id) ?? unlessGone(this.read(service, id));
+    const { filtersById, listPath } = this.collection;
+    // Other lists may show less of an item than reading it does, as Magnum's and Trove's do.
+    if (!filtersById && !listPath) return this.itemFrom(NOT_LISTED, service, id);
+    const keptList = kept?.get(this) as Promise<Listed> | undefined;
+    if (keptList) return this.itemFrom(await keptList, service, id);
+    return (await this.byId.ask(id, (ids) => this.readAll(service, ids, kept))).get(id);
+  }
+
+  private async readAll(service: Service, ids: string[], kept: Map<object, unknown> | undefined): Promise<Reads> {
+    const listing = this.isWorthListing(ids.length) ? this.list(service, ids) : undefined;
+    if (listing && !this.collection.filtersById) kept?.set(this, listing);
+    const listed = (await listing) ?? NOT_LISTED;
+    return new Map(ids.map((id) => [id, this.itemFrom(listed, service, id)]));
+  }
+
+  /** A list may leave out what exists, such as another project's item. */
+  private async itemFrom(listed: Listed, service: Service, id: string): Promise<Document | undefined> {
+    return listed.get(id) ?? unlessGone(this.read(service, id));
   }
 
   /** The collection's list must take several values of the field. */
@@ -68,11 +78,7 @@ export class Poller {
   }
 
   private isWorthListing(count: number): boolean {
-    const { filtersById, listPath } = this.collection;
-    if (filtersById) return count > 1;
-    // Other lists may show less of an item than reading it does, as Magnum's and Trove's do.
-    if (!listPath) return false;
-    return count >= FEWEST_FOR_WHOLE_LIST && count * ITEMS_PER_CALL >= this.lastListLength;
+    return count > 1 && (this.collection.filtersById === true || count * ITEMS_PER_CALL >= this.lastListLength);
   }
 
   private async list(service: Service, ids: string[]): Promise<Listed> {

@@ -134,4 +134,6 @@ export interface Pace {
   readonly patienceMs?: number;
   /** Names the list through which it looks, with `Service.poll`. Many waits on one list look more often. */
   readonly sharedBy?: string;
+  /** How long the call took that has just started the work. The wait then pauses first, as if that call had been a look. */
+  readonly startMs?: number;
 }

@@ -148,7 +148,7 @@ export class HandlerContext extends InstanceState implements Context<Properties>
 
   private async lookUntil<T>(wait: Wait, check: () => Promise<T | undefined | false>): Promise<T> {
     const { run, watched, signal, clock } = this;
-    for (;;) {
+    for (let { startMs } = wait.pace; ; startMs = undefined) {
       let wake = (): void => {};
       const woken = new Promise<void>((resolve) => {
         wake = resolve;
@@ -157,8 +157,8 @@ export class HandlerContext extends InstanceState implements Context<Properties>
       for (const id of watched) run.news.on(id, wake);
       signal.addEventListener('abort', wake);
       try {
-        const lookedAt = clock.now();
-        const result = await check();
+        const lookedAt = clock.now() - (startMs ?? 0);
+        const result = startMs === undefined ? await check() : undefined;
         if (result !== undefined && result !== false) return result;
         cancelTimer = clock.after(run.waits.untilNextLook(wait, lookedAt), wake);
         if (!signal.aborted) await woken;

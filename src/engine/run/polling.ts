@@ -5,6 +5,8 @@ const STEADY_MS = 512;
 const SLOWEST_MS = 4096;
 /** A wait pauses this many times as long as its look took, so that a slow or busy cloud is asked less. */
 const PAUSE_PER_LOOK = 12;
+/** Not even a crowd pauses less, since the list of a large one keeps the cloud from its other work. */
+const LEAST_PAUSE_PER_LOOK = 1.5;
 const USUAL_PATIENCE_MS = 1024;
 /** More waits than this look more often, since one list serves them all. */
 const SMALL_CROWD = 5;
@@ -70,7 +72,8 @@ export class Waits<Waiter> {
       Math.min(patienceMs, (now - lookedAt) * PAUSE_PER_LOOK),
     );
     const haste = Math.sqrt(Math.max(1, this.sizeOf(this.crowdOf(pace)) / SMALL_CROWD));
-    const period = 2 ** Math.floor(Math.log2(Math.max(shortestMs, alone / haste)));
+    const least = Math.max(shortestMs, Math.min(SLOWEST_MS, (now - lookedAt) * LEAST_PAUSE_PER_LOOK));
+    const period = 2 ** Math.floor(Math.log2(Math.max(least, alone / haste)));
     return period - (now % period);
   }
 }

@@ -88,10 +88,10 @@ export class RestItem {
     return reply ? unwrapItem(collection, reply) : this.get();
   }
 
-  /** For a wait that looks by reading this item. `what` follows the item's name. */
-  waitFor<T>(context: Waiter, what: string, check: () => Promise<T | undefined | false>): Promise<T> {
+  /** For a wait that looks by reading this item. `what` follows the item's name, and `startMs` is as in `Pace`. */
+  waitFor<T>(context: Waiter, what: string, check: () => Promise<T | undefined | false>, startMs?: number): Promise<T> {
     const { service, noun, collection, statuses } = this.api;
-    const pace = { sharedBy: service + collection.path, patienceMs: statuses?.patienceMs };
+    const pace = { sharedBy: service + collection.path, patienceMs: statuses?.patienceMs, startMs };
     return context.waitFor(`the ${noun} ${this.id} ${what}`, check, pace);
   }
 

@@ -10,7 +10,7 @@ import { requireOwnKey } from '../key-owner.js';
 import { serverAgentSettings, takesDeployments } from './agent.js';
 import { diskFields } from './disks.js';
 import { prepareInterfaces } from './interfaces.js';
-import { Machine } from './machine.js';
+import { Machine, startMsSince } from './machine.js';
 import type { Properties } from './properties.js';
 import { filesOf, nameOf, setTags, TAKES_FILES } from './update.js';
 import { encodedUserData } from './user-data.js';
@@ -64,9 +64,10 @@ async function boot(context: Context<Properties>): Promise<string> {
 }
 
 export async function createServer(context: Context<Properties>): Promise<void> {
-  if (context.physicalId === undefined) await context.record({ physicalId: await boot(context) });
+  const began = context.physicalId === undefined ? performance.now() : undefined;
+  if (began !== undefined) await context.record({ physicalId: await boot(context) });
   await copyToSwift(context, serverAgentSettings(context));
   const machine = new Machine(context);
-  await machine.settled('boot');
+  await machine.settled('boot', undefined, began === undefined ? undefined : startMsSince(began));
   if (context.properties.tags?.length) await setTags(machine, context.properties.tags);
 }

@@ -22,7 +22,7 @@ import { deleteSnapshot, restore, serverImages, takeSnapshot } from './snapshots
 import { blockers, claims, doomedVolumes, footprint, reclaim, release, stop } from './stepping-aside.js';
 import { updateServer } from './update.js';
 import { serverUsage } from './usage.js';
-import { spareVolumes } from './volumes.js';
+import { spareVolumes, volumeFates } from './volumes.js';
 
 const POLICIES = [
   ['flavor', 'flavor_update_policy'],
@@ -32,13 +32,18 @@ const POLICIES = [
 
 async function deleteServer(context: Context<Properties>): Promise<void> {
   if (context.physicalId !== undefined) {
-    const [doomed] = await doomedVolumes(context);
+    let fates = await volumeFates(context);
+    const [doomed] = await doomedVolumes(context, fates);
     if (doomed)
       throw new Error(`This cloud would delete the volume ${doomed} with the server, and the stack still needs it.`);
     await discardUnfinished(context, serverImages);
-    for (const { key } of claims(context).filter((claim) => typeof claim !== 'string'))
-      if (await context.isWanted(key)) await stop(context);
-    await spareVolumes(context);
+    for (const { key } of claims(context).filter((claim) => typeof claim !== 'string')) {
+      if (!(await context.isWanted(key))) continue;
+      await stop(context);
+      // Stopping takes long enough for a volume to be attached meanwhile.
+      fates = await volumeFates(context);
+    }
+    await spareVolumes(context, fates);
     await new Machine(context).destroy();
   }
   await deleteOwnPorts(context);

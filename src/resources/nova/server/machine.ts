@@ -5,6 +5,15 @@ import { whenAllowed } from '../../shared/patience.js';
 import { RestItem } from '../../shared/rest-item.js';
 import { novaOutlook, servers } from '../api.js';
 
+/** Nova answers a call to boot or to delete at once, and then takes longer than that call did. */
+const SLOW_CALL_MS = 80;
+
+/** The pace's `startMs` for a call that began then. A cloud that answers very fast may have finished the work already. */
+export function startMsSince(began: number): number | undefined {
+  const milliseconds = performance.now() - began;
+  return milliseconds > SLOW_CALL_MS ? milliseconds : undefined;
+}
+
 /** Later microversions describe a server's flavor without its id. */
 export const SHOWS_FLAVOR_ID = '2.46';
 
@@ -34,13 +43,18 @@ export class Machine extends RestItem {
   }
 
   /** Waits until no task runs, which the status alone does not show, and `isDone` agrees. Throws if it has failed. */
-  settled(what = 'be ready', isDone = (_server: Server): boolean => true): Promise<Server> {
-    return this.waitFor(this.context, `to ${what}`, async () => {
-      const server = await this.get<Server>();
-      if (server['OS-EXT-STS:task_state'] && server.status !== 'SOFT_DELETED') return false;
-      if (this.is('failed', server)) throw await this.failure(server);
-      return !this.is('busy', server) && isDone(server) && server;
-    });
+  settled(what = 'be ready', isDone = (_server: Server): boolean => true, startMs?: number): Promise<Server> {
+    return this.waitFor(
+      this.context,
+      `to ${what}`,
+      async () => {
+        const server = await this.get<Server>();
+        if (server['OS-EXT-STS:task_state'] && server.status !== 'SOFT_DELETED') return false;
+        if (this.is('failed', server)) throw await this.failure(server);
+        return !this.is('busy', server) && isDone(server) && server;
+      },
+      startMs,
+    );
   }
 
   async resize(flavor: string): Promise<void> {
@@ -61,17 +75,23 @@ export class Machine extends RestItem {
   }
 
   async destroy(): Promise<void> {
+    const began = performance.now();
     await this.whenFree(() => this.discard());
-    await this.waitFor(this.context, 'to be deleted', async () => {
-      const server = await this.read<Server>();
-      // One that shows as DELETED still counts towards the quota.
-      if (!server) return true;
-      if (server['OS-EXT-STS:task_state']) return false;
-      // Until it is really deleted, it holds its ports and volumes.
-      if (server.status === 'SOFT_DELETED') await unlessGone(this.act('forceDelete'));
-      if (server.status === 'ERROR') throw await this.failure(server);
-      return false;
-    });
+    await this.waitFor(
+      this.context,
+      'to be deleted',
+      async () => {
+        const server = await this.read<Server>();
+        // One that shows as DELETED still counts towards the quota.
+        if (!server) return true;
+        if (server['OS-EXT-STS:task_state']) return false;
+        // Until it is really deleted, it holds its ports and volumes.
+        if (server.status === 'SOFT_DELETED') await unlessGone(this.act('forceDelete'));
+        if (server.status === 'ERROR') throw await this.failure(server);
+        return false;
+      },
+      startMsSince(began),
+    );
   }
 
   private async confirmResize(): Promise<void> {

@@ -16,7 +16,7 @@ import { claimsOf, entriesOf, syncInterfaces } from './interfaces.js';
 import { Machine, type Server } from './machine.js';
 import { type Plan, portsOf } from './ports.js';
 import type { Properties } from './properties.js';
-import { givenVolumes, volumeFates } from './volumes.js';
+import { type Fates, givenVolumes, volumeFates } from './volumes.js';
 
 type Attached = { id: string; delete_on_termination?: boolean };
 
@@ -38,16 +38,15 @@ export function footprint({ properties: { networks = [] } }: KeyContext<Properti
 }
 
 /** The volumes that another resource is to have, and that this cloud's Nova cannot be kept from deleting. */
-export async function doomedVolumes(context: ReadContext<Properties>): Promise<string[]> {
+export async function doomedVolumes(context: ReadContext<Properties>, { deleted }: Fates): Promise<string[]> {
   const doomed: string[] = [];
-  for (const id of (await volumeFates(context)).deleted)
-    if (await context.isWanted(attachmentClaim(id))) doomed.push(id);
+  for (const id of deleted) if (await context.isWanted(attachmentClaim(id))) doomed.push(id);
   return doomed;
 }
 
 export async function blockers(context: ReadContext<Properties>, step: BlockedStep<Properties>): Promise<Blocker[]> {
   if (step.kind === 'delete') {
-    const doomed = step.isFirst ? await doomedVolumes(context) : [];
+    const doomed = step.isFirst ? await doomedVolumes(context, await volumeFates(context)) : [];
     return doomed.map((id) => ({ what: `the volume ${id}, which this cloud would delete with it,`, heldBy: [] }));
   }
   const isReplugged =

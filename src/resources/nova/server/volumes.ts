@@ -29,7 +29,7 @@ export function givenVolumes({
   ].filter(({ volume }) => volume);
 }
 
-interface Fates {
+export interface Fates {
   /** The ids of the volumes that are deleted with the server. */
   readonly deleted: string[];
   /** The ids of those that Nova would delete too, unless it is first told not to. */
@@ -71,9 +71,9 @@ export async function volumeFates(context: ReadContext<Properties>): Promise<Fat
   return fates;
 }
 
-export async function spareVolumes(context: Context<Properties>): Promise<void> {
+export async function spareVolumes(context: Context<Properties>, { spared }: Fates): Promise<void> {
   const machine = new Machine(context);
-  for (const volumeId of (await volumeFates(context)).spared) {
+  for (const volumeId of spared) {
     const path = `${machine.path}/os-volume_attachments/${segment(volumeId)}`;
     const body = { volumeAttachment: { volumeId, delete_on_termination: false } };
     await machine.whenFree(() => unlessGone(machine.service.put(path, body)));
