@@ -47,6 +47,7 @@ export async function watch(
   const ended = await follow(stacks, started, {
     signal: leaving.signal,
     patient: !runtime,
+    ended: runtime?.idle(started.id),
     onEvents(events) {
       failures.push(
         ...events.flatMap(({ path, status, reason }) => (path === '' && status.endsWith('FAILED') ? reason : [])),

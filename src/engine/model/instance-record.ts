@@ -30,7 +30,7 @@ export function hasSecretId({ physicalId, values }: Instance): boolean {
 export function instanceToRecord(instance: Instance): ResourceRecord {
   const { values, metadata, updatePolicy, attributes, data, lifecycle, placement, features, names, source } = instance;
   const exact: ExactValues = [values, metadata, updatePolicy, attributes];
-  const flat = { names, source, ...lifecycle, ...placement, ...features };
+  const flat = Object.assign({ names, source }, lifecycle, placement, features);
   return {
     id: instance.id,
     rootId: instance.stack.row.rootId,

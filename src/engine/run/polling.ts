@@ -4,7 +4,7 @@ const FASTEST_MS = 32;
 const STEADY_MS = 512;
 const SLOWEST_MS = 4096;
 /** A wait pauses this many times as long as its look took, so that a slow or busy cloud is asked less. */
-const PAUSE_PER_LOOK = 12;
+const PAUSE_PER_LOOK = 6;
 /** Not even a crowd pauses less, since the list of a large one keeps the cloud from its other work. */
 const LEAST_PAUSE_PER_LOOK = 1.5;
 const USUAL_PATIENCE_MS = 1024;
