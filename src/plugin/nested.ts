@@ -85,6 +85,15 @@ export interface Composite<P> {
   goal(state: CompositeState<P>): Unknown | (NestedGoal & { readonly data?: Context<P>['data'] });
   /** Takes steps towards the goal, such as the batches of a rolling update. The engine then converges the goal itself. */
   rollout?(context: RolloutContext<P>, goal: MembersGoal): Promise<void>;
+  /**
+   * The members that `rollout` would add for the time of an update that changes the `outdated` ones. Plans show them and
+   * count them against quotas, so as in `goal`, values may be UNKNOWN.
+   */
+  spares?(
+    state: CompositeState<P>,
+    goal: MembersGoal,
+    outdated: readonly string[],
+  ): ReadonlyMap<string, MemberDefinition>;
   /** Runs whenever members have been converged, changed or not, and before those that are leaving are deleted. */
   announce?(context: RolloutContext<P>): Promise<void>;
   /** Whether `attribute` answers to a name that the type does not declare. Without this it answers to all. */

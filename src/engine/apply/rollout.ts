@@ -10,7 +10,7 @@ import { childLayout, type Layout } from '../model/layout.js';
 import type { ChildGoal } from '../model/nested-goal.js';
 import type { Properties } from '../model/properties.js';
 import { refreshOf } from '../plan/drift.js';
-import { changesAnything, type PlanItem } from '../plan/plan-item.js';
+import { outdatedItems } from '../plan/plan-item.js';
 import { Planner } from '../plan/planner.js';
 import { HandlerContext } from '../run/handler-context.js';
 import type { Run } from '../run/run.js';
@@ -64,9 +64,7 @@ export class Rollout extends HandlerContext implements Context {
       const restoring = await restoringIn(this.run);
       const planner = new Planner(new Evaluator(evaluator.options), { refresh: refreshOf(options.request), restoring });
       const { items } = await planner.planStack(this.layout, this.child);
-      const exists = ({ instance, action }: PlanItem): boolean =>
-        action !== 'delete' && instance?.lifecycle.phase === 'live';
-      return items.filter((item) => exists(item) && changesAnything(item)).map(({ name }) => name);
+      return outdatedItems(items).map(({ name }) => name);
     };
   }
 

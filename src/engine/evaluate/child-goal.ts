@@ -75,6 +75,31 @@ export async function proposeChild(
   return UNKNOWN;
 }
 
+/** The goal that holds only the members which stand in while the outdated ones change. Absent if there are none. */
+export async function proposeSpares(
+  evaluator: Evaluator,
+  instance: Instance,
+  desired: Desired,
+  { goal, proposal }: ProposedChild,
+  outdated: readonly string[],
+): Promise<ChildGoal | undefined> {
+  const { composite } = desired.type.known.handlers;
+  if (!composite?.spares || !proposal || !('members' in proposal)) return undefined;
+  const state = compositeState(evaluator, instance, desired);
+  const members = await evaluator.fetcher.settle(() => composite.spares?.(state, proposal, outdated));
+  return members?.size ? { ...goal, members } : undefined;
+}
+
+function compositeState(evaluator: Evaluator, instance: Instance, desired: Desired): CompositeInstanceState {
+  const nested = recordedStack(evaluator, evaluator.options.tree?.childOf(instance));
+  return new CompositeInstanceState(
+    evaluator,
+    { ...instance, updatePolicy: desired.updatePolicy },
+    desired.values,
+    nested,
+  );
+}
+
 async function proposalOf(
   evaluator: Evaluator,
   layout: Layout,
@@ -105,13 +130,7 @@ async function proposalOf(
   }
   if (template) return { goal: templateGoal(desired, template.file, withFed(instance, desired.values, template)) };
 
-  const nested = recordedStack(evaluator, evaluator.options.tree?.childOf(instance));
-  const state = new CompositeInstanceState(
-    evaluator,
-    { ...instance, updatePolicy: desired.updatePolicy },
-    desired.values,
-    nested,
-  );
+  const state = compositeState(evaluator, instance, desired);
   let proposal: ReturnType<NonNullable<typeof known.handlers.composite>['goal']>;
   try {
     proposal = await evaluator.fetcher.settle(() => known.handlers.composite?.goal(state) ?? UNKNOWN);

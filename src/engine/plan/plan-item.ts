@@ -87,6 +87,15 @@ export const defersAnything = (item: PlanItem): boolean =>
 export const changesAnything = (item: PlanItem): boolean =>
   item.action !== 'none' || (item.nested?.items.some(changesAnything) ?? false);
 
+export const surelyChanges = (item: PlanItem): boolean =>
+  (item.action !== 'none' && item.certain) || (item.nested?.items.some(surelyChanges) ?? false);
+
+/** The items of a stack's resources that exist, and that stay but change. */
+export const outdatedItems = (items: readonly PlanItem[]): PlanItem[] =>
+  items.filter(
+    (item) => item.action !== 'delete' && item.instance?.lifecycle.phase === 'live' && changesAnything(item),
+  );
+
 /** Whether the apply will, or may, drop the item's instance from its stack. */
 export function mayRemove({ action, instance, decision, deferred }: PlanItem): boolean {
   if (!instance || !mayExist(instance) || decision?.isGone) return false;

@@ -14,7 +14,7 @@ import {
   UNKNOWN,
   unwrap,
 } from '../../template/index.js';
-import { proposeChild } from '../evaluate/child-goal.js';
+import { proposeChild, proposeSpares } from '../evaluate/child-goal.js';
 import type { Entry, Outline } from '../evaluate/entry.js';
 import type { Evaluator } from '../evaluate/evaluator.js';
 import { desiredKeys, holdingsOf } from '../evaluate/holdings.js';
@@ -24,9 +24,19 @@ import { evaluateOutput, type ResourceView, StackView } from '../evaluate/stack-
 import { messageOf, REFUSED_CHANGE } from '../model/errors.js';
 import { type Instance, newInstance, StackNode } from '../model/instance.js';
 import { childLayout, type Layout, type StackIdentity } from '../model/layout.js';
+import type { ChildGoal } from '../model/nested-goal.js';
 import { standInScope } from '../model/scope.js';
 import { type Decision, decide, movedFault, type Situation } from './decide.js';
-import { deletion, innerDeletions, itemOf, type PlanItem, type PlannedStack, withNestedItems } from './plan-item.js';
+import {
+  deletion,
+  innerDeletions,
+  itemOf,
+  outdatedItems,
+  type PlanItem,
+  type PlannedStack,
+  surelyChanges,
+  withNestedItems,
+} from './plan-item.js';
 import { PlannedResource, unknownResource } from './planned-view.js';
 import type { QuotaCheck } from './quota.js';
 import { areAlike, canHandOver } from './succession.js';
@@ -228,11 +238,29 @@ export class Planner {
 
     const tentative = proposed.proposal && 'members' in proposed.proposal && proposed.proposal.tentative;
     const { view, ...nested } = await this.planStack(layout, child, certain && !tentative);
+    const outdated = instance.lifecycle.phase === 'live' ? outdatedItems(nested.items) : [];
+    const names = outdated.map(({ name }) => name);
+    const goal = names.length > 0 && (await proposeSpares(evaluator, instance, decision.desired, proposed, names));
+    const spares = goal && child ? await this.planSpares(layout, goal, child, outdated.every(surelyChanges)) : [];
     const future = { ...instance, data: { ...instance.data, ...proposed.data } };
     return {
-      item: { nested, ...item, deferred: item.deferred || tentative },
+      item: withNestedItems({ nested, ...item, deferred: item.deferred || tentative }, spares),
       view: new PlannedResource(evaluator, decision, future, { nested: tentative ? undefined : view }),
     };
+  }
+
+  private async planSpares(group: Layout, goal: ChildGoal, stack: StackNode, certain: boolean): Promise<PlanItem[]> {
+    const { evaluator } = this;
+    // A spare that an interrupted update has left is in the plan already, and in the cloud.
+    const unmade = { ...goal, members: new Map([...(goal.members ?? [])].filter(([name]) => !stack.current(name))) };
+    const layout = await evaluator.fetcher.settle((note) =>
+      childLayout(group.parsedGoal, group.path, unmade, identityOf(evaluator, stack), note),
+    );
+    const items = layout ? (await this.planStack(layout, undefined, certain)).items : [];
+    return items.map((item) => ({
+      ...item,
+      reason: 'It stands in during the rolling update, and is deleted at its end.',
+    }));
   }
 
   /** An output that cannot be evaluated fails by itself, as in Heat. So does one with a reference that Heat lets pass. */

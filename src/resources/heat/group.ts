@@ -80,23 +80,32 @@ export interface Batching {
   readonly min_in_service?: number;
 }
 
-/**
- * Converges the named members of the goal a batch at a time. Where that would leave fewer than `min_in_service`
- * members untouched, members from `spare` stand in until the end.
- */
+/** How many more members must stand in for `min_in_service` to stay untouched while the outdated ones change. */
+export function spareCount(
+  nested: NestedStack,
+  goal: MembersGoal,
+  outdated: readonly string[],
+  policy: Batching | undefined,
+): number {
+  const { max_batch_size, min_in_service } = policy ?? {};
+  // In a plan these may not be known.
+  if (typeof max_batch_size !== 'number' || typeof min_in_service !== 'number' || min_in_service === 0) return 0;
+  const existing = new Set(nested.members().flatMap(({ name, physicalId }) => (physicalId ? name : [])));
+  const size = Math.min(max_batch_size, outdated.filter((name) => existing.has(name)).length);
+  const wanted = Math.min(min_in_service, goal.members.size, existing.size);
+  const inService = [...goal.members.keys()].filter((name) => existing.has(name)).length;
+  return size > 0 ? Math.max(0, wanted - (inService - size)) : 0;
+}
+
+/** Converges the named members of the goal a batch at a time. The `spares` come first, and stand in until the end. */
 export async function inBatches(
   context: RolloutContext<unknown>,
   goal: MembersGoal,
   names: readonly string[],
-  { max_batch_size, pause_time, min_in_service = 0 }: Batching,
-  spare?: (count: number) => ReadonlyMap<string, MemberDefinition>,
+  { max_batch_size, pause_time }: Batching,
+  spares?: ReadonlyMap<string, MemberDefinition>,
 ): Promise<void> {
-  const existing = new Set(context.nested.members().flatMap(({ name, physicalId }) => (physicalId ? name : [])));
-  const size = Math.min(max_batch_size, names.filter((name) => existing.has(name)).length);
-  const wanted = Math.min(min_in_service, goal.members.size, existing.size);
-  const inService = [...goal.members.keys()].filter((name) => existing.has(name)).length;
-  if (spare && size > 0 && inService - size < wanted) await context.converge(spare(wanted - (inService - size)));
-
+  if (spares?.size) await context.converge(spares);
   for (let start = 0; start < names.length; start += max_batch_size) {
     if (start > 0) await context.sleep(pause_time * 1000);
     const batch = names.slice(start, start + max_batch_size);

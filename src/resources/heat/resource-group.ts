@@ -7,6 +7,7 @@ import {
   isMap,
   isUnknown,
   type MemberDefinition,
+  type MembersGoal,
   prop,
   Secret,
   secret,
@@ -23,6 +24,7 @@ import {
   inBatches,
   MAX_MEMBERS,
   minInService,
+  spareCount,
   unmade,
   withText,
 } from './group.js';
@@ -98,6 +100,13 @@ function removedNames(state: State): string[] {
   return [...removed].sort();
 }
 
+function spares(state: State, goal: MembersGoal, outdated: readonly string[]): Map<string, MemberDefinition> {
+  const { rolling_update } = toPlain(state.updatePolicy) as Record<string, Batching | undefined>;
+  const count = spareCount(state.nested, goal, outdated, rolling_update);
+  if (count === 0) return new Map();
+  return membersNamed(state, freeNames(count, new Set([...goal.members.keys(), ...removedSoFar(state)])));
+}
+
 export const resourceGroup = defineResource({
   type: 'OS::Heat::ResourceGroup',
   description: 'Any number of resources from one definition, as a nested stack.',
@@ -159,10 +168,10 @@ export const resourceGroup = defineResource({
       if (context.isCreating) return batch_create && inBatches(context, goal, missing, batch_create);
       const outdated = rolling_update ? await context.outdated() : [];
       if (!rolling_update || outdated.length === 0) return;
-      const taken = new Set([...goal.members.keys(), ...removedSoFar(context)]);
-      const spare = (count: number): Map<string, MemberDefinition> => membersNamed(context, freeNames(count, taken));
-      await inBatches(context, goal, [...new Set([...missing, ...outdated.reverse()])], rolling_update, spare);
+      const names = [...new Set([...missing, ...outdated.reverse()])];
+      await inBatches(context, goal, names, rolling_update, spares(context, goal, outdated));
     },
+    spares,
     attribute: (state, name, path) =>
       name === 'removed_rsrc_list'
         ? (selectPath(removedSoFar(state), path) ?? null)

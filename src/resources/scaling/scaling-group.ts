@@ -7,6 +7,7 @@ import {
   isUrlOfFile,
   type Member,
   type MemberDefinition,
+  type MembersGoal,
   type Planned,
   type ResourceState,
   type RolloutContext,
@@ -14,7 +15,7 @@ import {
   type Unknown,
   type Value,
 } from '../../plugin/index.js';
-import { type Batching, inBatches, MAX_MEMBERS } from '../heat/group.js';
+import { type Batching, inBatches, MAX_MEMBERS, spareCount } from '../heat/group.js';
 import { type Adjustment, adjust, type Capacity, sizeOf } from './capacity.js';
 
 export interface GroupKind<P> {
@@ -77,6 +78,17 @@ export function scalingGroup<P>(
     new Map(names.map((name) => [name, definition]));
   const ownMembers = ({ nested }: CompositeState<P>): Member[] => nested.members().filter(({ name }) => isOwn(name));
 
+  function spares(
+    state: CompositeState<P>,
+    goal: MembersGoal,
+    outdated: readonly string[],
+  ): Map<string, MemberDefinition> {
+    const [definition] = goal.members.values();
+    const length = spareCount(state.nested, goal, outdated, kind.rolling(state));
+    const names = Array.from({ length }, (_, index) => `spare-${index + 1}`);
+    return definition ? membersOf(names, definition) : new Map();
+  }
+
   return {
     local: true,
     hear: (context, message) => adjust(context, kind.capacity(context.properties), message as Adjustment),
@@ -90,6 +102,7 @@ export function scalingGroup<P>(
       reference,
       hasAttribute,
       attribute,
+      spares,
       goal(state) {
         const capacity = kind.capacity(state.properties);
         const isRolling = kind.rolling(state) !== undefined;
@@ -109,14 +122,9 @@ export function scalingGroup<P>(
       },
       async rollout(context, goal) {
         const policy = context.isCreating ? undefined : kind.rolling(context);
-        const [definition] = goal.members.values();
-        if (!policy || !definition) return;
-        const spare = (count: number): Map<string, MemberDefinition> =>
-          membersOf(
-            Array.from({ length: count }, (_, index) => `spare-${index + 1}`),
-            definition,
-          );
-        await inBatches(context, goal, await context.outdated(), policy, spare);
+        if (!policy || goal.members.size === 0) return;
+        const outdated = await context.outdated();
+        await inBatches(context, goal, outdated, policy, spares(context, goal, outdated));
       },
     },
   };
