@@ -1,6 +1,5 @@
 import { type CreateTableBuilder, sql } from 'kysely';
 import type { Backend } from './backend.js';
-import { START_OF_ID } from './records/project.js';
 import type { Database } from './tables.js';
 
 /** A column's type; `?` lets it be null. */
@@ -220,7 +219,7 @@ async function safeguards(db: Database, kind: Backend['kind']): Promise<void> {
     .createIndex('physicalIds')
     .on('resources')
     .column('rootId')
-    .expression(START_OF_ID)
+    .expression(sql`substr("physicalId", 1, 100)`)
     .where('physicalId' as 'rootId', 'is not', null)
     .execute();
 

@@ -19,11 +19,17 @@ async function walked(graph, visit = async () => {}, control = {}) {
   return { log, error };
 }
 
+function graphOf(items) {
+  const graph = new Graph();
+  for (const item of items) graph.add(item);
+  return graph;
+}
+
 test('each item starts once, after all that it follows have ended', async () => {
   const edges = fc.array(fc.tuple(fc.nat(11), fc.nat(11), fc.boolean()).filter(([a, b]) => a < b));
   const property = fc.asyncProperty(edges, async (pairs) => {
     const items = Array.from({ length: 12 }, (_, index) => 11 - index);
-    const graph = new Graph(items);
+    const graph = graphOf(items);
     for (const [first, then, isByKey] of pairs) {
       if (!isByKey) graph.order(first, then);
       else
@@ -41,7 +47,7 @@ test('each item starts once, after all that it follows have ended', async () => 
 });
 
 test('after a failure nothing more starts, what is running ends, and the first cause is thrown', async () => {
-  const graph = new Graph(['slow', 'bad', 'later']);
+  const graph = graphOf(['slow', 'bad', 'later']);
   graph.order('slow', 'later');
   const { log, error } = await walked(graph, async (item) => {
     if (item === 'bad') throw new Error('first');
@@ -51,7 +57,7 @@ test('after a failure nothing more starts, what is running ends, and the first c
 });
 
 test('where implicit dependencies form a circle, the item that gives way goes first', async () => {
-  const graph = new Graph(['a', 'b']);
+  const graph = graphOf(['a', 'b']);
   graph.orderByKeys('a', ['x'], ['y']);
   graph.orderByKeys('b', ['y'], ['x']);
   expect((await walked(graph, undefined, { givesWay: (item) => item === 'b' })).log).toEqual([

@@ -27,10 +27,6 @@ export class Graph<T> {
   private readonly nodes = new Map<T, Node<T>>();
   private readonly junctions = new Map<string, Node<T>>();
 
-  constructor(items: Iterable<T> = []) {
-    for (const item of items) this.add(item);
-  }
-
   add(item: T): void {
     this.nodes.set(item, node(item));
   }

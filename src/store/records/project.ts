@@ -12,7 +12,8 @@ import { StackDirectory } from './stacks.js';
 
 /** A template can give a physical id of any length, and PostgreSQL's indexes take only short values. */
 const INDEXED_CHARACTERS = 100;
-export const START_OF_ID = sql<string>`substr("physicalId", 1, ${sql.lit(INDEXED_CHARACTERS)})`;
+/** The expression of the index `physicalIds`. A query that spells it otherwise does not use that index. */
+const START_OF_ID = sql<string>`substr("physicalId", 1, ${sql.lit(INDEXED_CHARACTERS)})`;
 
 /** A resource that stands for an object in the cloud, with the name of its root stack. */
 export type RecordOfObject = ResourceRecord & { readonly physicalId: string; readonly stackName: string };
