@@ -82,11 +82,12 @@ const KINDS = {
 const bodyOf = (stack_name, template) => JSON.stringify({ stack_name, template });
 const unique = () => `s${randomBytes(6).toString('hex')}`;
 
-/** Creates, reads and deletes. It gives up waiting when time is up, and counts any reply of 500 or above. */
+/** Creates, reads and deletes. It gives up waiting when time is up, and counts the replies that refuse or fail. */
 async function sendHostile(url, makeBody, isOver, figures) {
   async function send(address, method, body) {
     const reply = await fetch(address, { method, body });
     if (reply.status >= 500) figures.faults++;
+    else if (reply.status >= 400) figures.refused++;
     if (method !== 'GET' || address.includes('?resolve')) return reply.json().catch(() => ({}));
     return reply.body.pipeTo(new WritableStream());
   }
@@ -136,7 +137,7 @@ async function measure(kind, services) {
   let round = 0;
   const makeBody = () =>
     varies ? bodyOf(unique(), KINDS[kind](++round)) : new Blob([`{"stack_name":"${unique()}","template":`, fixed, '}']);
-  const figures = { kind, sent: 0, faults: 0, operations: 0, failedOperations: 0 };
+  const figures = { kind, sent: 0, refused: 0, faults: 0, operations: 0, failedOperations: 0 };
   const end = performance.now() + Number(flags.seconds) * 1000;
   const isOver = () => performance.now() > end;
   const samples = [];

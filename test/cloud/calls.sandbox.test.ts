@@ -1,8 +1,10 @@
 // How many calls Convect makes. The sandbox counts them.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { startSandbox } from '../../src/testing/index.js';
 
 const UNLIMITED = { compute: { instances: -1, cores: -1, ram: -1 }, network: { port: -1 } };
+const PORTS = { path: '/ports', item: 'port', items: 'ports', filtersById: true };
 
 function fleet(count) {
   const unit = (n) => ({
@@ -49,4 +51,44 @@ test('drift reads by lists, and still sees each change and each loss', async () 
   await compute.post(`${pathOf('server7')}/metadata`, { metadata: { by: 'hand' } });
   await compute.delete(pathOf('server9'));
   await expect.poll(drift).toEqual(['create server9', 'update server7']);
+});
+
+test('a delete reads a server for the gate, for its volumes, and to see it gone', async () => {
+  await using sandbox = await startSandbox();
+  await sandbox.up('web', fleet(1));
+  const calls = countCalls(sandbox);
+  await sandbox.down('web');
+  expect(calls.filter((call) => /^GET .*\/servers\/[^/]+$/.test(call))).toHaveLength(3);
+});
+
+test('reads that come during a call share the next one, which sees what has changed meanwhile', async () => {
+  await using sandbox = await startSandbox();
+  const stack = await sandbox.up('web', fleet(4));
+  const network = (await sandbox.session()).service('network');
+  const ids = [0, 1, 2, 3].map((n) => stack.resource(`port${n}`).physicalId);
+  const nameOf = async (id) => (await network.poll(PORTS, id)).name;
+
+  let answer;
+  const stopHolding = sandbox.cloud.intercept(async (_request, proceed) => {
+    stopHolding();
+    const reply = await proceed();
+    await new Promise((resolve) => {
+      answer = resolve;
+    });
+    return reply;
+  });
+  const first = nameOf(ids[0]);
+  await expect.poll(() => answer).toBeDefined();
+  for (const id of ids) await network.put(`/ports/${id}`, { port: { name: 'renamed' } });
+  const reads = countCalls(sandbox);
+  const names = [];
+  for (const id of ids) {
+    names.push(nameOf(id));
+    await sleep(10);
+  }
+  // The first call is still not answered, and must not hold these up for good.
+  const seen = await Promise.all(names).finally(answer);
+  expect(seen).toEqual(ids.map(() => 'renamed'));
+  expect(await first).not.toBe('renamed');
+  expect(reads.length).toBeLessThan(ids.length);
 });
