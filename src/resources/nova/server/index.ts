@@ -22,7 +22,7 @@ import { deleteSnapshot, restore, serverImages, takeSnapshot } from './snapshots
 import { blockers, claims, doomedVolumes, footprint, reclaim, release, stop } from './stepping-aside.js';
 import { updateServer } from './update.js';
 import { serverUsage } from './usage.js';
-import { spareVolumes, volumeFates } from './volumes.js';
+import { type Fates, spareVolumes, volumeFates } from './volumes.js';
 
 const POLICIES = [
   ['flavor', 'flavor_update_policy'],
@@ -30,20 +30,30 @@ const POLICIES = [
   ['user_data', 'user_data_update_policy'],
 ] as const;
 
+/** Throws rather than lose a volume that the stack needs. */
+async function acceptableFates(context: Context<Properties>): Promise<Fates> {
+  const fates = await volumeFates(context);
+  const [doomed] = await doomedVolumes(context, fates);
+  if (doomed)
+    throw new Error(`This cloud would delete the volume ${doomed} with the server, and the stack still needs it.`);
+  return fates;
+}
+
+async function stopIfVolumesAreWanted(context: Context<Properties>): Promise<void> {
+  for (const { key } of claims(context).filter((claim) => typeof claim !== 'string')) {
+    if (!(await context.isWanted(key))) continue;
+    // A server that may not be deleted must keep running.
+    await acceptableFates(context);
+    return stop(context);
+  }
+}
+
 async function deleteServer(context: Context<Properties>): Promise<void> {
   if (context.physicalId !== undefined) {
-    let fates = await volumeFates(context);
-    const [doomed] = await doomedVolumes(context, fates);
-    if (doomed)
-      throw new Error(`This cloud would delete the volume ${doomed} with the server, and the stack still needs it.`);
     await discardUnfinished(context, serverImages);
-    for (const { key } of claims(context).filter((claim) => typeof claim !== 'string')) {
-      if (!(await context.isWanted(key))) continue;
-      await stop(context);
-      // Stopping takes long enough for a volume to be attached meanwhile.
-      fates = await volumeFates(context);
-    }
-    await spareVolumes(context, fates);
+    await stopIfVolumesAreWanted(context);
+    // The volumes are read last, since one may be attached during the steps before.
+    await spareVolumes(context, await acceptableFates(context));
     await new Machine(context).destroy();
   }
   await deleteOwnPorts(context);
