@@ -4,6 +4,7 @@ import { Client, runnerFor } from '../app/index.js';
 import { loadPlugins } from '../plugin-host/load.js';
 import { localAccess, Runtime } from '../runtime/index.js';
 import { type GuestFlags, openToGuests } from './guests.js';
+import { holdOptimizer } from './optimizer.js';
 import type { CommonFlags } from './options.js';
 import { notice } from './output.js';
 
@@ -35,6 +36,7 @@ export async function withBackend<Result>(
     plugins: await loadPlugins(flags.plugins),
     onError,
   });
+  using _held = holdOptimizer();
   const access = localAccess(runtime, flags.cloud, tellOfSandbox, flags.project !== undefined);
   return await work({
     stacks: new Client(runnerFor(runtime, access)),
