@@ -3,18 +3,15 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import DataLoader from 'dataloader';
 import pLimit from 'p-limit';
 
-export interface Gathering {
-  readonly keysAtOnce: number;
-  /** Keys that come while this many queries run wait together for the next. So a busy process makes fewer, larger queries. */
-  readonly queriesAtOnce: number;
-}
+/** Keys that come while this many queries run wait together for the next. So a busy process makes fewer, larger queries. */
+const QUERIES_AT_ONCE = 2;
 
 /** `find` gives one result for each key. It starts only after all its keys were asked for, so no result is stale. */
 export function gathered<Key, Found>(
   find: (keys: readonly Key[]) => Promise<Found[]>,
-  { keysAtOnce, queriesAtOnce }: Gathering,
+  keysAtOnce = 200,
 ): (key: Key) => Promise<Found> {
-  const inTurn = pLimit(queriesAtOnce);
+  const inTurn = pLimit(QUERIES_AT_ONCE);
   let newest: Promise<Found[]> | undefined;
   function start(keys: readonly Key[]): Promise<Found[]> {
     newest = find(keys);

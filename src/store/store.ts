@@ -20,7 +20,6 @@ import { type FencedTransaction, Records, StackTransaction } from './transaction
 
 /** Owners' writes leave connections free, so that users do not queue behind a busy process's stacks. */
 const OWNERS_AT_ONCE = 4;
-const NEWS_GATHERING = { keysAtOnce: 200, queriesAtOnce: 2 };
 
 export interface Copy {
   readonly name: string;
@@ -45,7 +44,7 @@ export class Store extends Records {
   /** The same state, for the few rows that a guest reads and writes. It does not queue behind other work. */
   readonly urgent: Store;
   /** For a stack's owner. `undefined` if the stack is gone. */
-  readonly newsOf = gathered((rootIds: readonly string[]) => newsOf(this.connection, rootIds), NEWS_GATHERING);
+  readonly newsOf = gathered((rootIds: readonly string[]) => newsOf(this.connection, rootIds));
   private readonly backend: Backend;
   private readonly ownersTurn = pLimit(OWNERS_AT_ONCE);
 

@@ -81,14 +81,15 @@ export function placedItems(root: PlannedStack, file: string): PlacedItem[] {
   return all;
 }
 
-export const defersAnything = (item: PlanItem): boolean =>
-  item.deferred === true || (item.nested?.items.some(defersAnything) ?? false);
+/** Makes a test that holds for an item if `test` does for it, or for any item nested in it. */
+function atAnyDepth(test: (item: PlanItem) => boolean): (item: PlanItem) => boolean {
+  const holds = (item: PlanItem): boolean => test(item) || (item.nested?.items.some(holds) ?? false);
+  return holds;
+}
 
-export const changesAnything = (item: PlanItem): boolean =>
-  item.action !== 'none' || (item.nested?.items.some(changesAnything) ?? false);
-
-export const surelyChanges = (item: PlanItem): boolean =>
-  (item.action !== 'none' && item.certain) || (item.nested?.items.some(surelyChanges) ?? false);
+export const defersAnything = atAnyDepth(({ deferred }) => deferred === true);
+export const changesAnything = atAnyDepth(({ action }) => action !== 'none');
+export const surelyChanges = atAnyDepth(({ action, certain }) => action !== 'none' && certain);
 
 /** The items of a stack's resources that exist, and that stay but change. */
 export const outdatedItems = (items: readonly PlanItem[]): PlanItem[] =>

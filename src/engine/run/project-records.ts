@@ -5,11 +5,9 @@ import type { Deployment, Deployments, SoftwareConfigs } from '../../plugin/inde
 import { gathered, type ProjectRecords } from '../../store/index.js';
 import type { Journal } from './journal.js';
 
-const GATHERING = { keysAtOnce: 200, queriesAtOnce: 2 };
-
 /** The stored configs, with those laid over them that the journal has yet to write. */
 export function journalledConfigs({ softwareConfigs: unwritten }: Journal, project: ProjectRecords): SoftwareConfigs {
-  const stored = gathered((ids: readonly string[]) => project.softwareConfigs.getAll(ids), GATHERING);
+  const stored = gathered((ids: readonly string[]) => project.softwareConfigs.getAll(ids));
   return {
     get: async (id) => (unwritten.has(id) ? unwritten.get(id) : stored(id)),
     create(config) {
@@ -30,13 +28,13 @@ export function fencedDeployments(
   const fenced = (write: (deployments: typeof stored) => Promise<void>): Promise<void> =>
     journal.commitWith((transaction) => write(transaction.project(projectId).deployments));
   return {
-    get: gathered((ids: readonly string[]) => stored.getAll(ids), GATHERING),
+    get: gathered((ids: readonly string[]) => stored.getAll(ids)),
     configsOf: (serverId) => stored.configsOf(serverId),
-    mailboxOf: gathered((serverIds: readonly string[]) => stored.mailboxesOf(serverIds), GATHERING),
+    mailboxOf: gathered((serverIds: readonly string[]) => stored.mailboxesOf(serverIds)),
     save: gathered(async (all: readonly Deployment[]) => {
       await fenced((deployments) => deployments.save(...all));
       return all.map(() => undefined);
-    }, GATHERING),
+    }),
     delete: (id) => fenced((deployments) => deployments.delete(id)),
     setMailbox: (serverId, mailbox) => fenced((deployments) => deployments.setMailbox(serverId, mailbox)),
   };

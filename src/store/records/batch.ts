@@ -38,9 +38,8 @@ async function writeConfigs(
     config ? { ...configToRow(connection, projectId, config, texts), rootId } : [],
   );
   await writeRows(db, 'softwareConfigs', made, ['id']);
-  const ofProject = db.deleteFrom('softwareConfigs').where('projectId', '=', projectId);
-  for (const ids of inChunks([...configs.keys()].filter((id) => !configs.get(id))))
-    await ofProject.where('id', 'in', ids).execute();
+  const deleted = [...configs.keys()].filter((id) => !configs.get(id));
+  await deleteRows(db, 'softwareConfigs', { projectId }, deleted);
 }
 
 export async function writeBatch(connection: Connection, rootId: string, batch: Batch): Promise<void> {

@@ -17,7 +17,8 @@ export async function deployedConfigRows({ db }: Connection, servers: readonly S
     .selectFrom('deployments')
     .innerJoin('softwareConfigs', 'softwareConfigs.id', 'deployments.configId')
     .selectAll('softwareConfigs')
-    .select(['deployments.serverId', 'deployments.projectId as deployedIn'])
+    .select('deployments.serverId')
+    .whereRef('softwareConfigs.projectId', '=', 'deployments.projectId')
     .where('deployments.projectId', 'in', [...new Set(servers.map(({ projectId }) => projectId))])
     .where(
       'deployments.serverId',
@@ -28,7 +29,7 @@ export async function deployedConfigRows({ db }: Connection, servers: readonly S
     .orderBy('deployments.id')
     .execute();
   return servers.map(({ projectId, serverId }) =>
-    rows.filter((row) => row.serverId === serverId && row.deployedIn === projectId && row.projectId === projectId),
+    rows.filter((row) => row.serverId === serverId && row.projectId === projectId),
   );
 }
 

@@ -13,7 +13,7 @@ import { type ResourceRecord, resourcesFromRows } from './resources.js';
 import { STACK_SUMMARY, type StackSummary, summaryFromRow } from './stacks.js';
 
 const KEPT_CHARACTERS = 30_000_000;
-const GATHERING = { keysAtOnce: 32, queriesAtOnce: 2 };
+const KEYS_AT_ONCE = 32;
 const STACK_ALIASES = STACK_SUMMARY.map((column) => [column, `stack ${column}`] as const);
 
 export interface KeyedResource {
@@ -67,10 +67,10 @@ export class KeyedResources {
     maxSize: KEPT_CHARACTERS,
     sizeCalculation: (json, key) => json.length + key.length,
   });
-  private readonly rowOf = gathered((keys: readonly Key[]) => this.rowsOf(keys), GATHERING);
+  private readonly rowOf = gathered((keys: readonly Key[]) => this.rowsOf(keys), KEYS_AT_ONCE);
   private readonly configRowsOf = gathered(
     (servers: readonly Server[]) => deployedConfigRows(this.connection, servers),
-    GATHERING,
+    KEYS_AT_ONCE,
   );
 
   constructor(private readonly connection: Connection) {}
