@@ -2,6 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { Catalog } from '../../src/engine/types/catalog.js';
 import { UNKNOWN } from '../../src/plugin/index.js';
 import { builtinPlugins } from '../../src/resources/index.js';
+import { startSandbox } from '../../src/testing/index.js';
+import { os } from '../support/templates.js';
 import { hot, newSandboxStack, server } from './support.js';
 
 const { types } = new Catalog(builtinPlugins);
@@ -116,4 +118,31 @@ test.each([
   for (const status of usable) expect(await isUsable({ status }), status).toBe(true);
   for (const status of broken) expect(await isUsable({ status }), status).toBe(false);
   expect(await isUsable(undefined)).toBe(false);
+});
+
+test('a delete spares a volume that is attached while it discards an unfinished snapshot', async () => {
+  await using sandbox = await startSandbox();
+  const volume = os('Cinder::Volume', { size: 1 });
+  const machine = os('Nova::Server', { image: 'cirros', flavor: 'm1.tiny', networks: [{ network: 'private' }] });
+  const stack = await sandbox.up('web', hot({ server: machine, volume }));
+  const [serverId, volumeId] = ['server', 'volume'].map((name) => stack.resource(name).physicalId);
+  const isOnImages = ({ path }) => path.endsWith('/images');
+  const refusal = { status: 403, body: { forbidden: { code: 403, message: 'Not now.' } } };
+  const stopRefusing = sandbox.cloud.intercept((request) =>
+    isOnImages(request) || request.body?.createImage ? refusal : undefined,
+  );
+  expect((await sandbox.wait(await sandbox.stacks.takeSnapshot('web'))).status).toBe('SNAPSHOT_FAILED');
+  stopRefusing();
+
+  const compute = (await sandbox.session()).service('compute');
+  let isAttached = false;
+  sandbox.cloud.intercept(async (request) => {
+    if (!isOnImages(request) || isAttached) return;
+    isAttached = true;
+    const volumeAttachment = { volumeId, delete_on_termination: true };
+    await compute.post(`/servers/${serverId}/os-volume_attachments`, { volumeAttachment });
+  });
+  expect((await sandbox.up('web', hot({ volume }))).status).toBe('UPDATE_COMPLETE');
+  expect(isAttached).toBe(true);
+  expect((await sandbox.list('volumes')).map(({ id }) => id)).toContain(volumeId);
 });
