@@ -4,9 +4,9 @@ import { Client, runnerFor } from '../app/index.js';
 import { loadPlugins } from '../plugin-host/load.js';
 import { localAccess, Runtime } from '../runtime/index.js';
 import { type GuestFlags, openToGuests } from './guests.js';
-import { holdOptimizer } from './optimizer.js';
 import type { CommonFlags } from './options.js';
 import { notice } from './output.js';
+import { tuneForShortRun } from './short-run.js';
 
 export interface Backend {
   readonly stacks: Client;
@@ -36,7 +36,7 @@ export async function withBackend<Result>(
     plugins: await loadPlugins(flags.plugins),
     onError,
   });
-  using _held = holdOptimizer();
+  using _tuned = tuneForShortRun();
   const access = localAccess(runtime, flags.cloud, tellOfSandbox, flags.project !== undefined);
   return await work({
     stacks: new Client(runnerFor(runtime, access)),

@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline/promises';
 import type { ConfirmFlags } from './options.js';
 import { CommandFailure } from './output.js';
 
@@ -8,6 +7,7 @@ export async function confirm(what: string, flags: ConfirmFlags, members?: objec
   if (!process.stdin.isTTY || !process.stderr.isTTY) {
     throw new CommandFailure(`This would ${what}. Nothing was changed: add --yes to confirm.`, members);
   }
+  const { createInterface } = await import('node:readline/promises');
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
   const answer = await Promise.race([terminal.question(`This will ${what}. Go on? [y/N] `).catch(() => ''), closed]);

@@ -1,7 +1,7 @@
 // The commands, by group.
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { Command } from 'commander';
+import { Command, CommanderError } from 'commander';
 import { onCall } from '../openstack/call-log.js';
 import { setUser } from '../openstack/login/user.js';
 import { addExamples } from './examples.js';
@@ -12,7 +12,7 @@ import { addLifecycle } from './groups/lifecycle.js';
 import { addReading } from './groups/reading.js';
 import { addDatabase, addServers } from './groups/servers.js';
 import { addTemplates } from './groups/templates.js';
-import { notice } from './output.js';
+import { notice, print } from './output.js';
 import { terminalUser } from './terminal-user.js';
 
 const GROUPS = [
@@ -43,10 +43,17 @@ async function beforeAction(_program: Command, command: Command): Promise<void> 
   if (existsSync('stacks.yaml')) await (await import('./project/binding.js')).bindToProject(command);
 }
 
+/** Commander's own `version` would have every command look for package.json. */
+function showVersion(): never {
+  print(createRequire(import.meta.url)('convect/package.json').version);
+  throw new CommanderError(0, 'commander.version', '');
+}
+
 export function buildProgram(): Command {
   const program = new Command('convect')
     .description('Turns Heat templates into running OpenStack resources, and keeps the two in step.')
-    .version(createRequire(import.meta.url)('convect/package.json').version)
+    .option('-V, --version', 'output the version number')
+    .on('option:version', showVersion)
     .hook('preAction', beforeAction)
     .exitOverride();
   for (const add of GROUPS) add(program);

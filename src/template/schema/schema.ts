@@ -105,7 +105,9 @@ export type Props = Readonly<Record<string, Prop<unknown>>>;
 export type Infer<P extends Props> = { readonly [K in keyof P]: P[K]['seen'] };
 
 export function schemasOf(props: Props): PropertySchemas {
-  return Object.fromEntries(Object.entries(props).map(([name, { schema }]) => [name, schema]));
+  const schemas: Record<string, PropertySchema> = {};
+  for (const name in props) schemas[name] = (props[name] as Prop<unknown>).schema;
+  return schemas;
 }
 
 function declare<T>(kind: PropertyKind, description: string, more?: Partial<PropertySchema>): Prop<T | undefined> {
