@@ -4,7 +4,7 @@ export { Fault } from './diagnostics/fault.js';
 export { type Origin, originsFileOf } from './diagnostics/origins.js';
 export * from './diagnostics/suggest.js';
 export { checkConditions, evaluate, isEnabled } from './expressions/evaluate.js';
-export { type Reference, referencesOf } from './expressions/references.js';
+export { hasFixedReferences, type Reference, referencesOf } from './expressions/references.js';
 export { functionsOf, templateVersions } from './expressions/versions.js';
 export { runJob } from './jobs.js';
 export { limits } from './limits.js';

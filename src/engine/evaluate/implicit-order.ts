@@ -17,7 +17,7 @@ import { standInScope } from '../model/scope.js';
 import type { TimeSlicer } from '../model/time-slicer.js';
 import type { KnownType } from '../types/catalog.js';
 import { charge } from './charge.js';
-import type { Entry } from './entry.js';
+import type { Entry, Outline } from './entry.js';
 
 const TOKEN = '\u0001';
 
@@ -36,14 +36,18 @@ function* stringsIn(plain: unknown): Generator<string> {
     for (const member of Object.values(plain)) yield* stringsIn(member);
 }
 
-export async function addImplicitOrder(
+const isOrdered = (entry: Entry): boolean => faceOf(entry)?.handlers.order !== undefined;
+
+/** Leaves `outline` as it is, since other stacks may share it. */
+export async function withImplicitOrder(
   layout: Layout,
-  entries: ReadonlyMap<string, Entry>,
+  outline: Outline,
   slicer: TimeSlicer,
   report: Report,
-): Promise<void> {
-  const ordered = [...entries.values()].filter((entry) => faceOf(entry)?.handlers.order);
-  if (ordered.length === 0) return;
+): Promise<Outline> {
+  if (![...outline.values()].some(isOrdered)) return outline;
+  const entries = new Map<string, Entry>();
+  await slicer.forEach(outline, ([name, entry]) => entries.set(name, { ...entry }));
 
   const token = (resource: string, ...attribute: Value[]): string =>
     TOKEN + resource + (attribute.length > 0 ? TOKEN + stringifyJson(attribute) : '');
@@ -99,7 +103,8 @@ export async function addImplicitOrder(
     entry.after = [...after];
   }
 
-  await slicer.each(ordered, findKeys, report);
+  await slicer.each([...entries.values()].filter(isOrdered), findKeys, report);
   await slicer.each(entries.values(), followSubjects, report);
   if (excess) report(excess);
+  return entries;
 }

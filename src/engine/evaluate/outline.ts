@@ -23,7 +23,8 @@ import type { Catalog } from '../types/catalog.js';
 import { providesAttribute } from '../types/provider.js';
 import { type ResolvedType, resolveType } from '../types/resolve-type.js';
 import type { Entry, Outline } from './entry.js';
-import { addImplicitOrder } from './implicit-order.js';
+import { withImplicitOrder } from './implicit-order.js';
+import { sharedOutline } from './shared-outline.js';
 
 const SWITCHED_OFF = 'switched-off';
 
@@ -95,12 +96,7 @@ function needsOf({ definition, certain }: Entry, scope: Scope, outline: Outline,
   return needs.size > 0 ? [...needs] : NONE;
 }
 
-export async function outlineOf(
-  catalog: Catalog,
-  layout: Layout,
-  slicer: TimeSlicer,
-  report: Report,
-): Promise<Outline> {
+async function explicitOutline(catalog: Catalog, layout: Layout, slicer: TimeSlicer, report: Report): Promise<Outline> {
   const scope = standInScope(layout, () => UNKNOWN);
   const outline = new Map<string, Entry>();
   function add(definition: ResourceDefinition, note: Report): void {
@@ -130,8 +126,22 @@ export async function outlineOf(
     const suggestion = 'Remove one of the references or "depends_on" entries that close the circle.';
     report({ severity: 'error', ...first.place, atKey: true, message, suggestion, code: 'circle' });
   }
-  await addImplicitOrder(layout, outline, slicer, report);
   return outline;
+}
+
+export async function outlineOf(
+  catalog: Catalog,
+  layout: Layout,
+  slicer: TimeSlicer,
+  report: Report,
+): Promise<Outline> {
+  const explicit = await sharedOutline(
+    catalog,
+    layout,
+    (note) => explicitOutline(catalog, layout, slicer, note),
+    report,
+  );
+  return withImplicitOrder(layout, explicit, slicer, report);
 }
 
 export async function graphOf(outline: Outline, slicer: TimeSlicer): Promise<Graph<Entry>> {

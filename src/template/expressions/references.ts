@@ -70,3 +70,11 @@ export function referencesOf(expression: Expression, scope: Scope, report: Repor
   visit(expression);
   return references;
 }
+
+/** Whether `referencesOf` gives the same for it, whatever the parameters. */
+export function hasFixedReferences(part: Expression): boolean {
+  if (part.kind === 'list') return part.items.every(hasFixedReferences);
+  if (part.kind === 'map') return part.members.every(([, member]) => hasFixedReferences(member));
+  if (part.kind !== 'call') return part.kind !== 'if';
+  return part.function.reads ? part.argument.kind === 'literal' : hasFixedReferences(part.argument);
+}
