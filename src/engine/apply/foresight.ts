@@ -43,6 +43,10 @@ class Foresight implements Prospects {
     return keys;
   }
 
+  passedOver(instance: Instance): void {
+    this.reached.add(instance);
+  }
+
   done(instance: Instance): void {
     this.fates.delete(instance);
   }

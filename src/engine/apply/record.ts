@@ -1,24 +1,16 @@
 // Records on an instance what its template says, apart from running any handler.
 
 import { isDeepStrictEqual } from 'node:util';
-import { hasSecret, mask, same } from '../../template/index.js';
 import type { Desired } from '../evaluate/desired.js';
 import type { Entry } from '../evaluate/entry.js';
-import type { Instance, LifecycleRules, Placement, StackNode } from '../model/instance.js';
+import type { Instance, LifecycleRules } from '../model/instance.js';
 import { transition } from '../model/instance.js';
 import { isDamaged, isReleased } from '../model/lifecycle.js';
 import type { Decision } from '../plan/decide.js';
 import { sourceOf } from '../plan/diff.js';
+import { hasStaleValues, isPlaced, placedAs, requirementsOf } from '../plan/on-record.js';
 import type { Run } from '../run/run.js';
 import { complete } from '../run/step.js';
-
-const sameList = (a: readonly string[] = [], b: readonly string[] = []): boolean =>
-  a.length === b.length && a.every((item, i) => item === b[i]);
-const orNothing = (list: readonly string[]): readonly string[] | undefined => (list.length > 0 ? list : undefined);
-
-export function requirementsOf(stack: StackNode, entry: Entry): string[] {
-  return entry.needs.flatMap((name) => stack.current(name)?.id ?? []);
-}
 
 /** Records what a delete will need, and says whether any of that has changed. `lingering` are requirements to keep. */
 export function recordPlacement(
@@ -28,27 +20,16 @@ export function recordPlacement(
   hooks: readonly string[],
   lingering: readonly string[] = [],
 ): boolean {
-  const old = instance.placement;
-  const requires = [...new Set([...requirementsOf(instance.stack, entry), ...lingering])];
-  const placement: Placement = {
-    external: desired.externalId === undefined ? undefined : true,
-    deletionPolicy: desired.deletionPolicy === 'Delete' ? undefined : desired.deletionPolicy,
-    provides: orNothing(entry.provides),
-    after: orNothing(entry.after),
-    deleteHooks: orNothing(hooks.filter((hook) => hook.endsWith('-delete'))),
-  };
-  const isSame =
-    instance.type === entry.definition.type &&
-    old.deletionPolicy === placement.deletionPolicy &&
-    old.external === placement.external &&
-    sameList(instance.requires, requires) &&
-    sameList(old.provides, placement.provides) &&
-    sameList(old.after, placement.after) &&
-    sameList(old.deleteHooks, placement.deleteHooks) &&
-    same(instance.updatePolicy, desired.updatePolicy);
-  if (!isSame)
-    Object.assign(instance, { type: entry.definition.type, requires, updatePolicy: desired.updatePolicy, placement });
-  return !isSame;
+  const required = requirementsOf(instance.stack, entry);
+  const placed = placedAs(
+    entry,
+    desired,
+    hooks,
+    lingering.length > 0 ? [...new Set(required.concat(lingering))] : required,
+  );
+  if (isPlaced(instance, placed)) return false;
+  Object.assign(instance, placed);
+  return true;
 }
 
 /** Records the member `lifecycle`, and says whether it has changed. */
@@ -69,16 +50,9 @@ export function recordApplied(instance: Instance, desired: Desired): void {
 }
 
 /** Nothing differs, but the record may: it may show a failure that touched nothing, or lack new names and secret marks. */
-export function confirm(run: Run, instance: Instance, { desired, previous }: Decision): void {
-  const isStale =
-    previous !== undefined ||
-    instance.source !== sourceOf(desired) ||
-    instance.features.restored !== desired.restored ||
-    (desired.type.known.handlers.composite && !same(instance.values, desired.values)) ||
-    (hasSecret([desired.values, instance.values]) && !same(mask(desired.values), mask(instance.values))) ||
-    !isDeepStrictEqual(desired.names, instance.names);
-  if (isStale) {
-    recordApplied(instance, desired);
+export function confirm(run: Run, instance: Instance, decision: Decision): void {
+  if (hasStaleValues(instance, decision)) {
+    recordApplied(instance, decision.desired);
     run.evaluator.views.delete(instance);
     run.journal.touch(instance);
   }

@@ -79,17 +79,31 @@ function decoded(stack: StackNode, record: ResourceRecord): Instance {
   const split = record.state.indexOf('\n');
   const [flat, data] = JSON.parse(record.state.slice(0, split));
   const [values, metadata, updatePolicy, attributes] = decodeValue(record.state.slice(split + 1)) as ExactValues;
-  const { phase, unfinished, damaged, answered, unhealthy, unsettled, released, snapshotDue, ...rest } = flat;
-  const { external, deletionPolicy, provides, after, deleteHooks, names, source, ...features } = rest;
+  // biome-ignore format: one line for each group of members
+  const {
+    phase, unfinished, damaged, answered, unhealthy, unsettled, released, snapshotDue,
+    external, deletionPolicy, provides, after, deleteHooks,
+    names, source,
+    ...features
+  } = flat;
   // Formats 1 and 2 stored a failed check as a user's mark, which would have the resource replaced unread.
-  const health = unhealthy && unfinished?.action === 'CHECK' ? { damaged: true } : { damaged, unhealthy };
+  const isFailedCheck = unhealthy && unfinished?.action === 'CHECK';
   return {
     id: record.id,
     stack,
     name: record.name,
     type: record.type,
     resolvedType: record.resolvedType,
-    lifecycle: { phase, unfinished, answered, unsettled, released, snapshotDue, ...health },
+    lifecycle: {
+      phase,
+      unfinished,
+      answered,
+      unsettled,
+      released,
+      snapshotDue,
+      damaged: isFailedCheck || damaged,
+      unhealthy: isFailedCheck ? undefined : unhealthy,
+    },
     action: record.action,
     status: record.status,
     reason: record.reason,

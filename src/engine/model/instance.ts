@@ -115,6 +115,7 @@ export interface Instance {
 /** One stack of a tree, with its instances. */
 export class StackNode {
   private readonly byName = new Map<string, Instance[]>();
+  private listed: readonly Instance[] | undefined;
   /** The resources that lead here from the root stack. */
   readonly path: readonly string[];
   /** The resource of the parent stack that this stack is. */
@@ -141,17 +142,22 @@ export class StackNode {
     return this.byName.get(name)?.find((instance) => instance.current);
   }
 
-  instances(): Instance[] {
+  /** The list stays as it is when the stack changes. */
+  instances(): readonly Instance[] {
+    if (this.listed) return this.listed;
     const all: Instance[] = [];
     for (const named of this.byName.values()) for (const instance of named) all.push(instance);
+    this.listed = all;
     return all;
   }
 
   add(instance: Instance): void {
+    this.listed = undefined;
     this.byName.set(instance.name, this.named(instance.name).concat(instance));
   }
 
   remove(instance: Instance): void {
+    this.listed = undefined;
     const rest = this.named(instance.name).filter((other) => other !== instance);
     if (rest.length > 0) this.byName.set(instance.name, rest);
     else this.byName.delete(instance.name);

@@ -25,8 +25,8 @@ import { Run } from '../run/run.js';
 import { failUnreached } from '../run/step.js';
 import { CoalescedCheck } from './coalesced-check.js';
 import { giveUp, reasonToGiveUp, SUSPECT_FAILURES, TRIAL_MS, WAY_OUT } from './failures.js';
+import type { HandedFindings } from './findings.js';
 import { finish } from './finish.js';
-import type { HandedIds } from './handed-ids.js';
 import { Inbox } from './inbox.js';
 import type { Trees } from './trees.js';
 
@@ -53,7 +53,7 @@ export interface OwnerHooks {
 /** What an owner needs of its process. */
 export interface OwnerServices extends Services {
   readonly trees: Trees;
-  readonly plannedIds: HandedIds;
+  readonly findings: HandedFindings;
   readonly hooks: OwnerHooks;
   readonly retryPolicy: RetryPolicy | undefined;
   readonly isInCluster: boolean;
@@ -238,8 +238,10 @@ export class Owner {
       'convect.operation': operation.number,
     });
     const startedAt = isOperation ? operation.requestedAt : clock.now();
+    const findings = services.findings.take(operation);
     const run = new Run({
-      plannedIds: services.plannedIds.take(operation),
+      plannedIds: findings?.ids,
+      upToDate: findings?.upToDate?.get(tree),
       services,
       tree,
       journal,

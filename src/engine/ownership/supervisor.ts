@@ -10,7 +10,7 @@ import { postMessage } from '../model/request.js';
 import type { RetryPolicy } from '../run/retry.js';
 import type { Catalog } from '../types/catalog.js';
 import { SUSPECT_FAILURES } from './failures.js';
-import { HandedIds } from './handed-ids.js';
+import { HandedFindings } from './findings.js';
 import { newLeaseHolder } from './lease-holder.js';
 import type { OwnerHooks, OwnerServices } from './owner.js';
 import { Owner } from './owner.js';
@@ -38,7 +38,7 @@ export class Supervisor implements OwnerServices {
   readonly trees: Trees;
   readonly maxResources: number | undefined;
   readonly maxResourceBytes: number | undefined;
-  readonly plannedIds = new HandedIds(() => this.clock.now());
+  readonly findings = new HandedFindings(() => this.clock.now());
   readonly leaseHolder = newLeaseHolder();
   readonly signals = new SignalQueue((rootId, work) => this.submit(rootId, work, this.store.urgent));
   /** Set on joining a cluster, where any worker may own a stack and the job engine finds one. */

@@ -29,6 +29,8 @@ export interface PlanItem extends Pick<Difference, 'certain' | 'reason' | 'prope
   readonly decision?: Decision;
   /** What it is or holds is not known until the apply, which may then replace or delete any of it. */
   readonly deferred?: boolean;
+  /** See up-to-date.ts. */
+  readonly mayBeUpToDate?: boolean;
   readonly nested?: PlannedStack;
 }
 
@@ -103,7 +105,13 @@ export function mayRemove({ action, instance, decision, deferred }: PlanItem): b
   return action === 'delete' || decision?.difference.action === 'replace' || deferred === true;
 }
 
-export function itemOf(entry: Entry, decision: Decision, subject: Instance, certain: boolean): PlanItem {
+export function itemOf(
+  entry: Entry,
+  decision: Decision,
+  subject: Instance,
+  certain: boolean,
+  mayBeUpToDate: boolean,
+): PlanItem {
   const { desired, difference, prior, isGone } = decision;
   const { name, type } = entry.definition;
   const { action, reason, properties } = difference;
@@ -123,6 +131,7 @@ export function itemOf(entry: Entry, decision: Decision, subject: Instance, cert
     subject,
     decision,
     deferred: !entry.certain,
+    mayBeUpToDate,
   };
 }
 

@@ -40,6 +40,7 @@ import {
 import { PlannedResource, unknownResource } from './planned-view.js';
 import type { QuotaCheck } from './quota.js';
 import { areAlike, canHandOver } from './succession.js';
+import { mayBeUpToDate } from './up-to-date.js';
 
 export interface PlanRules extends Pick<Situation, 'restoring' | 'refresh' | 'awaited'> {
   readonly quotas?: QuotaCheck;
@@ -170,7 +171,8 @@ export class Planner {
     const givenName = unwrap(desired.values.get('name') ?? null);
     if (difference.action !== 'none' && typeof givenName === 'string') evaluator.names.expected.add(givenName);
 
-    const item = itemOf(entry, decision, instance, certain);
+    const isUpToDate = !this.rules.stale?.has(instance) && mayBeUpToDate(situation.layout, entry, decision);
+    const item = itemOf(entry, decision, instance, certain, isUpToDate);
     const planned =
       handlers.composite && desired.externalId === undefined
         ? await this.planNested(situation, decision, item, instance, replaced ? item.certain : certain)

@@ -14,7 +14,7 @@ import type { Approval, OperationHandle, OperationRequest } from '../model/reque
 import { requestOf } from '../model/request.js';
 import { shownGoal } from '../model/shown.js';
 import type { StackAction } from '../model/stack-actions.js';
-import type { Lookups } from '../ownership/handed-ids.js';
+import type { Findings } from '../ownership/findings.js';
 import type { Supervisor } from '../ownership/supervisor.js';
 import { refreshOf } from '../plan/drift.js';
 import { makePlan } from '../plan/make-plan.js';
@@ -23,6 +23,7 @@ import { invalid } from '../plan/plan.js';
 import { judged } from '../plan/policies.js';
 import { QuotaCheck } from '../plan/quota.js';
 import type { Restoring } from '../plan/restore.js';
+import { upToDateIn } from '../plan/up-to-date.js';
 import type { Caller } from './caller.js';
 import { evaluatorFor } from './caller.js';
 import type { Current } from './stack-checks.js';
@@ -76,7 +77,8 @@ export interface ApplyOptions extends StartOptions, Omit<StackSettings, 'updated
 /** A plan and its apply both need a goal's fingerprint, which is costly for a large one. */
 const packedGoals = new WeakMap<Goal, PackedGoal>();
 
-const lookups = new WeakMap<Plan, Lookups>();
+/** With the stack's fence at the time of the plan. */
+const findings = new WeakMap<Plan, Findings & { readonly fence: number | undefined }>();
 
 function packed({ store }: Supervisor, { goal }: ParsedGoal): PackedGoal {
   if (!packedGoals.has(goal)) packedGoals.set(goal, packGoal(store.keys, goal));
@@ -159,7 +161,12 @@ export async function planGoal(supervisor: Supervisor, caller: Caller, request: 
   const based = plan.basedOn(stack && current ? baseOf(stack, current.root) : NO_STACK);
   const user = { id: caller.userId, name: caller.userName };
   const final = await judged(based, catalog, { stack: { name, projectId }, user, cloud: caller.cloud });
-  lookups.set(final, { ids: evaluator.names.lastingIds, time: supervisor.clock.now() });
+  const { tree } = evaluator.options;
+  // A repair and a restore decide by more than the template and the records.
+  const isPlain = tree && !request.refresh && !snapshotId;
+  const upToDate = isPlain ? new WeakMap([[tree, await upToDateIn(evaluator, tree, plan.root)]]) : undefined;
+  const time = supervisor.clock.now();
+  findings.set(final, { ids: evaluator.names.lastingIds, upToDate, time, fence: current?.root.fence });
   return final;
 }
 
@@ -222,7 +229,10 @@ export async function applyGoal(
       bases,
       exclusive,
     });
-    supervisor.plannedIds.give({ rootId: id, number: handle.operation, goalId }, lookups.get(plan));
+    const found = findings.get(plan);
+    // An owner that has come since the plan may have changed any resource.
+    if (found && (!stack || found.fence === current.root.fence))
+      supervisor.findings.give({ rootId: id, number: handle.operation, goalId }, found);
     return handle;
   });
 }

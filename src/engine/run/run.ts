@@ -18,6 +18,7 @@ import type { Span, WatchableCloud } from '../model/tracing.js';
 import { watched } from '../model/tracing.js';
 import type { Tree } from '../model/tree.js';
 import { Gate } from '../plan/gate.js';
+import type { UpToDate } from '../plan/up-to-date.js';
 import type { RunOutcome } from './halt.js';
 import { Halt } from './halt.js';
 import type { Journal } from './journal.js';
@@ -43,6 +44,7 @@ export interface RunOptions {
   readonly request: OperationRequest;
   readonly protectedPaths: readonly string[];
   readonly plannedIds?: PlannedIds;
+  readonly upToDate?: UpToDate;
 }
 
 /** Gives a feature its own state for each run. What a crash must not lose goes in an instance's `features` instead. */
