@@ -49,7 +49,8 @@ export function eventToRow(connection: Connection, event: NewEvent, writer: Text
   };
 }
 
-export interface StoredEvent extends EventRow {
+/** Without its properties, which can be large, and which no list shows. */
+export interface StoredEvent extends Omit<EventRow, 'properties'> {
   readonly sequence: number;
   readonly stackName: string;
 }
@@ -63,7 +64,6 @@ export interface EventFilter {
   readonly oneOf?: Partial<Record<'resourceType' | 'physicalId' | 'action' | 'status', readonly string[]>>;
   /** A stack's own events go by the stack's name. */
   readonly names?: readonly string[];
-  /** One event. Only then are properties that hold a long text given. */
   readonly sequence?: number;
   readonly exceptAction?: string;
   /** Sorts by the resource's type, and by time only within a type. */
@@ -74,13 +74,27 @@ export interface EventFilter {
   readonly limit?: number;
 }
 
+const LISTED = [
+  'sequence',
+  'kind',
+  'events.rootId',
+  'stackId',
+  'resourceName',
+  'resourceType',
+  'physicalId',
+  'events.action',
+  'events.status',
+  'events.reason',
+  'time',
+] as const;
+
 export async function listEvents(connection: Connection, rootId: string, filter: EventFilter): Promise<StoredEvent[]> {
   const { db } = connection;
   const { stackIds, names, after, ascending } = filter;
   let query = db
     .selectFrom('events')
     .innerJoin('stacks', 'stacks.id', 'events.stackId')
-    .selectAll('events')
+    .select(LISTED)
     .select('stacks.name as stackName')
     .where('events.rootId', '=', rootId);
   const keys = filter.byType ? (['resourceType', 'sequence'] as const) : (['sequence'] as const);
@@ -98,12 +112,16 @@ export async function listEvents(connection: Connection, rootId: string, filter:
     query = query.where(sql`(${sql.ref('resourceType')}, ${sql.ref('sequence')})`, ascending ? '>' : '<', sql`${last}`);
   } else if (after !== undefined) query = query.where('sequence', ascending ? '>' : '<', after);
   const events = await (filter.limit === undefined ? query : query.limit(filter.limit)).execute();
-  for (const event of events) {
-    const { texts } = event;
-    event.physicalId = openId(connection, event.physicalId);
-    if (texts !== null && filter.sequence === undefined) event.properties = null;
-    else if (texts !== null)
-      event.properties = await new TextReader(connection).restore(event.properties ?? '', { rootId, texts });
-  }
+  for (const event of events) event.physicalId = openId(connection, event.physicalId);
   return events;
+}
+
+/** As JSON, the properties that the event's resource had then. */
+export async function eventProperties(connection: Connection, rootId: string, sequence: number): Promise<string> {
+  const row = await connection.db
+    .selectFrom('events')
+    .select(['properties', 'rootId', 'texts'])
+    .where((event) => event.and({ rootId, sequence }))
+    .executeTakeFirst();
+  return row?.properties ? new TextReader(connection).restore(row.properties, row) : '{}';
 }

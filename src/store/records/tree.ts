@@ -2,7 +2,7 @@
 import { Blobs } from './blobs.js';
 import type { Connection } from './connection.js';
 import { listDoubts } from './doubts.js';
-import { type EventFilter, listEvents, type StoredEvent } from './events.js';
+import { type EventFilter, eventProperties, listEvents, type StoredEvent } from './events.js';
 import { InboxRecords } from './inbox.js';
 import { type Operation, Operations } from './operations.js';
 import { Resources } from './resources.js';
@@ -60,5 +60,9 @@ export class TreeRecords {
 
   events(filter: EventFilter): Promise<StoredEvent[]> {
     return listEvents(this.connection, this.rootId, filter);
+  }
+
+  eventProperties(sequence: number): Promise<string> {
+    return eventProperties(this.connection, this.rootId, sequence);
   }
 }

@@ -1,5 +1,5 @@
 // The records of a stack's events.
-import { listEvents, TimeSlicer } from '../../../engine/index.js';
+import { listEvents } from '../../../engine/index.js';
 import { type EventFilter, SCALE, type StackSummary, type StoredEvent } from '../../../store/index.js';
 import { parseJson, type Value } from '../../../template/index.js';
 import { type Context, query } from '../../command.js';
@@ -10,7 +10,7 @@ import { exactly, text, typed, whole } from '../../schema.js';
 import { hiddenValuesAt, sentSecrets, subjectOfEvent, withMaskedIds } from '../../secrets/echoes.js';
 import { type Restricted, restricted } from '../../secrets/visibility.js';
 
-export type EventView = Omit<StoredEvent, 'properties'>;
+export type EventView = StoredEvent;
 export type EventSearch = Omit<EventFilter, 'stackIds' | 'maxDepth'>;
 
 /** Which stacks' events to give: this one's, and those of the stacks nested in it to a depth. */
@@ -34,12 +34,11 @@ export const eventRecordCommands = {
       const stack = await requireStack(context, path, { orDeleted: true });
       const records = context.store.tree(stack.rootId);
       // In Heat a root stack has no events of its own while one of its groups scales.
-      const found = await listEvents(context.store, stack, {
+      const events = await listEvents(context.store, stack, {
         ...filter,
         exceptAction: SCALE,
         ...(await stacksBelow(context, stack, depth)),
       });
-      const events = await new TimeSlicer(stack.projectId).map(found, ({ properties: _, ...event }) => event);
       const root = depth > 0 ? await records.stacks.get(stack.rootId) : undefined;
       return {
         events: restricted(events, () => withMaskedIds(context, stack.rootId, events, subjectOfEvent)),
@@ -56,10 +55,10 @@ export const eventRecordCommands = {
       { stack: path, name, sequence },
     ): Promise<Restricted<{ event: EventView; properties: Value }> | undefined> {
       const { id, rootId, deletedAt } = await requireStack(context, path, { orDeleted: true });
-      const [found] = await context.store.tree(rootId).events({ stackIds: [id], names: [name], sequence });
-      if (!found) return undefined;
-      const { properties: written, ...event } = found;
-      const properties = parseJson(written ?? '{}');
+      const records = context.store.tree(rootId);
+      const [event] = await records.events({ stackIds: [id], names: [name], sequence });
+      if (!event) return undefined;
+      const properties = parseJson(await records.eventProperties(sequence));
       return restricted({ event, properties }, async () => {
         const marked = (await hiddenValuesAt(context, rootId, event.time)).mark(properties);
         return {
