@@ -24,6 +24,12 @@ export class Cipher {
     memoMethod: (purpose) => derived(this.guestKey, purpose),
   });
 
+  /** By row. A nested stack's goal is written with each of its statuses, and sealing costs more than writing. */
+  private readonly sealedInRows = new LRUCache<string, { text: string; sealed: string }>({
+    maxSize: KEPT_CHARACTERS,
+    sizeCalculation: ({ text, sealed }, row) => text.length + sealed.length + row.length,
+  });
+
   constructor(
     readonly key: Buffer,
     /** The names of content come from this one, so that they outlast a rotation. */
@@ -53,6 +59,21 @@ export class Cipher {
     const cipher = createCipheriv('aes-256-gcm', this.key, nonce);
     const body = [cipher.update(text, 'utf8'), cipher.final()];
     return PREFIX + Buffer.concat([nonce, cipher.getAuthTag(), ...body]).toString('base64');
+  }
+
+  /** As `seal`, for a row that is often written with the text that it had. */
+  sealInRow(row: string, text: string): string {
+    const known = this.sealedInRows.get(row);
+    const sealed = known?.text === text ? known.sealed : this.seal(text);
+    this.sealedInRows.set(row, { text, sealed });
+    return sealed;
+  }
+
+  /** As `openOrKeep`, for a row that `sealInRow` may write next. */
+  openInRow(row: string, sealed: string): string {
+    const text = this.openOrKeep(sealed);
+    if (text !== sealed) this.sealedInRows.set(row, { text, sealed });
+    return text;
   }
 
   /** Throws unless the text was sealed with this key, and is unchanged. */

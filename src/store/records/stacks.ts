@@ -59,7 +59,8 @@ export async function stacksFromRows(connection: Connection, rows: readonly Row[
   const reader = new TextReader(connection);
   const stacks: StackRecord[] = [];
   for (const row of rows) {
-    const nestedGoal = row.nestedGoal && (await reader.restore(connection.cipher.openOrKeep(row.nestedGoal), row));
+    const nestedGoal =
+      row.nestedGoal && (await reader.restore(connection.cipher.openInRow(row.id, row.nestedGoal), row));
     stacks.push(Object.assign(await summaryFromRow(reader, row), { nestedGoal }));
   }
   return stacks;
@@ -74,7 +75,7 @@ export function stackToRow({ cipher }: Connection, stack: StackRecord, writer?: 
     parameters,
     tags: packTags(stack.tags),
     rollback: Number(stack.rollback),
-    nestedGoal: nestedGoal && cipher.seal(nestedGoal),
+    nestedGoal: nestedGoal && cipher.sealInRow(stack.id, nestedGoal),
   };
 }
 
