@@ -6,10 +6,10 @@ import { useCloud } from 'convect/testing';
 const LOOK_MS = 1000;
 
 /** Gives a function that waits until an item, or its absence, passes a test. All its waits share each list. */
-function watcher(service, kind) {
+export function watcher(service, kind, lookMs = LOOK_MS) {
   let next;
   async function look() {
-    await sleep(LOOK_MS);
+    await sleep(lookMs);
     return service.list(`/${kind}/detail`, kind).finally(() => {
       next = undefined;
     });
@@ -24,7 +24,9 @@ function watcher(service, kind) {
   };
 }
 
-const has = (status) => (item) => item?.status === status;
+export const idOf = async (service, kind, name) =>
+  (await service.list(`/${kind}`, kind)).find((each) => each.name === name).id;
+export const has = (status) => (item) => item?.status === status;
 const isGone = (item) => !item;
 
 export async function bareCalls(count) {
@@ -34,8 +36,6 @@ export async function bareCalls(count) {
   const [neutron, nova, cinder, glance] = ['network', 'compute', 'block-storage', 'image'].map((type) =>
     cloud.service(type),
   );
-  const idOf = async (service, kind, name) =>
-    (await service.list(`/${kind}`, kind)).find((each) => each.name === name).id;
   const [outside, flavorRef, imageRef] = await Promise.all([
     idOf(neutron, 'networks', 'public'),
     idOf(nova, 'flavors', 'm1.tiny'),
