@@ -28,5 +28,8 @@ function saveCache(status) {
   }
 }
 
-if (script.cachedDataRejected !== false) process.once('exit', saveCache);
+if (script.cachedDataRejected !== false) {
+  process.once('exit', saveCache);
+  globalThis.needsUsualV8Flags = true;
+}
 script.runInThisContext()(createRequire(filename), pathToFileURL(filename).href);

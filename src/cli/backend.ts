@@ -36,7 +36,7 @@ export async function withBackend<Result>(
     plugins: await loadPlugins(flags.plugins),
     onError,
   });
-  using _tuned = tuneForShortRun();
+  tuneForShortRun();
   const access = localAccess(runtime, flags.cloud, tellOfSandbox, flags.project !== undefined);
   return await work({
     stacks: new Client(runnerFor(runtime, access)),

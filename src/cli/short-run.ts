@@ -7,14 +7,11 @@ const SHORT_MS = 1000;
  * command's processor time, and the command would end before that has paid off. So for a first second that compiler is
  * off, and the space for new objects reaches its full size in one step.
  *
- * Call it once Node.js's own modules are loaded. Their compiled code, like the bundle's, suits only the usual flags.
+ * Call it once Node.js's own modules are loaded, since their compiled code suits only the usual flags.
  */
-export function tuneForShortRun(): Disposable {
-  function restore(): void {
-    clearTimeout(timer);
-    setFlagsFromString('--opt --semi-space-growth-factor=2');
-  }
-  const timer = setTimeout(restore, SHORT_MS).unref();
+export function tuneForShortRun(): void {
+  // bin/convect.js sets this in a run that is to save its compiled code, which has the same need.
+  if ('needsUsualV8Flags' in globalThis) return;
   setFlagsFromString('--no-opt --semi-space-growth-factor=16');
-  return { [Symbol.dispose]: restore };
+  setTimeout(() => setFlagsFromString('--opt'), SHORT_MS).unref();
 }

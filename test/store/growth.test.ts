@@ -20,7 +20,7 @@ test('a long text is stored once, is read whole, and lasts as long as a config t
 
   const tree = store.tree(stack.id);
   const [{ sequence }] = await tree.events({ names: ['own'] });
-  expect(JSON.parse((await tree.events({ sequence }))[0].properties).config).toBe(script('one'));
+  expect(JSON.parse(await tree.eventProperties(sequence)).config).toBe(script('one'));
   await databaseOf(store).updateTable('roots').set({ fence: 100 }).execute();
   expect(await sandbox.changes('app', configs('one', { deletion_policy: 'Retain' }))).toEqual([]);
 
