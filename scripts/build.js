@@ -45,7 +45,7 @@ const EXTERNAL = [
   'prom-client',
   'sshpk',
   'tar',
-  'typebox/value',
+  'typebox',
   'vscode-*',
   'yauzl',
 ];

@@ -1,35 +1,24 @@
 // Short ways to write the JSON schemas from which types derive. api/validation.ts checks values against them.
-import type {
-  Static,
-  TArray,
-  TBoolean,
-  TImmutable,
-  TInteger,
-  TObject,
-  TOptional,
-  TProperties,
-  TSchema,
-  TString,
-  TUnsafe,
-} from 'typebox';
-import * as Type from 'typebox';
+// Only TypeBox's types are used, since every command would otherwise load its code.
+import type { Static, TArray, TImmutable, TObject, TOptional, TProperties, TSchema, TUnsafe } from 'typebox';
 import type { Json } from '../template/index.js';
 
 export type { Static };
 export type Schema = TSchema;
 
 /** A schema whose type TypeBox cannot work out, with that type stated. */
-export const typed = <T>(schema: Schema = {}): TUnsafe<T> => Type.Unsafe<T>(schema);
+export const typed = <T>(schema: Schema = {}): TUnsafe<T> => schema as TUnsafe<T>;
 
-export const text = (description?: string): TString => Type.String({ description });
-export const flag = (description?: string): TBoolean => Type.Boolean({ description });
+export const text = (description?: string): TUnsafe<string> => typed({ type: 'string', description });
+export const flag = (description?: string): TUnsafe<boolean> => typed({ type: 'boolean', description });
 export const anything = (description?: string): TUnsafe<Json> => typed({ description });
 export const oneOf = <const Word extends string | true>(...words: readonly Word[]): TUnsafe<Word> =>
   typed({ enum: words });
-export const whole = (minimum = 0, maximum = Number.MAX_SAFE_INTEGER): TInteger => Type.Integer({ minimum, maximum });
+export const whole = (minimum = 0, maximum = Number.MAX_SAFE_INTEGER): TUnsafe<number> =>
+  typed({ type: 'integer', minimum, maximum });
 
 export const listOf = <Item extends Schema>(items: Item): TImmutable<TArray<Item>> =>
-  Type.Array(items) as TImmutable<TArray<Item>>;
+  ({ type: 'array', items }) as TImmutable<TArray<Item>>;
 
 export const mapOf = <Member extends Schema>(members: Member): TUnsafe<Readonly<Record<string, Static<Member>>>> =>
   typed({ type: 'object', additionalProperties: members });
@@ -49,7 +38,7 @@ export function object<Members extends TProperties, Required extends keyof Membe
   members: Members,
   ...required: Required[]
 ): ObjectOf<Members, NoInfer<Required>> {
-  return { ...Type.Object(members), required } as unknown as ObjectOf<Members, Required>;
+  return { type: 'object', required, properties: members } as unknown as ObjectOf<Members, Required>;
 }
 
 /** As `object`, but with no other members. */
