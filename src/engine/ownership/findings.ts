@@ -17,20 +17,20 @@ export interface Findings {
   readonly time: number;
 }
 
-type Started = Pick<Operation, 'rootId' | 'number' | 'goalId'>;
+type OperationKey = Pick<Operation, 'rootId' | 'number' | 'goalId'>;
 
-const keyOf = ({ rootId, number, goalId }: Started): string => `${rootId} ${number} ${goalId}`;
+const keyOf = ({ rootId, number, goalId }: OperationKey): string => `${rootId} ${number} ${goalId}`;
 
 export class HandedFindings {
   private readonly waiting = new LRUCache<string, Findings>({ max: 1000 });
 
   constructor(private readonly now: Clock['now']) {}
 
-  give(operation: Started, findings: Findings): void {
+  give(operation: OperationKey, findings: Findings): void {
     this.waiting.set(keyOf(operation), findings);
   }
 
-  take(operation: Started): Findings | undefined {
+  take(operation: OperationKey): Findings | undefined {
     const findings = this.waiting.get(keyOf(operation));
     this.waiting.delete(keyOf(operation));
     return findings && this.now() - findings.time < LAST_MS ? findings : undefined;

@@ -13,7 +13,7 @@ import type { PlannedStack } from './plan-item.js';
 export interface UpToDate {
   /** A provider is here only with all that is nested in it. */
   readonly instances: Set<Instance>;
-  /** For each stack that has some of them, the layout with which they were planned. */
+  /** By stack, the layout with which it was planned. */
   readonly layouts: Map<StackNode, Layout>;
 }
 
