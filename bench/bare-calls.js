@@ -6,7 +6,7 @@ import { useCloud } from 'convect/testing';
 const LOOK_MS = 1000;
 
 /** Gives a function that waits until an item, or its absence, passes a test. All its waits share each list. */
-export function watcher(service, kind, lookMs = LOOK_MS) {
+function watcher(service, kind, lookMs) {
   let next;
   async function look() {
     await sleep(lookMs);
@@ -24,25 +24,31 @@ export function watcher(service, kind, lookMs = LOOK_MS) {
   };
 }
 
-export const idOf = async (service, kind, name) =>
+const idOf = async (service, kind, name) =>
   (await service.list(`/${kind}`, kind)).find((each) => each.name === name).id;
 export const has = (status) => (item) => item?.status === status;
 const isGone = (item) => !item;
 
-export async function bareCalls(count) {
-  const test = await useCloud(process.env.OS_CLOUD);
-  const { clouds } = test.runtime;
-  const cloud = await clouds.session(clouds.configured());
+/** Looks up what a server on that network needs. Gives those ids, the services, and a wait for servers and one for volumes. */
+export async function prepareCalls(session, network, lookMs = LOOK_MS) {
   const [neutron, nova, cinder, glance] = ['network', 'compute', 'block-storage', 'image'].map((type) =>
-    cloud.service(type),
+    session.service(type),
   );
-  const [outside, flavorRef, imageRef] = await Promise.all([
-    idOf(neutron, 'networks', 'public'),
+  const [networkId, flavorRef, imageRef] = await Promise.all([
+    idOf(neutron, 'networks', network),
     idOf(nova, 'flavors', 'm1.tiny'),
     idOf(glance, 'images', 'cirros'),
     cinder.url(),
   ]);
-  const [untilServer, untilVolume] = [watcher(nova, 'servers'), watcher(cinder, 'volumes')];
+  const [untilServer, untilVolume] = [watcher(nova, 'servers', lookMs), watcher(cinder, 'volumes', lookMs)];
+  return { neutron, nova, cinder, networkId, flavorRef, imageRef, untilServer, untilVolume };
+}
+
+export async function bareCalls(count) {
+  const test = await useCloud(process.env.OS_CLOUD);
+  const { clouds } = test.runtime;
+  const prepared = await prepareCalls(await clouds.session(clouds.configured()), 'public');
+  const { neutron, nova, cinder, networkId: outside, flavorRef, imageRef, untilServer, untilVolume } = prepared;
   const pathOf = (kind) => `/${kind.replaceAll('_', '-')}s`;
   const make = async (service, kind, fields) => (await service.post(pathOf(kind), { [kind]: fields }))[kind].id;
   const remove = async (service, kind, id) => service.delete(`${pathOf(kind)}/${await id}`);

@@ -7,7 +7,7 @@ import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { startSandbox, useCloud } from 'convect/testing';
-import { has, idOf, watcher } from './bare-calls.js';
+import { has, prepareCalls } from './bare-calls.js';
 import { DELAYS as delays, fleetOf } from './fleet.js';
 
 const MAX_RATIO = 1.05;
@@ -35,19 +35,10 @@ async function withEngine(cloud) {
 }
 
 async function withBareCalls(cloud) {
-  const session = await cloud.session();
-  const [neutron, nova, cinder, glance] = ['network', 'compute', 'block-storage', 'image'].map((type) =>
-    session.service(type),
-  );
-  const [network_id, flavorRef, imageRef] = await Promise.all([
-    idOf(neutron, 'networks', 'private'),
-    idOf(nova, 'flavors', 'm1.tiny'),
-    idOf(glance, 'images', 'cirros'),
-    cinder.url(),
-  ]);
-  const [untilServer, untilVolume] = [watcher(nova, 'servers', BARE_LOOK_MS), watcher(cinder, 'volumes', BARE_LOOK_MS)];
+  const prepared = await prepareCalls(await cloud.session(), 'private', BARE_LOOK_MS);
+  const { neutron, nova, cinder, networkId, flavorRef, imageRef, untilServer, untilVolume } = prepared;
   async function boot() {
-    const { port } = await neutron.post('/ports', { port: { network_id } });
+    const { port } = await neutron.post('/ports', { port: { network_id: networkId } });
     const { server } = await nova.post('/servers', {
       server: { name: 'bench', imageRef, flavorRef, networks: [{ port: port.id }] },
     });
