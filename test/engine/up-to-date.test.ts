@@ -4,7 +4,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { attr as attributes, defineResource, prop } from '../../src/plugin/index.js';
 import { testInput } from '../../src/testing/cloud.js';
 import { startSandbox } from '../../src/testing/index.js';
-import { attr, group, hot, param } from '../support/templates.js';
+import { attr, group, hot, param, value } from '../support/templates.js';
 
 function probe() {
   const seen = { evaluated: [], reading: 'first' };
@@ -26,7 +26,6 @@ function probe() {
 }
 
 const probed = (label, more) => ({ type: 'Test::Probe', properties: { label }, ...more });
-const value = (given, more) => ({ type: 'OS::Heat::Value', properties: { value: given }, ...more });
 const withLabel = (more) => ({ parameters: { label: { type: 'string', ...more } } });
 
 /** Plans, runs `between`, and applies that plan. */

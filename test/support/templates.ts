@@ -9,7 +9,7 @@ export const hot = (resources = {}, outputs = {}, more = {}) => ({
 
 export const os = (type, properties = {}, more = {}) => ({ type: `OS::${type}`, properties, ...more });
 export const thing = (properties = {}, more = {}) => os('Heat::TestResource', properties, more);
-export const value = (given) => os('Heat::Value', { value: given });
+export const value = (given, more) => os('Heat::Value', { value: given }, more);
 export const group = (count, member, more = {}) => os('Heat::ResourceGroup', { count, resource_def: member }, more);
 export const ref = (name) => ({ get_resource: name });
 export const attr = (...path) => ({ get_attr: path });
