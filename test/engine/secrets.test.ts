@@ -57,6 +57,40 @@ test('a hidden parameter and all that derives from it are encrypted at rest, mas
   expect([SECRET, stack.outputs.random].filter((secret) => seen.includes(secret))).toEqual([]);
 });
 
+const given = { password: SECRET, user: 'plain-name' };
+const member = { type: 'child.yaml', properties: given };
+
+test.each([
+  ['a provider', member],
+  ['a resource group', group(2, member)],
+  ['a scaling group', os('Heat::AutoScalingGroup', { min_size: 1, max_size: 1, resource: member })],
+  ['a chain', os('Heat::ResourceChain', { resources: ['child.yaml'], resource_properties: given })],
+  [
+    'a keyed group',
+    { type: 'Convect::KeyedGroup', properties: { resource_def: { type: 'child.yaml' }, members: { a: given } } },
+  ],
+  [
+    'a CloudFormation stack',
+    { type: 'AWS::CloudFormation::Stack', properties: { TemplateURL: 'child.yaml', Parameters: given } },
+  ],
+])(
+  "a literal that %s gives to a nested template's hidden parameter is a secret from the start",
+  async (_, resource) => {
+    await using sandbox = await startSandbox();
+    const child = hot({ leaf: value(derived) }, {}, { parameters: { ...parameters, user: { type: 'string' } } });
+    const files = { 'child.yaml': child };
+    const template = hot({ resource });
+    const plan = await sandbox.plan('app', template, { files });
+    expect((await sandbox.up('app', template, { files })).status).toBe('CREATE_COMPLETE');
+
+    for (const seen of [JSON.stringify(plan), storedBytes(sandbox)]) {
+      expect(seen).toContain('plain-name');
+      expect(seen).not.toContain(SECRET);
+    }
+    expect((await sandbox.plan('app', template, { files })).changes).toEqual([]);
+  },
+);
+
 test('a secret that the cloud quotes in a refusal is masked, and a huge reason is cut short', async () => {
   await using sandbox = await startSandbox();
   sandbox.cloud.failNext(

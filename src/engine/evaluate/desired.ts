@@ -51,6 +51,7 @@ import { readCreationPolicy } from './creation-policy.js';
 import type { Entry } from './entry.js';
 import type { Evaluator } from './evaluator.js';
 import { guestsCanReport } from './guest-access.js';
+import { withHiddenMarked } from './hidden-parameters.js';
 import { nameKey } from './names.js';
 
 export interface Desired {
@@ -99,7 +100,7 @@ function withInherited(values: ValueMap, { parameters }: Template, scope: Scope)
 /** Evaluates a resource's definition. Call it inside `Fetcher.settle`. */
 export function draft(
   evaluator: Evaluator,
-  scope: Scope,
+  { layout, scope }: { readonly layout: Layout; readonly scope: Scope },
   { definition }: Entry,
   type: ResolvedType,
   report: Report,
@@ -172,7 +173,7 @@ export function draft(
   const creation = mapOf('CreationPolicy', definition.creationPolicy);
   return {
     type,
-    values,
+    values: withHiddenMarked(values, type, layout.parsedGoal),
     written,
     lookups,
     metadata,

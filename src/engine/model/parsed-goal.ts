@@ -13,6 +13,7 @@ export class ParsedGoal {
   /** Checking its parameters used up a budget. `problems` says so, and they are not checked again. */
   isOverBudget = false;
   private readonly templates = new Map<string, Template | undefined>();
+  private hidden: readonly ParameterDefinition[] | undefined;
   /** Absent if the root template is unreadable. */
   readonly root: { readonly template: Template; readonly environment: Environment } | undefined;
 
@@ -49,12 +50,16 @@ export class ParsedGoal {
     }
   }
 
-  /** The names that any template of the bundle hides, or that an environment encrypts. */
+  /** The parameters that any template of the bundle hides. */
+  get hiddenParameters(): readonly ParameterDefinition[] {
+    this.hidden ??= [...this.declaredParameters((text) => /hidden|NoEcho/.test(text))].filter(({ hidden }) => hidden);
+    return this.hidden;
+  }
+
+  /** The names of `hiddenParameters`, and those that an environment encrypts. */
   get hiddenParameterNames(): ReadonlySet<string> {
-    const names = new Set(this.root?.environment.encryptedParamNames);
-    for (const { name, hidden } of this.declaredParameters((text) => /hidden|NoEcho/.test(text)))
-      if (hidden) names.add(name);
-    return names;
+    const encrypted = this.root?.environment.encryptedParamNames ?? [];
+    return new Set([...encrypted, ...this.hiddenParameters.map(({ name }) => name)]);
   }
 
   template(file: string): Template | undefined {

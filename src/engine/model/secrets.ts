@@ -123,8 +123,7 @@ export function hiddenValuesOf(parsedGoal: ParsedGoal): Value {
     givenParameters.get(name),
     root?.environment.parameterDefaults.get(name),
   ]);
-  const declared = names.size > 0 ? [...parsedGoal.declaredParameters((text) => /hidden|NoEcho/.test(text))] : [];
-  const defaults = declared.filter(({ hidden }) => hidden).map<Value | undefined>((parameter) => parameter.default);
+  const defaults = parsedGoal.hiddenParameters.map<Value | undefined>((parameter) => parameter.default);
   const values = given.concat(defaults).map<Value>((value) => secret(value ?? null));
   hiddenValues.set(parsedGoal.goal, values);
   return values;

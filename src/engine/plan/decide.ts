@@ -143,8 +143,8 @@ async function consider(
 }
 
 async function draftOf(situation: Situation, entry: Entry, type: ResolvedType, report: Report): Promise<Desired> {
-  const { evaluator, layout, scope, restoring } = situation;
-  let drafted = await evaluator.fetcher.settle((note) => draft(evaluator, scope, entry, type, note), report);
+  const { evaluator, layout, restoring } = situation;
+  let drafted = await evaluator.fetcher.settle((note) => draft(evaluator, situation, entry, type, note), report);
   const saved = restoring?.saved.get([...layout.path, entry.definition.name].join('/'));
   if (restoring && saved) drafted = fromSnapshot(drafted, saved, restoring, report);
   if (type.known.handlers.takesFiles) drafted = withFiles(drafted, layout);

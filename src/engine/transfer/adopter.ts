@@ -146,9 +146,9 @@ export class Adopter {
     given: AbandonEntry,
   ): Promise<void> {
     const { evaluator } = this;
-    const { layout, scope, report } = site;
+    const { layout, report } = site;
     const { handlers } = type.known;
-    let drafted = await evaluator.fetcher.settle((note) => draft(evaluator, scope, entry, type, note), report);
+    let drafted = await evaluator.fetcher.settle((note) => draft(evaluator, site, entry, type, note), report);
     if (handlers.takesFiles) drafted = withFiles(drafted, layout);
     if (handlers.lookUp) drafted = await withFound(evaluator, drafted, otherStacks(evaluator), report);
     if (this.refused.has(instance)) return;
