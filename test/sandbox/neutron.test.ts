@@ -10,6 +10,13 @@ async function withSubnet(input = {}, options = {}) {
   return { ...cloud, network_id, subnet, port };
 }
 
+test('a refused port keeps none of its addresses', async () => {
+  const { port } = await withSubnet();
+  const address = { ip_address: '10.0.0.9' };
+  await expect(port({ fixed_ips: [address, address] })).rejects.toThrow();
+  expect((await port({ fixed_ips: [address] })).fixed_ips).toMatchObject([address]);
+});
+
 test('a subnet hands out each address once, and takes it back', async () => {
   const { network, network_id, port } = await withSubnet({ cidr: '10.0.0.0/29', gateway_ip: '10.0.0.3' });
   const made = await Promise.all([1, 2, 3, 4, 5].map(() => port()));

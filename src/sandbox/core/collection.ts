@@ -166,18 +166,23 @@ export class Collection<T extends Doc = Doc> {
   }
 
   view(context: Context, doc: T): Json {
-    const shown = { ...doc, ...this.spec.view?.(context, doc), ...this.rules(context)?.view?.(context, doc) };
-    const members = Object.entries(shown).filter(([name, value]) => {
-      const { hidden, admin, since = 0 } = fieldNamed(this.spec.fields, name)?.rules ?? {};
-      if (value === undefined || hidden || name.startsWith('_') || context.version < since) return false;
-      return admin !== 'sees' || context.caller.admin;
-    });
-    return Object.fromEntries(members);
+    const shown: Json = { ...doc, ...this.spec.view?.(context, doc), ...this.rules(context)?.view?.(context, doc) };
+    const members: Json = {};
+    for (const name in shown) {
+      const value = shown[name];
+      if (value !== undefined && this.shows(context, name)) members[name] = value;
+    }
+    return members;
   }
 
   /** The body that shows one. */
   wrap(context: Context, doc: T): Json {
     return this.spec.bare ? this.view(context, doc) : { [this.spec.singular]: this.view(context, doc) };
+  }
+
+  private shows({ caller, version }: Context, name: string): boolean {
+    const { hidden, admin, since = 0 } = fieldNamed(this.spec.fields, name)?.rules ?? {};
+    return !hidden && !name.startsWith('_') && version >= since && (admin !== 'sees' || caller.admin);
   }
 
   private rules(context: Context): Rules<T> | undefined {

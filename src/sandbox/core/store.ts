@@ -3,6 +3,7 @@
 import { chmodSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
 
 export type Json = Record<string, unknown>;
@@ -38,6 +39,7 @@ const SCHEMA = `
 
 const BUSY_MS = 30_000;
 const CHUNK = 200;
+const MAX_KEPT_READS = 10_000;
 const INDEXED = /^(name|description|tags|security_groups|mac_address|floating_ip_address|(?!tenant_id).*_ids?)$/;
 
 export function isIndexed(field: string): boolean {
@@ -46,8 +48,9 @@ export function isIndexed(field: string): boolean {
 
 function keysOf(kind: string, doc: Json): Set<string> {
   const keys = new Set<string>();
-  for (const field of Object.keys(doc).filter(isIndexed)) {
-    for (const value of [doc[field]].flat())
+  for (const [field, held] of Object.entries(doc)) {
+    if (!held || !isIndexed(field)) continue;
+    for (const value of Array.isArray(held) ? held : [held])
       if (value && typeof value === 'string') keys.add(`${kind} ${field} ${value}`);
   }
   return keys;
@@ -58,6 +61,10 @@ const whole = (text: string): string | Buffer => (text.includes('\0') ? Buffer.f
 
 export class Store {
   private readonly statements = new Map<string, StatementSyncInstance>();
+  /** By kind, what has been read since that kind last changed. Each request reads the same tokens, roles and quotas. */
+  private readonly reads = new Map<string, Map<string, Row[]>>();
+  /** SQLite changes it when another process has written. */
+  private dataVersion: unknown;
 
   private constructor(private readonly db: DatabaseSyncInstance) {}
 
@@ -85,10 +92,12 @@ export class Store {
     const isNested = this.db.isTransaction;
     this.sql(isNested ? 'SAVEPOINT nested' : 'BEGIN IMMEDIATE').run();
     try {
+      if (!isNested) this.noticeOtherWriters();
       const result = work();
       this.sql(isNested ? 'RELEASE nested' : 'COMMIT').run();
       return result;
     } catch (error) {
+      this.reads.clear();
       if (this.db.isTransaction) this.db.exec(isNested ? 'ROLLBACK TO nested; RELEASE nested' : 'ROLLBACK');
       throw error;
     }
@@ -102,6 +111,8 @@ export class Store {
   put(kind: string, doc: Doc): void {
     const row = this.row(kind, doc.id);
     const body = JSON.stringify(doc);
+    if (row?.body === body) return;
+    this.reads.delete(kind);
     if (row) {
       this.sql('UPDATE docs SET body = ? WHERE seq = ?').run(body, row.seq);
       this.reindex(kind, row.seq, JSON.parse(row.body), doc);
@@ -114,6 +125,7 @@ export class Store {
   delete(kind: string, id: string): void {
     const row = this.row(kind, id);
     if (!row) return;
+    this.reads.delete(kind);
     this.sql('DELETE FROM docs WHERE seq = ?').run(row.seq);
     this.unschedule(kind, id);
     this.reindex(kind, row.seq, JSON.parse(row.body), {});
@@ -124,9 +136,12 @@ export class Store {
     const source = by ? 'keys k CROSS JOIN docs USING (seq) WHERE key = ?' : 'docs k WHERE kind = ?';
     const order = newestFirst ? '< ? ORDER BY k.seq DESC' : '> ? ORDER BY k.seq';
     const select = this.sql(`SELECT k.seq, body FROM ${source} AND k.seq ${order} LIMIT ${CHUNK}`);
+    const key = by ? `${kind} ${by[0]} ${by[1]}` : kind;
     let position = (after && this.row(kind, after)?.seq) || (newestFirst ? Number.MAX_SAFE_INTEGER : 0);
     for (;;) {
-      const rows = select.all(by ? whole(`${kind} ${by[0]} ${by[1]}`) : kind, position) as Row[];
+      const rows = this.read(kind, `scan ${Boolean(newestFirst)} ${position} ${key}`, () =>
+        select.all(whole(key), position),
+      );
       for (const row of rows) {
         position = row.seq;
         yield JSON.parse(row.body);
@@ -158,9 +173,22 @@ export class Store {
   }
 
   private row(kind: string, id: string): Row | undefined {
-    return this.sql('SELECT seq, body FROM docs WHERE kind = ? AND id = ?').get(kind, whole(id ?? '')) as
-      | Row
-      | undefined;
+    const select = this.sql('SELECT seq, body FROM docs WHERE kind = ? AND id = ?');
+    return this.read(kind, `id ${id}`, () => select.all(kind, whole(id ?? '')))[0];
+  }
+
+  private read(kind: string, question: string, select: () => Row[]): Row[] {
+    const known = this.reads.get(kind) ?? new Map<string, Row[]>();
+    if (known.size >= MAX_KEPT_READS) known.clear();
+    const rows = known.get(question) ?? select();
+    this.reads.set(kind, known.set(question, rows));
+    return rows;
+  }
+
+  private noticeOtherWriters(): void {
+    const version = this.sql('PRAGMA data_version').get().data_version;
+    if (version !== this.dataVersion) this.reads.clear();
+    this.dataVersion = version;
   }
 
   private reindex(kind: string, seq: number, before: Partial<Doc>, after: Partial<Doc>): void {
@@ -169,6 +197,7 @@ export class Store {
       if (!stale.delete(key)) this.sql('INSERT INTO keys VALUES (?, ?)').run(whole(key), seq);
     }
     for (const key of stale) this.sql('DELETE FROM keys WHERE key = ? AND seq = ?').run(whole(key), seq);
+    if (before.project_id === after.project_id && isDeepStrictEqual(before._usage, after._usage)) return;
     this.count(before, -1);
     this.count(after, 1);
   }
