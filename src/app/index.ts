@@ -8,6 +8,7 @@ export {
   type RefusalCode,
   TimeSlicer,
 } from '../engine/index.js';
+export type { StoredEvent } from '../store/index.js';
 export {
   type Access,
   type Caller,
@@ -26,7 +27,6 @@ export type { Started } from './commands/changing.js';
 export type { FormField, FormGroup, FormReport } from './commands/form.js';
 export type { MaskedOutput, ResourceDetails, ShownValue } from './commands/inspecting.js';
 export type { OutputView, SnapshotView } from './commands/records/contents.js';
-export type { EventView } from './commands/records/events.js';
 export type { ResourceView } from './commands/records/resources.js';
 export type { ConfigView, DeploymentChange, DeploymentView } from './commands/records/software.js';
 export type { StackOrder, StackSearch, StackView } from './commands/records/stacks.js';

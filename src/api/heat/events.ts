@@ -1,4 +1,4 @@
-import type { EventView, StackIdentity, StackView } from '../../app/index.js';
+import type { StackIdentity, StackView, StoredEvent } from '../../app/index.js';
 import { statusOf } from '../../app/index.js';
 import { listOf, wrapped } from '../../app/schema.js';
 import { lazyMap } from '../../template/index.js';
@@ -20,7 +20,8 @@ const QUERY = [
 ];
 
 /** An event's id has the form of a UUID: the root stack's id, with the event's sequence number as its last part. */
-const idOf = ({ rootId, sequence }: EventView): string => rootId.slice(0, 24) + sequence.toString(16).padStart(12, '0');
+const idOf = ({ rootId, sequence }: StoredEvent): string =>
+  rootId.slice(0, 24) + sequence.toString(16).padStart(12, '0');
 
 function sequenceOf({ rootId }: StackView, id: string): number | undefined {
   return id.startsWith(rootId.slice(0, 24)) && /^[0-9a-f]{12}$/.test(id.slice(24))
@@ -28,7 +29,7 @@ function sequenceOf({ rootId }: StackView, id: string): number | undefined {
     : undefined;
 }
 
-function eventDocument(call: Call, { projectId }: StackView, event: EventView, root?: StackIdentity): object {
+function eventDocument(call: Call, { projectId }: StackView, event: StoredEvent, root?: StackIdentity): object {
   const stackUrl = call.stackUrl({ projectId, name: event.stackName, id: event.stackId });
   const name = event.resourceName ?? event.stackName;
   const url = resourceUrl(stackUrl, name);

@@ -10,7 +10,6 @@ import { exactly, text, typed, whole } from '../../schema.js';
 import { hiddenValuesAt, sentSecrets, subjectOfEvent, withMaskedIds } from '../../secrets/echoes.js';
 import { type Restricted, restricted } from '../../secrets/visibility.js';
 
-export type EventView = StoredEvent;
 export type EventSearch = Omit<EventFilter, 'stackIds' | 'maxDepth'>;
 
 /** Which stacks' events to give: this one's, and those of the stacks nested in it to a depth. */
@@ -30,7 +29,7 @@ export const eventRecordCommands = {
     async run(
       context,
       { stack: path, depth = 0, filter },
-    ): Promise<{ events: Restricted<EventView[]>; root?: StackIdentity }> {
+    ): Promise<{ events: Restricted<StoredEvent[]>; root?: StackIdentity }> {
       const stack = await requireStack(context, path, { orDeleted: true });
       const records = context.store.tree(stack.rootId);
       // In Heat a root stack has no events of its own while one of its groups scales.
@@ -53,7 +52,7 @@ export const eventRecordCommands = {
     async run(
       context,
       { stack: path, name, sequence },
-    ): Promise<Restricted<{ event: EventView; properties: Value }> | undefined> {
+    ): Promise<Restricted<{ event: StoredEvent; properties: Value }> | undefined> {
       const { id, rootId, deletedAt } = await requireStack(context, path, { orDeleted: true });
       const records = context.store.tree(rootId);
       const [event] = await records.events({ stackIds: [id], names: [name], sequence });
@@ -62,7 +61,7 @@ export const eventRecordCommands = {
       return restricted({ event, properties }, async () => {
         const marked = (await hiddenValuesAt(context, rootId, event.time)).mark(properties);
         return {
-          event: (await withMaskedIds(context, rootId, [event], subjectOfEvent))[0] as EventView,
+          event: (await withMaskedIds(context, rootId, [event], subjectOfEvent))[0] as StoredEvent,
           properties:
             deletedAt === null ? sentSecrets(await context.supervisor.trees.read(rootId)).mark(marked) : marked,
         };
