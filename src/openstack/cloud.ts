@@ -100,6 +100,11 @@ export interface Cloud {
   hasService(type: string): Promise<boolean>;
   /** A service by its official type, such as `compute`, `network`, `image` or `block-storage`. */
   service(type: string): Service;
+  /**
+   * Shares a read among all who ask the same `question`, as the members of a group do. An answer serves for 30 seconds, in
+   * one plan and its apply, so this suits only what the stack itself does not change.
+   */
+  once<T>(question: string, ask: () => Promise<T>): Promise<T>;
   /** A shorthand for what operators' rules read most. */
   readonly compute: { flavor(id: string): Promise<ComputeFlavor> };
   /** Another region, or with `auth` (as in clouds.yaml) another cloud, which a service reaches only if its operator allows. */

@@ -24,7 +24,7 @@ import {
 import type { CloudConfig } from './config.js';
 import { type Api, compareVersions, discover, earlierVersion, type VersionDocument } from './discovery.js';
 import { documentOf, reasonOf, requestIdOf, statusOf } from './fault.js';
-import type { Keystone } from './login/keystone.js';
+import type { Keystone, Login } from './login/keystone.js';
 import { readPages } from './paging.js';
 import { Poller } from './poller.js';
 import { flawOf, isStrangersSuccess } from './shape.js';
@@ -42,6 +42,8 @@ function queryText(query: Query = {}): string {
 interface Shared {
   readonly pollers: Map<string, Poller>;
   discovered?: Promise<Api>;
+  /** A plan asks for it once for each resource, and finding it means reading the whole catalog. */
+  endpoint?: { readonly login: Login; readonly url: string | undefined };
 }
 
 export class ServiceClient implements Service {
@@ -158,7 +160,10 @@ export class ServiceClient implements Service {
 
   /** Its address as the catalog or an override gives it. */
   async endpoint(): Promise<string | undefined> {
-    return findEndpoint(this.config, this.kind, (await this.keystone.login()).catalog ?? []);
+    const login = await this.keystone.login();
+    if (this.shared.endpoint?.login !== login)
+      this.shared.endpoint = { login, url: findEndpoint(this.config, this.kind, login.catalog ?? []) };
+    return this.shared.endpoint.url;
   }
 
   private async json<T>(method: Method, path: string, content: unknown, options?: RequestOptions): Promise<T> {

@@ -17,8 +17,11 @@ export class Session implements Cloud {
   private readonly services = new Map<string | undefined, ServiceClient>();
   private strict: Session | undefined;
   readonly compute: Cloud['compute'] = {
-    flavor: async (id) =>
-      (await this.service('compute').get<{ flavor: ComputeFlavor }>(`/flavors/${segment(id)}`)).flavor,
+    flavor: (id) =>
+      this.once(
+        `flavor ${id}`,
+        async () => (await this.service('compute').get<{ flavor: ComputeFlavor }>(`/flavors/${segment(id)}`)).flavor,
+      ),
   };
 
   constructor(
@@ -59,6 +62,10 @@ export class Session implements Cloud {
       this.services.get(kind.types[0]) ?? new ServiceClient(kind, this.config, this.keystone, this.transport);
     this.services.set(kind.types[0], client);
     return client;
+  }
+
+  once<T>(question: string, ask: () => Promise<T>): Promise<T> {
+    return this.watched?.watcher.once?.(question, ask) ?? ask();
   }
 
   async token(): Promise<string> {
@@ -103,7 +110,9 @@ export class Session implements Cloud {
   }
 
   elsewhere(where: Elsewhere): Session {
-    if (this.watched) return this.watched.plain.elsewhere(where).watchedBy(this.watched.watcher);
+    // The watcher's answers are about this region.
+    if (this.watched)
+      return this.watched.plain.elsewhere(where).watchedBy({ ...this.watched.watcher, once: undefined });
     const key = JSON.stringify(where);
     const session = this.others.get(key) ?? this.open(where);
     this.others.set(key, session);

@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { logCall } from './call-log.js';
-import { CloudUnavailable, type Method, type Reply } from './cloud.js';
+import { type Cloud, CloudUnavailable, type Method, type Reply } from './cloud.js';
 import { type CloudConfig, CloudConfigError } from './config.js';
 import { CONNECT_TIMEOUT, Connections } from './connections.js';
 import { reasonOf, requestIdOf, statusOf } from './fault.js';
@@ -30,6 +30,8 @@ export interface CallWatcher {
   onCall?(method: Method, url: string): (status?: number) => void;
   /** Given by a caller that changes nothing, and so can read many items from one list. Pollers keep their lists here. */
   readonly lists?: Map<object, unknown>;
+  /** Without it, each question is asked anew. */
+  readonly once?: Cloud['once'];
 }
 
 class Stopping extends Error {}

@@ -32,7 +32,22 @@ test('an apply does not look up again what its plan has just looked up', async (
   await using sandbox = await startSandbox();
   const calls = countCalls(sandbox);
   await sandbox.up('web', fleet(2));
-  expect(calls.filter((call) => /\/flavors$/.test(call))).toHaveLength(1);
+  expect(calls.filter((call) => /flavors|images|compute.*limits/.test(call)).sort()).toEqual([
+    'GET /compute/v2.1/flavors/detail',
+    'GET /compute/v2.1/limits',
+    'GET /image/v2/images',
+  ]);
+});
+
+test('a plan never relies on what an earlier one has read', async () => {
+  await using sandbox = await startSandbox();
+  expect((await sandbox.plan('web', fleet(1))).valid).toBe(true);
+  sandbox.cloud.intercept(async ({ path }, proceed) => {
+    const reply = await proceed();
+    if (path.endsWith('/images')) for (const image of reply.body.images) image.status = 'deactivated';
+    return reply;
+  });
+  await expect(sandbox.changes('web', fleet(1))).rejects.toThrow('is deactivated');
 });
 
 test('drift reads by lists, and still sees each change and each loss', async () => {

@@ -104,8 +104,7 @@ async function requestFor(context: Context, address: StackAddress, target: PlanT
   const mayBeNew = input && typeof address === 'string';
   const found = mayBeNew ? await findRootStack(context, address) : undefined;
   if (mayBeNew && !found) {
-    const caller = await context.access.caller();
-    const { parsedGoal, kept } = await goalOfInput(context, input);
+    const [caller, { parsedGoal, kept }] = await Promise.all([context.access.caller(), goalOfInput(context, input)]);
     return { caller, request: { name: address, parsedGoal }, kept };
   }
   const stack = found ?? (await requireStack(context, address));

@@ -14,17 +14,18 @@ interface Watcher {
   beforeChange(): void;
   onCall?(method: string, url: string): (status?: number) => void;
   readonly lists?: Map<object, unknown>;
+  readonly once?: Cloud['once'];
 }
 
 export interface WatchableCloud extends Cloud {
   watchedBy(watcher: Watcher): Cloud;
 }
 
-/** The cloud, with a check before each change, and a span under `parent` for each call. */
-export function watched(cloud: WatchableCloud, beforeChange: () => void, parent?: Span): Cloud {
-  if (!parent) return cloud.watchedBy({ beforeChange });
+/** The cloud as the watcher sees it, with a span under `parent` for each call. */
+export function watched(cloud: WatchableCloud, watcher: Watcher, parent?: Span): Cloud {
+  if (!parent) return cloud.watchedBy(watcher);
   return cloud.watchedBy({
-    beforeChange,
+    ...watcher,
     onCall(method, url) {
       // A query may hold a signature.
       const { hostname, pathname } = new URL(url);

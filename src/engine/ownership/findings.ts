@@ -2,6 +2,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Operation } from '../../store/index.js';
 import type { PlannedIds } from '../evaluate/names.js';
+import type { Answers } from '../model/answers.js';
 import type { Clock } from '../model/clock.js';
 import type { Tree } from '../model/tree.js';
 import type { UpToDate } from '../plan/up-to-date.js';
@@ -11,6 +12,7 @@ const LAST_MS = 30_000;
 
 export interface Findings {
   readonly ids: PlannedIds;
+  readonly answers: Answers;
   /** It holds for the very tree that was planned. It is weak, since another process may take the operation. */
   readonly upToDate?: WeakMap<Tree, UpToDate>;
   /** When the plan was made. */

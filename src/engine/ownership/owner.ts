@@ -8,6 +8,7 @@ import { execute } from '../apply/execute.js';
 import { nextRefreshAt, refreshMetadata } from '../apply/refresh-metadata.js';
 import { dropResize, endResize } from '../apply/resize.js';
 import type { Services } from '../evaluate/evaluator.js';
+import { Answers } from '../model/answers.js';
 import { pause } from '../model/clock.js';
 import { isStoreTrouble, messageOf } from '../model/errors.js';
 import { pathOf } from '../model/instance.js';
@@ -241,6 +242,7 @@ export class Owner {
     const findings = services.findings.take(operation);
     const run = new Run({
       plannedIds: findings?.ids,
+      answers: findings?.answers ?? new Answers(),
       upToDate: findings?.upToDate?.get(tree),
       services,
       tree,

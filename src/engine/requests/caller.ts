@@ -1,6 +1,7 @@
 import type { StackSummary } from '../../store/index.js';
 import type { Json } from '../../template/index.js';
-import { Evaluator } from '../evaluate/evaluator.js';
+import { Evaluator, type EvaluatorOptions } from '../evaluate/evaluator.js';
+import type { Answers } from '../model/answers.js';
 import type { WatchableCloud } from '../model/tracing.js';
 import type { Supervisor } from '../ownership/supervisor.js';
 
@@ -18,22 +19,25 @@ export interface Caller {
   readonly home: Json;
 }
 
-/**
- * Evaluates a stack's tree, or with no stack a new one, through the caller's cloud. It is for reading only. With
- * `keepsLists`, one list of a collection serves all its reads.
- */
+interface ReadOptions extends Pick<EvaluatorOptions, 'makesNothing'> {
+  /** One list of a collection serves all its reads. */
+  readonly keepsLists?: boolean;
+  readonly answers?: Answers;
+}
+
+/** Evaluates a stack's tree, or with no stack a new one, through the caller's cloud. It is for reading only. */
 export async function evaluatorFor(
   supervisor: Supervisor,
   { cloud, region, ...caller }: Caller,
   stack?: Pick<StackSummary, 'rootId' | 'projectId'>,
-  { makesNothing = false, keepsLists = false } = {},
+  { makesNothing, keepsLists, answers }: ReadOptions = {},
 ): Promise<Evaluator> {
   const tree = stack && (await supervisor.trees.read(stack.rootId));
   const { projectId } = stack ?? caller;
   return new Evaluator({
     catalog: supervisor.catalog,
     services: supervisor,
-    cloud: keepsLists ? cloud.watchedBy({ beforeChange() {}, lists: new Map() }) : cloud,
+    cloud: cloud.watchedBy({ beforeChange() {}, lists: keepsLists ? new Map() : undefined, once: answers?.once }),
     tree,
     projectId,
     region,

@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto';
 import type { StackSettings, StackSummary, TreeRecords } from '../../store/index.js';
 import { UNKNOWN } from '../../template/index.js';
 import { readRestoring } from '../apply/snapshots.js';
+import { Answers } from '../model/answers.js';
 import { REFUSED_CHANGE, Refusal } from '../model/errors.js';
 import type { Goal, PackedGoal } from '../model/goal.js';
 import { packGoal } from '../model/goal.js';
@@ -142,7 +143,12 @@ export async function planGoal(supervisor: Supervisor, caller: Caller, request: 
   const records = stack && store.tree(stack.id);
   const current = records && (await readCurrent(supervisor, records));
   const { projectId } = stack ?? caller;
-  const evaluator = await evaluatorFor(supervisor, caller, stack, { makesNothing: true, keepsLists: request.refresh });
+  const answers = new Answers();
+  const evaluator = await evaluatorFor(supervisor, caller, stack, {
+    makesNothing: true,
+    keepsLists: request.refresh,
+    answers,
+  });
   evaluator.options.tree?.checkIsReadable();
   const plan = await makePlan(evaluator, parsedGoal, {
     identity: { id: stack?.id ?? UNKNOWN, name, projectId, region: caller.region },
@@ -150,7 +156,7 @@ export async function planGoal(supervisor: Supervisor, caller: Caller, request: 
     isShown: request.isShown,
     refresh: refreshOf(request),
     awaited: request.awaited,
-    quotas: request.checkQuotas ? new QuotaCheck(catalog, caller.cloud) : undefined,
+    quotas: request.checkQuotas ? new QuotaCheck(catalog, evaluator.cloud) : undefined,
     restoring: records && current && snapshotId ? await restoringOf(records, current, snapshotId) : undefined,
     gate: {
       protectedPaths: current?.root.protection.resources ?? [],
@@ -160,13 +166,13 @@ export async function planGoal(supervisor: Supervisor, caller: Caller, request: 
   // The request may have built on the goal that `stack` names, so that goal is part of the base.
   const based = plan.basedOn(stack && current ? baseOf(stack, current.root) : NO_STACK);
   const user = { id: caller.userId, name: caller.userName };
-  const final = await judged(based, catalog, { stack: { name, projectId }, user, cloud: caller.cloud });
+  const final = await judged(based, catalog, { stack: { name, projectId }, user, cloud: evaluator.cloud });
   const { tree } = evaluator.options;
   // A repair and a restore decide by more than the template and the records.
   const isPlain = tree && !request.refresh && !snapshotId;
   const upToDate = isPlain ? new WeakMap([[tree, await upToDateIn(evaluator, tree, plan.root)]]) : undefined;
   const time = supervisor.clock.now();
-  findings.set(final, { ids: evaluator.names.lastingIds, upToDate, time, fence: current?.root.fence });
+  findings.set(final, { ids: evaluator.names.lastingIds, answers, upToDate, time, fence: current?.root.fence });
   return final;
 }
 

@@ -9,6 +9,7 @@ import { Evaluator } from '../evaluate/evaluator.js';
 import { holdingsOf } from '../evaluate/holdings.js';
 import type { PlannedIds } from '../evaluate/names.js';
 import { indexReference } from '../evaluate/resource-state.js';
+import type { Answers } from '../model/answers.js';
 import type { Clock } from '../model/clock.js';
 import type { WalkControl } from '../model/graph.js';
 import type { Instance, StackNode } from '../model/instance.js';
@@ -44,6 +45,7 @@ export interface RunOptions {
   readonly request: OperationRequest;
   readonly protectedPaths: readonly string[];
   readonly plannedIds?: PlannedIds;
+  readonly answers: Answers;
   readonly upToDate?: UpToDate;
 }
 
@@ -75,7 +77,7 @@ export class Run {
   private isOver = false;
 
   constructor(readonly options: RunOptions) {
-    const { services, tree, journal, cloud, span, operation, request, protectedPaths } = options;
+    const { services, tree, journal, span, operation, request, protectedPaths } = options;
     const { projectId } = tree.root.row;
     this.tree = tree;
     this.journal = journal;
@@ -85,7 +87,7 @@ export class Run {
       catalog: services.catalog,
       services,
       tree,
-      cloud: cloud && watched(cloud, options.checkLease, span),
+      cloud: this.cloudUnder(span),
       projectId,
       region: request.region,
       slicer: new TimeSlicer(projectId, () => journal.keepUp()),
@@ -187,9 +189,13 @@ export class Run {
 
   /** The cloud, with its calls traced as this instance's. */
   cloudOf(instance: Instance): Cloud {
-    const { cloud, checkLease } = this.options;
     const span = this.spans?.of(instance);
-    return span && cloud ? watched(cloud, checkLease, span) : this.evaluator.cloud;
+    return (span && this.cloudUnder(span)) ?? this.evaluator.cloud;
+  }
+
+  private cloudUnder(span: Span | undefined): Cloud | undefined {
+    const { cloud, checkLease, answers } = this.options;
+    return cloud && watched(cloud, { beforeChange: checkLease, once: answers.once }, span);
   }
 
   /** The values whose secrets must not show in what is said about this instance. */

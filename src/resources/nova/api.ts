@@ -70,7 +70,7 @@ const hostFinder: Finder = {
 };
 
 export const finders: readonly Finder[] = [
-  restFinder('nova.flavor', flavors, { byName: () => ({ is_public: 'None' }) }),
+  restFinder('nova.flavor', flavors, { byName: () => ({ is_public: 'None' }), wholeItemsAt: '/flavors/detail' }),
   restFinder('nova.server', servers, { byName: (name) => ({ name: namePattern(name) }) }),
   keyPairFinder,
   hostFinder,

@@ -10,6 +10,8 @@ interface Search {
   byName?(name: string): Query;
   /** Filters for every list. */
   scope?(cloud: Cloud): Promise<Query>;
+  /** A list that shows items whole, for a kind that is read with `readOnce` as soon as it is found. */
+  readonly wholeItemsAt?: string;
 }
 
 export function notFound(cloud: Cloud, noun: string, given: string, names: string[]): LookupFailed {
@@ -18,9 +20,16 @@ export function notFound(cloud: Cloud, noun: string, given: string, names: strin
   return new LookupFailed(`The cloud "${cloud.name}" has no ${noun} "${given}".`, suggest(given, names) ?? choices);
 }
 
+const questionAbout = ({ service, collection }: RestApi, id: string): string => `${service} ${collection.path} ${id}`;
+
+/** An item that many resources use and none changes, such as a flavor. `undefined` if it is gone. */
+export function readOnce<T>(cloud: Cloud, api: RestApi, id: string): Promise<T | undefined> {
+  return cloud.once(questionAbout(api, id), () => new RestItem(api, cloud, id).read<T>());
+}
+
 /** Finds the items of a collection by id or by name. */
 export function restFinder(kind: string, api: RestApi, search: Search = {}): Finder {
-  const { byName = (name) => ({ name }), scope } = search;
+  const { byName = (name) => ({ name }), scope, wholeItemsAt } = search;
   const { path, items, id: key = 'id' } = api.collection;
   return {
     kind,
@@ -29,11 +38,15 @@ export function restFinder(kind: string, api: RestApi, search: Search = {}): Fin
       if (isUuid(given) && (await new RestItem(api, cloud, given).read())) return given;
       const filters = await scope?.(cloud);
       const list = (query?: Query): Promise<Document[]> =>
-        cloud.service(api.service).list(path, items, { query: { ...filters, ...query } });
+        cloud.service(api.service).list(wholeItemsAt ?? path, items, { query: { ...filters, ...query } });
       const listed = await list(api.isUnfiltered ? undefined : byName(given));
       if (listed.some((item) => item[key] === given)) return given;
-      const ids = listed.filter(({ name }) => name === given).map((item) => String(item[key]));
-      if (ids[0] !== undefined && ids.length === 1) return ids[0];
+      const named = listed.filter(({ name }) => name === given);
+      const ids = named.map((item) => String(item[key]));
+      if (ids[0] !== undefined && ids.length === 1) {
+        if (wholeItemsAt) await cloud.once(questionAbout(api, ids[0]), async () => named[0]);
+        return ids[0];
+      }
       if (ids.length > 1) {
         throw new LookupFailed(
           `The cloud "${cloud.name}" has more than one ${api.noun} called "${given}".`,

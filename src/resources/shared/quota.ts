@@ -34,13 +34,18 @@ export function quotasOf<K>(
   };
 }
 
+type Limits = { limits: { absolute: Record<string, number> } };
+
+export const limitsOf = (cloud: Cloud, service: string): Promise<Limits> =>
+  cloud.once(`${service} limits`, () => cloud.service(service).get<Limits>('/limits'));
+
 /** From `/limits`, as Nova and Cinder have it. */
 export function absoluteLimits(
   service: string,
   keys: Readonly<Record<string, readonly [max: string, used: string]>>,
 ): Quotas {
   return quotasOf(service, keys, async (cloud) => {
-    const { limits } = await cloud.service(service).get<{ limits: { absolute: Record<string, number> } }>('/limits');
+    const { limits } = await limitsOf(cloud, service);
     return ([max, used]) => ({ limit: limits.absolute[max], used: limits.absolute[used] });
   });
 }

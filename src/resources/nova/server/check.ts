@@ -1,10 +1,13 @@
-import { type CheckContext, type Cloud, LookupFailed, segment } from '../../../plugin/index.js';
+import { type CheckContext, type Cloud, type ComputeFlavor, LookupFailed, unlessGone } from '../../../plugin/index.js';
+import { images } from '../../glance/api.js';
 import { securityGroupIds } from '../../neutron/api.js';
 import { atMostOne, isSet, known, knownItems, mayBeSet } from '../../shared/checks.js';
+import { readOnce } from '../../shared/finder.js';
+import { limitsOf } from '../../shared/quota.js';
 import { checkOffered } from '../../software/transports.js';
+import { flavors } from '../api.js';
 import { isRootDevice } from './disks.js';
 import type { Properties } from './properties.js';
-import { read, shared } from './recent-reads.js';
 
 type Check = CheckContext<Properties>;
 
@@ -79,10 +82,9 @@ async function checkFit({ properties, previous, report }: Check, cloud: Cloud): 
   const [imageId, flavorId] = [known(properties.image), known(properties.flavor)];
   if (!imageId) return;
   type Image = { name: string; status: string; min_ram: number; min_disk: number };
-  type Flavor = { flavor: { name: string; ram: number; disk: number } };
-  const [image, found] = await Promise.all([
-    read<Image>(cloud, 'image', `/images/${segment(imageId)}`),
-    flavorId ? read<Flavor>(cloud, 'compute', `/flavors/${segment(flavorId)}`) : undefined,
+  const [image, flavor] = await Promise.all([
+    readOnce<Image>(cloud, images, imageId),
+    flavorId ? readOnce<ComputeFlavor>(cloud, flavors, flavorId) : undefined,
   ]);
   // Providers deactivate old images, and the servers that were made from them go on.
   if (image?.status === 'deactivated')
@@ -92,7 +94,6 @@ async function checkFit({ properties, previous, report }: Check, cloud: Cloud): 
     );
   else if (image && image.status !== 'active')
     report.error('image', `The image "${image.name}" is ${image.status}, not active.`);
-  const flavor = found?.flavor;
   if (!image || !flavor) return;
   const tooSmall = (has: string, needs: string): void =>
     report.error('flavor', `The flavor "${flavor.name}" has ${has}, and the image "${image.name}" needs ${needs}.`);
@@ -117,9 +118,7 @@ async function checkSupport({ properties, report }: Check, cloud: Cloud): Promis
     }
   }
   const keys = Object.keys(known(properties.metadata) ?? {}).length;
-  type Limits = { limits: { absolute: { maxServerMeta: number } } };
-  const limit =
-    keys > 0 ? ((await read<Limits>(cloud, 'compute', '/limits'))?.limits.absolute.maxServerMeta ?? -1) : -1;
+  const limit = keys > 0 ? ((await unlessGone(limitsOf(cloud, 'compute')))?.limits.absolute.maxServerMeta ?? -1) : -1;
   // With unified limits, one that is not set shows as 0.
   if (limit > 0 && keys > limit) report.error('metadata', `There are ${keys} keys, and the cloud allows ${limit}.`);
 }
@@ -127,10 +126,12 @@ async function checkSupport({ properties, report }: Check, cloud: Cloud): Promis
 /** Only a warning, since the stack may be about to make a group of that name. */
 async function checkGroups({ properties, report }: Check, cloud: Cloud): Promise<void> {
   for (const [group, index] of knownItems(properties.security_groups)) {
-    await shared(cloud, `group ${String(group)}`, () => securityGroupIds(cloud, [group])).catch((error) => {
-      if (!(error instanceof LookupFailed)) throw error;
-      report.warning(['security_groups', index], error.message, error.suggestion);
-    });
+    await cloud
+      .once(`security group ${String(group)}`, () => securityGroupIds(cloud, [group]))
+      .catch((error) => {
+        if (!(error instanceof LookupFailed)) throw error;
+        report.warning(['security_groups', index], error.message, error.suggestion);
+      });
   }
 }
 

@@ -1,8 +1,9 @@
 // What a server takes of the project's quotas.
-import { type Cloud, type ComputeFlavor, type PlannedMembers, segment, type Usage } from '../../../plugin/index.js';
+import type { Cloud, ComputeFlavor, PlannedMembers, Usage } from '../../../plugin/index.js';
 import { known, knownItems, mayBeSet } from '../../shared/checks.js';
+import { readOnce } from '../../shared/finder.js';
+import { flavors } from '../api.js';
 import type { Properties } from './properties.js';
-import { read } from './recent-reads.js';
 
 type Planned = PlannedMembers<Properties>;
 
@@ -21,7 +22,7 @@ function volumesMade({ block_device_mapping, block_device_mapping_v2 }: Planned)
 
 export async function serverUsage(properties: Planned, cloud: Cloud): Promise<Usage> {
   const id = known(properties.flavor);
-  const { flavor } = (id && (await read<{ flavor: ComputeFlavor }>(cloud, 'compute', `/flavors/${segment(id)}`))) || {};
+  const flavor = id ? await readOnce<ComputeFlavor>(cloud, flavors, id) : undefined;
   return {
     servers: 1,
     cores: flavor?.vcpus ?? 0,

@@ -1,0 +1,15 @@
+import { LRUCache } from 'lru-cache';
+
+/** A run may last for hours, and its later resources must not be checked against old answers. */
+const KEPT_MS = 30_000;
+
+/** What `Cloud.once` has been told in one plan, and in the run that follows it. */
+export class Answers {
+  private readonly known = new LRUCache<string, Promise<unknown>>({ max: 200, ttl: KEPT_MS });
+
+  readonly once = <T>(question: string, ask: () => Promise<T>): Promise<T> => {
+    const answer = (this.known.get(question) as Promise<T> | undefined) ?? ask();
+    this.known.set(question, answer, { noUpdateTTL: true });
+    return answer;
+  };
+}
