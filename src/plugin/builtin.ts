@@ -7,6 +7,7 @@ import type { ReadContext, ResourceState } from './context.js';
 import type { Inventory } from './importer.js';
 import type { Composite } from './nested.js';
 import type { OtherStacks } from './other-stacks.js';
+import type { Passing } from './passing.js';
 import type { SignalContext, SignalHandlers } from './signal.js';
 
 /** The members of `values` that hold a look-up's result, and the stack's files. */
@@ -63,6 +64,8 @@ export interface BuiltinMembers<P> extends GuestHandlers<P> {
   readonly open?: boolean;
   /** Its `values` hold the stack's `files` and `environment` under `FILES`, and a change to those updates it. */
   readonly takesFiles?: boolean;
+  /** What is a secret for the receiver is then one for this resource too. */
+  readonly passesOn?: Passing;
   readonly updatePolicy?: Props;
   /** For a type whose attributes' names are not fixed: one that it does not declare. */
   otherAttribute?(name: string): Attribute<P>;

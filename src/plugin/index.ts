@@ -23,6 +23,7 @@ export * from './members.js';
 export * from './nested.js';
 export * from './notice.js';
 export * from './other-stacks.js';
+export * from './passing.js';
 export * from './plugin.js';
 export * from './quota.js';
 export * from './resource-type.js';

@@ -73,6 +73,7 @@ export const MEMBERS: Readonly<Record<keyof ResourceType, MemberRules>> = {
   wrapped: INTERNAL,
   open: INTERNAL,
   takesFiles: INTERNAL,
+  passesOn: INTERNAL,
   updatePolicy: INTERNAL,
   otherAttribute: INTERNAL,
 };

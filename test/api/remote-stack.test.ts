@@ -35,6 +35,13 @@ test("another engine's stack is created, updated and deleted with the one that h
   expect(await remoteStacks()).toEqual([]);
 });
 
+test("a literal for the remote template's hidden parameter is masked in a plan", async () => {
+  const { sandbox } = await startClient();
+  const template = JSON.stringify({ ...inner, parameters: { name: { type: 'string', hidden: true } } });
+  const [{ properties }] = await sandbox.changes('near', outer('one', { template }));
+  expect(properties.find(({ name }) => name === 'parameters').after).toEqual({ name: '******' });
+});
+
 test('a faulty template and a region with no engine are refused in a plan', async () => {
   const { sandbox } = await startClient();
   const template = JSON.stringify(hot({ it: { type: 'OS::No::Such' } }));

@@ -2,9 +2,10 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startSandbox } from '../../src/testing/index.js';
+import { balanced } from '../scaling/balanced.js';
 import { attr, group, hot, os, param, thing, value } from '../support/templates.js';
 
-const SECRET = 'swordfish-9f2c';
+const SECRET = 'swordfish_9f2c';
 const parameters = { password: { type: 'string', hidden: true } };
 const derived = { list_join: [':', ['user', param('password')]] };
 const storedBytes = ({ runtime: { folder } }) =>
@@ -90,6 +91,76 @@ test.each([
     expect((await sandbox.plan('app', template, { files })).changes).toEqual([]);
   },
 );
+
+const payload = os('Barbican::Secret', { payload: SECRET, payload_content_type: 'text/plain', name: 'plain-name' });
+const database = os('Trove::Instance', {
+  flavor: 'm1.tiny',
+  size: 1,
+  name: 'plain-name',
+  databases: [{ name: 'db' }],
+  users: [{ name: 'app', password: SECRET, databases: ['db'] }],
+});
+
+test.each([
+  ['a group', group(1, payload)],
+  ['a group of groups', group(1, os('Heat::AutoScalingGroup', { min_size: 1, max_size: 1, resource: payload }))],
+  ['a list in a group', group(1, database)],
+  ['a group with no members', group(0, payload)],
+  ['a group whose type the registry maps', group(1, { ...payload, type: 'My::Secret' })],
+  ['a group with one member that the registry maps', group(1, { type: 'OS::Heat::None', properties: given })],
+])('a secret property in the definition of %s is masked and encrypted', async (_, resource) => {
+  await using sandbox = await startSandbox();
+  const files = { 'child.yaml': hot({}, {}, { parameters: { ...parameters, user: { type: 'string' } } }) };
+  const resources = { resource: { 0: { 'OS::Heat::None': 'child.yaml' } } };
+  const options = { files, environment: { resource_registry: { 'My::Secret': payload.type, resources } } };
+  const plan = await sandbox.plan('app', hot({ resource }), options);
+  expect((await sandbox.up('app', hot({ resource }), options)).status).toBe('CREATE_COMPLETE');
+  for (const seen of [JSON.stringify(plan), storedBytes(sandbox)]) {
+    expect(seen).toContain('plain-name');
+    expect(seen).not.toContain(SECRET);
+  }
+});
+
+test("a name that one template hides masks nothing of another type, nor a group's key", async () => {
+  await using sandbox = await startSandbox();
+  const declared = { value: { type: 'string', hidden: true, default: '' }, size: { type: 'string', default: 'small' } };
+  const files = { 'child.yaml': hot({}, { size: param('size') }, { parameters: declared }) };
+  const members = { value: { size: null } };
+  const keyed = { type: 'Convect::KeyedGroup', properties: { resource_def: { type: 'child.yaml' }, members } };
+  const template = hot({ keyed, plain: group(1, value('in-sight')) }, { sizes: attr('keyed', 'size') });
+  expect(JSON.stringify(await sandbox.plan('app', template, { files }))).not.toContain('******');
+  expect((await sandbox.up('app', template, { files })).outputs.sizes).toEqual(['small']);
+});
+
+test("a group still feeds a provider's list that is hidden", async () => {
+  await using sandbox = await startSandbox();
+  const declared = { Instances: { type: 'comma_delimited_list', hidden: true } };
+  const files = { 'child.yaml': hot({}, { all: param('Instances') }, { parameters: declared }) };
+  const { launch, group: fleet } = balanced().resources;
+  const balancer = { type: 'child.yaml', properties: { Instances: ['own'] } };
+  const template = hot({ launch, group: fleet, balancer }, { all: attr('balancer', 'all') });
+  const { outputs } = await sandbox.up('app', template, { files });
+  expect(outputs.all).toEqual(['own', expect.any(String), expect.any(String)]);
+});
+
+test('a broken template is no fault in a group that has no members', async () => {
+  await using sandbox = await startSandbox();
+  const files = { 'child.yaml': { ...hot({}), resourcez: {} } };
+  const isValid = async (count) =>
+    (await sandbox.plan('app', hot({ g: group(count, { type: 'child.yaml' }) }), { files })).valid;
+  expect([await isValid(0), await isValid(1)]).toEqual([true, false]);
+});
+
+test('the plan that hides a parameter does not show its value', async () => {
+  await using sandbox = await startSandbox();
+  const template = (hidden, size) =>
+    hot({ v: value({ size, derived }) }, { derived }, { parameters: { password: { type: 'string', hidden } } });
+  await sandbox.up('app', template(false, 1), { parameters: { password: SECRET } });
+  const plan = await sandbox.plan('app', template(true, 2));
+  expect(plan.stack_changes).toMatchObject([{ name: 'password' }, { name: 'derived' }]);
+  expect(plan.changes[0].properties).toMatchObject([{ before: { size: 1 }, after: { size: 2 } }]);
+  expect(JSON.stringify(plan)).not.toContain(SECRET);
+});
 
 test('a secret that the cloud quotes in a refusal is masked, and a huge reason is cut short', async () => {
   await using sandbox = await startSandbox();

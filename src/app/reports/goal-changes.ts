@@ -1,7 +1,7 @@
 // What one operation changed in a stack's goal: its parameters and its files, with secrets masked.
 import { isOperatorsFile, type ParsedGoal, Refusal } from '../../engine/index.js';
 import type { StackSummary } from '../../store/index.js';
-import { same, type Value } from '../../template/index.js';
+import { MASK, same, type Value } from '../../template/index.js';
 import type { Context } from '../command.js';
 import { type Restricted, restricted } from '../secrets/visibility.js';
 import { writtenSecretsOf } from '../secrets/written.js';
@@ -49,7 +49,8 @@ function changedParameters(before: Side | undefined, after: Side): TextChange[] 
     .filter(({ name, ...shown }) => {
       if (shown.before !== shown.after) return true;
       return hidden.has(name) && !same(old?.get(name) ?? null, next.get(name) ?? null);
-    });
+    })
+    .map((change) => (change.after === MASK && change.before !== undefined ? { ...change, before: MASK } : change));
 }
 
 function changedFiles({ catalog }: Context, before: Side | undefined, after: Side): GoalChanges['files'] {

@@ -14,10 +14,12 @@ import type { EventKind, StoredEvent } from '../../store/index.js';
 import {
   type Diagnostic,
   hasUnknown,
+  isMap,
   isUnknown,
   type Json,
   mapMembers,
   mask,
+  Secret,
   same,
   secret,
   toPlain,
@@ -192,13 +194,21 @@ function missingParameters({ problems, parsedGoal }: Plan): PlanReport['missing'
   return names.map((name) => ({ name, hidden: hidden.has(name) }));
 }
 
+/** A value that becomes a secret may well stay the same, so its earlier form is masked too. */
+function markedAs(before: Value, after: Value | undefined): Value {
+  if (after instanceof Secret) return secret(before);
+  if (Array.isArray(before) && Array.isArray(after)) return before.map((item, index) => markedAs(item, after[index]));
+  if (!isMap(before) || !isMap(after)) return before;
+  return new Map(Array.from(before, ([key, member]) => [key, markedAs(member, after.get(key))]));
+}
+
 export function planReport(catalog: Catalog, plan: Plan, kept: Kept, more: readonly StackChange[]): PlanReport {
   const { isValid: valid, approval } = plan;
   const { sent, ids } = secretsOfPlan(plan);
   const inOutputs = echoesInOutputs(sent, plan.root.layout?.template);
   const marked = <T extends Pick<StackChange, 'before' | 'after'>>(change: T, secrets = ids): T => ({
     ...change,
-    before: change.before && secrets.mark(change.before),
+    before: change.before && secrets.mark(markedAs(change.before, change.after)),
     after: change.after && secrets.mark(change.after),
   });
   const stack_changes = [...plan.stackChanges, ...more]

@@ -6,10 +6,13 @@ import {
   linkedName,
   type Problem,
   type Report,
+  Secret,
   same,
+  secret,
   type Template,
   UNKNOWN,
   type Unknown,
+  unwrap,
   type Value,
   type ValueMap,
   within,
@@ -45,7 +48,10 @@ export function withFed({ features }: Instance, values: ValueMap, template: Temp
   const all = new Map(values);
   for (const [name, items] of Object.values(features.fed).flatMap(Object.entries)) {
     const given = all.get(name) ?? [];
-    if (template.parameters.has(name) && Array.isArray(given)) all.set(name, [...given, ...items.map(fromPlain)]);
+    const list = unwrap(given);
+    if (!template.parameters.has(name) || !Array.isArray(list)) continue;
+    const longer = [...list, ...items.map(fromPlain)];
+    all.set(name, given instanceof Secret ? secret(longer) : longer);
   }
   return all;
 }

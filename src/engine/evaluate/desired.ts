@@ -51,8 +51,8 @@ import { readCreationPolicy } from './creation-policy.js';
 import type { Entry } from './entry.js';
 import type { Evaluator } from './evaluator.js';
 import { guestsCanReport } from './guest-access.js';
-import { withHiddenMarked } from './hidden-parameters.js';
 import { nameKey } from './names.js';
+import { withPassedSecrets } from './passed-secrets.js';
 
 export interface Desired {
   readonly type: ResolvedType;
@@ -173,7 +173,7 @@ export function draft(
   const creation = mapOf('CreationPolicy', definition.creationPolicy);
   return {
     type,
-    values: withHiddenMarked(values, type, layout.parsedGoal),
+    values: withPassedSecrets(evaluator.catalog, layout, definition.name, type, values),
     written,
     lookups,
     metadata,

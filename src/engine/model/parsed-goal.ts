@@ -13,6 +13,7 @@ export class ParsedGoal {
   /** Checking its parameters used up a budget. `problems` says so, and they are not checked again. */
   isOverBudget = false;
   private readonly templates = new Map<string, Template | undefined>();
+  private readonly unreported = new Map<string, Problem[]>();
   private hidden: readonly ParameterDefinition[] | undefined;
   /** Absent if the root template is unreadable. */
   readonly root: { readonly template: Template; readonly environment: Environment } | undefined;
@@ -63,6 +64,14 @@ export class ParsedGoal {
   }
 
   template(file: string): Template | undefined {
+    const template = this.peek(file);
+    this.unreported.get(file)?.forEach(this.report);
+    this.unreported.delete(file);
+    return template;
+  }
+
+  /** As `template`, for a file that the stack may not use after all: what is wrong in it does not count yet. */
+  peek(file: string): Template | undefined {
     if (!this.templates.has(file)) {
       const text = this.goal.bundle.files.get(file);
       // Reading may be suspended and done again, so problems count only once it has ended.
@@ -70,7 +79,7 @@ export class ParsedGoal {
       const note = (problem: Problem): void => void problems.push(problem);
       const document = text === undefined ? undefined : parseDocument(text, file, note);
       this.templates.set(file, document === undefined ? undefined : readTemplate(document, file, note));
-      problems.forEach(this.report);
+      this.unreported.set(file, problems);
     }
     return this.templates.get(file);
   }

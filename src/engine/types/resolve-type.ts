@@ -35,6 +35,7 @@ export function resolveType(
   layout: Layout,
   definition: ResourceDefinition,
   report: Report,
+  read = (file: string): Template | undefined => layout.parsedGoal.template(file),
 ): ResolvedType | undefined {
   const { parsedGoal, registry, template: holder } = layout;
   const { bundle, providers = [] } = parsedGoal.goal;
@@ -64,7 +65,7 @@ export function resolveType(
         code: 'missing-file',
         subject: file,
       });
-    const template = parsedGoal.template(file);
+    const template = read(file);
     if (!template) return fail(member, `"${file}" is not a readable template.`);
     const facade = catalog.types.get(type);
     const defaults = parsedGoal.root?.environment.parameterDefaults;

@@ -2,6 +2,7 @@ import {
   type CompositeState,
   defineMembers,
   defineResource,
+  EACH_KEY,
   hasUnknown,
   type Infer,
   isMap,
@@ -72,6 +73,14 @@ export const keyedGroup = defineResource({
     'Resources from one definition, each under a key of its own. Adding or dropping one leaves the others alone.',
   local: true,
   properties,
+  passesOn: {
+    maps: [
+      ['resource_def', 'properties'],
+      ['members', EACH_KEY],
+    ],
+    receiver: ['resource_def', 'type'],
+    namedBy: 'type',
+  },
   updatePolicy: {
     rolling_update: prop.object('Changes members in batches, in the order of their keys in the template.', batching),
     batch_create: prop.object('Creates the group in batches.', batching),

@@ -14,6 +14,7 @@ export const cfnStack = defineResource({
     TimeoutInMinutes: prop.integer('Minutes that it may take.').updatable(),
     Parameters: prop.map('Its parameters.').updatable(),
   },
+  passesOn: { maps: [['Parameters']], receiver: ['TemplateURL'], namedBy: 'file' },
   composite: {
     goal: ({ properties: { TemplateURL, TimeoutInMinutes }, values }) =>
       isUnknown(TemplateURL)

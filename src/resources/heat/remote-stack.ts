@@ -110,6 +110,7 @@ export const remoteStack = defineResource({
   }),
   properties,
   takesFiles: true,
+  passesOn: { maps: [['parameters']], receiver: ['template'], namedBy: 'text' },
   attributes: {
     stack_name: {
       kind: 'string',

@@ -112,6 +112,7 @@ export const resourceGroup = defineResource({
   description: 'Any number of resources from one definition, as a nested stack.',
   local: true,
   properties,
+  passesOn: { maps: [['resource_def', 'properties']], receiver: ['resource_def', 'type'], namedBy: 'type' },
   updatePolicy: {
     rolling_update: prop.object('Changes members in batches.', {
       ...batching,

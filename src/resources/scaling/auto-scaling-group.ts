@@ -33,6 +33,7 @@ export const autoScalingGroup = defineResource({
   type: 'OS::Heat::AutoScalingGroup',
   description: 'A group of any type or template, which scaling policies grow and shrink.',
   properties,
+  passesOn: { maps: [['resource', 'properties']], receiver: ['resource', 'type'], namedBy: 'type' },
   attributes: {
     current_size: { kind: 'integer', description: 'How many members it has.', ofMembers: true },
     outputs: { kind: 'map', description: "From the members' names to the attribute named next.", ofMembers: true },

@@ -10,6 +10,7 @@ export const resourceChain = defineResource({
     concurrent: prop.boolean('Makes them all at once.').default(false),
     resource_properties: prop.map('The properties of each.'),
   },
+  passesOn: { maps: [['resource_properties']], receiver: ['resources'], namedBy: 'type' },
   attributes: {
     refs: { kind: 'list', description: "The links' ids.", ofMembers: true },
     attributes: { kind: 'map', description: "From the links' numbers to the attribute named next.", ofMembers: true },

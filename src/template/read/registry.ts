@@ -52,6 +52,13 @@ export class Registry {
     return this.resources.size > 0;
   }
 
+  /** Each resource that has a mapping of its own, with the type that this is for. */
+  get mappedResources(): { name: string; type: string }[] {
+    return [...this.resources].flatMap(([name, { mappings }]) =>
+      Array.from(mappings.keys(), (type) => ({ name, type })),
+    );
+  }
+
   /** One step of resolution: the entry for this resource, else for this type, else for its family. */
   mapping(type: string, resourceName: string, skip?: ReadonlySet<string>): Mapping | undefined {
     const own = this.resources.get(resourceName)?.mappings.get(type);
