@@ -99,6 +99,19 @@ function onChangingCalls(sandbox, handle) {
   });
 }
 
+async function killAt(sandbox, call, moment, spawn) {
+  const stop = onChangingCalls(sandbox, async (each, proceed) => {
+    if (each !== call) return undefined;
+    if (moment === 'after') await proceed();
+    await command.kill('SIGKILL');
+    return 'drop';
+  });
+  const command = spawn();
+  const { code, stderr } = await command.finished;
+  stop();
+  expect(code, stderr).toBe(null);
+}
+
 async function undisturbed({ before, finish, status }) {
   await using sandbox = await startSandbox();
   const empty = census(sandbox);
@@ -126,16 +139,7 @@ for (const [name, scenario] of Object.entries(scenarios)) {
       async ({ call, moment, next }, { expect }) => {
         await using sandbox = await startSandbox();
         for (const each of before) await sandbox.up('web', each);
-        const stop = onChangingCalls(sandbox, async (each, proceed) => {
-          if (each !== call) return undefined;
-          if (moment === 'after') await proceed();
-          await command.kill('SIGKILL');
-          return 'drop';
-        });
-        const command = spawn(sandbox);
-        const { code, stderr } = await command.finished;
-        stop();
-        expect(code, stderr).toBe(null);
+        await killAt(sandbox, call, moment, () => spawn(sandbox));
 
         if (next === 'again') {
           const operations = (await sandbox.stacks.history('web')).length;
@@ -161,3 +165,29 @@ for (const [name, scenario] of Object.entries(scenarios)) {
     );
   });
 }
+
+const booting = (user_data) =>
+  hot({
+    port: os('Neutron::Port', { network: 'private' }),
+    disk: os('Cinder::Volume', { size: 1 }),
+    server: os('Nova::Server', { image: 'cirros', flavor: 'm1.tiny', networks: [{ port: ref('port') }], user_data }),
+    attachment: os('Cinder::VolumeAttachment', { instance_uuid: ref('server'), volume_id: ref('disk') }),
+  });
+const replacement = await undisturbed({ before: [booting('old')], ...upTo(booting('new')), status: 'UPDATE_COMPLETE' });
+const beforeOldGoes = replacement.calls.slice(0, replacement.calls.indexOf('DELETE /compute/v2.1/servers/ID #1'));
+
+describe.concurrent('SIGKILL before the old server goes', () => {
+  test.for(beforeOldGoes.flatMap((call) => ['before', 'after'].map((moment) => ({ call, moment }))))(
+    '$moment $call, then the old template, gives that server back all that it had',
+    async ({ call, moment }, { expect }) => {
+      await using sandbox = await startSandbox();
+      const { physicalId: id } = (await sandbox.up('web', booting('old'))).resource('server');
+      await killAt(sandbox, call, moment, () => spawnUp(sandbox, booting('new')));
+      const { status, reason } = await sandbox.up('web', booting('old'));
+      expect(status, reason).toBe('UPDATE_COMPLETE');
+      expect(sandbox.cloud.list('servers')).toMatchObject([{ id, status: 'ACTIVE' }]);
+      expect(census(sandbox)).toEqual(replacement.full);
+      expect((await sandbox.stacks.plan('web', { repair: true })).changes).toEqual([]);
+    },
+  );
+});

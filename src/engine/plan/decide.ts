@@ -172,7 +172,8 @@ export async function decide(
     if (!prior.current && prior.lifecycle.phase !== 'live' && !type.known.handlers.composite) continue;
     const considered = await consider(situation, prior, drafted, ignore, report);
     const candidate = situation.refresh?.replaced?.has(prior.id) ? forcedReplacement(considered) : considered;
-    if (candidate.difference.action !== 'replace') {
+    // A replacement that a crash stopped before its create began must not shut out the instance that it was to replace.
+    if (candidate.difference.action !== 'replace' && prior.lifecycle.phase !== 'planned') {
       decision = candidate;
       break;
     }
