@@ -14,6 +14,8 @@ export class LookupFailed extends Error {
   constructor(
     message: string,
     readonly suggestion?: string,
+    /** The ids of all that have the name, if there are several. */
+    readonly matches: readonly string[] = [],
   ) {
     super(message);
   }

@@ -2,6 +2,7 @@
 
 import type { Cloud, SoftwareConfigReader } from '../../plugin/index.js';
 import type { GuestSettings, ProjectRecords, Store } from '../../store/index.js';
+import type { ValueMap } from '../../template/index.js';
 import type { Clock } from '../model/clock.js';
 import { SYSTEM_CLOCK } from '../model/clock.js';
 import type { Instance, StackNode } from '../model/instance.js';
@@ -46,6 +47,8 @@ export interface EvaluatorOptions {
 
 /** What the resources of a tree know of each other, by the keys that their types declare. */
 export interface Relatives {
+  /** Call it when an instance may have gained keys or references. */
+  note(instance: Instance): void;
   holdersOf(key: string): Instance[];
   isWanted(key: string, asker: Instance): Promise<boolean>;
 }
@@ -72,6 +75,8 @@ export class Evaluator {
   relatives: Relatives | undefined;
   /** The instances of which an evaluation has read an attribute that comes from the cloud. */
   readonly consulted = new WeakSet<Instance>();
+  /** The attributes that a plan or a read has fetched, since those may keep nothing on an instance. */
+  readonly unrecorded = new Map<Instance, ValueMap>();
   /** Set by an owner, which may keep a fetched attribute on its instance. */
   onAttributeFetched: ((instance: Instance) => void) | undefined;
 

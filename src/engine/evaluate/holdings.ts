@@ -82,9 +82,6 @@ export function desiredKeys(evaluator: Evaluator, instance: Instance, desired: D
   return declaredKeys(evaluator, { ...instance, values, names, resolvedType: type.known.handlers.type });
 }
 
-const referencesOf = ({ values, attributes, requires, physicalId }: Instance): Set<string> =>
-  idsIn([values, attributes, [...requires], physicalId ?? null]);
-
 export class Holdings implements Relatives {
   private byKey: Map<string, Set<Instance>> | undefined;
   private byReference: Map<string, Set<Instance>> | undefined;
@@ -111,15 +108,19 @@ export class Holdings implements Relatives {
     return keys;
   }
 
-  /** Call it when an instance may have gained keys or references. */
   note(instance: Instance): void {
     this.noteKeys(instance);
     this.noteReferences(instance);
   }
 
+  private referencesOf(instance: Instance): Set<string> {
+    const { values, attributes, requires, physicalId = null } = instance;
+    return idsIn([values, attributes, this.evaluator.unrecorded.get(instance) ?? null, [...requires], physicalId]);
+  }
+
   private noteReferences(instance: Instance): void {
     if (!this.byReference || this.evaluator.findType(instance)?.handlers.local) return;
-    for (const reference of referencesOf(instance)) append(this.byReference, reference, instance);
+    for (const reference of this.referencesOf(instance)) append(this.byReference, reference, instance);
   }
 
   private noteKeys(instance: Instance): void {
@@ -145,7 +146,7 @@ export class Holdings implements Relatives {
       this.byReference = new Map();
       for (const instance of this.evaluator.options.tree?.instances() ?? []) this.noteReferences(instance);
     }
-    return [...(this.byReference.get(id) ?? [])].filter((each) => isRecorded(each) && referencesOf(each).has(id));
+    return [...(this.byReference.get(id) ?? [])].filter((each) => isRecorded(each) && this.referencesOf(each).has(id));
   }
 }
 

@@ -14,7 +14,7 @@ export function namesById(...records: (Readonly<Record<string, string>> | undefi
 }
 
 /** By `nameKey`, the ids that a plan has just looked up, and that its apply need not look up again. */
-export type PlannedIds = ReadonlyMap<string, string>;
+export type PlannedIds = Pick<ReadonlyMap<string, string>, 'get'>;
 
 export class Names {
   private readonly ids = new Map<string, { readonly name: string; readonly id: string }>();
@@ -64,9 +64,7 @@ export class Names {
     if (this.ownIds.has(value)) return value;
 
     const key = nameKey(lookup);
-    const planned = this.planned?.get(key);
-    if (planned !== undefined) return planned;
-    const finding = this.found.get(key) ?? this.find(this.cloud, finder, value);
+    const finding = this.found.get(key) ?? this.find(this.cloud, finder, lookup);
     this.found.set(key, finding);
     try {
       const id = await finding;
@@ -84,8 +82,22 @@ export class Names {
     }
   }
 
-  private async find(cloud: Cloud, finder: Finder, value: string): Promise<string> {
-    if (!finder.service || (await cloud.hasService(finder.service))) return finder.find(cloud, value);
+  private async find(cloud: Cloud, finder: Finder, lookup: Lookup): Promise<string> {
+    const { value } = lookup;
+    const planned = this.planned?.get(nameKey(lookup));
+    if (planned !== undefined) return planned;
+    if (!finder.service || (await cloud.hasService(finder.service)))
+      return finder.find(cloud, value).catch((error) => this.onlyStaying(error));
     throw new LookupFailed(`"${value}" cannot be looked up: the cloud ${cloud.name} has no ${finder.service} service.`);
+  }
+
+  /** While the stack replaces something of its own, the old one and the new have the same name. */
+  private onlyStaying(error: unknown): string {
+    if (!(error instanceof LookupFailed) || error.matches.length === 0) throw error;
+    const outgoing = [...(this.tree?.instances() ?? [])].filter(({ current }) => !current);
+    const leaving = new Set(outgoing.map(({ physicalId }) => physicalId));
+    const [id, another] = error.matches.filter((each) => !leaving.has(each));
+    if (id === undefined || another !== undefined) throw error;
+    return id;
   }
 }

@@ -106,7 +106,6 @@ class RecordedResource implements ResourceView {
   private readonly type: ResourceType;
   private readonly state: InstanceState;
   private readonly nested: StackView | undefined;
-  private fetched: Map<string, Value> | undefined;
 
   constructor(
     private readonly evaluator: Evaluator,
@@ -157,7 +156,9 @@ class RecordedResource implements ResourceView {
   private fetch(name: string, attribute: Extract<Attribute<Properties>, { freshness: unknown }>): Value {
     const { type, state, instance, evaluator } = this;
     evaluator.consulted.add(instance);
-    const known = instance.attributes.has(name) ? instance.attributes.get(name) : this.fetched?.get(name);
+    const known = instance.attributes.has(name)
+      ? instance.attributes.get(name)
+      : evaluator.unrecorded.get(instance)?.get(name);
     if (known !== undefined) return known;
     if (attribute.onRequest && evaluator.options.makesNothing) return UNKNOWN;
     return evaluator.fetcher.need(`${instance.id} ${name}`, async (share) => {
@@ -175,8 +176,9 @@ class RecordedResource implements ResourceView {
         instance.attributes = new Map(instance.attributes).set(name, value);
         evaluator.onAttributeFetched(instance);
       } else {
-        this.fetched = (this.fetched ?? new Map()).set(name, value);
+        evaluator.unrecorded.set(instance, new Map(evaluator.unrecorded.get(instance)).set(name, value));
       }
+      evaluator.relatives?.note(instance);
       return value;
     });
   }

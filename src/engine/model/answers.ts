@@ -12,4 +12,9 @@ export class Answers {
     this.known.set(question, answer, { noUpdateTTL: true });
     return answer;
   };
+
+  /** For an object that the stack has just made or changed. A new flavor may have the id of the one that it replaces. */
+  forget(physicalId: string): void {
+    for (const question of [...this.known.keys()]) if (question.endsWith(` ${physicalId}`)) this.known.delete(question);
+  }
 }

@@ -35,6 +35,10 @@ export class HandedFindings {
   take(operation: OperationKey): Findings | undefined {
     const findings = this.waiting.get(keyOf(operation));
     this.waiting.delete(keyOf(operation));
-    return findings && this.now() - findings.time < LAST_MS ? findings : undefined;
+    if (!findings) return undefined;
+    const { ids, time } = findings;
+    const isFresh = (): boolean => this.now() - time < LAST_MS;
+    // A run may come to the first use of a name much later.
+    return isFresh() ? { ...findings, ids: { get: (key) => (isFresh() ? ids.get(key) : undefined) } } : undefined;
   }
 }

@@ -66,6 +66,8 @@ export function begin(run: Run, instance: Instance, action: string, values?: Val
 
 export function complete(run: Run, instance: Instance, action: string, reason?: string): void {
   transition(run.journal, instance, { kind: 'handler-finished' });
+  const { physicalId } = instance;
+  if (physicalId && run.evaluator.findType(instance)?.handlers.service) run.options.answers.forget(physicalId);
   run.setStatus(instance, action, 'COMPLETE', reason);
 }
 

@@ -51,6 +51,7 @@ export function restFinder(kind: string, api: RestApi, search: Search = {}): Fin
         throw new LookupFailed(
           `The cloud "${cloud.name}" has more than one ${api.noun} called "${given}".`,
           `Use one of the ids: ${ids.slice(0, MAX_LISTED).join(', ')}${ids.length > MAX_LISTED ? ', …' : '.'}`,
+          ids,
         );
       }
       const names = new Set((await list()).flatMap(({ name }) => (name ? [String(name)] : [])));

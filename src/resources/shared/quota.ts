@@ -34,7 +34,7 @@ export function quotasOf<K>(
   };
 }
 
-type Limits = { limits: { absolute: Record<string, number> } };
+export type Limits = { limits: { absolute: Record<string, number> } };
 
 export const limitsOf = (cloud: Cloud, service: string): Promise<Limits> =>
   cloud.once(`${service} limits`, () => cloud.service(service).get<Limits>('/limits'));

@@ -3,7 +3,7 @@ import { images } from '../../glance/api.js';
 import { securityGroupIds } from '../../neutron/api.js';
 import { atMostOne, isSet, known, knownItems, mayBeSet } from '../../shared/checks.js';
 import { readOnce } from '../../shared/finder.js';
-import { limitsOf } from '../../shared/quota.js';
+import { type Limits, limitsOf } from '../../shared/quota.js';
 import { checkOffered } from '../../software/transports.js';
 import { flavors } from '../api.js';
 import { isRootDevice } from './disks.js';
@@ -117,10 +117,20 @@ async function checkSupport({ properties, report }: Check, cloud: Cloud): Promis
       report.error(property, `This server needs the compute microversion ${version}, which this cloud lacks.`);
     }
   }
+}
+
+async function checkMetadata({ properties, report }: Check, cloud: Cloud): Promise<void> {
   const keys = Object.keys(known(properties.metadata) ?? {}).length;
-  const limit = keys > 0 ? ((await unlessGone(limitsOf(cloud, 'compute')))?.limits.absolute.maxServerMeta ?? -1) : -1;
-  // With unified limits, one that is not set shows as 0.
-  if (limit > 0 && keys > limit) report.error('metadata', `There are ${keys} keys, and the cloud allows ${limit}.`);
+  if (keys === 0) return;
+  async function passedLimit(reading: Promise<Limits>): Promise<number | undefined> {
+    const limit = (await unlessGone(reading))?.limits.absolute.maxServerMeta ?? -1;
+    // With unified limits, one that is not set shows as 0.
+    return limit > 0 && keys > limit ? limit : undefined;
+  }
+  // The stack itself may have raised the quota since the shared reading.
+  const limit =
+    (await passedLimit(limitsOf(cloud, 'compute'))) && (await passedLimit(cloud.service('compute').get('/limits')));
+  if (limit) report.error('metadata', `There are ${keys} keys, and the cloud allows ${limit}.`);
 }
 
 /** Only a warning, since the stack may be about to make a group of that name. */
@@ -150,5 +160,6 @@ export async function checkServer(context: Check): Promise<void> {
   if (properties.user_data_format === 'SOFTWARE_CONFIG')
     await checkOffered(context, 'software_config_transport', properties.software_config_transport);
   if (isSet(properties.reservation_id)) report.warning('reservation_id', 'This has no effect: Nova chooses its own.');
-  if (cloud) await Promise.all([checkFit, checkSupport, checkGroups].map((check) => check(context, cloud)));
+  if (cloud)
+    await Promise.all([checkFit, checkSupport, checkMetadata, checkGroups].map((check) => check(context, cloud)));
 }
