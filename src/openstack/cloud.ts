@@ -101,8 +101,8 @@ export interface Cloud {
   /** A service by its official type, such as `compute`, `network`, `image` or `block-storage`. */
   service(type: string): Service;
   /**
-   * Shares a read among all who ask the same `question`, as the members of a group do. An answer serves for 30 seconds, in
-   * one plan and its apply. If the question ends with a space and an id, it is asked anew once the stack has changed that object.
+   * Shares a read among all who ask the same `question`, as the members of a group do. Its answer or error serves for 30 seconds,
+   * in one plan and its apply. If the question ends with a space and an id, it is asked anew once the stack has changed that object.
    */
   once<T>(question: string, ask: () => Promise<T>): Promise<T>;
   /** A shorthand for what operators' rules read most. */

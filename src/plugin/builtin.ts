@@ -64,7 +64,7 @@ export interface BuiltinMembers<P> extends GuestHandlers<P> {
   readonly open?: boolean;
   /** Its `values` hold the stack's `files` and `environment` under `FILES`, and a change to those updates it. */
   readonly takesFiles?: boolean;
-  /** What is a secret for the receiver is then one for this resource too. */
+  /** The properties that it hands to its members or its template. Those that are secrets there are masked here too. */
   readonly passesOn?: Passing;
   readonly updatePolicy?: Props;
   /** For a type whose attributes' names are not fixed: one that it does not declare. */

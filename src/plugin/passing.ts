@@ -7,7 +7,7 @@ type Path = readonly (string | typeof EACH_KEY)[];
 
 /** Maps among a resource's properties that become the properties or the parameters of something else. */
 export interface Passing {
-  /** Where the maps are. */
+  /** Where the maps are. Those at different paths are merged before they are passed on. */
   readonly maps: readonly Path[];
   /** Where the properties name what gets the maps. That may be a list of names. */
   readonly receiver: readonly string[];

@@ -92,6 +92,7 @@ test.each([
   },
 );
 
+const keyed = (resource_def, a) => ({ type: 'Convect::KeyedGroup', properties: { resource_def, members: { a } } });
 const payload = os('Barbican::Secret', { payload: SECRET, payload_content_type: 'text/plain', name: 'plain-name' });
 const database = os('Trove::Instance', {
   flavor: 'm1.tiny',
@@ -105,6 +106,20 @@ test.each([
   ['a group', group(1, payload)],
   ['a group of groups', group(1, os('Heat::AutoScalingGroup', { min_size: 1, max_size: 1, resource: payload }))],
   ['a list in a group', group(1, database)],
+  [
+    'a keyed group of groups',
+    keyed(
+      { type: 'OS::Heat::ResourceChain', properties: { resources: [payload.type] } },
+      { resource_properties: payload.properties },
+    ),
+  ],
+  [
+    'a keyed group whose members name the type',
+    keyed(
+      { type: 'OS::Heat::ResourceChain', properties: { resource_properties: payload.properties } },
+      { resources: [payload.type] },
+    ),
+  ],
   ['a group with no members', group(0, payload)],
   ['a group whose type the registry maps', group(1, { ...payload, type: 'My::Secret' })],
   ['a group with one member that the registry maps', group(1, { type: 'OS::Heat::None', properties: given })],
@@ -126,9 +141,10 @@ test("a name that one template hides masks nothing of another type, nor a group'
   const declared = { value: { type: 'string', hidden: true, default: '' }, size: { type: 'string', default: 'small' } };
   const files = { 'child.yaml': hot({}, { size: param('size') }, { parameters: declared }) };
   const members = { value: { size: null } };
-  const keyed = { type: 'Convect::KeyedGroup', properties: { resource_def: { type: 'child.yaml' }, members } };
-  const template = hot({ keyed, plain: group(1, value('in-sight')) }, { sizes: attr('keyed', 'size') });
-  expect(JSON.stringify(await sandbox.plan('app', template, { files }))).not.toContain('******');
+  const named = { type: 'Convect::KeyedGroup', properties: { resource_def: { type: 'child.yaml' }, members } };
+  const template = hot({ named, plain: group(1, value('in-sight')) }, { sizes: attr('named', 'size') });
+  const environment = { resource_registry: { resources: { plain: { 0: { 'My::Other': 'child.yaml' } } } } };
+  expect(JSON.stringify(await sandbox.plan('app', template, { files, environment }))).not.toContain('******');
   expect((await sandbox.up('app', template, { files })).outputs.sizes).toEqual(['small']);
 });
 

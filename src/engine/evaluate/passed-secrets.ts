@@ -7,10 +7,10 @@ import {
   linkedName,
   type PropertySchema,
   type PropertySchemas,
+  reveal,
   secret,
   selectPath,
   type Template,
-  unwrap,
   type Value,
   type ValueMap,
 } from '../../template/index.js';
@@ -20,13 +20,26 @@ import type { Catalog } from '../types/catalog.js';
 import { type ResolvedType, resolveType } from '../types/resolve-type.js';
 
 type MapPath = Passing['maps'][number];
+type Member = { readonly name: string; readonly type: Value };
 
-/** What gets a map of properties. */
+/** A type that passes properties on, with the layout in which its members' types resolve. */
+interface Holder {
+  readonly passing: Passing;
+  readonly layout: Layout;
+}
+
+/** A type or a template that gets a map of properties. */
 interface Receiver {
   isHidden?(parameter: string): boolean | undefined;
   readonly schemas?: PropertySchemas;
-  /** For a type that passes properties on in its turn, with the layout in which its members' types resolve. */
-  readonly holder?: { readonly passing: Passing; readonly layout: Layout };
+  /** Set if it passes properties on in its turn. */
+  readonly holder?: Holder;
+}
+
+interface Passed {
+  readonly path: MapPath;
+  readonly next: ReadonlyMap<unknown, Receiver>;
+  readonly mergedWith: readonly MapPath[];
 }
 
 /** A null stays as it is, since it asks for the default. */
@@ -42,6 +55,13 @@ function changeAt(value: Value, [step, ...rest]: MapPath, change: (map: ValueMap
   return changeMembers(value, (member, key) =>
     step === EACH_KEY || step === key ? changeAt(member, rest, change) : member,
   );
+}
+
+function mapsAt(value: Value, [step, ...rest]: MapPath): ValueMap[] {
+  if (!isMap(value)) return [];
+  if (step === undefined) return [value];
+  const members: Value[] = step === EACH_KEY ? [...value.values()] : [value.get(step) ?? null];
+  return members.flatMap((member) => mapsAt(member, rest));
 }
 
 function markMember(value: Value, key: string, schemas: PropertySchemas = {}): Value {
@@ -72,50 +92,66 @@ function typeReceiver({ known, template, facade, passedOver }: ResolvedType, out
   return { schemas: known.schemas, holder: passing && { passing, layout } };
 }
 
-/** By a key that tells one from another. What is wrong in a receiver is reported where it is really used. */
-function receiversOf(catalog: Catalog, layout: Layout, passing: Passing, values: ValueMap): Map<unknown, Receiver> {
-  const { parsedGoal, registry, template } = layout;
-  const peek = (file: string): Template | undefined => parsedGoal.peek(file);
-  const given = unwrap(selectPath(values, passing.receiver) ?? null);
-  const names = (Array.isArray(given) ? given.map(unwrap) : [given]).filter((name) => typeof name === 'string');
-  if (passing.namedBy === 'text') return new Map(names.map((text) => [text, textReceiver(text)]));
-  if (passing.namedBy === 'file') {
-    const files = names.map((name) => linkedName(parsedGoal.goal.bundle, template.file, name));
-    return new Map(files.map((file) => [file, templateReceiver(peek(file))]));
-  }
-  const receivers = new Map<unknown, Receiver>();
-  const anyMember = Array.from(new Set(names), (type) => ({ name: '', type }));
-  for (const member of [...anyMember, ...registry.mappedResources]) {
-    const definition = { ...member, dependsOn: [], place: { file: template.file, path: [] } };
-    const type = resolveType(catalog, layout, definition, () => {}, peek);
-    if (type) receivers.set(type.template ?? type.known, typeReceiver(type, layout, member.name));
-  }
-  return receivers;
+/** Each member's name and type. The name is empty for those that the registry says nothing about. */
+function membersOf({ registry }: Layout, given: Value): Member[] {
+  const typeOf = (name: string): Value => (Array.isArray(given) ? (given[Number(name)] ?? null) : given);
+  const types: Value[] = Array.isArray(given) ? given : [given];
+  const unnamed = types.map((type): Member => ({ name: '', type }));
+  return [...unnamed, ...registry.mappedResources.map((name): Member => ({ name, type: typeOf(name) }))];
 }
 
-/** Where the holders among `receivers` keep maps in `values`, and who gets each of those in turn. */
-function passedMaps(catalog: Catalog, receivers: readonly Receiver[], values: ValueMap): [MapPath, Receiver[]][] {
-  const byPath = new Map<string, { path: MapPath; next: Map<unknown, Receiver> }>();
-  for (const { passing, layout } of receivers.flatMap(({ holder }) => holder ?? [])) {
-    const found = receiversOf(catalog, layout, passing, values);
-    for (const path of passing.maps) {
+/** Gives the receivers that a holder's property names, each with a key by which equal ones are taken only once. */
+function* receiversNamed(catalog: Catalog, { passing, layout }: Holder, given: Value): Generator<[unknown, Receiver]> {
+  const { parsedGoal, template } = layout;
+  if (passing.namedBy === 'type') {
+    for (const { name, type } of membersOf(layout, given)) {
+      if (typeof type !== 'string') continue;
+      const found = resolveType(catalog, layout, {
+        name,
+        type,
+        dependsOn: [],
+        place: { file: template.file, path: [] },
+      });
+      if (found) yield [found.template ?? found.known, typeReceiver(found, layout, name)];
+    }
+  } else if (typeof given === 'string') {
+    const file = linkedName(parsedGoal.goal.bundle, template.file, given);
+    yield [given, passing.namedBy === 'text' ? textReceiver(given) : templateReceiver(parsedGoal.peek(file))];
+  }
+}
+
+/** Where the holders among `receivers` keep maps, and who gets each of those in turn. Any of `layers` may name that. */
+function passedMaps(catalog: Catalog, receivers: readonly Receiver[], layers: readonly ValueMap[]): Passed[] {
+  const byPath = new Map<string, Passed>();
+  for (const holder of receivers.flatMap((receiver) => receiver.holder ?? [])) {
+    const { maps, receiver } = holder.passing;
+    const names = new Set(layers.map((layer) => reveal(selectPath(layer, receiver) ?? null)));
+    const found = [...names].flatMap((given) => [...receiversNamed(catalog, holder, given)]);
+    for (const path of maps) {
       const key = path.map(String).join('/');
-      byPath.set(key, { path, next: new Map([...(byPath.get(key)?.next ?? []), ...found]) });
+      const next = new Map([...(byPath.get(key)?.next ?? []), ...found]);
+      byPath.set(key, { path, next, mergedWith: maps.filter((other) => other !== path) });
     }
   }
-  return Array.from(byPath.values(), ({ path, next }) => [path, [...next.values()]]);
+  return [...byPath.values()];
 }
 
-/** It takes all the receivers of a map at once, so that each map is visited once however many types a chain has. */
-function markFor(catalog: Catalog, receivers: readonly Receiver[], values: ValueMap): Value {
+/**
+ * It takes all the receivers of a map at once, so that each map is visited once however many types a chain has. `beside` are
+ * the maps that `values` is merged with before they get it, as a member's own properties are with the shared ones.
+ */
+function markFor(catalog: Catalog, receivers: readonly Receiver[], values: ValueMap, beside: ValueMap[] = []): Value {
   let marked: Value = changeMembers(values, (given, key) =>
     receivers.reduce(
       (value, { isHidden, schemas }) => (isHidden?.(key) ? hidden(value) : markMember(value, key, schemas)),
       given,
     ),
   );
-  for (const [path, next] of passedMaps(catalog, receivers, values))
-    marked = changeAt(marked, path, (map) => markFor(catalog, next, map));
+  if (!receivers.some(({ holder }) => holder)) return marked;
+  for (const { path, next, mergedWith } of passedMaps(catalog, receivers, [values, ...beside])) {
+    const others = mergedWith.flatMap((other) => mapsAt(values, other));
+    marked = changeAt(marked, path, (map) => markFor(catalog, [...next.values()], map, others));
+  }
   return marked;
 }
 

@@ -13,7 +13,7 @@ export class Answers {
     return answer;
   };
 
-  /** For an object that the stack has just made or changed. A new flavor may have the id of the one that it replaces. */
+  /** Drops the answers about an object that the stack has just made or changed. A new flavor may even have an old one's id. */
   forget(physicalId: string): void {
     for (const question of [...this.known.keys()]) if (question.endsWith(` ${physicalId}`)) this.known.delete(question);
   }

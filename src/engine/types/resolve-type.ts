@@ -30,12 +30,12 @@ export interface ResolvedType {
 const BUILTIN = 'builtin';
 const NONE: readonly string[] = [];
 
+/** Without `report`, it only asks what a type would be: the templates that it reads need not be part of the stack. */
 export function resolveType(
   catalog: Catalog,
   layout: Layout,
   definition: ResourceDefinition,
-  report: Report,
-  read = (file: string): Template | undefined => layout.parsedGoal.template(file),
+  report?: Report,
 ): ResolvedType | undefined {
   const { parsedGoal, registry, template: holder } = layout;
   const { bundle, providers = [] } = parsedGoal.goal;
@@ -52,7 +52,7 @@ export function resolveType(
     // A group's members get their type by evaluation, so it may be a hidden parameter's value.
     const message = layout.goal?.members ? safeReason(told, hiddenValuesOf(parsedGoal)) : told;
     const place = mappedAt ?? placeOfMember(holder, definition, member);
-    report({ severity: 'error', ...place, message, ...(message === told && { suggestion, ...about }) });
+    report?.({ severity: 'error', ...place, message, ...(message === told && { suggestion, ...about }) });
   }
 
   function fromFile(
@@ -61,15 +61,18 @@ export function resolveType(
     more: { key?: string; origin?: string } = {},
   ): ResolvedType | undefined {
     if (!bundle.files.has(file))
-      return fail(member, `The template "${file}" was not found.`, suggest(file, bundle.files.keys()), {
-        code: 'missing-file',
-        subject: file,
-      });
-    const template = read(file);
+      return (
+        report &&
+        fail(member, `The template "${file}" was not found.`, suggest(file, bundle.files.keys()), {
+          code: 'missing-file',
+          subject: file,
+        })
+      );
+    const template = report ? parsedGoal.template(file) : parsedGoal.peek(file);
     if (!template) return fail(member, `"${file}" is not a readable template.`);
     const facade = catalog.types.get(type);
     const defaults = parsedGoal.root?.environment.parameterDefaults;
-    if (facade) misfits(template, facade, (name) => defaults?.has(name) ?? false).forEach(report);
+    if (facade && report) misfits(template, facade, (name) => defaults?.has(name) ?? false).forEach(report);
     const passedOver = [...inherited, `${type} ${file}`, ...(more.key ? [more.key] : [])];
     return { known: PROVIDER, template, facade, origin: more.origin, passedOver };
   }
@@ -83,7 +86,7 @@ export function resolveType(
     const message = isOwn
       ? `The provider of ${type} includes itself: nothing else stands for that type.`
       : `The resource type "${type}" is not known.`;
-    return fail('type', message, isOwn ? undefined : suggest(type, catalog.types.keys()));
+    return report && fail('type', message, isOwn ? undefined : suggest(type, catalog.types.keys()));
   }
 
   const { provider } = definition;

@@ -52,11 +52,9 @@ export class Registry {
     return this.resources.size > 0;
   }
 
-  /** Each resource that has a mapping of its own, with the type that this is for. */
-  get mappedResources(): { name: string; type: string }[] {
-    return [...this.resources].flatMap(([name, { mappings }]) =>
-      Array.from(mappings.keys(), (type) => ({ name, type })),
-    );
+  /** The names of the resources that have mappings of their own. */
+  get mappedResources(): string[] {
+    return [...this.resources].flatMap(([name, { mappings }]) => (mappings.size > 0 ? name : []));
   }
 
   /** One step of resolution: the entry for this resource, else for this type, else for its family. */
