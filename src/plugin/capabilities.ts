@@ -51,6 +51,11 @@ export interface Replacement<P> {
    */
   usable?(context: ReadContext<P>): Promise<boolean>;
   /**
+   * Whether a resource whose delete was refused or cut short has lost nothing that `reclaim` cannot give back, and is not
+   * on its way out. Then a rollback can return to it. Without this, such a resource is replaced.
+   */
+  isWhole?(context: ReadContext<P>): Promise<boolean>;
+  /**
    * What only one resource can hold at a time, such as an address. Before another resource takes one of these, its
    * holder is asked to `release`; a type that has no `release` is deleted first, or updated first if it stays.
    */

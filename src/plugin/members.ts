@@ -42,6 +42,8 @@ export const MEMBERS: Readonly<Record<keyof ResourceType, MemberRules>> = {
   order: PLAIN,
   replaceOn: PLAIN,
   usable: READS,
+  // A wrapper's delete may take steps of its own.
+  isWhole: PLAIN,
   affects: READS,
   claims: PLAIN,
   footprint: PLAIN,

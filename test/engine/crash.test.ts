@@ -174,10 +174,11 @@ const booting = (user_data) =>
     attachment: os('Cinder::VolumeAttachment', { instance_uuid: ref('server'), volume_id: ref('disk') }),
   });
 const replacement = await undisturbed({ before: [booting('old')], ...upTo(booting('new')), status: 'UPDATE_COMPLETE' });
-const beforeOldGoes = replacement.calls.slice(0, replacement.calls.indexOf('DELETE /compute/v2.1/servers/ID #1'));
+const moments = replacement.calls.flatMap((call) => ['before', 'after'].map((moment) => ({ call, moment })));
+const whileOldExists = moments.filter(({ call, moment }) => moment === 'before' || !call.endsWith('/servers/ID #1'));
 
 describe.concurrent('SIGKILL before the old server goes', () => {
-  test.for(beforeOldGoes.flatMap((call) => ['before', 'after'].map((moment) => ({ call, moment }))))(
+  test.for(whileOldExists)(
     '$moment $call, then the old template, gives that server back all that it had',
     async ({ call, moment }, { expect }) => {
       await using sandbox = await startSandbox();

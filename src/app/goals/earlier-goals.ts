@@ -30,7 +30,9 @@ export async function previousGoal({ store }: Services, stack: StackSummary): Pr
   const lastGoal = operations.findLast(({ action }) => givesGoal(action));
   if (lastGoal?.action === 'ROLLBACK' && lastGoal.status !== 'COMPLETE') return lastGoal.number;
   const wasReached = ({ action, status }: OperationSummary): boolean => givesGoal(action) && status === 'COMPLETE';
-  const previous = operations.findLast((operation) => wasReached(operation) && operation.goalId !== stack.goalId);
+  // An update that did not finish may have had the very goal that the stack had, as one that only replaces a resource does.
+  const left = lastGoal?.status === 'COMPLETE' ? stack.goalId : undefined;
+  const previous = operations.findLast((operation) => wasReached(operation) && operation.goalId !== left);
   if (previous) return previous.number;
   throw new Refusal(
     'not-supported',

@@ -15,6 +15,7 @@ import type { Decision } from '../plan/decide.js';
 import { decide } from '../plan/decide.js';
 import { cannotCreateFirst } from '../plan/rules.js';
 import { areAlike, differingFrom } from '../plan/succession.js';
+import { callingOff } from '../plan/survivors.js';
 import type { HandlerContext } from '../run/handler-context.js';
 import type { Run } from '../run/run.js';
 import { failure, perform, recover } from '../run/step.js';
@@ -31,8 +32,10 @@ import { retire } from './remove.js';
 import { checkUpdate, update } from './update.js';
 
 /** Makes the instance that the decision builds on the current one, and retires any other. */
-function takeOver({ run, stack }: Applying, entry: Entry, { prior, difference, desired, isGone }: Decision): Instance {
+function takeOver({ run, stack }: Applying, entry: Entry, decision: Decision): Instance {
+  const { prior, difference, desired, isGone, isSpared } = decision;
   const isNew = !prior || difference.action === 'replace';
+  if (isSpared && prior) transition(run.journal, prior, callingOff(desired.type.known));
   const outgoing = stack.current(entry.definition.name);
   if (!isNew && prior === outgoing) return prior;
   if (isGone && prior) transition(run.journal, prior, { kind: 'found-gone' });

@@ -81,7 +81,7 @@ function decoded(stack: StackNode, record: ResourceRecord): Instance {
   const [values, metadata, updatePolicy, attributes] = decodeValue(record.state.slice(split + 1)) as ExactValues;
   // biome-ignore format: one line for each group of members
   const {
-    phase, unfinished, damaged, answered, unhealthy, unsettled, released, snapshotDue,
+    phase, unfinished, damaged, answered, unhealthy, unsettled, released, snapshotDue, wasLive,
     external, deletionPolicy, provides, after, deleteHooks,
     names, source,
     ...features
@@ -101,6 +101,7 @@ function decoded(stack: StackNode, record: ResourceRecord): Instance {
       unsettled,
       released,
       snapshotDue,
+      wasLive,
       damaged: isFailedCheck || damaged,
       unhealthy: isFailedCheck ? undefined : unhealthy,
     },

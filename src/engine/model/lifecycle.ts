@@ -41,6 +41,10 @@ export type Lifecycle =
       readonly phase: 'deleting';
       /** The snapshot that its deletion policy asks for is still to be taken. */
       readonly snapshotDue?: boolean;
+      /** It was live before, so its delete may yet be called off. It then has these two as it had them. */
+      readonly wasLive?: boolean;
+      readonly unsettled?: readonly string[];
+      readonly unhealthy?: boolean;
     } & Touched &
       Unconfirmed);
 
@@ -50,6 +54,7 @@ export type LifecycleEvent =
   | { readonly kind: 'create-begun' }
   | { readonly kind: 'update-begun'; readonly changed: readonly string[] }
   | { readonly kind: 'delete-begun'; readonly wantsSnapshot: boolean }
+  | { readonly kind: 'delete-called-off'; readonly mustReclaim: boolean }
   | { readonly kind: 'handler-started'; readonly action: string; readonly time: number }
   | { readonly kind: 'handler-finished' }
   | { readonly kind: 'handler-failed' }
@@ -71,6 +76,7 @@ const ALLOWED_IN: Record<LifecycleEvent['kind'], readonly Phase[]> = {
   'create-begun': ['planned', 'creating'],
   'update-begun': ['live'],
   'delete-begun': STARTED,
+  'delete-called-off': ['deleting'],
   'handler-started': STARTED,
   'handler-finished': STARTED,
   'handler-failed': STARTED,
@@ -96,12 +102,20 @@ function startedWith(state: Exclude<Lifecycle, { phase: 'planned' }>, attempt: A
 function deleting(state: Exclude<Lifecycle, { phase: 'planned' }>, wantsSnapshot: boolean): Lifecycle {
   if (state.phase === 'deleting' || state.phase === 'gone') return state;
   const { unfinished, damaged } = state;
-  return state.phase === 'live'
-    ? { phase: 'deleting', unfinished, damaged, snapshotDue: wantsSnapshot || undefined }
-    : { phase: 'deleting', unfinished, damaged, answered: state.answered };
+  if (state.phase === 'creating') return { phase: 'deleting', unfinished, damaged, answered: state.answered };
+  const { unsettled, unhealthy } = state;
+  const snapshotDue = wantsSnapshot || undefined;
+  return { phase: 'deleting', unfinished, damaged, snapshotDue, wasLive: true, unsettled, unhealthy };
 }
 
-/** It is pure. `transition`, which records the result, is its only caller. */
+function liveAgain(
+  { damaged, unsettled, unhealthy }: Extract<Lifecycle, { phase: 'deleting' }>,
+  mustReclaim: boolean,
+): Lifecycle {
+  return { phase: 'live', damaged, unsettled, unhealthy, released: mustReclaim || undefined };
+}
+
+/** It is pure. Only `transition` records the result. */
 export function nextState(state: Lifecycle, event: LifecycleEvent): Lifecycle {
   if (!ALLOWED_IN[event.kind].includes(state.phase))
     throw new Error(`Internal error: the event "${event.kind}" cannot come while a resource is ${state.phase}.`);
@@ -116,6 +130,8 @@ export function nextState(state: Lifecycle, event: LifecycleEvent): Lifecycle {
       return event.changed.length > 0 ? having({ unsettled: event.changed }) : state;
     case 'delete-begun':
       return deleting(state, event.wantsSnapshot);
+    case 'delete-called-off':
+      return state.phase === 'deleting' ? liveAgain(state, event.mustReclaim) : state;
     case 'handler-started':
       return startedWith(state, { action: event.action, startedAt: event.time });
     case 'handler-finished':

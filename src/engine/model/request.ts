@@ -45,6 +45,8 @@ export interface OperationRequest {
   readonly snapshotId?: string;
   /** For a rollback that follows a failure or a cancel: the number of the operation that it undoes. */
   readonly undoes?: number;
+  /** For any rollback: instances that were made after the operation with this number lose to earlier ones. */
+  readonly returnsTo?: number;
 }
 
 export const requestOf = ({ request }: Operation): OperationRequest => request as OperationRequest;

@@ -21,6 +21,6 @@ export async function startUndo(
   const empty = packGoal(keys, EMPTY_GOAL);
   if (!settled) await transaction.blobs.write(empty.blobs);
   const { goalId = empty.id, description = 'No description', parameters = {} } = settled ?? {};
-  const request: OperationRequest = { ...asked, undoes: root.operation };
+  const request: OperationRequest = { ...asked, undoes: root.operation, returnsTo: root.operation - 1 };
   return transaction.startOperation({ action: 'ROLLBACK', goalId, description, parameters, userName, request });
 }

@@ -68,7 +68,12 @@ export class Clearing {
     const othersWith = (key: string): Instance[] =>
       holdings.holdersOf(key).filter((other) => other !== instance && !other.placement.external);
     this.updating.add(instance);
-    if (decision.rules?.replace === 'delete_first' && instance.lifecycle.phase !== 'live' && !decision.isGone) {
+    if (
+      decision.rules?.replace === 'delete_first' &&
+      instance.lifecycle.phase !== 'live' &&
+      !decision.isGone &&
+      !decision.isSpared
+    ) {
       for (const old of instance.stack.named(instance.name))
         if (old !== instance && mayExist(old) && !isRetained(old))
           await this.deleteFirst(old, await prospects.fateOf(old));

@@ -22,6 +22,7 @@ import type { Restoring } from './restore.js';
 import { fromSnapshot, keepingRestored, valuesBeforeRestore } from './restore.js';
 import { leavingIgnored, rulesOf, withIgnored } from './rules.js';
 import { valuesAsSuccessor } from './succession.js';
+import { inOrderOfPreference, withDeleteCalledOff } from './survivors.js';
 
 export interface Decision {
   readonly desired: Desired;
@@ -34,6 +35,8 @@ export interface Decision {
   readonly drifted?: readonly string[];
   /** The prior's service says that it no longer exists. */
   readonly isGone?: boolean;
+  /** The prior's delete had begun, and is called off. */
+  readonly isSpared?: boolean;
   readonly rules?: LifecycleRules;
 }
 
@@ -142,6 +145,52 @@ async function consider(
   return { desired, prior, previous, drifted: [...drifted.keys()], difference: { ...difference, reason } };
 }
 
+const SPARED = 'Its deletion had begun, and is called off.';
+
+/** As `consider`, for an instance whose delete has begun. Absent if it cannot serve. */
+async function considerSparing(
+  situation: Situation,
+  prior: Instance,
+  written: Desired,
+  ignore: readonly string[],
+  report: Report,
+): Promise<Decision | undefined> {
+  const { evaluator, refresh } = situation;
+  const spared = !refresh?.replaced?.has(prior.id) && (await withDeleteCalledOff(evaluator, prior, written.type.known));
+  const considered = spared && (await consider(situation, spared, written, ignore, report));
+  if (!considered || considered.difference.action === 'replace') return undefined;
+  return {
+    ...considered,
+    prior,
+    isSpared: true,
+    difference: { ...considered.difference, action: 'update', reason: SPARED },
+  };
+}
+
+/** The decision for the first instance that can serve, or else for the current one. Absent if there is none to decide on. */
+async function choose(
+  situation: Situation,
+  instances: readonly Instance[],
+  drafted: Desired,
+  ignore: readonly string[],
+  report: Report,
+): Promise<Decision | undefined> {
+  const { refresh } = situation;
+  let fallback: Decision | undefined;
+  for (const prior of inOrderOfPreference(instances, refresh?.returnsTo)) {
+    const { phase } = prior.lifecycle;
+    const sparing = phase === 'deleting' && (await considerSparing(situation, prior, drafted, ignore, report));
+    if (sparing) return sparing;
+    if (!prior.current && phase !== 'live' && !drafted.type.known.handlers.composite) continue;
+    const considered = await consider(situation, prior, drafted, ignore, report);
+    const candidate = refresh?.replaced?.has(prior.id) ? forcedReplacement(considered) : considered;
+    // A replacement that a crash stopped before its create began must not shut out the instance that it was to replace.
+    if (candidate.difference.action !== 'replace' && phase !== 'planned') return candidate;
+    if (prior.current || !fallback) fallback = candidate;
+  }
+  return fallback;
+}
+
 async function draftOf(situation: Situation, entry: Entry, type: ResolvedType, report: Report): Promise<Desired> {
   const { evaluator, layout, restoring } = situation;
   let drafted = await evaluator.fetcher.settle((note) => draft(evaluator, situation, entry, type, note), report);
@@ -164,21 +213,8 @@ export async function decide(
   const rules = rulesOf(layout, entry, report);
   const ignore = rules?.ignore ?? [];
 
-  let decision: Decision | undefined;
-  // The current instance comes first. If that cannot serve, one that it was to replace may: a rollback reuses a survivor.
   const instances = stack?.named(definition.name) ?? [];
-  const candidates = instances.length > 1 ? instances.toSorted((a, b) => +b.current - +a.current) : instances;
-  for (const prior of candidates) {
-    if (!prior.current && prior.lifecycle.phase !== 'live' && !type.known.handlers.composite) continue;
-    const considered = await consider(situation, prior, drafted, ignore, report);
-    const candidate = situation.refresh?.replaced?.has(prior.id) ? forcedReplacement(considered) : considered;
-    // A replacement that a crash stopped before its create began must not shut out the instance that it was to replace.
-    if (candidate.difference.action !== 'replace' && prior.lifecycle.phase !== 'planned') {
-      decision = candidate;
-      break;
-    }
-    decision ??= candidate;
-  }
+  let decision = instances.length > 0 ? await choose(situation, instances, drafted, ignore, report) : undefined;
   if (!decision || decision.difference.action === 'replace') {
     const desired = await withIds(evaluator, drafted, undefined, report);
     decision = decision ? { ...decision, desired } : { desired, prior: undefined, difference: creation(desired) };

@@ -17,6 +17,8 @@ export interface Refresh {
   readonly only?: readonly string[];
   /** The ids of the instances that a user wants replaced. */
   readonly replaced?: ReadonlySet<string>;
+  /** As in the request. */
+  readonly returnsTo?: number;
 }
 
 export type Reading =
@@ -31,10 +33,22 @@ export type Reading =
 
 const UNCHANGED: Reading = { isGone: false, isUsable: true, drifted: NO_VALUES };
 
-export function refreshOf({ refresh, approval, only, replace, undoes }: Omit<OperationRequest, 'credential'>): Refresh {
+export function refreshOf({
+  refresh,
+  approval,
+  only,
+  replace,
+  undoes,
+  returnsTo,
+}: Omit<OperationRequest, 'credential'>): Refresh {
   const shown = approval?.repairs && new Map(approval.repairs.map((repair) => [repair.path, repair]));
   // A rollback returns to the very instances that its operation was to replace.
-  return { compared: refresh ? (shown ?? 'all') : undefined, only, replaced: new Set(undoes ? [] : replace) };
+  return {
+    compared: refresh ? (shown ?? 'all') : undefined,
+    only,
+    replaced: new Set(undoes ? [] : replace),
+    returnsTo,
+  };
 }
 
 /** `undefined` if the resource is gone. */

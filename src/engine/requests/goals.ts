@@ -132,6 +132,12 @@ export async function instancesToReplace(
   });
 }
 
+/** An undo takes back only its own operation's work. What an earlier failed one made may have been in use since. */
+function returnsToOf({ action, isUndo }: PlanRequest, current: Current | undefined): number | undefined {
+  if (isUndo) return current && current.root.operation - 1;
+  return action === 'ROLLBACK' ? (current?.root.settled ?? undefined) : undefined;
+}
+
 export async function planGoal(supervisor: Supervisor, caller: Caller, request: PlanRequest): Promise<Plan> {
   const { store, catalog, parsedGoals } = supervisor;
   const { name, stack, parsedGoal, snapshotId } = request;
@@ -154,7 +160,7 @@ export async function planGoal(supervisor: Supervisor, caller: Caller, request: 
     identity: { id: stack?.id ?? UNKNOWN, name, projectId, region: caller.region },
     missing: 'error',
     isShown: request.isShown,
-    refresh: refreshOf(request),
+    refresh: refreshOf({ ...request, returnsTo: returnsToOf(request, current) }),
     awaited: request.awaited,
     quotas: request.checkQuotas ? new QuotaCheck(catalog, evaluator.cloud) : undefined,
     restoring: records && current && snapshotId ? await restoringOf(records, current, snapshotId) : undefined,
@@ -230,6 +236,7 @@ export async function applyGoal(
     const handle = await startOrResume(supervisor, transaction, current, {
       action,
       ...asked,
+      request: { ...asked.request, returnsTo: returnsToOf(request, current) },
       goal,
       settings,
       bases,

@@ -17,7 +17,7 @@ import { combined } from '../shared/effects.js';
 import { AS_MADE, idOf } from '../shared/identity.js';
 import { lookedUp } from '../shared/inventory.js';
 import { driftedMap, metadataText } from '../shared/metadata.js';
-import { RestItem } from '../shared/rest-item.js';
+import { isWholeIn, RestItem } from '../shared/rest-item.js';
 import { restResource } from '../shared/rest-resource.js';
 import { withSecrets } from '../shared/secrets.js';
 import { discardUnfinished, snapshotOnce } from '../shared/snapshots.js';
@@ -86,6 +86,7 @@ const basic = restResource({
   type: 'OS::Cinder::Volume',
   description: 'A disk that outlives servers.',
   api: volumes,
+  isWhole: isWholeIn(volumes),
   inventory: lookedUp('volume', volumes),
   foundByName: true,
   effects: {

@@ -4,7 +4,7 @@ import { idOf } from '../shared/identity.js';
 import { rename, underDefaultName, withNameDrift } from '../shared/markings.js';
 import { driftedMap, metadataText } from '../shared/metadata.js';
 import { sameSet } from '../shared/observed.js';
-import { RestItem } from '../shared/rest-item.js';
+import { isWholeIn, RestItem } from '../shared/rest-item.js';
 import { restResource } from '../shared/rest-resource.js';
 import { accessRules, asProperty, keyOf, rulesOf, setAccessRules } from './access-rules.js';
 import { description, name, shares } from './api.js';
@@ -13,6 +13,7 @@ export const share = restResource({
   type: 'OS::Manila::Share',
   description: 'A file system that several servers can mount.',
   api: shares,
+  isWhole: isWholeIn(shares),
   listed: {
     kind: 'share',
     read: async ({ description, share_proto }, rest) => ({

@@ -3,7 +3,7 @@ import { isSet, mayBeSet } from '../shared/checks.js';
 import { whenWasSet } from '../shared/effects.js';
 import { idOf } from '../shared/identity.js';
 import { driftedFields } from '../shared/observed.js';
-import { RestItem } from '../shared/rest-item.js';
+import { isWholeIn, RestItem } from '../shared/rest-item.js';
 import { floatingIps, inventoryOf } from './api.js';
 import {
   ADDRESS_RELEASED,
@@ -37,6 +37,7 @@ export const floatingIp = neutronResource({
   type: 'OS::Neutron::FloatingIP',
   description: 'An address on an external network that leads to a port.',
   api: floatingIps,
+  isWhole: isWholeIn(floatingIps),
   inventory: inventoryOf('floating_ip', floatingIps),
   effects: {
     delete: ADDRESS_RELEASED,

@@ -1,5 +1,6 @@
 import { type Attribute, attr, type Document, downtime, prop } from '../../plugin/index.js';
 import { known } from '../shared/checks.js';
+import { isWholeIn } from '../shared/rest-item.js';
 import { inventoryOf, networks } from './api.js';
 import { portBlockers } from './keys.js';
 import { neutronResource, oneOf, setAgents, tags, tenantId, valueSpecs } from './neutron-resource.js';
@@ -32,6 +33,7 @@ export const network = neutronResource({
   type: 'OS::Neutron::Net',
   description: 'A virtual layer 2 network.',
   api: networks,
+  isWhole: isWholeIn(networks),
   inventory: inventoryOf('network', networks),
   effects: { delete: downtime('It stops carrying traffic, and its subnets go with it.') },
   properties: networkProperties,

@@ -19,7 +19,7 @@ import { whenItemLeaves, whenWasSet } from '../shared/effects.js';
 import { fieldsOf } from '../shared/fields.js';
 import { idOf } from '../shared/identity.js';
 import { driftedFields, sameSet } from '../shared/observed.js';
-import { RestItem } from '../shared/rest-item.js';
+import { isWholeIn, RestItem } from '../shared/rest-item.js';
 import { inventoryOf, networks, ports, securityGroupIds } from './api.js';
 import { floatingBlockers, listFloatingIps } from './keys.js';
 import { neutronResource, oneOf, tags } from './neutron-resource.js';
@@ -158,6 +158,7 @@ export const port = neutronResource({
   type: 'OS::Neutron::Port',
   description: 'A place on a network where a server or a router plugs in.',
   api: ports,
+  isWhole: isWholeIn(ports),
   inventory: inventoryOf('port', ports),
   effects: {
     delete: downtime('What is plugged in to it loses its connection and its addresses.'),

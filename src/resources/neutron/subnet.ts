@@ -3,7 +3,7 @@ import { attr, downtime, prop } from '../../plugin/index.js';
 import { atMostOne, exactlyOne, isSet, known } from '../shared/checks.js';
 import { whenItemLeaves, whenOff } from '../shared/effects.js';
 import { driftedFields } from '../shared/observed.js';
-import { RestItem } from '../shared/rest-item.js';
+import { isWholeIn, RestItem } from '../shared/rest-item.js';
 import { inventoryOf, subnets } from './api.js';
 import { addressAt, blocksKey, isWithin, portBlockers, positionOf, type Route, rangeOf } from './keys.js';
 import { neutronResource, oneOf, tags, tenantId, valueSpecs } from './neutron-resource.js';
@@ -45,6 +45,7 @@ export const subnet = neutronResource({
   type: 'OS::Neutron::Subnet',
   description: 'A block of addresses on a network.',
   api: subnets,
+  isWhole: isWholeIn(subnets),
   inventory: inventoryOf('subnet', subnets),
   effects: {
     delete: downtime('Its addresses stop working.'),

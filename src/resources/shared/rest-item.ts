@@ -4,6 +4,7 @@ import {
   type CloudError,
   type Collection,
   type Document,
+  type ReadContext,
   type Service,
   segment,
   unlessGone,
@@ -52,6 +53,15 @@ export function wrap({ item }: Collection, fields: Document): Document {
 
 export function unwrapItem({ item }: Collection, reply: Document): Document {
   return item ? (reply[item] as Document) : reply;
+}
+
+/** The handler `isWhole`, for a type whose delete does nothing to its item but to ask for that to be deleted. */
+export function isWholeIn(api: RestApi): (context: ReadContext<unknown>) => Promise<boolean> {
+  return async ({ cloud, physicalId }) => {
+    const item = physicalId === undefined ? undefined : new RestItem(api, cloud, physicalId);
+    const shown = await item?.read();
+    return shown !== undefined && !item?.is('busy', shown) && !item?.is('failed', shown);
+  };
 }
 
 export class RestItem {
