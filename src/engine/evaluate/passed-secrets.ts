@@ -86,10 +86,11 @@ function textReceiver(text: string): Receiver {
 
 function typeReceiver({ known, template, facade, passedOver }: ResolvedType, outer: Layout, name: string): Receiver {
   if (template) return { ...templateReceiver(template), schemas: facade?.schemas };
+  const passing = known.handlers.passesOn;
+  if (!passing) return { schemas: known.schemas };
   const goal = { place: { file: outer.template.file, path: [] }, passedOver };
   const layout = { ...outer, registry: outer.registry.within(name), goal };
-  const passing = known.handlers.passesOn;
-  return { schemas: known.schemas, holder: passing && { passing, layout } };
+  return { schemas: known.schemas, holder: { passing, layout } };
 }
 
 /** Each member's name and type. The name is empty for those that the registry says nothing about. */

@@ -8,8 +8,10 @@ export class Answers {
   private readonly known = new LRUCache<string, Promise<unknown>>({ max: 200, ttl: KEPT_MS });
 
   readonly once = <T>(question: string, ask: () => Promise<T>): Promise<T> => {
-    const answer = (this.known.get(question) as Promise<T> | undefined) ?? ask();
-    this.known.set(question, answer, { noUpdateTTL: true });
+    const known = this.known.get(question) as Promise<T> | undefined;
+    if (known) return known;
+    const answer = ask();
+    this.known.set(question, answer);
     return answer;
   };
 

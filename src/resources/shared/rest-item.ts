@@ -58,9 +58,10 @@ export function unwrapItem({ item }: Collection, reply: Document): Document {
 /** The handler `isWhole`, for a type whose delete does nothing to its item but to ask for that to be deleted. */
 export function isWholeIn(api: RestApi): (context: ReadContext<unknown>) => Promise<boolean> {
   return async ({ cloud, physicalId }) => {
-    const item = physicalId === undefined ? undefined : new RestItem(api, cloud, physicalId);
-    const shown = await item?.read();
-    return shown !== undefined && !item?.is('busy', shown) && !item?.is('failed', shown);
+    if (physicalId === undefined) return false;
+    const item = new RestItem(api, cloud, physicalId);
+    const shown = await item.read();
+    return shown !== undefined && !item.is('busy', shown) && !item.is('failed', shown);
   };
 }
 

@@ -103,8 +103,9 @@ export const server = defineResource({
   usable: async ({ cloud, physicalId }) =>
     physicalId !== undefined && new RestItem(servers, cloud, physicalId).isWell(),
   async isWhole({ cloud, physicalId }) {
-    const item = new RestItem(servers, cloud, physicalId ?? '');
-    const shown = physicalId === undefined ? undefined : await item.read<Server>();
+    if (physicalId === undefined) return false;
+    const item = new RestItem(servers, cloud, physicalId);
+    const shown = await item.read<Server>();
     // Nova shows a delete that it has accepted only as a task, and the status stays.
     return shown !== undefined && !item.is('failed', shown) && !/deleting/.test(shown['OS-EXT-STS:task_state'] ?? '');
   },
