@@ -25,7 +25,7 @@ export {
   readOutputs,
   shownInstance,
 } from './evaluate/inspect.js';
-export { instanceNamed, keyResource, metadataOf, reachableWithKey } from './guests/keys.js';
+export { keyResource, metadataOf, reachableWithKey } from './guests/keys.js';
 export { type Clock, SYSTEM_CLOCK } from './model/clock.js';
 export { messageOf, Refusal, type RefusalCode } from './model/errors.js';
 export {
@@ -42,6 +42,7 @@ export type { Layout } from './model/layout.js';
 export { runPatterns } from './model/layout.js';
 export { DEFAULT_TIMEOUT_MINUTES, MAX_NESTING, MAX_RESOURCES, MAX_VALUE_BYTES } from './model/limits.js';
 export { type ListedResource, listEvents, listResources } from './model/listings.js';
+export { instanceNamed } from './model/lone-instance.js';
 export { ParsedGoal } from './model/parsed-goal.js';
 export { type Approval, type OperationHandle, type OperationRequest, requestOf } from './model/request.js';
 export { hiddenValuesOf, SecretTexts } from './model/secrets.js';

@@ -17,7 +17,11 @@ async function commandThrough(auth) {
   });
   return async (line) => {
     const words = [COMMAND, ...line.split(' '), '--server', service.url, '--json'];
-    return JSON.parse((await promisify(execFile)(process.execPath, words, { env, cwd })).stdout);
+    const { stdout } = await promisify(execFile)(process.execPath, words, { env, cwd }).catch((error) => {
+      // With --json the cause is on standard output, which Node.js leaves out of its message.
+      throw new Error(error.message + error.stdout);
+    });
+    return JSON.parse(stdout);
   };
 }
 
@@ -48,8 +52,8 @@ test('every stack command works through a service that uses Keystone', async () 
   for (const line of ['suspend web', 'resume web', 'check web', 'snapshot restore web first --yes'])
     expect((await run(line)).status).toMatch(/_COMPLETE$/);
   await Promise.all(['mark-unhealthy web a --reason sick', 'protect web', 'snapshot delete web first --yes'].map(run));
-  await expect(run('down web --yes')).rejects.toMatchObject({ stdout: expect.stringMatching(/protected/) });
-  await expect(run('cancel web')).rejects.toMatchObject({ stdout: expect.stringMatching(/nothing to cancel/) });
+  await expect(run('down web --yes')).rejects.toThrow(/protected/);
+  await expect(run('cancel web')).rejects.toThrow(/nothing to cancel/);
   await run('unprotect web');
   expect((await run('down web --yes')).status).toBe('DELETE_COMPLETE');
 });

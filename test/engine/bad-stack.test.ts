@@ -80,6 +80,8 @@ test.each(['damaged', 'aes1:damaged'])('with the row "%s", a stack is not update
     .set((root) => ({ fence: root('fence', '+', 1) }))
     .execute();
   await expect(sandbox.up('deleted', template)).rejects.toThrow(/cannot be read/);
+  // A mark would write over what is left of the row.
+  await expect(sandbox.stacks.markHealth('deleted', 'plain', true)).rejects.toThrow(/cannot be read/);
   expect((await sandbox.down('deleted')).status).toBe('DELETE_COMPLETE');
   const { resources } = JSON.parse((await sandbox.stacks.abandon('abandoned')).document);
   const left = sandbox.cloud.list('networks').filter(({ name }) => ['plain', 'kept'].includes(name));

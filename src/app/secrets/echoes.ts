@@ -57,7 +57,7 @@ async function holdsSecret(
   { stackId, name, time }: Subject,
 ): Promise<boolean> {
   const stack = (await services.store.tree(rootId).stacks.get(stackId)) as StackSummary;
-  const instance = await instanceNamed(services.store, stack, name);
+  const instance = await instanceNamed(services.store.tree(stack.rootId), stack, name);
   const texts =
     instance?.physicalId === physicalId
       ? SecretTexts.in(instance.values)

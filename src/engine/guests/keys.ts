@@ -1,17 +1,14 @@
 // What a resource's key lets its holder read and signal. Each answer takes a few rows, however large the tree is.
 
 import type { Deployments, FindResource, SoftwareConfig } from '../../plugin/index.js';
-import type { Records, StackSummary } from '../../store/index.js';
+import type { StackSummary } from '../../store/index.js';
 import { fromPlain, isMap, unwrap, type ValueMap } from '../../template/index.js';
 import { Evaluator } from '../evaluate/evaluator.js';
 import { keyResourceIds } from '../evaluate/guest-access.js';
 import { InstanceState } from '../evaluate/resource-state.js';
 import type { Instance } from '../model/instance.js';
-import { StackNode } from '../model/instance.js';
-import { instanceFromRecord } from '../model/instance-record.js';
+import { instanceNamed, loneInstance } from '../model/lone-instance.js';
 import type { Supervisor } from '../ownership/supervisor.js';
-
-const loneNode = (stack: StackSummary): StackNode => new StackNode({ nestedGoal: null, ...stack }, undefined);
 
 /** For an instance that was found by its key: what is deployed to it, which seldom takes another read. */
 const deployedTo = new WeakMap<Instance, () => Promise<SoftwareConfig[]>>();
@@ -31,23 +28,12 @@ export function loneState(supervisor: Supervisor, instance: Instance): InstanceS
   return new LoneState(evaluator, instance);
 }
 
-/** The instance that stands for a name, read by itself. */
-export async function instanceNamed(
-  records: Records,
-  stack: StackSummary,
-  name: string,
-): Promise<Instance | undefined> {
-  const named = await records.tree(stack.rootId).resources.find(stack.id, { name });
-  const record = named.find(({ current }) => current) ?? named[0];
-  return record && instanceFromRecord(loneNode(stack), record);
-}
-
 /** The resource that a key belongs to, once the key's secret has been checked. `undefined` if it is deleted. */
 export async function keyResource(supervisor: Supervisor, keyId: string): Promise<Instance | undefined> {
   const ids = keyResourceIds(keyId);
   const found = ids && (await supervisor.store.urgent.keyedResources.find(...ids));
   if (!found) return undefined;
-  const instance = instanceFromRecord(loneNode(found.stack), found.record);
+  const instance = loneInstance(found.stack, found.record);
   deployedTo.set(instance, found.configs);
   return instance;
 }
@@ -61,7 +47,7 @@ async function* lineage(supervisor: Supervisor, instance: Instance): AsyncGenera
   if (!parent) return;
   const named = await resources.find(parent.id, { name: parentResource ?? '' });
   const record = named.find(({ physicalId }) => physicalId === id);
-  if (record) yield* lineage(supervisor, instanceFromRecord(loneNode(parent), record));
+  if (record) yield* lineage(supervisor, loneInstance(parent, record));
 }
 
 /**
@@ -79,7 +65,7 @@ export async function reachableWithKey(
   const { keyOpens } = supervisor.catalog.types.get(keyOwner.resolvedType)?.handlers ?? {};
   const find: FindResource = async (address) => {
     const stack = await urgent.project(keyOwner.stack.row.projectId).stacks.get(address.stackId);
-    const found = stack && (await instanceNamed(urgent, stack, address.name));
+    const found = stack && (await instanceNamed(urgent.tree(stack.rootId), stack, address.name));
     return found && Object.assign(loneState(supervisor, found), { type: found.resolvedType });
   };
   for await (const own of lineage(supervisor, keyOwner)) {
@@ -87,11 +73,11 @@ export async function reachableWithKey(
     if (!isStack(stack)) continue;
     if (keyOpens) {
       const isOpen = await keyOpens(loneState(supervisor, keyOwner), { stackId: stack.id, name }, find);
-      const target = isOpen ? await instanceNamed(urgent, stack, name) : undefined;
+      const target = isOpen ? await instanceNamed(urgent.tree(stack.rootId), stack, name) : undefined;
       return use === 'read' || target?.features.awaitsSignals ? target : undefined;
     }
     if (own.name === name) return own;
-    const other = await instanceNamed(urgent, stack, name);
+    const other = await instanceNamed(urgent.tree(stack.rootId), stack, name);
     const isOwn =
       use === 'read'
         ? other &&

@@ -1,6 +1,12 @@
-// Changes to the records of idle stacks that need no owner: read first, then write only if nothing has happened since.
+// Changes to the records of idle stacks, which need no owner.
 
-import type { FencedTransaction, NewOperation, StackSummary } from '../../store/index.js';
+import type {
+  FencedTransaction,
+  NewOperation,
+  StackSummary,
+  StackTransaction,
+  TreeRecords,
+} from '../../store/index.js';
 import { Refusal } from '../model/errors.js';
 import type { Instance, Recorder, StackNode } from '../model/instance.js';
 import { instanceEvent, instanceToRecord } from '../model/instance-record.js';
@@ -14,42 +20,54 @@ export interface IdleStack extends Current {
   readonly revision: string;
 }
 
-export async function idleStack(supervisor: Supervisor, stack: StackSummary): Promise<IdleStack> {
-  checkIsLiveRoot(stack);
-  const current = await readCurrent(supervisor, supervisor.store.tree(stack.id));
+export async function readIdle(supervisor: Supervisor, records: TreeRecords): Promise<IdleStack> {
+  const current = await readCurrent(supervisor, records);
   checkIsAtRest(supervisor, current);
   checkIsIdle(activityOf(current));
   return { ...current, revision: `${current.root.revision}.${current.root.fence}` };
 }
 
+export async function idleStack(supervisor: Supervisor, stack: StackSummary): Promise<IdleStack> {
+  checkIsLiveRoot(stack);
+  return readIdle(supervisor, supervisor.store.tree(stack.id));
+}
+
 export const changedMeanwhile = (name: string): Refusal =>
   new Refusal('busy', `The stack ${name} changed meanwhile, so nothing was done. Try again.`);
 
-/** Runs `write` in one transaction, under the leases of all the stacks. It finds each stack's transaction by its id. */
-export function whileUnchanged<T>(
-  { store, leaseHolder }: Supervisor,
+/** It finds each stack's transaction in `transactionOf`. */
+type Write<T> = (transactionOf: (stack: IdleStack) => FencedTransaction) => Promise<T>;
+
+/** Runs `write` under the leases of the stacks, unless one of them has changed since it was seen. */
+export async function underLeases<T>(
+  { leaseHolder }: Supervisor,
+  first: StackTransaction,
   seen: readonly IdleStack[],
-  write: (transactionOf: (stack: IdleStack) => FencedTransaction) => Promise<T>,
+  write: Write<T>,
 ): Promise<T> {
+  const fenced = new Map<string, FencedTransaction>();
+  for (const { stack, root } of seen) {
+    const transaction = await first.including(stack.id);
+    const lease = await transaction.takeLease(leaseHolder);
+    const own = lease?.fence === root.fence + 1 ? await transaction.fence(lease) : undefined;
+    if (own?.rootAtStart.revision !== root.revision || !(await own.inbox.isEmpty())) throw changedMeanwhile(stack.name);
+    fenced.set(stack.id, own);
+  }
+  const result = await write(({ stack }) => fenced.get(stack.id) as FencedTransaction);
+  for (const transaction of fenced.values()) {
+    await transaction.raiseRevision();
+    await transaction.releaseLease();
+  }
+  return result;
+}
+
+/** For a change that takes too long to work out inside its transaction, as one that reads a whole tree does. */
+export function whileUnchanged<T>(supervisor: Supervisor, seen: readonly IdleStack[], write: Write<T>): Promise<T> {
   // The stacks are locked in one order, so that two of these cannot wait for each other.
   const ordered = seen.toSorted((a, b) => a.stack.id.localeCompare(b.stack.id));
-  return store.withStack(ordered[0]?.stack.id ?? '', async (first) => {
-    const fenced = new Map<string, FencedTransaction>();
-    for (const { stack, root } of ordered) {
-      const transaction = await first.including(stack.id);
-      const lease = await transaction.takeLease(leaseHolder);
-      const own = lease?.fence === root.fence + 1 ? await transaction.fence(lease) : undefined;
-      if (own?.rootAtStart.revision !== root.revision || !(await own.inbox.isEmpty()))
-        throw changedMeanwhile(stack.name);
-      fenced.set(stack.id, own);
-    }
-    const result = await write(({ stack }) => fenced.get(stack.id) as FencedTransaction);
-    for (const transaction of fenced.values()) {
-      await transaction.raiseRevision();
-      await transaction.releaseLease();
-    }
-    return result;
-  });
+  return supervisor.store.withStack(ordered[0]?.stack.id ?? '', (first) =>
+    underLeases(supervisor, first, ordered, write),
+  );
 }
 
 /** Rows of one tree that are written together, with no journal. */

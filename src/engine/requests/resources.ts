@@ -1,16 +1,17 @@
 // Requests about one resource.
 
-import type { StackSummary } from '../../store/index.js';
+import type { StackSummary, TreeRecords } from '../../store/index.js';
 import type { Json } from '../../template/index.js';
 import { signalHandlersOf } from '../apply/creation-policy.js';
 import type { HookTicket } from '../evaluate/guest-access.js';
-import { instanceNamed, loneState } from '../guests/keys.js';
+import { loneState } from '../guests/keys.js';
 import { messageOf, Refusal } from '../model/errors.js';
 import type { Instance } from '../model/instance.js';
 import { transition } from '../model/instance.js';
-import { Tree } from '../model/tree.js';
+import { UNREADABLE } from '../model/instance-record.js';
+import { instanceNamed, instanceWithId } from '../model/lone-instance.js';
 import type { Supervisor } from '../ownership/supervisor.js';
-import { idleStack, RecordChanges, whileUnchanged } from './idle-change.js';
+import { RecordChanges, readIdle, underLeases } from './idle-change.js';
 
 /** @limit Signals: Characters of a signal, such as a deployment's answer */
 const MAX_SIGNAL_CHARACTERS = 1_048_576;
@@ -29,34 +30,39 @@ const noSuchResource = (stack: StackSummary, name: string): Refusal =>
   new Refusal('not-found', `The Resource (${name}) could not be found in Stack ${stack.name}.`);
 
 /** `name` may also be a physical id. */
-function findInstance(tree: Tree, stack: StackSummary, name: string): Instance {
-  const node = tree.stacks.get(stack.id);
-  const instance = node?.current(name) ?? node?.instances().find(({ physicalId }) => physicalId === name);
+async function requireInstance(records: TreeRecords, stack: StackSummary, name: string): Promise<Instance> {
+  const instance = (await instanceNamed(records, stack, name)) ?? (await instanceWithId(records, stack, name));
   if (!instance) throw noSuchResource(stack, name);
   return instance;
 }
 
-/** The next update replaces an unhealthy resource. `name` may also be a physical id. */
-export async function markHealth(
+/**
+ * The next update replaces an unhealthy resource. `name` may also be a physical id. A mark reads and writes in one
+ * transaction, so that marks which come at once wait for each other.
+ */
+export function markHealth(
   supervisor: Supervisor,
   stack: StackSummary,
   name: string,
   isUnhealthy: boolean,
   reason = 'state changed by resource_mark_unhealthy api',
 ): Promise<void> {
-  const records = supervisor.store.tree(stack.rootId);
-  const seen = await idleStack(supervisor, (await records.stacks.get(stack.rootId)) ?? stack);
-  const instance = findInstance(await Tree.load(records), stack, name);
-  const { phase } = instance.lifecycle;
-  const isMarked = instance.action === 'CHECK' && instance.status === 'FAILED';
-  if ((phase !== 'live' && phase !== 'creating') || !(isUnhealthy || isMarked)) return;
+  return supervisor.store.withStack(stack.rootId, async (transaction) => {
+    const seen = await readIdle(supervisor, transaction);
+    const instance = await requireInstance(transaction, stack, name);
+    if (instance.features.isUnreadable)
+      throw new Refusal('not-supported', `The resource ${instance.name} cannot be read. ${UNREADABLE}`);
+    const { phase } = instance.lifecycle;
+    const isMarked = instance.action === 'CHECK' && instance.status === 'FAILED';
+    if ((phase !== 'live' && phase !== 'creating') || !(isUnhealthy || isMarked)) return;
 
-  const changes = new RecordChanges();
-  transition(changes, instance, { kind: 'marked', isUnhealthy });
-  Object.assign(instance, { action: 'CHECK', status: isUnhealthy ? 'FAILED' : 'COMPLETE', reason });
-  await whileUnchanged(supervisor, [seen], (transactionOf) =>
-    changes.write(transactionOf(seen), supervisor.clock.now()),
-  );
+    const changes = new RecordChanges();
+    transition(changes, instance, { kind: 'marked', isUnhealthy });
+    Object.assign(instance, { action: 'CHECK', status: isUnhealthy ? 'FAILED' : 'COMPLETE', reason });
+    await underLeases(supervisor, transaction, [seen], (transactionOf) =>
+      changes.write(transactionOf(seen), supervisor.clock.now()),
+    );
+  });
 }
 
 /** Accepts a signal durably. The stack's owner acts on it afterwards. */
@@ -69,7 +75,7 @@ export async function signalResource(
 ): Promise<void> {
   if (idempotencyKey && idempotencyKey.length > MAX_KEY_CHARACTERS)
     throw new Refusal('invalid', `An idempotency key holds at most ${MAX_KEY_CHARACTERS} characters.`);
-  const target = instance ?? (await instanceNamed(supervisor.store, stack, name));
+  const target = instance ?? (await instanceNamed(supervisor.store.tree(stack.rootId), stack, name));
   if (!target) throw noSuchResource(stack, name);
   const signal = signalHandlersOf(supervisor.catalog, target);
   if (!signal) throw new Refusal('not-supported', `The resource ${name} (${target.type}) takes no signal.`);
@@ -105,7 +111,7 @@ export async function clearHook(
   const tree = await supervisor.trees.read(stack.rootId);
   const instances = tree.stacks.get(stack.id)?.named(name) ?? [];
   if (!instances.some(({ features }) => features.hook === hook)) {
-    const resource = findInstance(tree, stack, name).name;
+    const resource = (await requireInstance(supervisor.store.tree(stack.rootId), stack, name)).name;
     throw new Refusal('invalid', `The resource ${resource} is not waiting at the hook "${hook}".`);
   }
   await supervisor.send(stack.rootId, { kind: 'clear-hook', stackId: stack.id, resource: name, hook });

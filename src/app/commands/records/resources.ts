@@ -70,7 +70,7 @@ function withRestrictedIds<Row extends ResourceState>(
 }
 
 async function requireInstance({ store }: Context, stack: StackSummary, name: string): Promise<Instance> {
-  const instance = await instanceNamed(store, stack, name);
+  const instance = await instanceNamed(store.tree(stack.rootId), stack, name);
   if (!instance) throw noSuchResource(stack, name);
   return instance;
 }
