@@ -6,6 +6,8 @@ export interface Finder {
   /** Such as `neutron.network`. */
   readonly kind: string;
   readonly service?: string;
+  /** What is made from such a thing, as a server is from an image, does not need it afterwards. */
+  readonly isSource?: boolean;
   /** The id for a name or an id. It only reads, and throws `LookupFailed` when there is no match or several. */
   find(cloud: Cloud, nameOrId: string): Promise<string>;
 }

@@ -1,6 +1,6 @@
 // What a plan has read must not mislead its apply.
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { attr, hot, newSandboxStack, os, ref, server } from '../cloud/support.js';
+import { attr, hot, newSandboxStack, os, ref, server, volume } from '../cloud/support.js';
 
 const image = (file) =>
   os('Glance::WebImage', {
@@ -74,4 +74,50 @@ test("a plan sees that a floating IP on a server's own port changes that server'
   const changes = await stack.target.changes(stack.name, hot({ db, web, ip }));
   expect(changes.find(({ path }) => path === 'web')).toMatchObject({ action: 'replace', certain: false });
   expect((await stack.up(hot({ db, web, ip }))).replaced).toEqual(['web']);
+});
+
+const subnetOn = (network) => ({ ...os('Neutron::Subnet', { network, cidr: '10.9.0.0/24' }), depends_on: 'net' });
+
+test('a network is not replaced under a subnet that names it, but takes along one that refers to it', async () => {
+  const stack = await newSandboxStack();
+  const own = os('Neutron::Net', { name: 'own' });
+  await stack.up(hot({ net: own, subnet: subnetOn('own') }));
+  const moved = os('Neutron::Net', { name: 'own', availability_zone_hints: ['nova'] });
+
+  expect(await stack.errors(hot({ net: moved, subnet: subnetOn('own') }))).toEqual([
+    expect.stringMatching(/"subnet" stays on "net", which this replaces.*get_resource/),
+  ]);
+  const byId = os('Neutron::Subnet', { network: stack.id('net'), cidr: '10.9.0.0/24' });
+  expect(await stack.errors(hot({ subnet: byId }))).toEqual([
+    expect.stringMatching(/"subnet" stays on "net", which this deletes/),
+  ]);
+  expect((await stack.up(hot({ net: moved, subnet: subnetOn(ref('net')) }))).replaced).toEqual(['net', 'subnet']);
+});
+
+test('a security group is not deleted under a port that names it', async () => {
+  const stack = await newSandboxStack();
+  const port = (security_groups) => os('Neutron::Port', { network: 'private', security_groups });
+  const group = os('Neutron::SecurityGroup', { name: 'own' });
+  await stack.up(hot({ group, port: { ...port(['own']), depends_on: 'group' } }));
+  expect(await stack.errors(hot({ port: port(['own']) }))).toEqual([
+    expect.stringContaining('"port" stays as it is, and uses "group"'),
+  ]);
+  await stack.up(hot({ port: port([]) }));
+});
+
+test('an image and a volume may go while what was made from them stays', async () => {
+  const stack = await newSandboxStack();
+  const [web, copy] = [server({ image: 'own' }), volume({ source_volid: 'original' })];
+  const sources = { image: image('one'), original: volume({ name: 'original' }) };
+  await stack.up(hot({ ...sources, web: { ...web, depends_on: 'image' }, copy: { ...copy, depends_on: 'original' } }));
+  expect((await stack.up(hot({ web, copy }))).replaced).toEqual([]);
+});
+
+test('an attachment may go while another that names its volume stays', async () => {
+  const stack = await newSandboxStack({ user: 'admin' });
+  const type = os('Cinder::VolumeType', { name: 'multi', metadata: { multiattach: '<is> True' } });
+  const attached = (name) => os('Cinder::VolumeAttachment', { volume_id: ref('disk'), instance_uuid: ref(name) });
+  const staying = { type, disk: volume({ volume_type: ref('type') }), a: server(), b: server(), toA: attached('a') };
+  await stack.up(hot({ ...staying, toB: attached('b') }));
+  expect((await stack.up(hot(staying))).replaced).toEqual([]);
 });

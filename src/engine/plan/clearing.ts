@@ -43,6 +43,11 @@ export interface Obstacle {
 
 const named = (instance: Instance): string => `"${pathOf(instance).join('/')}"`;
 
+const stillUsed = (holder: Instance, blocked: Instance): Obstacle => ({
+  message: `${named(holder)} stays as it is, and uses ${named(blocked)}.`,
+  suggestion: `Take it out of ${named(holder)}, or refer to it there with get_resource.`,
+});
+
 export class Clearing {
   /** In the order in which they must be taken. */
   readonly steps: ClearingStep[] = [];
@@ -186,7 +191,10 @@ export class Clearing {
     }
     for (const holder of holdersOf(key)) {
       const fate = await this.prospects.fateOf(holder);
-      if (isOnlyNamed && fate.kind === 'stays') continue;
+      if (isOnlyNamed && fate.kind === 'stays') {
+        if (this.isCleanUp && !fate.update) this.obstacles.push(stillUsed(holder, blocked));
+        continue;
+      }
       const mustReturn = fate.kind === 'stays' && (!fate.update || hasKey(fate.keys, key));
       const met = mustReturn && needs ? await Promise.all(needs.map((need) => this.prospects.mayHave(need))) : [true];
       // What is retained must be left in the cloud as it is, which `deleteFirst` reports.

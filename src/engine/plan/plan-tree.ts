@@ -15,6 +15,7 @@ import { changesAnything, defersAnything, type PlacedItem, type PlanItem, placed
 import { REMADE } from './planned-view.js';
 import { Planner, type PlanRules } from './planner.js';
 import { Sequence } from './sequence.js';
+import { strandedResources } from './stranded.js';
 
 export interface PlannedTree {
   readonly items: readonly PlanItem[];
@@ -76,8 +77,10 @@ export async function planTree(
     const news = [...staleAfter(evaluator, all, sequence), ...remade].filter(
       ([each, kind]) => !stale.get(each)?.has(kind),
     );
-    if (news.length === 0)
-      return { items, view, outlook, assessment, problems: [...planner.problems, ...sequence.problems] };
+    if (news.length === 0) {
+      const problems = [...planner.problems, ...sequence.problems, ...strandedResources(evaluator, all, sequence)];
+      return { items, view, outlook, assessment, problems };
+    }
     for (const [instance, kind] of news) append(stale, instance, kind);
   }
 }

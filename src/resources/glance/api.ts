@@ -12,4 +12,5 @@ export const imageFinder = restFinder('glance.image', images, {
   // Glance reads what comes before a colon as an operator.
   byName: (name) => ({ name: /^(in|eq):/.test(name) ? undefined : name }),
   wholeItemsAt: '/images',
+  isSource: true,
 });

@@ -35,7 +35,11 @@ export const shares: RestApi = {
 export const finders: readonly Finder[] = [
   restFinder('manila.share_network', shareNetworks),
   restFinder('manila.share_type', shareTypes, { byName: () => ({}), scope: async () => ({ is_public: 'all' }) }),
-  restFinder('manila.share_snapshot', { ...manilaApi('snapshot', '/snapshots'), noun: 'share snapshot' }),
+  restFinder(
+    'manila.share_snapshot',
+    { ...manilaApi('snapshot', '/snapshots'), noun: 'share snapshot' },
+    { isSource: true },
+  ),
   restFinder('manila.security_service', securityServices),
 ];
 

@@ -70,7 +70,11 @@ const hostFinder: Finder = {
 };
 
 export const finders: readonly Finder[] = [
-  restFinder('nova.flavor', flavors, { byName: () => ({ is_public: 'None' }), wholeItemsAt: '/flavors/detail' }),
+  restFinder('nova.flavor', flavors, {
+    byName: () => ({ is_public: 'None' }),
+    wholeItemsAt: '/flavors/detail',
+    isSource: true,
+  }),
   restFinder('nova.server', servers, { byName: (name) => ({ name: namePattern(name) }) }),
   keyPairFinder,
   hostFinder,

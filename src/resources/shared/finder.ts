@@ -5,7 +5,7 @@ const MAX_LISTED = 10;
 
 export const isUuid = (text: string): boolean => /^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$/i.test(text);
 
-interface Search {
+interface Search extends Pick<Finder, 'isSource'> {
   /** A filter that narrows a list to a name, or near enough. */
   byName?(name: string): Query;
   /** Filters for every list. */
@@ -29,11 +29,12 @@ export function readOnce<T>(cloud: Cloud, api: RestApi, id: string): Promise<T |
 
 /** Finds the items of a collection by id or by name. */
 export function restFinder(kind: string, api: RestApi, search: Search = {}): Finder {
-  const { byName = (name) => ({ name }), scope, wholeItemsAt } = search;
+  const { byName = (name) => ({ name }), scope, wholeItemsAt, isSource } = search;
   const { path, items, id: key = 'id' } = api.collection;
   return {
     kind,
     service: api.service,
+    isSource,
     async find(cloud, given) {
       if (isUuid(given) && (await new RestItem(api, cloud, given).read())) return given;
       const filters = await scope?.(cloud);

@@ -47,7 +47,7 @@ export const configurations: RestApi = {
 };
 
 /** Trove's flavors are Nova's, and it no longer lists them itself. */
-const flavorFinder = restFinder('trove.flavor', flavors, { byName: () => ({}) });
+const flavorFinder = restFinder('trove.flavor', flavors, { byName: () => ({}), isSource: true });
 
 export const finders: readonly Finder[] = [
   flavorFinder,
