@@ -1,7 +1,7 @@
 // A rollback returns to all that an update has not really deleted yet.
 import { expect, test } from 'vitest';
 import { testInput } from '../../src/testing/cloud.js';
-import { hot, network, newSandboxStack, os, port, ref, routed, server, volume } from '../cloud/support.js';
+import { attr, hot, network, newSandboxStack, os, port, ref, routed, server, volume } from '../cloud/support.js';
 import { thing } from '../support/templates.js';
 
 function refuseOneDelete({ target }, pattern) {
@@ -42,6 +42,63 @@ test.for([
   expect((await stack.attempt(hot(others), { rollback: true })).status).toBe('ROLLBACK_COMPLETE');
   expect(idsOf(stack, kind)).toEqual(before);
   expect(await stack.target.changes(stack.name, hot({ ...others, it }))).toEqual([]);
+  expect(await stack.drift()).toEqual([]);
+});
+
+const database = os('Trove::Instance', { flavor: 'm1.tiny', size: 1 });
+const image = os('Glance::UploadedImage', {
+  disk_format: 'raw',
+  container_format: 'bare',
+  data: 'b25l',
+  os_distro: 'lab',
+});
+const kind = os('Magnum::ClusterTemplate', {
+  coe: 'kubernetes',
+  image: ref('image'),
+  flavor: 'm1.small',
+  master_flavor: 'm1.small',
+  external_network: 'public',
+});
+const cluster = os('Magnum::Cluster', { cluster_template: ref('kind') });
+const bucket = os('Swift::Container');
+
+test.for(
+  [
+    [{}, database],
+    [
+      {},
+      os('Trove::Cluster', {
+        datastore_type: 'mysql',
+        datastore_version: '8.0',
+        instances: [{ flavor: 'm1.tiny', volume_size: 1 }],
+      }),
+    ],
+    [{ database }, os('Trove::Database', { instance: ref('database'), name: 'shop' })],
+    [{ image, kind }, cluster],
+    [{ image, kind, cluster }, os('Magnum::NodeGroup', { cluster: ref('cluster'), name: 'batch' })],
+    [{}, image],
+    [{}, bucket],
+    [{ bucket }, os('Swift::Object', { container: ref('bucket'), name: 'note', content: 'one' })],
+    [{}, os('Barbican::Secret', { payload: 'planted' })],
+    [{}, os('Barbican::Order', { type: 'key', algorithm: 'aes', bit_length: 128 })],
+    [{}, os('Designate::Zone', { name: 'example.org.', email: 'dns@example.org' })],
+    [{}, os('Nova::KeyPair', { name: 'key', save_private_key: true })],
+    ...['Domain', 'Project', 'User', 'ApplicationCredential', 'EC2Credential'].map((name) => [
+      {},
+      os(`Keystone::${name}`),
+    ]),
+  ].map(([others, it]) => [it.type, others, it]),
+)('a rollback after a refused delete loses no data of an %s', async ([, others, it]) => {
+  const stack = await newSandboxStack({ user: 'admin' });
+  await stack.up(hot({ ...others, it }));
+  const id = stack.id('it');
+  refuseOneDelete(stack, /^(?!.*security-groups)/);
+  expect((await stack.attempt(hot(others))).status).toBe('UPDATE_FAILED');
+  expect(await stack.target.changes(stack.name, hot({ ...others, it }))).toMatchObject([
+    { path: 'it', action: 'update' },
+  ]);
+  await rollBack(stack);
+  expect((await stack.target.show(stack.name)).resource('it').physicalId).toBe(id);
   expect(await stack.drift()).toEqual([]);
 });
 
@@ -122,4 +179,17 @@ test('an automatic rollback keeps the replacement that an earlier update made', 
   const failing = hot({ disk: volume(), last: thing({ fail: true }) });
   expect((await stack.attempt(failing, { rollback: true })).status).toBe('ROLLBACK_COMPLETE');
   expect(idsOf(stack, 'volumes')).toEqual([physicalId]);
+});
+
+test('a generated password outlives a rollback that comes before its record is dropped', async () => {
+  const stack = await newSandboxStack();
+  const { target, name } = stack;
+  const environment = { resource_registry: { resources: { it: { hooks: 'post-delete' } } } };
+  const outputs = { password: { value: attr('it', 'value') } };
+  const before = await stack.up(hot({ it: os('Heat::RandomString') }, { outputs }), { environment });
+  await target.stacks.up(name, { input: testInput(hot({})) });
+  await expect.poll(() => target.stacks.hooks(name), { timeout: 60_000 }).toHaveLength(1);
+  const after = await target.wait(await target.stacks.cancel(name, { rollback: true }));
+  expect([after.status, after.outputs]).toEqual(['ROLLBACK_COMPLETE', before.outputs]);
+  await stack.up(hot({ it: os('Heat::RandomString') }), { environment: {} });
 });

@@ -32,7 +32,8 @@ export async function withDeleteCalledOff(
   if (lifecycle.phase !== 'deleting' || !lifecycle.wasLive || resolvedType !== handlers.type) return undefined;
   // A later delete would take this one's snapshot for its own, and so lose what was written since.
   if (placement.deletionPolicy === 'Snapshot') return undefined;
-  // Each resource of a nested stack is asked for itself.
-  const isWhole = handlers.composite ?? (await handlers.isWhole?.(new InstanceState(evaluator, instance)));
+  // Each resource of a nested stack is asked for itself, and a type with no `delete` has nothing but its record.
+  const isWhole =
+    handlers.composite || !handlers.delete || (await handlers.isWhole?.(new InstanceState(evaluator, instance)));
   return isWhole ? { ...instance, lifecycle: nextState(lifecycle, callingOff(type)) } : undefined;
 }

@@ -8,7 +8,7 @@ import {
   prop,
   type ResourceType,
 } from '../../plugin/index.js';
-import { idOf } from '../shared/identity.js';
+import { idOf, isFoundBy } from '../shared/identity.js';
 import { byNamesakes } from '../shared/namesakes.js';
 import { RestItem } from '../shared/rest-item.js';
 import { barbicanApi, idIn, type Kind, referencesNamed, remove, SERVICE, show, store } from './api.js';
@@ -56,6 +56,7 @@ export function barbicanResource<S extends NamedProps>({
       await untilActive(context, kind);
     },
     read: (context) => show(context.cloud, kind, idOf(context)),
+    isWhole: isFoundBy((context) => show(context.cloud, kind, idOf(context))),
     async delete({ cloud, physicalId }) {
       if (physicalId !== undefined) await remove(cloud, kind, physicalId);
     },

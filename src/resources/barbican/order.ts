@@ -9,7 +9,7 @@ import {
   prop,
 } from '../../plugin/index.js';
 import { isSet, known, mayBeSet } from '../shared/checks.js';
-import { idOf, onlyId } from '../shared/identity.js';
+import { idOf, isFoundBy, onlyId } from '../shared/identity.js';
 import { type Kind, payloadOf, remove, SERVICE, search, secretsIn, show, store } from './api.js';
 import { keyProperties, name, untilActive } from './barbican-resource.js';
 
@@ -121,6 +121,7 @@ export const order = defineResource({
     const found = await show(context.cloud, 'order', idOf(context));
     return found && { ...found, meta: { ...(found.meta as Document), passphrase: undefined } };
   },
+  isWhole: isFoundBy((context) => show(context.cloud, 'order', idOf(context))),
   async deleteEffect({ cloud, data, physicalId }) {
     const found = physicalId === undefined ? undefined : await show(cloud, 'order', physicalId);
     const made = (data.generated as Generated | undefined) ?? (await generatedIn(cloud, found));

@@ -1,5 +1,6 @@
 import { attr, dataLoss, prop } from '../../plugin/index.js';
 import { mayBeSet } from '../shared/checks.js';
+import { isWholeIn } from '../shared/rest-item.js';
 import { restResource } from '../shared/rest-resource.js';
 import { description, ttl, zones } from './api.js';
 
@@ -7,6 +8,7 @@ export const zone = restResource({
   type: 'OS::Designate::Zone',
   description: 'A DNS zone.',
   api: zones,
+  isWhole: isWholeIn(zones),
   listed: {
     kind: 'dns_zone',
     // A secondary zone takes these from its primary, and Designate refuses them.

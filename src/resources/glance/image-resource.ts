@@ -18,7 +18,7 @@ import { fieldsOf } from '../shared/fields.js';
 import { byUniqueKey, idOf } from '../shared/identity.js';
 import { metadataText } from '../shared/metadata.js';
 import { driftedFields } from '../shared/observed.js';
-import { RestItem } from '../shared/rest-item.js';
+import { isWholeIn, RestItem } from '../shared/rest-item.js';
 import { images } from './api.js';
 import { addMembers, membersOf, patchImage, removeMembersBut, setActive } from './image-changes.js';
 import { IMAGE_MEMBER } from './sharing.js';
@@ -137,6 +137,7 @@ const common: Omit<ResourceType<typeof properties>, 'type' | 'description'> = {
   async delete(context) {
     if (context.physicalId !== undefined) await itemOf(context).delete(context);
   },
+  isWhole: isWholeIn(images),
   usable: async (context) =>
     context.physicalId !== undefined && /^(active|deactivated)$/.test(String((await itemOf(context).read())?.status)),
   async observe(context) {

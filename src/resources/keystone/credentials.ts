@@ -12,7 +12,7 @@ import {
   segment,
   unlessGone,
 } from '../../plugin/index.js';
-import { byUniqueKey, idOf } from '../shared/identity.js';
+import { byUniqueKey, idOf, isFoundBy } from '../shared/identity.js';
 import { withSecrets } from '../shared/secrets.js';
 import { SERVICE } from './api.js';
 
@@ -83,6 +83,11 @@ const made = byUniqueKey<Infer<typeof properties>>({
   },
 });
 
+async function readCredential(context: Credential): Promise<Document | undefined> {
+  const reply = await unlessGone(context.cloud.service(SERVICE).get(await pathOf(context)));
+  return reply?.application_credential as Document | undefined;
+}
+
 export const applicationCredential = defineResource({
   type: 'OS::Keystone::ApplicationCredential',
   description: 'Lets a program log in to this project, with roles of the user who makes it. Its reference is its id.',
@@ -99,10 +104,8 @@ export const applicationCredential = defineResource({
     await prepare(context);
     await made.create(context);
   },
-  read: async (context) =>
-    (await unlessGone(context.cloud.service(SERVICE).get(await pathOf(context))))?.application_credential as
-      | Document
-      | undefined,
+  read: readCredential,
+  isWhole: isFoundBy(readCredential),
   async delete(context) {
     if (context.physicalId !== undefined)
       await unlessGone(context.cloud.service(SERVICE).delete(await pathOf(context)));
@@ -155,6 +158,7 @@ export const ec2Credential = defineResource({
     await key.create(context);
   },
   read: async (context) => withSecrets(await readKey(context), (member) => member === 'blob'),
+  isWhole: isFoundBy(readKey),
   async delete(context) {
     if (context.physicalId !== undefined && (await readKey(context)))
       await unlessGone(context.cloud.service(SERVICE).delete(keyPath(context)));

@@ -1,6 +1,7 @@
 import { dataLoss, downtime, unlessGone } from '../../plugin/index.js';
 import { whenOff } from '../shared/effects.js';
-import { RestItem } from '../shared/rest-item.js';
+import { idOf } from '../shared/identity.js';
+import { isWholeIn, RestItem } from '../shared/rest-item.js';
 import { domains, groups, projects, users } from './api.js';
 import { description, enabled, keystoneResource, name } from './keystone-resource.js';
 
@@ -8,6 +9,7 @@ export const domain = keystoneResource({
   type: 'OS::Keystone::Domain',
   description: 'A name space for projects, users and groups.',
   api: domains,
+  isWhole: isWholeIn(domains),
   effects: { update: { enabled: whenOff(downtime('Its users cannot log in, and its projects cannot be used.')) } },
   properties: { name, description, enabled },
   async deleteEffect({ cloud, physicalId: domain_id }) {
@@ -24,5 +26,8 @@ export const domain = keystoneResource({
     const item = new RestItem(domains, context.cloud, context.physicalId);
     // Keystone deletes only a domain that is disabled.
     if (await unlessGone(item.change(context, { enabled: false }))) await item.delete(context);
+  },
+  async reclaim(context) {
+    await new RestItem(domains, context.cloud, idOf(context)).change(context, { enabled: context.properties.enabled });
   },
 });

@@ -1,7 +1,7 @@
 import { attr, type Cloud, dataLoss, downtime, prop } from '../../plugin/index.js';
 import { securityGroups } from '../neutron/api.js';
 import { whenOff } from '../shared/effects.js';
-import { RestItem } from '../shared/rest-item.js';
+import { isWholeIn, RestItem } from '../shared/rest-item.js';
 import { projects } from './api.js';
 import { description, domain, enabled, keystoneResource, name } from './keystone-resource.js';
 
@@ -18,6 +18,7 @@ export const project = keystoneResource({
   type: 'OS::Keystone::Project',
   description: "An owner of the cloud's resources.",
   api: projects,
+  isWhole: isWholeIn(projects),
   effects: {
     delete: dataLoss('Its id is lost, and with it all access to what it owns in the cloud.'),
     update: { enabled: whenOff(downtime('Nobody can log in to it.')) },

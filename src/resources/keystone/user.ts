@@ -1,6 +1,7 @@
 import { attr, dataLoss, downtime, prop, segment } from '../../plugin/index.js';
 import { whenItemLeaves, whenOff, whenWasSet } from '../shared/effects.js';
 import { idOf } from '../shared/identity.js';
+import { isWholeIn } from '../shared/rest-item.js';
 import { users } from './api.js';
 import { description, domain, enabled, keystoneResource, name } from './keystone-resource.js';
 import { setLinks, stillLinked } from './links.js';
@@ -15,6 +16,7 @@ export const user = keystoneResource({
   type: 'OS::Keystone::User',
   description: 'Somebody who can log in.',
   api: users,
+  isWhole: isWholeIn(users),
   effects: {
     delete: dataLoss("The user's credentials are erased, and the user's key pairs are out of reach."),
     update: {

@@ -17,7 +17,7 @@ import { fieldsOf } from '../shared/fields.js';
 import { idOf } from '../shared/identity.js';
 import { metadataText } from '../shared/metadata.js';
 import { byNamesakes } from '../shared/namesakes.js';
-import { type RestApi, RestItem } from '../shared/rest-item.js';
+import { isWholeIn, type RestApi, RestItem } from '../shared/rest-item.js';
 import { type RestType, restResource } from '../shared/rest-resource.js';
 import { clusters, listAll, nodeGroupsOf } from './api.js';
 
@@ -52,6 +52,7 @@ export function magnumResource<S extends NamedProps>(declared: RestType<S>): Res
   });
   return restResource<S>({
     ...made,
+    isWhole: (context) => isWholeIn(apiOf(context))(context),
     async create(context) {
       await made.create(context);
       const [item, giveUpAt] = [

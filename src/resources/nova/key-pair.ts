@@ -12,7 +12,7 @@ import {
   segment,
   unlessGone,
 } from '../../plugin/index.js';
-import { byUniqueKey } from '../shared/identity.js';
+import { byUniqueKey, isFoundBy } from '../shared/identity.js';
 import { describeOwner, hasSameKey, KEY_PAIR, lookAsOwner, ownerOf, publicKeyOf, readKeyPair } from './key-owner.js';
 
 const properties = {
@@ -138,4 +138,5 @@ export const keyPair = defineResource({
     await made.create(context);
   },
   delete: remove,
+  isWhole: isFoundBy(read),
 });

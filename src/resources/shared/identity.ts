@@ -14,6 +14,13 @@ export function idOf({ name, physicalId }: ResourceState<unknown>): string {
   return physicalId;
 }
 
+/** The handler `isWhole`, for a type whose object is gone as soon as the cloud accepts its delete. */
+export function isFoundBy<P>(
+  read: (context: ReadContext<P>) => Promise<unknown>,
+): (context: ReadContext<P>) => Promise<boolean> {
+  return async (context) => context.physicalId !== undefined && (await read(context)) !== undefined;
+}
+
 const MARK = 'Made by Convect';
 
 export const isMark = (description: unknown): boolean => String(description).startsWith(`${MARK} (`);

@@ -18,7 +18,7 @@ import {
 } from '../../plugin/index.js';
 import { known } from '../shared/checks.js';
 import { effectHandlers, whenWasSet } from '../shared/effects.js';
-import { byUniqueKey, idOf } from '../shared/identity.js';
+import { byUniqueKey, idOf, isFoundBy } from '../shared/identity.js';
 import { whenAllowed } from '../shared/patience.js';
 import { withSecrets } from '../shared/secrets.js';
 import {
@@ -211,6 +211,7 @@ export const container = defineResource({
       () => unlessGone(cloud.service(SERVICE).delete(containerPath(physicalId))),
     );
   },
+  isWhole: isFoundBy((context) => headersOf(context.cloud, containerPath(idOf(context)))),
   async read(context) {
     const hasSecrets = hasSecret(context.values.get('X-Container-Meta') ?? null);
     const isSecret = (name: string): boolean =>
