@@ -114,7 +114,10 @@ export const SCHEMA = filled({
       "One resource's properties or metadata. A higher limit lets one project hold up the others for longer",
       orElse(whole(1024, MAX_VALUE_BYTES), 4_000_000),
     ),
-    operations_per_project: about('Stacks of one project in progress at once', orElse(whole(1), 1000)),
+    operations_per_project: about(
+      "Stacks of one project in progress at once. A cluster's API processes do not see the requests that the others are still reading, so a burst can pass it",
+      orElse(whole(1), 1000),
+    ),
     requests_per_second: about(
       "For each project in each process, with five seconds' worth at once. More get 429. Guests are not counted",
       orElse(whole(1), 2000),

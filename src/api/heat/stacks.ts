@@ -105,8 +105,14 @@ async function show(call: Call): Promise<object> {
   const stack = await call.record({ orDeleted: true });
   if (stack.deletedAt !== null || call.query.boolean('resolve_outputs') === false)
     return { stack: stackDocument(call, stack) };
-  const outputs = await call.run('getOutputs', { stack: call.stack });
-  return { stack: { ...stackDocument(call, stack), outputs: outputs.map((output) => outputDocument(output)) } };
+  try {
+    const outputs = await call.run('getOutputs', { stack: call.stack });
+    return { stack: { ...stackDocument(call, stack), outputs: outputs.map((output) => outputDocument(output)) } };
+  } catch (error) {
+    // Its deletion may have ended since it was read.
+    if ((await call.record({ orDeleted: true })).deletedAt === null) throw error;
+    return show(call);
+  }
 }
 
 function lookup(method: Method, rest = ''): Route {

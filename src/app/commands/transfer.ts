@@ -34,6 +34,7 @@ import { sourcesOf } from '../goals/sources.js';
 import { OWN_FILES } from '../goals/submission.js';
 import { ANY_STACK, OF_ROOT_STACK, RESOURCE, ROOT_STACK, STACK_INPUT } from '../inputs.js';
 import { openForReading, requireStack } from '../lookup.js';
+import { againIfOvertaken } from '../overtaken.js';
 import { ANY_MAP, exactly, flag, listOf, mapOf, refined, TEXTS, text } from '../schema.js';
 import { discreetly } from '../secrets/diagnostics.js';
 
@@ -218,7 +219,10 @@ export const transferCommands = {
     async run(context, { stack: name, ...request }): Promise<Imported> {
       const { supervisor, access } = context;
       const stack = await requireStack(context, name);
-      return importResource(supervisor, await access.caller(stack), await idleStack(supervisor, stack), request);
+      const caller = await access.caller(stack);
+      return againIfOvertaken(async () =>
+        importResource(supervisor, caller, await idleStack(supervisor, stack), request),
+      );
     },
   }),
 
@@ -229,7 +233,9 @@ export const transferCommands = {
       const { supervisor, access } = context;
       const stack = await requireStack(context, name);
       const caller = await access.caller(stack);
-      return forgetResource(supervisor, caller, await idleStack(supervisor, stack), resource, { dryRun });
+      return againIfOvertaken(async () =>
+        forgetResource(supervisor, caller, await idleStack(supervisor, stack), resource, { dryRun }),
+      );
     },
   }),
 
@@ -246,8 +252,10 @@ export const transferCommands = {
       const [source, target] = [await requireStack(context, stack), await requireStack(context, toStack)];
       await access.caller(source);
       checkHome(target.name, await homeOf(context, target), await homeOf(context, source));
-      const [leaving, arriving] = [await idleStack(supervisor, source), await idleStack(supervisor, target)];
-      return { notices: await moveResource(supervisor, { ...leaving, path: resource }, { ...arriving, path: to }) };
+      return againIfOvertaken(async () => {
+        const [leaving, arriving] = [await idleStack(supervisor, source), await idleStack(supervisor, target)];
+        return { notices: await moveResource(supervisor, { ...leaving, path: resource }, { ...arriving, path: to }) };
+      });
     },
   }),
 };

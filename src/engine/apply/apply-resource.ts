@@ -27,6 +27,7 @@ import { foresightOf } from './foresight.js';
 import { freshenFollowers, repeatOf } from './freshen.js';
 import { pauseAtHook } from './hooks.js';
 import { type ClearedWay, locksOf, makeWay } from './make-way.js';
+import { checkReadStackStays } from './readers.js';
 import { confirm, recordApplied, recordPlacement, recordRules } from './record.js';
 import { retire } from './remove.js';
 import { checkUpdate, update } from './update.js';
@@ -78,6 +79,7 @@ async function create(run: Run, instance: Instance, desired: Desired, giver: Ins
     if (externalId === undefined) {
       if (context.resumed) await recover(run, instance, context);
       await handlers.create?.(context);
+      await checkReadStackStays(run, instance);
       if (giver) await adapt(run, giver, desired, context);
       instance.physicalId ??= defaultNameOf(instance);
       if (creationPolicy) await meetCreationPolicy(context, instance, creationPolicy);

@@ -6,7 +6,7 @@ import type { Evaluator } from '../evaluate/evaluator.js';
 import type { ExportedResource } from '../evaluate/export.js';
 import { exportResources } from '../evaluate/export.js';
 import { InstanceState } from '../evaluate/resource-state.js';
-import { isInterruption, Stopped } from '../model/errors.js';
+import { isInterruption, Refusal, Stopped } from '../model/errors.js';
 import type { Instance } from '../model/instance.js';
 import { newInstance, pathOf } from '../model/instance.js';
 import type { Tree } from '../model/tree.js';
@@ -91,7 +91,7 @@ export async function readRestoring(
   operation: number | undefined,
 ): Promise<Restoring> {
   const snapshot = await records.snapshots.get(snapshotId);
-  if (!snapshot) throw new Error(`The snapshot ${snapshotId} has been deleted.`);
+  if (!snapshot) throw new Refusal('not-found', `The snapshot ${snapshotId} has been deleted.`);
   const saved = Object.entries(snapshotContents(snapshot).saved).map(([path, { data }]) => [path, data] as const);
   return { saved: new Map(saved), operation };
 }

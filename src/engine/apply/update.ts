@@ -12,6 +12,7 @@ import type { Run } from '../run/run.js';
 import { perform } from '../run/step.js';
 import { foresightOf } from './foresight.js';
 import { freshenFollowers, makeStale } from './freshen.js';
+import { checkReadStackStays } from './readers.js';
 import { recordApplied } from './record.js';
 
 /** Takes back what the instance has released. */
@@ -35,6 +36,7 @@ export async function update(run: Run, instance: Instance, decision: Decision): 
   const work = async (context: HandlerContext): Promise<void> => {
     if (isReleased(instance.lifecycle)) await reclaim(run, instance, context);
     if (changed.size > 0) await handlers.update?.(context, { previous: plainProperties(previous), changed });
+    await checkReadStackStays(run, instance);
     // If the operation fails before another resource has taken a part over, the next one must still account for it.
     const { keys, properties } = await lentBy(run.evaluator, decision);
     const { lent } = instance.features;

@@ -19,6 +19,18 @@ export async function instanceNamed(
   return record && loneInstance(stack, record);
 }
 
+/** `path` is names joined with `/`. */
+export async function instanceAt(records: TreeRecords, path: string): Promise<Instance | undefined> {
+  let stackId: string | undefined = records.rootId;
+  let instance: Instance | undefined;
+  for (const name of path.split('/')) {
+    const stack: StackSummary | undefined = stackId === undefined ? undefined : await records.stacks.get(stackId);
+    instance = stack && (await instanceNamed(records, stack, name));
+    stackId = instance?.physicalId;
+  }
+  return instance;
+}
+
 export async function instanceWithId(
   { resources }: TreeRecords,
   stack: StackSummary,

@@ -92,6 +92,10 @@ async function restoringOf(records: TreeRecords, current: Current, snapshotId: s
   return readRestoring(records, snapshotId, isResumed ? interrupted.number : undefined);
 }
 
+async function checkSnapshotStands({ snapshots }: TreeRecords, { name, snapshotId }: PlanRequest): Promise<void> {
+  if (snapshotId && (await snapshots.get(snapshotId))?.status !== 'COMPLETE') throw stalePlan(name);
+}
+
 /** What was asked of the stack's newest operation, if that was interrupted. */
 async function interruptedRequest(supervisor: Supervisor, { id }: StackSummary): Promise<OperationRequest | undefined> {
   const records = supervisor.store.tree(id);
@@ -169,6 +173,8 @@ export async function planGoal(supervisor: Supervisor, caller: Caller, request: 
       undone: request.isUndo ? current?.root.operation : undefined,
     },
   });
+  // If the snapshot's deletion has begun, the plan would only say that the cloud lacks a backup.
+  if (records) await checkSnapshotStands(records, request);
   // The request may have built on the goal that `stack` names, so that goal is part of the base.
   const based = plan.basedOn(stack && current ? baseOf(stack, current.root) : NO_STACK);
   const user = { id: caller.userId, name: caller.userName };
@@ -227,7 +233,7 @@ export async function applyGoal(
     if (!stack)
       await insertStack(transaction, newRootStack(id, name, caller, goal, clock.now()), caller.home, maxStacks);
     const current = await readCurrent(supervisor, transaction);
-    if (snapshotId && (await transaction.snapshots.get(snapshotId))?.status !== 'COMPLETE') throw stalePlan(name);
+    await checkSnapshotStands(transaction, request);
     const action = actionOf(request, current);
     const settings = { tags, timeoutMinutes, rollback, updatedAt: action === 'CREATE' ? undefined : clock.now() };
     const bases = stack && !options.isAbsolute ? [plan.base] : [];

@@ -33,7 +33,7 @@ export async function idleStack(supervisor: Supervisor, stack: StackSummary): Pr
 }
 
 export const changedMeanwhile = (name: string): Refusal =>
-  new Refusal('busy', `The stack ${name} changed meanwhile, so nothing was done. Try again.`);
+  new Refusal('stale', `The stack ${name} changed meanwhile, so nothing was done. Try again.`);
 
 /** It finds each stack's transaction in `transactionOf`. */
 type Write<T> = (transactionOf: (stack: IdleStack) => FencedTransaction) => Promise<T>;

@@ -3,6 +3,7 @@
 import { type Protection, SCALE, type StackSummary } from '../../store/index.js';
 import { Refusal } from '../model/errors.js';
 import { EMPTY_GOAL } from '../model/goal.js';
+import { instanceAt } from '../model/lone-instance.js';
 import { ParsedGoal } from '../model/parsed-goal.js';
 import type { Approval, OperationHandle } from '../model/request.js';
 import { postMessage } from '../model/request.js';
@@ -25,7 +26,7 @@ import {
   readCurrent,
   stalePlan,
 } from './stack-checks.js';
-import { checkIsNotNeeded } from './still-needed.js';
+import { checkIsNotNeeded, checkIsUnread } from './still-needed.js';
 import type { StartOptions } from './submit.js';
 import { requestFor, startOrResume } from './submit.js';
 
@@ -59,6 +60,7 @@ export async function deleteStack(
   return supervisor.submit(stack.id, async (transaction) => {
     const current = await readCurrent(supervisor, transaction);
     checkMayDelete(current);
+    await checkIsUnread(transaction.project(stack.projectId), stack);
     const submission = { action: 'DELETE', ...asked, exclusive, bases: [approval?.base] } as const;
     return startOrResume(supervisor, transaction, current, submission);
   });
@@ -147,6 +149,10 @@ export function setProtection(
     // A running operation has read the protection already, so it could still destroy what is protected now.
     const isAtRisk = paths.length > 0 || (action === 'DELETE' && status === 'IN_PROGRESS');
     if (isProtected && isAtRisk) checkIsAtRest(supervisor, current);
+    // A move or an update may have taken the resource away since the request found it.
+    for (const path of isProtected ? paths : [])
+      if (!(await instanceAt(transaction, path)))
+        throw new Refusal('not-found', `The stack ${stack.name} has no resource "${path}".`);
 
     const { resources = [], ...rest } = current.root.protection;
     const others = resources.filter((path) => !paths.includes(path));

@@ -1,7 +1,7 @@
 // What keeps a stack from being deleted, besides the protection that commands give.
 
 import { readerIdOf } from '../../plugin/index.js';
-import type { StackSummary } from '../../store/index.js';
+import type { ProjectRecords, StackSummary } from '../../store/index.js';
 import { Refusal } from '../model/errors.js';
 import { pathOf } from '../model/instance.js';
 import { Tree } from '../model/tree.js';
@@ -26,16 +26,17 @@ export async function dropTemplateProtection(supervisor: Supervisor, stack: Stac
   );
 }
 
-export async function checkIsNotNeeded(
-  { store, trees }: Supervisor,
-  { id, name, projectId }: StackSummary,
-): Promise<void> {
-  const readers = await store.project(projectId).recordsOf(new Set([readerIdOf(id)]));
+export async function checkIsUnread(project: ProjectRecords, { id, name }: StackSummary): Promise<void> {
+  const readers = await project.recordsOf(new Set([readerIdOf(id)]));
   const names = [...new Set(readers.map(({ stackName }) => stackName))].sort().join(', ');
-  if (names) {
-    const advice = 'Delete those stacks first, or take the look-ups out of them.';
-    throw new Refusal('protected', `The outputs of the stack ${name} are still read by: ${names}. ${advice}`);
-  }
+  if (!names) return;
+  const advice = 'Delete those stacks first, or take the look-ups out of them.';
+  throw new Refusal('protected', `The outputs of the stack ${name} are still read by: ${names}. ${advice}`);
+}
+
+export async function checkIsNotNeeded({ store, trees }: Supervisor, stack: StackSummary): Promise<void> {
+  const { id, name, projectId } = stack;
+  await checkIsUnread(store.project(projectId), stack);
 
   const tree = await trees.read(id);
   const paths = protectedByTemplate(tree);

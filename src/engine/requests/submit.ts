@@ -93,13 +93,17 @@ export function newRootStack(
   return { ...place, action: 'INIT', status: 'COMPLETE', reason: '', ...goal, ...settings, ...times };
 }
 
+/** Whatever brings a stack or a cloud's object into a project takes this lock, before it checks that none has it yet. */
+export const lockNewcomers = (transaction: StackTransaction, projectId: string): Promise<void> =>
+  transaction.lock(`new stacks of ${projectId}`);
+
 export async function insertStack(
   transaction: StackTransaction,
   stack: StackSummary,
   home: Json,
   maxStacks: number | undefined,
 ): Promise<void> {
-  await transaction.lock(`new stacks of ${stack.projectId}`);
+  await lockNewcomers(transaction, stack.projectId);
   await checkRoomFor(transaction.project(stack.projectId), stack.name, maxStacks);
   await transaction.insert(stack, home);
 }

@@ -1,5 +1,6 @@
 // Brings one object of the cloud into a stack that exists. Only the records change.
 
+import type { ProjectRecords } from '../../store/index.js';
 import {
   dumpYaml,
   fromPlain,
@@ -22,6 +23,7 @@ import type { Supervisor } from '../ownership/supervisor.js';
 import { invalid, Plan } from '../plan/plan.js';
 import type { Caller } from '../requests/caller.js';
 import { type IdleStack, whileUnchanged } from '../requests/idle-change.js';
+import { lockNewcomers } from '../requests/submit.js';
 import { readAbandonDocument } from './abandon-document.js';
 import { Adopter } from './adopter.js';
 import { managersOf } from './adoption.js';
@@ -131,14 +133,24 @@ export async function importResource(
   pending.touch(instance);
   pending.removed.push(...standIns);
 
-  const sharesId = evaluator.typeOf(instance).handlers.handover?.sharesId;
-  const [other] = sharesId ? [] : await managersOf(evaluator.project, [physicalId]);
-  if (other)
+  async function checkIsUnmanaged(project: ProjectRecords): Promise<void> {
+    const sharesId = evaluator.typeOf(instance).handlers.handover?.sharesId;
+    const [other] = sharesId ? [] : await managersOf(project, [physicalId]);
+    if (!other) return;
+    const manager = `the resource "${other.name}" of the stack ${other.stackName}`;
     throw new Refusal(
       'invalid',
-      `${pathOf(instance).join('/')} cannot be imported: ${physicalId} is already the resource "${other.name}" of the stack ${other.stackName}.`,
+      `${pathOf(instance).join('/')} cannot be imported: ${physicalId} is already ${manager}.`,
     );
-  if (!request.dryRun)
-    await whileUnchanged(supervisor, [seen], (transactionOf) => pending.write(transactionOf(seen), clock.now()));
+  }
+  if (request.dryRun) await checkIsUnmanaged(evaluator.project);
+  else {
+    await whileUnchanged(supervisor, [seen], async (transactionOf) => {
+      const transaction = transactionOf(seen);
+      await lockNewcomers(transaction, stack.projectId);
+      await checkIsUnmanaged(transaction.project(stack.projectId));
+      await pending.write(transaction, clock.now());
+    });
+  }
   return { type: instance.type, physical_id: physicalId, definition, notices: [...notices, ...adopter.notices] };
 }

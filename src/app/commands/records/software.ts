@@ -104,12 +104,20 @@ async function tellServer({ access }: Context, { deployments }: ProjectRecords, 
   if (await deployments.mailboxOf(serverId)) await deliver((await access.caller()).cloud, deployments, serverId);
 }
 
+/** Changes to a project's configs and deployments each read before they write, so they go one at a time. */
+function changeSoftware<T>(
+  { store }: Context,
+  { id }: ProjectRecords,
+  work: (project: ProjectRecords) => Promise<T>,
+): Promise<T> {
+  return store.transaction(`software of ${id}`, (records) => work(records.project(id)));
+}
+
 async function saveDeployment(
-  context: Context,
   project: ProjectRecords,
   before: Deployment,
   given: DeploymentChange,
-): Promise<Restricted<DeploymentView>> {
+): Promise<StoredDeployment> {
   const { id: configId } = await requireConfig(project, given.configId || before.configId);
   await project.deployments.save({
     ...before,
@@ -120,8 +128,18 @@ async function saveDeployment(
     inputValues: given.inputValues ?? before.inputValues,
     outputValues: given.outputValues ?? before.outputValues,
   });
-  await tellServer(context, project, before.serverId);
-  return markedDeployment(await requireDeployment(project, before.id));
+  return requireDeployment(project, before.id);
+}
+
+/** Gives the deployment that `work` gives, once its server can know of the change. */
+async function changeDeployment(
+  context: Context,
+  project: ProjectRecords,
+  work: (project: ProjectRecords) => Promise<StoredDeployment>,
+): Promise<Restricted<DeploymentView>> {
+  const stored = await changeSoftware(context, project, work);
+  await tellServer(context, project, stored.deployment.serverId);
+  return markedDeployment(stored);
 }
 
 export const softwareCommands = {
@@ -178,11 +196,12 @@ export const softwareCommands = {
     summary: 'Deletes a software config that no deployment uses',
     input: BY_ID,
     async run(context, { id }): Promise<void> {
-      const project = await projectWith(context, 'softwareConfigs', id);
-      await requireConfig(project, id);
-      if ((await project.deployments.list({ configId: id })).length > 0)
-        throw new RequestRefusal('in-use', `The software config ${id} is in use by a deployment.`);
-      await project.softwareConfigs.delete(id);
+      await changeSoftware(context, await projectWith(context, 'softwareConfigs', id), async (project) => {
+        await requireConfig(project, id);
+        if ((await project.deployments.list({ configId: id })).length > 0)
+          throw new RequestRefusal('in-use', `The software config ${id} is in use by a deployment.`);
+        await project.softwareConfigs.delete(id);
+      });
     },
   }),
 
@@ -212,7 +231,8 @@ export const softwareCommands = {
     input: exactly({ serverId: text(), configId: text(), change: DEPLOYMENT_CHANGE }, 'serverId', 'configId', 'change'),
     run(context, { serverId, configId, change: given }): Promise<Restricted<DeploymentView>> {
       const blank = { action: 'INIT', status: 'COMPLETE', reason: '', inputValues: {}, outputValues: null };
-      return saveDeployment(context, ownProject(context), { id: randomUUID(), serverId, configId, ...blank }, given);
+      const fresh = { id: randomUUID(), serverId, configId, ...blank };
+      return changeDeployment(context, ownProject(context), (project) => saveDeployment(project, fresh, given));
     },
   }),
 
@@ -220,8 +240,9 @@ export const softwareCommands = {
     summary: 'Changes a deployment',
     input: exactly({ id: text(), change: DEPLOYMENT_CHANGE }, 'id', 'change'),
     async run(context, { id, change: given }): Promise<Restricted<DeploymentView>> {
-      const project = await projectWith(context, 'deployments', id);
-      return saveDeployment(context, project, (await requireDeployment(project, id)).deployment, given);
+      return changeDeployment(context, await projectWith(context, 'deployments', id), async (project) =>
+        saveDeployment(project, (await requireDeployment(project, id)).deployment, given),
+      );
     },
   }),
 
@@ -229,10 +250,11 @@ export const softwareCommands = {
     summary: 'Deletes a deployment',
     input: BY_ID,
     async run(context, { id }): Promise<void> {
-      const project = await projectWith(context, 'deployments', id);
-      const { serverId } = (await requireDeployment(project, id)).deployment;
-      await project.deployments.delete(id);
-      await tellServer(context, project, serverId);
+      await changeDeployment(context, await projectWith(context, 'deployments', id), async (project) => {
+        const stored = await requireDeployment(project, id);
+        await project.deployments.delete(id);
+        return stored;
+      });
     },
   }),
 };

@@ -5,7 +5,6 @@ import {
   applyGoal,
   type PlanRequest,
   planGoal,
-  Refusal,
   readAbandonDocument,
 } from '../../../engine/index.js';
 import { inputOf, type StackInput } from '../../../loader/input.js';
@@ -14,6 +13,7 @@ import { type Context, change, query } from '../../command.js';
 import { goalOfSubmission, SUBMISSION, submittedGoal } from '../../goals/submission.js';
 import { SETTINGS, STACK_PATH } from '../../inputs.js';
 import { requireStack } from '../../lookup.js';
+import { againIfOvertaken } from '../../overtaken.js';
 import type { StackIdentity } from '../../reports/resource-view.js';
 import { exactly, flag, type Static, text, typed } from '../../schema.js';
 import { discreetly, prepareRefusal } from '../../secrets/diagnostics.js';
@@ -30,9 +30,6 @@ export const UPDATE_MEMBERS = {
 };
 
 const UPDATE = exactly({ ...UPDATE_MEMBERS, settings: STACK_SETTINGS }, 'stack', 'submission', 'settings');
-
-/** A patch builds on the stack's goal, so it starts again if another request changes that first. */
-const PATCH_ATTEMPTS = 5;
 
 /** Gives the stack's id. */
 async function submit(
@@ -90,16 +87,8 @@ export const submissionCommands = {
   updateStack: change({
     summary: 'Gives a stack a new goal',
     input: UPDATE,
-    async run(context, input): Promise<void> {
-      for (let attempt = 1; ; attempt++) {
-        try {
-          return await update(context, input);
-        } catch (error) {
-          const isOvertaken = input.isPatch && error instanceof Refusal && error.code === 'stale';
-          if (!isOvertaken || attempt === PATCH_ATTEMPTS) throw error;
-        }
-      }
-    },
+    run: (context, input): Promise<void> =>
+      input.isPatch ? againIfOvertaken(() => update(context, input)) : update(context, input),
   }),
 
   gatherSubmission: query({
