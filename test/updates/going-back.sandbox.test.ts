@@ -92,7 +92,7 @@ test.for(
   const stack = await newSandboxStack({ user: 'admin' });
   await stack.up(hot({ ...others, it }));
   const id = stack.id('it');
-  refuseOneDelete(stack, /^(?!.*security-groups)/);
+  refuseOneDelete(stack, /./);
   expect((await stack.attempt(hot(others))).status).toBe('UPDATE_FAILED');
   expect(await stack.target.changes(stack.name, hot({ ...others, it }))).toMatchObject([
     { path: 'it', action: 'update' },
@@ -100,6 +100,23 @@ test.for(
   await rollBack(stack);
   expect((await stack.target.show(stack.name)).resource('it').physicalId).toBe(id);
   expect(await stack.drift()).toEqual([]);
+});
+
+test('a database is made again if Trove has accepted its delete, though it is still listed', async () => {
+  const stack = await newSandboxStack();
+  const template = hot({ database, it: os('Trove::Database', { instance: ref('database'), name: 'shop' }) });
+  await stack.up(template);
+  let isAccepted = false;
+  const stop = stack.target.cloud.intercept(({ method }) => {
+    if (method === 'DELETE') isAccepted = true;
+    if (!isAccepted) return undefined;
+    return method === 'DELETE' ? { status: 202 } : { status: 403, body: {} };
+  });
+  expect((await stack.attempt(hot({ database }))).status).toBe('UPDATE_FAILED');
+  stop();
+  const changes = await stack.target.changes(stack.name, template);
+  expect(changes.map(({ action }) => action)).toContain('create');
+  await stack.up(template);
 });
 
 test("a group's member keeps its server and its volume if its delete gets no further than a detach", async () => {

@@ -94,6 +94,27 @@ test('a network is not replaced under a subnet that names it, but takes along on
   expect((await stack.up(hot({ net: moved, subnet: subnetOn(ref('net')) }))).replaced).toEqual(['net', 'subnet']);
 });
 
+test('a name that is new to a resource means the replacement, so a rollback can return to such a template', async () => {
+  const stack = await newSandboxStack();
+  const { target, name } = stack;
+  const net = (availability_zone_hints) => os('Neutron::Net', { name: 'own', availability_zone_hints });
+  await stack.up(hot({ net: net(undefined), subnet: subnetOn('own') }));
+  await stack.up(hot({ net: net(['nova']), subnet: subnetOn(ref('net')) }));
+  const { approval } = await target.stacks.plan(name, { rollbackTo: null });
+  const back = await target.wait(await target.stacks.up(name, { rollbackTo: null }, { approval }));
+  expect(back.status, back.reason).toBe('ROLLBACK_COMPLETE');
+  const subnet = target.cloud.list('subnets').find(({ id }) => id === back.resource('subnet').physicalId);
+  expect(subnet.network_id).toBe(back.resource('net').physicalId);
+});
+
+test('a server may go while a launch configuration that has copied it stays', async () => {
+  const stack = await newSandboxStack();
+  await stack.up(hot({ model: server() }));
+  const launch = { type: 'AWS::AutoScaling::LaunchConfiguration', properties: { InstanceId: stack.id('model') } };
+  await stack.up(hot({ model: server(), launch }));
+  expect((await stack.up(hot({ launch }))).replaced).toEqual([]);
+});
+
 test('a security group is not deleted under a port that names it', async () => {
   const stack = await newSandboxStack();
   const port = (security_groups) => os('Neutron::Port', { network: 'private', security_groups });

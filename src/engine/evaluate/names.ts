@@ -22,6 +22,8 @@ export class Names {
   private knownIds: Set<string> | undefined;
   /** In a plan: the names of what it would create, which the cloud cannot know yet. */
   readonly expected = new Set<string>();
+  /** In a plan: the ids of what it would replace. */
+  readonly replaced = new Set<string>();
 
   constructor(
     private readonly catalog: Catalog,
@@ -68,6 +70,8 @@ export class Names {
     this.found.set(key, finding);
     try {
       const id = await finding;
+      // The apply will find the replacement under that name.
+      if (this.replaced.has(id) && this.expected.has(value)) return UNKNOWN;
       this.ids.set(key, { name: value, id });
       return id;
     } catch (error) {

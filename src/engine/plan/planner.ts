@@ -170,6 +170,7 @@ export class Planner {
         : newInstance(situation.stack ?? UNMADE_STACK, definition, handlers.type, evaluator.clock.now());
     const givenName = unwrap(desired.values.get('name') ?? null);
     if (difference.action !== 'none' && typeof givenName === 'string') evaluator.names.expected.add(givenName);
+    if (replaced?.physicalId) evaluator.names.replaced.add(replaced.physicalId);
 
     const isUpToDate = !this.rules.stale?.has(instance) && mayBeUpToDate(situation.layout, entry, decision);
     const item = itemOf(entry, decision, instance, certain, isUpToDate);

@@ -27,8 +27,9 @@ export function* strandedResources(
   const deleted = new Map(ending.map((placed) => [placed.item.instance?.physicalId, placed]));
   for (const { item, path } of deleted.size > 0 ? all : []) {
     if (!item.decision || !item.certain || (item.action !== 'none' && item.action !== 'update')) continue;
-    const { lookups, names } = item.decision.desired;
-    for (const lookup of lookups) {
+    const { type, lookups, names } = item.decision.desired;
+    // A local resource has nothing in the cloud that could depend on another object.
+    for (const lookup of type.known.handlers.local ? [] : lookups) {
       const needed = deleted.get(names?.[nameKey(lookup)]);
       if (!needed || !lookup.replace || catalog.finders.get(lookup.kind)?.isSource) continue;
       const isReplaced = needed.item.action === 'replace';

@@ -41,7 +41,8 @@ export const project = keystoneResource({
   },
   async delete(context) {
     if (context.physicalId === undefined) return;
-    await deleteDefaultSecurityGroup(context.cloud, context.physicalId);
+    // The project goes first, so that a refusal leaves it whole.
     await new RestItem(projects, context.cloud, context.physicalId).delete(context);
+    await deleteDefaultSecurityGroup(context.cloud, context.physicalId);
   },
 });

@@ -1,7 +1,7 @@
 // A type whose objects its properties name, such as a database in an instance, so that there can be only one of each.
 import type { Context, Document, Infer, KeyContext, Props, ReadContext, ResourceType } from '../../plugin/index.js';
 import { type Effects, effectHandlers } from './effects.js';
-import { byUniqueKey, isFoundBy } from './identity.js';
+import { byUniqueKey } from './identity.js';
 
 interface NamedType<S extends Props> extends ResourceType<S> {
   /** What an object is called in messages. */
@@ -50,7 +50,6 @@ export function namedResource<S extends Props>(declared: NamedType<S>): Resource
     async delete(context) {
       if (context.physicalId !== undefined && (await type.read(context))) await remove(context);
     },
-    isWhole: isFoundBy(type.read),
     ...type,
   };
 }

@@ -10,6 +10,7 @@ import {
   unlessGone,
 } from '../../plugin/index.js';
 import { known } from '../shared/checks.js';
+import { isFoundBy } from '../shared/identity.js';
 import { metadataText } from '../shared/metadata.js';
 import { namedResource } from '../shared/named-resource.js';
 import { withSecrets } from '../shared/secrets.js';
@@ -80,6 +81,7 @@ const base = namedResource({
   },
   idOf: ({ container, name }) => `${container}/${name}`,
   read: (context) => headersOf(context.cloud, pathOf(context)),
+  isWhole: isFoundBy((context) => headersOf(context.cloud, pathOf(context))),
   async make(context) {
     if (context.properties.content === undefined) throw new Error('A new object needs "content".');
     await store(context, context.properties.content);

@@ -61,8 +61,11 @@ export const database = namedResource({
   async remove(context) {
     const name = segment(context.properties.name);
     await change(context, ({ service, path }) => unlessGone(service.delete(`${path}/databases/${name}`)));
+    await context.record({ data: { isBeingDropped: true } });
     await context.waitFor('the database to be dropped', async () => !(await readDatabase(context)));
   },
+  // Trove goes on listing a database until its guest has dropped it.
+  isWhole: async (context) => !context.data.isBeingDropped && (await readDatabase(context)) !== undefined,
 });
 
 const readUser = async (context: ReadContext<Part & { name: string; host: string }>): Promise<Document | undefined> =>
