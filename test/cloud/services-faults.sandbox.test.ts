@@ -171,3 +171,19 @@ test('an order that may not be deleted keeps its key', async () => {
   expect(stack.target.cloud.list('secrets')).toHaveLength(1);
   stop();
 });
+
+test("a load balancer's part is complete only once the load balancer takes changes again", async () => {
+  const stack = await newSandboxStack();
+  const balancer = os('Octavia::LoadBalancer', { vip_subnet: 'private' });
+  await stack.up(hot({ balancer }));
+  let lockedReads = 0;
+  stack.target.cloud.intercept(({ method, path }) => {
+    if (method === 'POST' && path.endsWith('/listeners')) lockedReads = 2;
+    if (lockedReads === 0 || !path.endsWith(stack.id('balancer'))) return undefined;
+    lockedReads--;
+    return { status: 200, body: { loadbalancer: { id: stack.id('balancer'), provisioning_status: 'PENDING_UPDATE' } } };
+  });
+  const listener = os('Octavia::Listener', { loadbalancer: ref('balancer'), protocol: 'HTTP', protocol_port: 80 });
+  const { status } = await stack.attempt(hot({ balancer, listener }));
+  expect([status, lockedReads]).toEqual(['UPDATE_COMPLETE', 0]);
+});

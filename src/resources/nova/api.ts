@@ -1,6 +1,5 @@
 // Nova's collections, and the finders for their names.
-import type { Cloud } from '../../plugin/index.js';
-import { type CloudError, type Document, type Finder, LookupFailed, segment, unlessGone } from '../../plugin/index.js';
+import { type Cloud, type CloudError, type Document, type Finder, LookupFailed } from '../../plugin/index.js';
 import { notFound, restFinder } from '../shared/finder.js';
 import type { Outlook } from '../shared/patience.js';
 import type { RestApi } from '../shared/rest-item.js';
@@ -43,16 +42,13 @@ const keyPairFinder: Finder = {
   kind: 'nova.keypair',
   service: 'compute',
   async find(cloud, name) {
-    const compute = cloud.service('compute');
     // Templates pass "" for no key.
-    if (name === '' || (await unlessGone(compute.get(`/os-keypairs/${segment(name)}`)))) return name;
-    const all = await compute.list<{ keypair: { name: string } }>('/os-keypairs', 'keypairs');
-    const { message, suggestion } = notFound(
-      cloud,
-      'key pair',
-      name,
-      all.map(({ keypair }) => keypair.name),
-    );
+    if (name === '') return name;
+    // Nova cannot be asked for one name: it takes a "/" in that for another route.
+    const all = await cloud.service('compute').list<{ keypair: { name: string } }>('/os-keypairs', 'keypairs');
+    const names = all.map(({ keypair }) => keypair.name);
+    if (names.includes(name)) return name;
+    const { message, suggestion } = notFound(cloud, 'key pair', name, names);
     const scope = `A key pair belongs to one user, and only those of ${(await cloud.identity()).userName} can be used here.`;
     throw new LookupFailed(message, suggestion ? `${suggestion} ${scope}` : scope);
   },

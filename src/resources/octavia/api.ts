@@ -1,5 +1,5 @@
 // Octavia's collections, and the finders for their names.
-import { type CloudError, type Finder, segment, unlessGone } from '../../plugin/index.js';
+import type { CloudError, Finder } from '../../plugin/index.js';
 import { notFound, restFinder } from '../shared/finder.js';
 import type { RestApi } from '../shared/rest-item.js';
 
@@ -46,9 +46,8 @@ const zoneFinder: Finder = {
   service: SERVICE,
   async find(cloud, name) {
     const { path, items } = zones.collection;
-    const octavia = cloud.service(SERVICE);
-    if (await unlessGone(octavia.get(`${path}/${segment(name)}`))) return name;
-    const names = (await octavia.list(path, items)).map((zone) => String(zone.name));
+    const names = (await cloud.service(SERVICE).list(path, items)).map((zone) => String(zone.name));
+    if (names.includes(name)) return name;
     throw notFound(cloud, zones.noun, name, names);
   },
 };

@@ -27,8 +27,8 @@ export async function balancerOf(cloud: Cloud, parents: Parents): Promise<string
 export function inTurn(context: Context<unknown>, balancerId: string, change: () => Promise<void>): Promise<void> {
   const balancer = new RestItem(loadBalancers, context.cloud, balancerId);
   // Without a queue, each waiting part would poll throughout the others' turns.
-  return queued(balancerId, context.signal, () =>
-    context.waitFor(`the load balancer ${balancerId} to take a change`, async () => {
+  return queued(balancerId, context.signal, async () => {
+    await context.waitFor(`the load balancer ${balancerId} to take a change`, async () => {
       const current = await balancer.read();
       if (current && balancer.is('busy', current)) return false;
       try {
@@ -42,6 +42,11 @@ export function inTurn(context: Context<unknown>, balancerId: string, change: ()
           { cause: error },
         );
       }
-    }),
-  );
+    });
+    // Octavia marks a part as active before its load balancer, which refuses any change until then.
+    await context.waitFor(`the load balancer ${balancerId} to be ready`, async () => {
+      const current = await balancer.read();
+      return !(current && balancer.is('busy', current));
+    });
+  });
 }
