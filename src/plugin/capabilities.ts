@@ -52,7 +52,8 @@ export interface Replacement<P> {
   usable?(context: ReadContext<P>): Promise<boolean>;
   /**
    * Whether a resource whose delete was refused or cut short has lost nothing that `reclaim` cannot give back, and is not
-   * on its way out. Then a rollback can return to it. Without this, such a resource is replaced.
+   * on its way out. Then a rollback can return to it. Without this, such a resource is replaced. It is asked only of
+   * one that has a physical id.
    */
   isWhole?(context: ReadContext<P>): Promise<boolean>;
   /**

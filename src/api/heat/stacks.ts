@@ -110,8 +110,9 @@ async function show(call: Call): Promise<object> {
     return { stack: { ...stackDocument(call, stack), outputs: outputs.map((output) => outputDocument(output)) } };
   } catch (error) {
     // Its deletion may have ended since it was read.
-    if ((await call.record({ orDeleted: true })).deletedAt === null) throw error;
-    return show(call);
+    const latest = await call.record({ orDeleted: true });
+    if (latest.deletedAt === null) throw error;
+    return { stack: stackDocument(call, latest) };
   }
 }
 

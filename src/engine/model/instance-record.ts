@@ -1,13 +1,19 @@
 // An instance in the form that the store keeps. Its state is two lines: flat JSON, and then its exact values.
 import type { NewEvent, ResourceRecord } from '../../store/index.js';
 import { decodeValue, encodeValue, hasSecret, type Value, type ValueMap } from '../../template/index.js';
+import { Refusal } from './errors.js';
 import type { Instance, StackNode } from './instance.js';
-import { NO_VALUES, newInstance } from './instance.js';
+import { NO_VALUES, newInstance, pathOf } from './instance.js';
 import { SecretTexts } from './secrets.js';
 
 type ExactValues = [values: ValueMap, metadata: Value, updatePolicy: ValueMap, attributes: ValueMap];
 
-export const UNREADABLE = 'Its record in the state is damaged. Restore a backup, or delete or abandon the stack.';
+const UNREADABLE = 'Its record in the state is damaged. Restore a backup, or delete or abandon the stack.';
+
+export function checkIsReadable(instance: Instance): void {
+  if (instance.features.isUnreadable)
+    throw new Refusal('not-supported', `The resource ${pathOf(instance).join('/')} cannot be read. ${UNREADABLE}`);
+}
 
 /** A create that the cloud never clearly answered, with what it takes to look for a twin once the instance is gone. */
 export interface Doubt {

@@ -2,10 +2,9 @@
 
 import type { GuestSettings, ResourceRecord, StackRecord, TreeRecords } from '../../store/index.js';
 import { decodeValue } from '../../template/index.js';
-import { Refusal } from './errors.js';
 import type { Instance } from './instance.js';
-import { pathOf, StackNode } from './instance.js';
-import { instanceFromRecord, UNREADABLE } from './instance-record.js';
+import { StackNode } from './instance.js';
+import { checkIsReadable, instanceFromRecord } from './instance-record.js';
 import type { ChildGoal } from './nested-goal.js';
 import { childGoalFromValue } from './nested-goal.js';
 import { TimeSlicer } from './time-slicer.js';
@@ -58,9 +57,7 @@ export class Tree {
 
   /** Refuses a tree that has a damaged record, since nothing can be planned on that. */
   checkIsReadable(): void {
-    for (const instance of this.instances())
-      if (instance.features.isUnreadable)
-        throw new Refusal('not-supported', `The resource ${pathOf(instance).join('/')} cannot be read. ${UNREADABLE}`);
+    for (const instance of this.instances()) checkIsReadable(instance);
   }
 
   childOf(instance: Instance): StackNode | undefined {

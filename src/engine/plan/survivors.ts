@@ -27,13 +27,15 @@ export async function withDeleteCalledOff(
   instance: Instance,
   type: KnownType,
 ): Promise<Instance | undefined> {
-  const { lifecycle, placement, resolvedType } = instance;
+  const { lifecycle, placement, resolvedType, physicalId } = instance;
   const { handlers } = type;
   if (lifecycle.phase !== 'deleting' || !lifecycle.wasLive || resolvedType !== handlers.type) return undefined;
   // A later delete would take this one's snapshot for its own, and so lose what was written since.
   if (placement.deletionPolicy === 'Snapshot') return undefined;
   // Each resource of a nested stack is asked for itself, and a type with no `delete` has nothing but its record.
   const isWhole =
-    handlers.composite || !handlers.delete || (await handlers.isWhole?.(new InstanceState(evaluator, instance)));
+    handlers.composite ||
+    !handlers.delete ||
+    (physicalId !== undefined && (await handlers.isWhole?.(new InstanceState(evaluator, instance))));
   return isWhole ? { ...instance, lifecycle: nextState(lifecycle, callingOff(type)) } : undefined;
 }

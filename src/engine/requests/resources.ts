@@ -8,7 +8,7 @@ import { loneState } from '../guests/keys.js';
 import { messageOf, Refusal } from '../model/errors.js';
 import type { Instance } from '../model/instance.js';
 import { transition } from '../model/instance.js';
-import { UNREADABLE } from '../model/instance-record.js';
+import { checkIsReadable } from '../model/instance-record.js';
 import { instanceNamed, instanceWithId } from '../model/lone-instance.js';
 import type { Supervisor } from '../ownership/supervisor.js';
 import { RecordChanges, readIdle, underLeases } from './idle-change.js';
@@ -50,8 +50,7 @@ export function markHealth(
   return supervisor.store.withStack(stack.rootId, async (transaction) => {
     const seen = await readIdle(supervisor, transaction);
     const instance = await requireInstance(transaction, stack, name);
-    if (instance.features.isUnreadable)
-      throw new Refusal('not-supported', `The resource ${instance.name} cannot be read. ${UNREADABLE}`);
+    checkIsReadable(instance);
     const { phase } = instance.lifecycle;
     const isMarked = instance.action === 'CHECK' && instance.status === 'FAILED';
     if ((phase !== 'live' && phase !== 'creating') || !(isUnhealthy || isMarked)) return;

@@ -6,6 +6,7 @@ import {
   type Prop,
   type Props,
   prop,
+  type ReadContext,
   type ResourceType,
 } from '../../plugin/index.js';
 import { idOf, isFoundBy } from '../shared/identity.js';
@@ -47,6 +48,8 @@ export function barbicanResource<S extends NamedProps>({
     idsNamed: ({ cloud }, given) => referencesNamed(cloud, kind, given),
     send: ({ cloud, properties }, given) => store(cloud, kind, { ...body(properties), name: given }),
   });
+  const read = (context: ReadContext<unknown>): Promise<Document | undefined> =>
+    show(context.cloud, kind, idOf(context));
   return {
     service: SERVICE,
     inventory: barbicanInventory(declared, kind, listed),
@@ -55,8 +58,8 @@ export function barbicanResource<S extends NamedProps>({
       await made.create(context);
       await untilActive(context, kind);
     },
-    read: (context) => show(context.cloud, kind, idOf(context)),
-    isWhole: isFoundBy((context) => show(context.cloud, kind, idOf(context))),
+    read,
+    isWhole: isFoundBy(read),
     async delete({ cloud, physicalId }) {
       if (physicalId !== undefined) await remove(cloud, kind, physicalId);
     },

@@ -13,6 +13,7 @@ import {
   prop,
   readerIdOf,
   selectPath,
+  stackReadBy,
   unwrap,
 } from '../../plugin/index.js';
 
@@ -53,7 +54,7 @@ async function listAll(cloud: Cloud, { service, list }: Inventory, filters: Docu
 async function recordId({ values, physicalId, record }: Context<unknown>): Promise<void> {
   if (unwrap(values.get('kind') ?? null) === 'stack')
     await record({ physicalId: readerIdOf(String(unwrap(selectPath(values, [FOUND, 'id']) ?? null))) });
-  else if (physicalId?.startsWith(readerIdOf(''))) await record({ physicalId: randomUUID() });
+  else if (stackReadBy(physicalId) !== undefined) await record({ physicalId: randomUUID() });
 }
 
 /** The type, for these kinds of thing. */

@@ -17,7 +17,7 @@ import { fieldsOf } from '../shared/fields.js';
 import { idOf } from '../shared/identity.js';
 import { metadataText } from '../shared/metadata.js';
 import { byNamesakes } from '../shared/namesakes.js';
-import { isWholeIn, type RestApi, RestItem } from '../shared/rest-item.js';
+import { type RestApi, RestItem } from '../shared/rest-item.js';
 import { type RestType, restResource } from '../shared/rest-resource.js';
 import { clusters, listAll, nodeGroupsOf } from './api.js';
 
@@ -40,6 +40,8 @@ export function magnumResource<S extends NamedProps>(declared: RestType<S>): Res
   const { api, pathOf, properties, unsent = [] } = declared;
   const apiOf = (context: ReadContext<Infer<S>>): RestApi =>
     pathOf ? { ...api, collection: { ...api.collection, path: pathOf(context.properties) } } : api;
+  const itemOf = (context: ReadContext<Infer<S>>): RestItem =>
+    new RestItem(apiOf(context), context.cloud, idOf(context));
   const made = byNamesakes<Infer<S>>({
     noun: api.noun,
     idsNamed: async (context, name) =>
@@ -52,13 +54,10 @@ export function magnumResource<S extends NamedProps>(declared: RestType<S>): Res
   });
   return restResource<S>({
     ...made,
-    isWhole: (context) => isWholeIn(apiOf(context))(context),
+    isWhole: (context) => itemOf(context).isWhole(),
     async create(context) {
       await made.create(context);
-      const [item, giveUpAt] = [
-        new RestItem(apiOf(context), context.cloud, idOf(context)),
-        Date.now() + STORED_WITHIN_MS,
-      ];
+      const [item, giveUpAt] = [itemOf(context), Date.now() + STORED_WITHIN_MS];
       const stored = await context.waitFor<Document>(`the ${api.noun} ${item.id} to appear`, () =>
         Date.now() < giveUpAt ? item.read() : item.get(),
       );

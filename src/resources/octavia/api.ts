@@ -1,5 +1,5 @@
 // Octavia's collections, and the finders for their names.
-import type { CloudError, Finder } from '../../plugin/index.js';
+import type { CloudError, Collection, Finder } from '../../plugin/index.js';
 import { notFound, restFinder } from '../shared/finder.js';
 import type { RestApi } from '../shared/rest-item.js';
 
@@ -41,26 +41,18 @@ export const zoneProfiles = setting(
   'availability_zone_profile',
 );
 
-const zoneFinder: Finder = {
-  kind: 'octavia.availabilityzone',
-  service: SERVICE,
-  async find(cloud, name) {
-    const { path, items } = zones.collection;
-    const names = (await cloud.service(SERVICE).list(path, items)).map((zone) => String(zone.name));
-    if (names.includes(name)) return name;
-    throw notFound(cloud, zones.noun, name, names);
-  },
-};
-
-const providerFinder: Finder = {
-  kind: 'neutron.lbaas.provider',
-  service: SERVICE,
-  async find(cloud, name) {
-    const names = (await cloud.service(SERVICE).list('/lbaas/providers', 'providers')).map((one) => String(one.name));
-    if (names.includes(name)) return name;
-    throw notFound(cloud, 'load balancer provider', name, names);
-  },
-};
+/** For things that have a name and no id. */
+function nameFinder(kind: string, noun: string, { path, items }: Pick<Collection, 'path' | 'items'>): Finder {
+  return {
+    kind,
+    service: SERVICE,
+    async find(cloud, name) {
+      const names = (await cloud.service(SERVICE).list(path, items)).map((one) => String(one.name));
+      if (names.includes(name)) return name;
+      throw notFound(cloud, noun, name, names);
+    },
+  };
+}
 
 export const finders: readonly Finder[] = [
   ...['octavia', 'neutron.lbaas'].flatMap((family) => [
@@ -72,6 +64,6 @@ export const finders: readonly Finder[] = [
   restFinder('octavia.flavor', flavors),
   restFinder('octavia.flavorprofile', flavorProfiles),
   restFinder('octavia.availabilityzoneprofile', zoneProfiles),
-  zoneFinder,
-  providerFinder,
+  nameFinder('octavia.availabilityzone', zones.noun, zones.collection),
+  nameFinder('neutron.lbaas.provider', 'load balancer provider', { path: '/lbaas/providers', items: 'providers' }),
 ];

@@ -18,7 +18,7 @@ export function idOf({ name, physicalId }: ResourceState<unknown>): string {
 export function isFoundBy<P>(
   read: (context: ReadContext<P>) => Promise<unknown>,
 ): (context: ReadContext<P>) => Promise<boolean> {
-  return async (context) => context.physicalId !== undefined && (await read(context)) !== undefined;
+  return async (context) => (await read(context)) !== undefined;
 }
 
 const MARK = 'Made by Convect';

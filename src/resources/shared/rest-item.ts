@@ -9,6 +9,7 @@ import {
   segment,
   unlessGone,
 } from '../../plugin/index.js';
+import { idOf } from './identity.js';
 import { type Outlook, type Waiter, whenAllowed } from './patience.js';
 
 export interface Statuses {
@@ -57,12 +58,7 @@ export function unwrapItem({ item }: Collection, reply: Document): Document {
 
 /** The handler `isWhole`, for a type whose delete does nothing to its item but to ask for that to be deleted. */
 export function isWholeIn(api: RestApi): (context: ReadContext<unknown>) => Promise<boolean> {
-  return async ({ cloud, physicalId }) => {
-    if (physicalId === undefined) return false;
-    const item = new RestItem(api, cloud, physicalId);
-    const shown = await item.read();
-    return shown !== undefined && !item.is('busy', shown) && !item.is('failed', shown);
-  };
+  return (context) => new RestItem(api, context.cloud, idOf(context)).isWhole();
 }
 
 export class RestItem {
@@ -126,6 +122,12 @@ export class RestItem {
   async isWell(): Promise<boolean> {
     const item = await this.read();
     return item !== undefined && !this.is('failed', item);
+  }
+
+  /** Whether it exists, has not failed, and is not busy, as one that is being deleted is. */
+  async isWhole(): Promise<boolean> {
+    const item = await this.read();
+    return item !== undefined && !this.is('busy', item) && !this.is('failed', item);
   }
 
   /** Whether it exists, and has failed in no way that only a replacement would mend. */

@@ -33,6 +33,8 @@ type Properties = Infer<typeof properties>;
 
 const headerOf = (name: string): string => name.toLowerCase().replaceAll('_', '-');
 const pathOf = ({ properties: { container, name } }: ReadContext<Properties>): string => objectPath(container, name);
+const read = (context: ReadContext<Properties>): Promise<Headers | undefined> =>
+  headersOf(context.cloud, pathOf(context));
 const metadataOf = ({ values }: ReadContext<Properties>): [string, string][] =>
   Object.entries(metadataText(values.get('metadata'))).map(([key, text]) => [METADATA + headerOf(key), text.trim()]);
 
@@ -80,8 +82,8 @@ const base = namedResource({
       if (/[\r\n\0]/.test(known(given[name]) ?? '')) report.error(name, 'A header must be one line.');
   },
   idOf: ({ container, name }) => `${container}/${name}`,
-  read: (context) => headersOf(context.cloud, pathOf(context)),
-  isWhole: isFoundBy((context) => headersOf(context.cloud, pathOf(context))),
+  read,
+  isWhole: isFoundBy(read),
   async make(context) {
     if (context.properties.content === undefined) throw new Error('A new object needs "content".');
     await store(context, context.properties.content);

@@ -102,8 +102,7 @@ export const cluster = defineResource({
   async verify(context) {
     await isReady(context);
   },
-  isWhole: async (context) =>
-    context.physicalId !== undefined && (await itemOf(context).read<Cluster>())?.task.name === 'NONE',
+  isWhole: async (context) => (await itemOf(context).read<Cluster>())?.task.name === 'NONE',
   async delete(context) {
     if (context.physicalId === undefined) return;
     const item = itemOf(context);

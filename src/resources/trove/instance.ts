@@ -175,7 +175,7 @@ export const instance: typeof base = {
   },
   async isWhole(context) {
     // A delete may have taken some of several replicas, and they hold nothing of their own.
-    if (context.physicalId === undefined || (context.properties.replica_count ?? 1) > 1) return false;
+    if ((context.properties.replica_count ?? 1) > 1) return false;
     // Trove shows a delete that it has accepted as SHUTDOWN.
     return /^(ACTIVE|HEALTHY|RESTART_REQUIRED)$/.test(String((await itemOf(context).read())?.status));
   },

@@ -102,9 +102,8 @@ export const server = defineResource({
   copyMetadata: (context) => copyToSwift(context, serverAgentSettings(context)),
   usable: async ({ cloud, physicalId }) =>
     physicalId !== undefined && new RestItem(servers, cloud, physicalId).isWell(),
-  async isWhole({ cloud, physicalId }) {
-    if (physicalId === undefined) return false;
-    const item = new RestItem(servers, cloud, physicalId);
+  async isWhole(context) {
+    const item = new RestItem(servers, context.cloud, idOf(context));
     const shown = await item.read<Server>();
     // Nova shows a delete that it has accepted only as a task, and the status stays.
     return shown !== undefined && !item.is('failed', shown) && !/deleting/.test(shown['OS-EXT-STS:task_state'] ?? '');
